@@ -1,0 +1,1 @@
+"""The c-means family and its validity indices."""

@@ -1,0 +1,1 @@
+"""Patient tables: encoding, risk factors and the MMDBM tree."""

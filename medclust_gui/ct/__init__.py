@@ -1,0 +1,1 @@
+"""Head CT: geometry, brain mask, tissues, symmetry and lesions."""

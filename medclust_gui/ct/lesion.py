@@ -1,0 +1,28 @@
+"""A suspected infarct or bleed, graded from its sure core outwards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+# Cuts through a lesion's grades: the lower approximation, the outline and the upper approximation.
+SURE, OUTLINE, POSSIBLE = 192, 128, 64
+
+Voxel = tuple[int, int, int]
+
+
+def box_at(corner: Voxel, shape: tuple[int, ...]) -> tuple[slice, ...]:
+    return tuple(slice(start, start + size) for start, size in zip(corner, shape, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Lesion:
+    """`grades >= cut` is the lesion at any cut from 1 to 255, so growing or shrinking it needs no new analysis."""
+
+    corner: Voxel  # where `grades` begins in the scan
+    grades: np.ndarray  # uint8 box of acquired voxels; 0 is never part of the lesion
+    side: str  # the patient's "left" or "right"
+    strength: float  # ranks lesions; from 1 up it is a finding, below that a weaker candidate
+
+    @property
+    def box(self) -> tuple[slice, ...]:
+        return box_at(self.corner, self.grades.shape)

@@ -1,0 +1,34 @@
+"""A scan in memory."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from medclust_gui.ct.geometry import Geometry
+
+AIR_HU = -1000
+
+
+@dataclass(frozen=True)
+class Identity:
+    """What names the patient. It goes on screen, into the SEG and into the report, and nowhere else."""
+
+    name: str = ""
+    patient_id: str = ""
+    birth_date: str = ""
+    sex: str = ""
+    study_date: str = ""
+    accession: str = ""
+    series: str = ""  # free text from the scanner, so it may hold a name too
+
+
+@dataclass(frozen=True, eq=False)
+class Volume:
+    voxels: np.ndarray  # int16 [slice, row, column]; HU, with padding set to air
+    geometry: Geometry
+    calibrated: bool = True  # false for a picture: grey levels, with no HU, side or size
+    contrast: bool = False
+    bone_kernel: bool = False
+    synthetic: bool = False
+    identity: Identity = field(default_factory=Identity, repr=False)
+    notes: tuple[str, ...] = ()  # what the reader left out or found odd; free of identity and file names

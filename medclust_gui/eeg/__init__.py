@@ -1,0 +1,1 @@
+"""EEG: recordings, montages, segmentation and features."""

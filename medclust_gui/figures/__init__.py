@@ -1,0 +1,1 @@
+"""Plots and the PDF report, drawn once for the window and the command line."""

@@ -1,0 +1,1 @@
+"""What every job shares: settings, progress, caching and user errors."""

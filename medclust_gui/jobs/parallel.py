@@ -1,0 +1,28 @@
+"""Spreads array work over the cores. NumPy, SciPy and OpenCV release the interpreter lock while they compute."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from medclust_gui.jobs.progress import SILENT, Progress
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+MAX_THREADS = 8  # beyond this the work is bound by memory, and each thread holds a piece
+
+
+def thread_map(
+    work: Callable[[Piece], Result], pieces: Sequence[Piece], progress: Progress = SILENT, activity: str = ""
+) -> list[Result]:
+    """`work` of every piece, in order. An error or a cancel drops the pieces not yet begun."""
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+    try:
+        results = []
+        for result in pool.map(work, pieces):
+            results.append(result)
+            progress(len(results) / len(pieces), activity)
+        return results
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,86 @@
+"""Settings declared once. The form, the command-line flags and the project record all derive from them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+
+from medclust_gui.jobs.errors import UserError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Spec:
+    """How one setting is shown and what it may hold."""
+
+    label: str
+    help: str
+    within: tuple[float, float] | None = None  # inclusive
+    choices: Mapping[str, str] | None = None  # value -> what the user reads
+    advanced: bool = False  # folded away in the form
+    in_form: bool = True  # false when the kind's own view sets it
+    repeated: bool = False  # a tuple given by repeating its flag, because its entries may hold commas
+    metavar: str | None = None
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    spec: Spec
+    default: Any
+    value_type: type  # bool, int, float, str or tuple (of str)
+    optional: bool  # None means "automatic"
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+
+def setting(default: T, label: str, help: str, **spec: Any) -> T:
+    """Declare a field of a `Settings` dataclass. The keywords are those of `Spec`."""
+    return field(default=default, metadata={"spec": Spec(label, help, **spec)})
+
+
+@cache
+def declared(settings_type: type) -> tuple[Setting, ...]:
+    hints = get_type_hints(settings_type)
+    found = []
+    for member in fields(settings_type):
+        hint = hints[member.name]
+        options = get_args(hint) if isinstance(hint, UnionType) else (hint,)
+        value_type = get_origin(options[0]) or options[0]
+        found.append(Setting(member.name, member.metadata["spec"], member.default, value_type, NoneType in options))
+    return tuple(found)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Base of every job's settings. An instance is always within its declared ranges."""
+
+    def __post_init__(self) -> None:
+        for entry in declared(type(self)):
+            value, spec = getattr(self, entry.name), entry.spec
+            if value is None and entry.optional:
+                continue
+            if spec.choices is not None and value not in spec.choices:
+                raise UserError(f"{spec.label} must be one of {', '.join(spec.choices)}, not {value!r}.")
+            if spec.within is not None and not spec.within[0] <= value <= spec.within[1]:
+                raise UserError(f"{spec.label} must be from {spec.within[0]:g} to {spec.within[1]:g}, not {value:g}.")
+
+    def in_words(self) -> dict[str, str]:
+        """Label and value of each setting, as a report prints them."""
+        return {entry.spec.label: _spell(entry, getattr(self, entry.name)) for entry in declared(type(self))}
+
+
+def _spell(entry: Setting, value: Any) -> str:
+    if value is None:
+        return "automatic"
+    if entry.spec.choices is not None:
+        return entry.spec.choices[value]
+    if entry.value_type is bool:
+        return "yes" if value else "no"
+    if entry.value_type is tuple:
+        return ", ".join(value) or "none"
+    return f"{value:g}" if entry.value_type is float else str(value)

@@ -1,0 +1,1 @@
+"""Runs, expert decisions, undo and the project file, for any kind of data."""

@@ -1,0 +1,1 @@
+"""Hölder exponents, multifractal denoisers and test signals."""
