@@ -1,0 +1,124 @@
+"""Applies the user's choices to a table: roles, missing codes and the row filter."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from medclust_gui.cohort.cells import is_missing, parse_number
+from medclust_gui.cohort.doubts import likely_missing_codes
+from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, TableSettings
+from medclust_gui.cohort.table import Column, Role, Table, level_key, some_of, spell_number
+from medclust_gui.jobs.errors import UserError
+
+COMPARISONS = {"<=": np.less_equal, ">=": np.greater_equal, "<": np.less, ">": np.greater}
+_OPERATOR = re.compile(r"<=|>=|!=|==|=|<|>")
+
+
+def split_list(entries: Iterable[str], known: Iterable[str]) -> list[str]:
+    """The items of comma-separated lists. An item of `known` stays whole even if it holds commas."""
+    whole = {tuple(map(str.strip, name.split(","))): name for name in known if "," in name}
+    pieces = [piece.strip() for entry in entries for piece in entry.split(",")]
+    items, start = [], 0
+    while start < len(pieces):
+        run = max((run for run in whole if tuple(pieces[start : start + len(run)]) == run), key=len, default=None)
+        items.append(whole[run] if run else pieces[start])
+        start += len(run) if run else 1
+    return [item for item in items if item]
+
+
+def split_rule(rule: str, table: Table) -> tuple[Column, str, str]:
+    """The column, operator and right side of a rule such as AGE>=65. Column names may hold operators."""
+    splits = [(rule[: at.start()].strip(), at.group(), rule[at.end() :].strip()) for at in _OPERATOR.finditer(rule)]
+    if not splits:
+        raise UserError(f'"{rule}" should be a column, then = (or in a filter !=, <, <=, >, >=), then a value.')
+    name, operator, right = next((split for split in reversed(splits) if split[0] in table.names), splits[0])
+    return table.column(name), operator, right
+
+
+def named_columns(entries: Sequence[str], table: Table) -> list[str]:
+    return [table.column(name).name for name in split_list(entries, table.names)]
+
+
+def texts_meaning(column: Column, values: Iterable[str]) -> np.ndarray:
+    """Per text of the column, whether it is one of these values."""
+    values = list(values)
+    found = np.isin(column.numbers, [parse_number(value) for value in values])
+    keys = set(map(level_key, values))
+    for index in np.flatnonzero(np.isnan(column.numbers)).tolist():
+        found[index] = level_key(column.texts[index]) in keys
+    return found
+
+
+def level_named(value: str, levels: Sequence[str], column_name: str) -> int:
+    keys = [level_key(level) for level in levels]
+    for key in (level_key(value), spell_number(parse_number(value))):
+        if key in keys:
+            return keys.index(key)
+    raise UserError(f'{column_name} has no value "{value}". Its values are {some_of(levels, 12)}.')
+
+
+def values_by_column(rules: Iterable[str], table: Table) -> dict[str, list[str]]:
+    """The values that rules such as Insulin=0 give each column."""
+    values: dict[str, list[str]] = {}
+    for rule in rules:
+        if rule != EVERY_LIKELY_CODE:
+            column, _, right = split_rule(rule, table)
+            values.setdefault(column.name, []).extend(split_list([right], column.texts))
+    return values
+
+
+def configured(table: Table, settings: TableSettings) -> Table:
+    """The table with the user's roles and missing codes. Every row and column is still there."""
+    roles = _chosen_roles(table, settings)
+    missing, real = values_by_column(settings.missing, table), values_by_column(settings.real, table)
+    columns = []
+    for column in table.columns:
+        codes = missing.get(column.name, [])
+        if EVERY_LIKELY_CODE in settings.missing:
+            codes = codes + likely_missing_codes(column)
+        if codes:
+            column = replace(column, missing=column.missing | texts_meaning(column, codes))
+        if column.name in real:
+            column = replace(column, missing=column.missing & ~texts_meaning(column, real[column.name]))
+        if roles[column.name] is not column.role:
+            column = replace(column, role=roles[column.name])
+            if column.role is Role.MEASURED and not column.known.any():
+                raise UserError(f"{column.name} holds no numbers, so it cannot be a measured column.")
+        columns.append(column)
+    return replace(table, columns=tuple(columns))
+
+
+def _chosen_roles(table: Table, settings: TableSettings) -> dict[str, Role]:
+    roles = {column.name: column.role for column in table.columns}
+    allowed = [role for role in Role if role is not Role.TARGET]
+    for rule in settings.role:
+        column, _, role = split_rule(rule, table)
+        if role.lower() not in allowed:
+            raise UserError(f'The role of {column.name} must be one of {", ".join(allowed)}, not "{role}".')
+        roles[column.name] = Role(role.lower())
+    if settings.columns:
+        wanted = named_columns(settings.columns, table)
+        unwanted = [name for name, role in roles.items() if role in (Role.MEASURED, Role.CATEGORY)]
+        roles |= {name: Role.IGNORED for name in unwanted if name not in wanted}
+    roles |= dict.fromkeys(named_columns(settings.ignore, table), Role.IGNORED)
+    if settings.patient:
+        roles[table.column(settings.patient).name] = Role.IDENTIFIER
+    if settings.target:
+        roles[table.column(settings.target).name] = Role.TARGET
+    return roles
+
+
+def rows_meeting(condition: str, table: Table) -> np.ndarray:
+    """Per row, whether it meets a condition. A missing value meets none but `COL=` and `COL=NA`."""
+    column, operator, right = split_rule(condition, table)
+    if operator in COMPARISONS:
+        bound = parse_number(right)
+        if np.isnan(bound) or np.isnan(column.values).all():
+            raise UserError(f'The filter "{condition}" needs numbers on both sides of {operator}.')
+        return COMPARISONS[operator](column.values, bound)
+    if is_missing(right):
+        return column.known == (operator == "!=")
+    wanted = [level_named(value, column.levels, column.name) for value in split_list([right], column.levels)]
+    return column.known & (np.isin(column.codes, wanted) != (operator == "!="))

@@ -1,0 +1,84 @@
+"""Builds a column from its cells and guesses its role."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from medclust_gui.cohort.cells import DATE, is_missing, parse_numbers
+from medclust_gui.cohort.table import Column, Role, Table, spell_number
+
+MAX_CODES = 5  # whole numbers with no more distinct values than this are codes, not measurements
+MAX_CATEGORIES = 60  # words with more distinct values than this are free text
+SAMPLE = 200
+
+_NAME_PARTS = re.compile(r"[A-Z]+(?![a-z])|[^\W\d_][^\W\d_A-Z]*|\d+|#")
+_IDENTIFYING = re.compile(
+    r"(.* )?(id|uid|mrn|ssn|nhs|identifier|name|surname|firstname|lastname|initials|email|phone|address|zip|postcode"
+    r"|accession|nom|prénom|nachname|vorname)( no| nr| number| code)?|id .*"
+    r"|(patient|pat|pt|subject|subj|usubj|participant|case|record|study|sample|hosp|hospital|chart|serial|row|p) ?"
+    r"(id|no|nr|num|number|code|#)|patient|subject|participant|record|no|nr|#|row|index|unnamed \d+"
+)
+_DATED = re.compile(r"(.* )?(\w?date|datum|dob|birthdate|birthday|timestamp)( .*)?")
+
+
+def make_column(name: str, texts: Sequence[str], cells: np.ndarray, decimal: str = ".") -> Column:
+    """`texts` are the distinct cells, and `cells` index them."""
+    numbers = parse_numbers(texts, decimal)
+    missing = np.zeros(len(texts), bool)
+    for index in np.flatnonzero(np.isnan(numbers)).tolist():
+        missing[index] = is_missing(texts[index])
+    column = Column(name, Role.IGNORED, tuple(texts), numbers, missing, cells)
+    return replace(column, role=_guess_role(column))
+
+
+def table_from(columns: dict[str, Sequence | np.ndarray]) -> Table:
+    """A table from Python values, with None or NaN for missing."""
+    made = []
+    for name, values in columns.items():
+        distinct: dict[str, int] = {}
+        spelled = ("" if v is None or v != v else v if isinstance(v, str) else spell_number(v) for v in values)
+        cells = np.fromiter((distinct.setdefault(text, len(distinct)) for text in spelled), np.int32)
+        made.append(make_column(name, [*map(str, distinct)], cells))
+    return Table(tuple(made))
+
+
+def _guess_role(column: Column) -> Role:
+    n_known, n_words = column.counts[~column.missing].sum(), column.counts[column.is_word].sum()
+    if n_known == 0:
+        return Role.IGNORED
+    name = " ".join(_NAME_PARTS.findall(column.name)).lower()
+    numbers = np.unique(column.numbers[~np.isnan(column.numbers)])
+    # Strays are the exception; or else they are a few recurring remarks among many different numbers.
+    numeric = n_words <= 0.2 * n_known or len(numbers) > max(MAX_CODES, 3 * np.count_nonzero(column.is_word))
+    n_distinct = len(numbers) if numeric else column.n_levels
+    whole = bool((numbers == np.rint(numbers)).all())
+    if not numeric and _are_dates(column):
+        return Role.DATE
+    if _DATED.fullmatch(name) and n_distinct > MAX_CODES:
+        return Role.DATE
+    if _IDENTIFYING.fullmatch(name) and (whole or not numeric) and (n_distinct > MAX_CODES or n_distinct == n_known):
+        return Role.IDENTIFIER
+    if not numeric:
+        if n_distinct > 0.9 * len(column.cells) and n_distinct > MAX_CODES:
+            return Role.IDENTIFIER
+        free_text = n_distinct > MAX_CATEGORIES or (n_distinct > 0.5 * n_known and n_distinct > 2 * MAX_CODES)
+        return Role.IGNORED if free_text else Role.CATEGORY
+    if whole and n_distinct == n_known >= 10 and _is_serial(numbers):
+        return Role.IDENTIFIER
+    coded = whole and n_distinct <= MAX_CODES and (n_distinct <= 2 or n_known >= 4 * n_distinct)
+    return Role.CATEGORY if coded else Role.MEASURED
+
+
+def _are_dates(column: Column) -> bool:
+    words = sorted(column.texts[index] for index in np.flatnonzero(column.is_word).tolist())
+    sample = words[:: len(words) // SAMPLE + 1]
+    return sum(DATE.fullmatch(word) is not None for word in sample) > 0.7 * len(sample)
+
+
+def _is_serial(numbers: np.ndarray) -> bool:
+    """Whether whole numbers that never repeat count the rows, or are long numbers of one length."""
+    if np.ptp(numbers) < 1.2 * len(numbers) and (numbers[0] in (0, 1) or len(numbers) >= 30):
+        return True
+    return bool(numbers[0] >= 1e6 and numbers[-1] < 10 * numbers[0])

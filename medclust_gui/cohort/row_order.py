@@ -1,0 +1,27 @@
+"""An order of rows that their content fixes, so that sorting a file differently changes no result."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from medclust_gui.cohort.table import Column
+
+
+def content_order(columns: Sequence[Column], ties: Sequence[np.ndarray] = ()) -> np.ndarray:
+    """Rows by a hash of their values, then by `ties`. The columns' names play no part."""
+    hashes = np.zeros(len(columns[0].cells), np.uint64)
+    salts: list[int] = []
+    for column in columns:
+        per_text = _scramble((column.text_codes + 2).astype(np.uint64))
+        salt = (per_text * column.counts.astype(np.uint64)).sum()
+        # Two columns with the same counts must still hash apart, or swapping their values would go unseen.
+        hashes += _scramble((per_text ^ salt) + np.uint64(salts.count(int(salt))))[column.cells]
+        salts.append(int(salt))
+    return np.lexsort([*reversed(ties), hashes])
+
+
+def _scramble(bits: np.ndarray) -> np.ndarray:
+    """The mixing step of the SplitMix64 generator."""
+    bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> 31)

@@ -1,0 +1,144 @@
+"""A patient table. Each column keeps its distinct cells once, so work on a cell's meaning is done once too."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from medclust_gui.jobs.errors import UserError
+
+
+class Role(StrEnum):
+    MEASURED = "measured"
+    CATEGORY = "category"
+    DATE = "date"
+    IDENTIFIER = "identifier"
+    TARGET = "target"
+    IGNORED = "ignored"
+
+
+def spell_number(number: float) -> str:
+    return f"{number + 0.0:.15g}"  # adding zero turns -0 into 0
+
+
+def level_key(text: str) -> str:
+    """What two spellings of one category share. Case is ignored, except in genotypes such as AA, Aa and aa."""
+    folded = " ".join(text.split()).casefold()
+    return text if len(folded) == 2 and folded[0] == folded[1] else folded
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    role: Role
+    texts: tuple[str, ...]  # the distinct cells, as written
+    numbers: np.ndarray  # per text: its number, or NaN
+    missing: np.ndarray  # per text: whether it stands for "not known"
+    cells: np.ndarray  # per row: index into `texts`
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """Per text, the rows that hold it."""
+        return np.bincount(self.cells, minlength=len(self.texts))
+
+    @cached_property
+    def values(self) -> np.ndarray:
+        """Per row, the number; NaN where the cell is missing or a word."""
+        return np.where(self.missing, np.nan, self.numbers)[self.cells]
+
+    @cached_property
+    def is_word(self) -> np.ndarray:
+        """Per text, whether it is neither a number nor missing."""
+        return np.isnan(self.numbers) & ~self.missing
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """Per row, whether the cell holds a value that the column's role can use."""
+        return ~(self.missing | self.is_word if self.role is Role.MEASURED else self.missing)[self.cells]
+
+    @cached_property
+    def levels(self) -> tuple[str, ...]:
+        """The categories that occur: numbers ascending, then words alphabetically. 1 and 1.0 are one level."""
+        numbers, words, _ = self._ranking
+        return (*map(spell_number, numbers.tolist()), *words)
+
+    @property
+    def n_levels(self) -> int:
+        numbers, words, _ = self._ranking
+        return len(numbers) + len(words)
+
+    @property
+    def text_codes(self) -> np.ndarray:
+        """Per text, its index into `levels`; -1 if it is missing or in no row."""
+        return self._ranking[2]
+
+    @cached_property
+    def codes(self) -> np.ndarray:
+        """Per row, its index into `levels`; -1 where missing."""
+        return self.text_codes[self.cells]
+
+    @cached_property
+    def _ranking(self) -> tuple[np.ndarray, list[str], np.ndarray]:
+        present = (self.counts > 0) & ~self.missing
+        ranks = np.full(len(self.texts), -1, np.int32)
+        numeric = present & ~self.is_word
+        numbers, ranks[numeric] = np.unique(self.numbers[numeric], return_inverse=True)
+        spellings: dict[str, list[int]] = {}
+        for index in np.flatnonzero(present & self.is_word).tolist():
+            spellings.setdefault(level_key(self.texts[index]), []).append(index)
+        words = []
+        for rank, key in enumerate(sorted(spellings), len(numbers)):
+            for index in spellings[key]:
+                ranks[index] = rank
+            words.append(self.texts[min(spellings[key], key=lambda index: (-self.counts[index], self.texts[index]))])
+        return numbers, words, ranks
+
+    def take(self, rows: np.ndarray) -> "Column":
+        """These rows alone. Levels that they lack are gone, so codes are renumbered."""
+        return replace(self, cells=self.cells[rows])
+
+    def codes_among(self, levels: Iterable[str]) -> np.ndarray:
+        """Per row, its index into another column's `levels`; -1 where missing or not among them."""
+        places = {level_key(level): place for place, level in enumerate(levels)}
+        return np.array([*(places.get(level_key(level), -1) for level in self.levels), -1], np.int32)[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    notes: tuple[str, ...] = ()  # what reading left out or assumed
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.columns[0].cells)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    def column(self, name: str) -> Column:
+        """The column of this name, in any case."""
+        if name in self.names:
+            return self.columns[self.names.index(name)]
+        by_key = {level_key(column.name): column for column in reversed(self.columns)}
+        if level_key(name) in by_key:
+            return by_key[level_key(name)]
+        near = [by_key[key].name for key in get_close_matches(level_key(name), by_key)]
+        hint = f"Did you mean {' or '.join(near)}?" if near else f"The columns are {some_of(self.names, 20)}."
+        raise UserError(f'There is no column "{name}". {hint}')
+
+    def with_role(self, *roles: Role) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role in roles)
+
+
+def some_of(things: Iterable[object], limit: int = 6) -> str:
+    """The first few, for a message."""
+    words = list(map(str, things))
+    return ", ".join(words[:limit]) + (f" and {len(words) - limit:,} more" if len(words) > limit else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,143 @@
+"""From a table and the user's choices to the rows, factors and target classes that an analysis works on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.cohort.choices import configured, level_named, named_columns, rows_meeting, split_list
+from medclust_gui.cohort.row_order import content_order
+from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.cohort.table import Column, Role, Table, counted, some_of
+from medclust_gui.jobs.errors import UserError
+
+MAX_CLASSES = 30
+MAX_ROWS_PER_PATIENT = 20  # on average; an identifier shared by more is a hospital or a ward
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    name: str
+    classes: tuple[str, ...]  # of two classes, the second is the event
+    codes: np.ndarray  # per row: index into `classes`, -1 where unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """The rows under analysis, in an order that follows from their content and never from their place in the file."""
+
+    rows: np.ndarray  # each one's index in the table
+    factors: tuple[Column, ...]  # measured and category columns that vary, cut down to `rows`
+    target: Target | None
+    patients: np.ndarray  # per row: a number that the rows of one patient share
+    notes: tuple[str, ...]  # every row and column left out, and why
+
+
+def choose_cohort(table: Table, settings: TableSettings, need_target: bool = False) -> Cohort:
+    """With `need_target`, rows of unknown class are left out too, and at least two classes must remain."""
+    if need_target and not settings.target:
+        raise UserError("Choose a target: the column that holds the outcome.")
+    table = configured(table, settings)
+    kept, notes = np.ones(table.n_rows, bool), []
+
+    def leave_out(rows: np.ndarray, why: str) -> None:
+        if count := np.count_nonzero(kept & rows):
+            kept[rows] = False
+            notes.append(f"{counted(count, 'row')} left out: {why}.")
+        if not kept.any():
+            raise UserError(f"No rows are left to analyse. {' '.join(notes)}")
+
+    for condition in settings.where:
+        leave_out(~rows_meeting(condition, table), f"outside the filter {condition}")
+    target = None
+    if settings.target:
+        target, excluded = _classify(table.column(settings.target), settings)
+        leave_out(excluded, f"{target.name} is {', '.join(settings.exclude)}")
+        if need_target:
+            leave_out(target.codes < 0, f"{target.name} is missing")
+
+    candidates = table.with_role(Role.MEASURED, Role.CATEGORY)
+    factors = [column for column in candidates if _varies(column, kept)]
+    if not factors:
+        raise UserError("No measured or category column varies among these rows. Check the columns' roles.")
+    leave_out(~np.logical_or.reduce([column.known for column in factors]), "no data in the analysed columns")
+    if constant := [column.name for column in candidates if column not in factors]:
+        notes.append(f"Left out because they do not vary: {some_of(constant)}.")
+    for column in map(table.column, named_columns(settings.columns, table)):
+        if column not in candidates and column.role is not Role.TARGET:
+            notes.append(f"{column.name} is left out, because its role is {column.role}.")
+
+    rows = np.flatnonzero(kept)
+    patient = _patient_column(table, settings)
+    ties = [codes[rows] for codes in (target and target.codes, patient and patient.codes) if codes is not None]
+    rows = rows[content_order([column.take(rows) for column in factors], ties)]
+    patients = _number_patients(patient, rows)
+    if patient is not None and patients.max() + 1 < len(rows):
+        notes.append(f"{patient.name} shows that the {len(rows):,} rows are of {patients.max() + 1:,} patients.")
+    target = target and _restricted(target, rows, need_target)
+    return Cohort(rows, tuple(column.take(rows) for column in factors), target, patients, tuple(notes))
+
+
+def _varies(column: Column, rows: np.ndarray) -> bool:
+    codes = column.codes[rows & column.known]
+    return len(codes) > 0 and codes.min() < codes.max()
+
+
+def _classify(column: Column, settings: TableSettings) -> tuple[Target, np.ndarray]:
+    """The class of every row of the table, and which rows are excluded."""
+    levels = column.levels
+
+    def named(entries: Sequence[str], among: Sequence[str]) -> list[int]:
+        return [level_named(value, among, column.name) for value in split_list(entries, among)]
+
+    class_names = dict(enumerate(levels))
+    for rule in settings.group:
+        name, equals, values = rule.partition("=")
+        class_names |= dict.fromkeys(named([values if equals else rule], levels), name.strip())
+    excluded = named(settings.exclude, levels)
+    class_names = {level: name for level, name in class_names.items() if level not in excluded}
+    classes = list(dict.fromkeys(class_names.values()))
+    if settings.event:
+        choices = [*classes, *levels]
+        chosen = {choices[index] for index in named(settings.event, choices)}
+        sides: tuple[dict[int, str], dict[int, str]] = ({}, {})
+        for level, name in class_names.items():
+            is_event = name in chosen or levels[level] in chosen
+            split_group = name not in chosen and any(levels[k] in chosen for k, n in class_names.items() if n == name)
+            sides[is_event][level] = levels[level] if split_group else name
+        classes = [some_of(dict.fromkeys(side.values()), 4) for side in sides]
+        class_names = {level: name for side, name in zip(sides, classes, strict=True) for level in side}
+    places = {name: place for place, name in enumerate(classes)}
+    codes = np.array([*(places.get(class_names.get(level, "\0"), -1) for level in range(len(levels))), -1])
+    return Target(column.name, tuple(classes), codes[column.codes]), np.isin(column.codes, excluded)
+
+
+def _restricted(target: Target, rows: np.ndarray, need_two: bool) -> Target:
+    codes = target.codes[rows]
+    present = np.unique(codes[codes >= 0])
+    if len(present) > MAX_CLASSES:
+        raise UserError(
+            f"{target.name} has {len(present):,} different values, and a target may have {MAX_CLASSES} classes. "
+            "Choose another column, or group its values."
+        )
+    if len(present) < 1 + need_two:
+        raise UserError(f"{target.name} has {'one class only' if len(present) else 'no values'} among these rows.")
+    classes = tuple(target.classes[code] for code in present)
+    return Target(target.name, classes, np.where(codes < 0, -1, np.searchsorted(present, codes)))
+
+
+def _patient_column(table: Table, settings: TableSettings) -> Column | None:
+    if settings.patient:
+        return table.column(settings.patient)
+    likely = [c for c in table.with_role(Role.IDENTIFIER) if c.n_levels * MAX_ROWS_PER_PATIENT >= table.n_rows]
+    # A row number beside a patient number must not hide that patients repeat.
+    repeating = [column for column in likely if column.n_levels < np.count_nonzero(column.known)]
+    return max(repeating, key=lambda column: column.n_levels, default=None)
+
+
+def _number_patients(column: Column | None, rows: np.ndarray) -> np.ndarray:
+    own = np.arange(len(rows))
+    if column is None:
+        return own
+    codes = column.codes[rows]
+    return np.unique(np.where(codes < 0, column.n_levels + own, codes), return_inverse=True)[1]
