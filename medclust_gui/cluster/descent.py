@@ -1,0 +1,69 @@
+"""The one loop of the c-means family: assign the items, move the centres, and stop when they rest or go round."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.cluster.assignment import Rule
+from medclust_gui.cluster.cloud import Cloud
+from medclust_gui.cluster.clustering import assigned
+from medclust_gui.jobs.progress import Progress
+
+_REMEMBERED = 50  # sets of centres in which a cycle is looked for
+
+
+@dataclass(frozen=True, eq=False)
+class Descent:
+    centres: np.ndarray
+    history: list[float]
+    stop_reason: str
+
+
+def descend(cloud: Cloud, start: np.ndarray, rule: Rule, max_iter: int, tol: float, progress: Progress) -> Descent:
+    """Rough methods minimise nothing and may loop for ever: they then return the best state of the loop."""
+    at_rest = (tol * cloud.spread) ** 2
+    states = np.empty((_REMEMBERED if rule.rough else 0, *start.shape))
+    history: list[float] = []
+    centres, moved = start, _step(cloud, start, rule)[0]
+
+    def best_of_last(count: int) -> np.ndarray:
+        return states[(len(history) - count + np.argmin(history[-count:])) % _REMEMBERED].copy()
+
+    for iteration in range(max_iter):
+        progress(iteration / (iteration + 20), "Clustering")  # how many iterations it will take is not known
+        shift = _squared_shift(moved, centres)
+        centres = moved
+        moved, objective = _step(cloud, centres, rule)
+        history.append(objective)
+        if shift < at_rest or not cloud.spread:
+            return Descent(centres, history, "converged")
+        if rule.rough:
+            met = np.flatnonzero(_squared_shift(states[:iteration], centres) < at_rest / 100**2)
+            states[iteration % _REMEMBERED] = centres
+            if len(met):
+                return Descent(best_of_last(((iteration - met - 1) % _REMEMBERED).min() + 1), history, "cycle")
+    if not shift:
+        return Descent(centres, history, "converged")
+    return Descent(best_of_last(min(max_iter, _REMEMBERED)) if rule.rough else centres, history, "limit")
+
+
+def _squared_shift(centres: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return np.square(centres - others).sum(axis=-1).max(axis=-1)
+
+
+def _step(cloud: Cloud, centres: np.ndarray, rule: Rule) -> tuple[np.ndarray, float]:
+    """Where the centres move to, and the objective where they are now."""
+
+    def gather(block: slice) -> tuple[np.ndarray, float]:
+        assignment, weights = assigned(cloud, centres, rule, block), cloud.weights[block]
+        return assignment.pulls(weights) @ cloud.lifted[block], float(assignment.costs() @ weights)
+
+    parts, costs = zip(*cloud.map_blocks(gather), strict=True)
+    sums = sum(parts, start=np.zeros(parts[0].shape))
+    totals = sums[:, -2]
+    moved = rule.blend(sums[:, :-2], totals)
+    if not totals.all():
+        empty = ~totals.reshape(-1, len(centres)).any(axis=0)
+        if empty.any():
+            moved[empty] = cloud.points[np.argsort(-cloud.to_nearest(centres), kind="stable")[: empty.sum()]]
+    return moved, sum(costs)
