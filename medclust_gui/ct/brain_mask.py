@@ -1,0 +1,184 @@
+"""Finds the space inside the skull.
+
+Brain is the soft tissue whose border is bone. Muscle, scalp and eyes have much the same density, but end in fat or air.
+Each slice is cut into pieces of soft tissue; the best-walled slice starts, and its neighbours keep what continues it.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.planes import CROSS, CoarseGrid, box_around, disc, filled, outlines, thinned
+from medclust_gui.ct.volume import Volume
+from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.progress import SILENT, Progress
+
+AIR_BELOW_HU = -300
+FAT_BELOW_HU = -15
+BONE_FROM_HU = 105  # clotted blood stays below this
+NECK_MM = 2.5  # half the width of the fissures and canals through which soft tissue leaves the skull
+DEFECT_NECK_MM = 7.0  # half the thickness of the scalp and muscle that lie over a hole in the skull
+WALL_REACH_MM = 4.0
+SPECK_MM2 = 12.0
+CALCIUM_MM2 = 120.0  # an island of bone larger than this is skull base
+FORAMEN_MAGNUM_MM2 = 350.0
+# The share of a piece's border that is bone: with no gap to speak of, enough by itself, enough beside known brain.
+SEALED, WALLED, PARTLY_WALLED = 0.9, 0.8, 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class _Piece:
+    border: np.ndarray  # of its core
+    wall: float
+    area_mm2: float
+    neck_mm: float  # how far the core lies inside the piece
+
+
+@dataclass(frozen=True, eq=False)
+class _Slice:
+    hu: np.ndarray
+    soft: np.ndarray
+    pieces: list[_Piece]
+
+
+def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
+    """The intracranial space with its CSF, blood and calcium, as a bool array. It is empty when there is no head."""
+    voxels = volume.voxels
+    lowest = _lowest_soft_value(voxels)
+    if is_stripped(voxels):
+        return np.stack([filled(outlines(_u8(plane >= lowest)), plane.shape) for plane in voxels]).view(bool)
+    grid = CoarseGrid.near(1.0, voxels.shape[1:], volume.geometry.pixel_mm)
+    activity = "Finding the brain"
+    slices = thread_map(lambda plane: _cut_up(plane, lowest, grid), list(voxels), progress.part(0, 0.5), activity)
+    kept = _follow_brain(slices, grid)
+    brain = np.zeros(voxels.shape, bool)
+
+    def draw(index: int) -> None:
+        if kept[index]:
+            brain[index] = _draw(voxels[index], slices[index], kept[index], grid)
+
+    thread_map(draw, range(len(voxels)), progress.part(0.5, 1), activity)
+    return brain
+
+
+def is_stripped(voxels: np.ndarray) -> bool:
+    """Whether everything around the brain has been blanked: nearly all that is left is soft tissue."""
+    values = thinned(voxels)
+    left = values[(values > AIR_BELOW_HU) & (values != voxels[0, 0, 0])]
+    return left.size > 0 and bool(np.mean((left >= FAT_BELOW_HU) & (left < BONE_FROM_HU)) > 0.95)
+
+
+def _lowest_soft_value(voxels: np.ndarray) -> int:
+    """Where fat ends. In a scan that was saved through a window, fat and air sit on the window's floor."""
+    values = thinned(voxels)
+    values = values[(values > AIR_BELOW_HU) & (values < BONE_FROM_HU)]
+    floor = int(values.min(initial=BONE_FROM_HU))
+    return max(FAT_BELOW_HU, floor + 1)
+
+
+def _u8(mask: np.ndarray) -> np.ndarray:
+    return mask.view(np.uint8)
+
+
+def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
+    hu = grid.shrink(plane)
+    soft = _u8((hu >= lowest) & (hu < BONE_FROM_HU))
+    borders, family = cv2.findContours(soft, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    holes = [border for number, border in enumerate(borders) if family[0, number, 3] >= 0]
+    soft |= filled([hole for hole in holes if cv2.contourArea(hole) * grid.block_mm2 < SPECK_MM2], hu.shape)
+    bone = _u8(hu >= BONE_FROM_HU) & ~soft
+    pieces = []
+    for piece in _pieces(soft, bone, NECK_MM, grid):
+        if piece.wall < SEALED and piece.area_mm2 > 3000:
+            # Brain may run into the scalp through a defect: cut wider, and prefer that if it is better walled.
+            parts = _pieces(soft & _widened(piece, grid, hu.shape), bone, DEFECT_NECK_MM, grid)
+            if parts and max(parts, key=lambda part: part.area_mm2).wall > piece.wall + 0.03:
+                pieces += parts
+                continue
+        pieces.append(piece)
+    return _Slice(hu, soft, [piece for piece in pieces if piece.wall >= PARTLY_WALLED])
+
+
+def _widened(piece: _Piece, grid: CoarseGrid, shape: tuple[int, ...]) -> np.ndarray:
+    return cv2.dilate(filled([piece.border], shape), disc(piece.neck_mm, grid.pixel_mm))
+
+
+def _pieces(soft: np.ndarray, bone: np.ndarray, neck_mm: float, grid: CoarseGrid) -> list[_Piece]:
+    pieces = []
+    for border in outlines(cv2.erode(soft, disc(neck_mm, grid.pixel_mm))):
+        area_mm2 = cv2.contourArea(border) * grid.block_mm2
+        if area_mm2 >= SPECK_MM2:
+            pieces.append(_Piece(border, _wall(border, bone, neck_mm + WALL_REACH_MM, grid), area_mm2, neck_mm))
+    return pieces
+
+
+def _wall(border: np.ndarray, bone: np.ndarray, reach_mm: float, grid: CoarseGrid) -> float:
+    """The share of a border from which bone is met, looking straight outwards."""
+    points = border[:, 0]
+    along = np.roll(points, -3, axis=0) - np.roll(points, 3, axis=0)
+    outward = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1)[:, None]
+    steps = np.arange(1, reach_mm / min(grid.pixel_mm) + 1)
+    probes = points + np.rint(steps[:, None, None] * outward).astype(np.int32)
+    inside = probes.clip(0, np.subtract(bone.shape[::-1], 1))
+    met = bone[inside[..., 1], inside[..., 0]].any(axis=0)
+    # The edge of the picture says nothing about the wall, but a piece must show half of its border.
+    seen = met | (inside == probes).all(axis=(0, 2))
+    return float(met.sum() / max(seen.sum(), len(points) / 2))
+
+
+def _follow_brain(slices: list[_Slice], grid: CoarseGrid) -> list[list[_Piece]]:
+    """The pieces of each slice that are brain."""
+    kept: list[list[_Piece]] = [[] for _ in slices]
+    best = [max((p.area_mm2 * p.wall**2 for p in part.pieces), default=0.0) for part in slices]
+    if not any(best):
+        return kept
+    start = int(np.argmax(best))
+    shape = slices[start].hu.shape
+    kept[start] = [p for p in slices[start].pieces if p.area_mm2 * p.wall**2 == best[start] or _stands_alone(p)]
+    waiting = [start]
+    while waiting:
+        index = waiting.pop()
+        known = cv2.dilate(filled([p.border for p in kept[index]], shape), disc(2 * NECK_MM, grid.pixel_mm))
+        for other in (index - 1, index + 1):
+            if 0 <= other < len(slices):
+                found = [p for p in slices[other].pieces if p not in kept[other] and _continues(p, known)]
+                if found:
+                    kept[other] += found
+                    waiting.append(other)
+    for index in range(start):  # the spinal canal
+        if sum(p.area_mm2 for p in kept[index]) >= FORAMEN_MAGNUM_MM2:
+            break
+        kept[index] = []
+    return kept
+
+
+def _stands_alone(piece: _Piece) -> bool:
+    return piece.wall >= WALLED and piece.area_mm2 > 80
+
+
+def _continues(piece: _Piece, known: np.ndarray) -> bool:
+    core = filled([piece.border], known.shape)
+    return cv2.countNonZero(core & known) >= 0.3 * cv2.countNonZero(core)
+
+
+def _draw(plane: np.ndarray, part: _Slice, pieces: list[_Piece], grid: CoarseGrid) -> np.ndarray:
+    """Grow the cores back to the bone, and place the edge on the acquired pixels."""
+    region = np.zeros_like(part.soft)
+    for neck_mm in {piece.neck_mm for piece in pieces}:
+        cores = filled([piece.border for piece in pieces if piece.neck_mm == neck_mm], region.shape)
+        region |= cv2.dilate(cores & part.soft, disc(neck_mm, grid.pixel_mm)) & part.soft
+    for _ in range(round(3 / min(grid.pixel_mm))):  # into the corners
+        region = cv2.dilate(region, CROSS) & part.soft
+    borders, family = cv2.findContours(region, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for number, border in enumerate(borders):
+        if family[0, number, 3] >= 0:
+            hole = filled([border], region.shape)
+            box = box_around(hole)
+            values = part.hu[box][hole[box] > region[box]]
+            foreign = np.count_nonzero((values < AIR_BELOW_HU) | (values > 2 * BONE_FROM_HU))
+            if foreign * grid.block_mm2 < CALCIUM_MM2:
+                region |= hole
+    inner = grid.enlarge(cv2.erode(region, CROSS))
+    outer = grid.enlarge(cv2.dilate(region, CROSS))
+    return (inner | outer & _u8((plane >= FAT_BELOW_HU) & (plane < BONE_FROM_HU))).view(bool)
