@@ -49,8 +49,9 @@ def write_csv(path: Path, sheet: Sheet, progress: Progress = SILENT) -> None:
         file.write(",".join(map(_csv_cell, sheet.header)) + "\n")
         for block in sheet.blocks(progress):
             parts = []
-            for numeric, columns in groupby(block, _is_plain_numbers):
-                parts += [_csv_numbers(list(columns))] if numeric else map(_csv_cells, columns)
+            for numeric, run in groupby(block, _is_plain_numbers):
+                columns = list(run)
+                parts += [_csv_numbers(columns)] if numeric else map(_csv_cells, columns)
             file.write("\n".join(map(",".join, zip(*parts, strict=True))) + "\n")
 
 
