@@ -10,6 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
+POSITION_TOLERANCE_MM = 0.1  # scanners round positions, some to one decimal
+HOLE_RATIO = 1.5  # one missing slice doubles a step; rounding and table jitter stay far below this
+
 
 @dataclass(frozen=True, eq=False)
 class Geometry:
@@ -41,6 +44,40 @@ class Geometry:
         """Volume of one voxel of each slice."""
         return self.extents_mm * np.linalg.norm(np.cross(self.column_step, self.row_step)) / 1000
 
+    @cached_property
+    def slabs_mm(self) -> np.ndarray:
+        """(slices, 2): the depths at which each slice begins and ends. Slabs touch, except across a hole."""
+        return _slabs(self.depths_mm, float(self.extents_mm[0]))
+
+    @cached_property
+    def holes(self) -> np.ndarray:
+        """The slices after which others are missing."""
+        return np.flatnonzero(self.slabs_mm[1:, 0] - self.slabs_mm[:-1, 1] > 1e-6)
+
+    @cached_property
+    def slice_step(self) -> np.ndarray:
+        """(3,): the mean move from one slice to the next. Gantry tilt turns it away from the normal."""
+        if len(self.origins) == 1:
+            return self.normal * self.extents_mm[0]
+        return (self.origins[-1] - self.origins[0]) / (len(self.origins) - 1)
+
+    @cached_property
+    def tilt_degrees(self) -> float:
+        return float(np.degrees(np.arccos(min(1.0, self.slice_step @ self.normal / np.linalg.norm(self.slice_step)))))
+
+    @cached_property
+    def evenly_spaced(self) -> bool:
+        """Whether `affine` places every slice."""
+        even = self.origins[0] + np.outer(np.arange(len(self.origins)), self.slice_step)
+        return bool(np.abs(self.origins - even).max() <= POSITION_TOLERANCE_MM + 1e-6)
+
+    @cached_property
+    def affine(self) -> np.ndarray:
+        """(4, 4): from (slice, row, column, 1) to position, for an evenly spaced stack."""
+        return np.vstack(
+            [np.column_stack([self.slice_step, self.row_step, self.column_step, self.origins[0]]), [0, 0, 0, 1]]
+        )
+
     def millilitres(self, mask: np.ndarray, first_slice: int = 0) -> float:
         """True volume of a mask whose slices begin at `first_slice`."""
         counts = [np.count_nonzero(plane) for plane in mask]
@@ -58,3 +95,36 @@ def regular_geometry(slices: int, step_mm: float, pixel_mm: float) -> Geometry:
         column_step=np.array([pixel_mm, 0.0, 0.0]),
         extents_mm=np.full(slices, float(step_mm)),
     )
+
+
+def affine_geometry(affine: np.ndarray, slices: int) -> Geometry:
+    """The stack whose `affine` this is."""
+    slice_step, row_step, column_step, origin = affine[:3].T
+    extent = abs(np.linalg.det(affine[:3, :3])) / np.linalg.norm(np.cross(column_step, row_step))
+    return Geometry(origin + np.outer(np.arange(slices), slice_step), row_step, column_step, np.full(slices, extent))
+
+
+def stacked_geometry(origins: np.ndarray, row_step: np.ndarray, column_step: np.ndarray, lone_mm: float) -> Geometry:
+    """Slices at these ascending positions, each reaching halfway to its neighbours. A lone one is `lone_mm` deep."""
+    depths = Geometry(origins, row_step, column_step, np.empty(0)).depths_mm
+    return Geometry(origins, row_step, column_step, np.diff(_slabs(depths, lone_mm))[:, 0])
+
+
+def _slabs(depths: np.ndarray, lone_mm: float) -> np.ndarray:
+    if len(depths) == 1:
+        return depths[:, None] + np.array([-lone_mm, lone_mm]) / 2
+    reach = _covered_steps(np.diff(depths)) / 2
+    return np.column_stack([depths - np.r_[reach[0], reach], depths + np.r_[reach, reach[-1]]])
+
+
+def _covered_steps(steps: np.ndarray) -> np.ndarray:
+    """The steps, with each hole cut to the spacing around it. Three like steps in a row are a spacing, not holes."""
+    alike = np.isclose(steps[1:], steps[:-1], rtol=0.1, atol=POSITION_TOLERANCE_MM)
+    middles = np.flatnonzero(alike[1:] & alike[:-1]) + 1
+    if len(middles):
+        after = np.searchsorted(middles, np.arange(len(steps)))
+        spacings = steps[middles]
+        usual = np.maximum(spacings[np.maximum(after - 1, 0)], spacings[np.minimum(after, len(middles) - 1)])
+    else:
+        usual = np.sort(steps)[(len(steps) - 1) // 2]
+    return np.where(steps > HOLE_RATIO * usual + POSITION_TOLERANCE_MM, usual, steps)

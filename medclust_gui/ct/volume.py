@@ -27,6 +27,7 @@ class Volume:
     voxels: np.ndarray  # int16 [slice, row, column]; HU, with padding set to air
     geometry: Geometry
     calibrated: bool = True  # false for a picture: grey levels, with no HU, side or size
+    sided: bool = True  # false when the source does not say which side is the patient's left; so for any picture
     contrast: bool = False
     bone_kernel: bool = False
     synthetic: bool = False

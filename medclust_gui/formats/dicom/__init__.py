@@ -1,0 +1,1 @@
+"""DICOM: CT series in and out, and segmentations in and out."""

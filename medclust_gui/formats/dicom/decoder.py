@@ -1,0 +1,103 @@
+"""Decodes compressed frames in child processes.
+
+On a damaged stream the native codecs may abort the process, or return a wrong image and merely print a complaint. In
+a child, the first costs no unsaved work and the second can be heard. Children are kept for the next series.
+"""
+
+import atexit
+import os
+import pickle
+import re
+import subprocess
+import sys
+from contextlib import suppress
+from functools import cache
+from queue import LifoQueue
+from tempfile import TemporaryFile
+from threading import Timer
+from typing import Any
+
+import numpy as np
+
+MAX_CHILDREN = 4
+TIMEOUT_S = 60
+_COMPLAINT = re.compile(rb"corrupt|premature|invalid sos", re.IGNORECASE)
+
+Child = subprocess.Popen[bytes]
+
+
+def decode(encoded: bytes, syntax: str, options: dict[str, Any]) -> np.ndarray | None:
+    """One frame's stored values, or None if it cannot be decoded. `options` are those of pydicom's decoders."""
+    idle = _idle_children(os.getpid())
+    child = idle.get()
+    try:
+        if child is None or child.poll() is not None:
+            child = _start()
+        assert child.stdin and child.stdout
+        watchdog = Timer(TIMEOUT_S, child.kill)
+        watchdog.start()
+        try:
+            pickle.dump((encoded, syntax, options), child.stdin)
+            child.stdin.flush()
+            return pickle.load(child.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            _stop(child)
+            return None
+        finally:
+            watchdog.cancel()
+    finally:
+        idle.put(child)
+
+
+@cache
+def _idle_children(process: int) -> LifoQueue[Child | None]:
+    """By process, so that a forked batch worker never shares its parent's pipes. None is a child not yet started."""
+    idle: LifoQueue[Child | None] = LifoQueue()
+    for _ in range(MAX_CHILDREN):
+        idle.put(None)
+    atexit.register(lambda: [_stop(child) for child in idle.queue if child and process == os.getpid()])
+    return idle
+
+
+def _start() -> Child:
+    # -P keeps the working folder, which may be a stranger's CD, off the import path.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def _stop(child: Child) -> None:
+    with suppress(OSError), child:
+        child.kill()
+
+
+def serve() -> None:
+    """Answer requests on standard input until it closes."""
+    from pydicom.encaps import encapsulate
+    from pydicom.pixels import get_decoder
+
+    with open(os.dup(1), "wb") as answers, open(0, "rb") as requests, TemporaryFile(buffering=0) as printed:  # noqa: PTH123
+        os.dup2(printed.fileno(), 1)
+        os.dup2(printed.fileno(), 2)
+        while requests.peek(1):
+            encoded, syntax, options = pickle.load(requests)
+            printed.seek(0)
+            printed.truncate()
+            try:
+                plane, _ = get_decoder(syntax).as_array(
+                    encapsulate([encoded]), raw=True, number_of_frames=1, samples_per_pixel=1, **options
+                )
+            except Exception:
+                plane = None
+            printed.seek(0)
+            pickle.dump(None if _COMPLAINT.search(printed.read()) else plane, answers)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,147 @@
+"""Reads the pixels of DICOM frames."""
+
+import struct
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pydicom
+from pydicom.encaps import generate_frames
+
+from medclust_gui.ct.volume import AIR_HU
+from medclust_gui.formats.dicom import decoder
+from medclust_gui.formats.dicom.header import Frame, Image, text
+from medclust_gui.formats.hounsfield import range_problem, to_hounsfield
+from medclust_gui.formats.scan_files import blamed_on
+from medclust_gui.jobs.errors import FileError
+from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.progress import Progress
+
+UNDEFINED_LENGTH = 0xFFFFFFFF
+
+
+def read_hounsfield(path: Path, frames: Sequence[Frame], out: np.ndarray, progress: Progress) -> None:
+    """Fill `out[i]` with the HU of `frames[i]`."""
+    places: dict[Image, dict[int, int]] = defaultdict(dict)
+    for place, frame in enumerate(frames):
+        places[frame.image][frame.index] = place
+
+    def read(image: Image) -> int:
+        impossible = 0
+        for done, (index, stored) in enumerate(stored_planes(image, sorted(places[image]))):
+            if len(places) == 1:
+                progress(done / len(frames), "Reading slices")
+            frame, plane = frames[places[image][index]], out[places[image][index]]
+            with blamed_on(image.file.path):
+                padding = _padding(frame, stored)
+            if padding is not None:
+                stored = np.where(padding, stored.min(), stored)
+            impossible += to_hounsfield(stored, frame.slope, frame.intercept, plane)
+            if padding is not None:
+                plane[padding] = AIR_HU
+        return impossible
+
+    if problem := range_problem(sum(thread_map(read, list(places), progress, "Reading slices")), out.size):
+        raise FileError(path, problem)
+
+
+def stored_planes(image: Image, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
+    """The stored values of these frames, which must ascend, one at a time."""
+    with image.file.open() as stream:
+        if not image.syntax.is_transfer_syntax:
+            raise FileError(image.file.path, "its pixels are stored in a private or unknown transfer syntax.")
+        if image.header.SamplesPerPixel != 1:
+            raise FileError(image.file.path, "it is a colour picture.")
+        if image.syntax.is_deflated:
+            whole = pydicom.dcmread(stream, force=True).pixel_array.reshape(image.shape)
+            yield from ((index, whole[index]) for index in indices)
+        elif image.syntax.is_encapsulated:
+            yield from _compressed_planes(image, stream, indices)
+        else:
+            read_plane = _native_reader(image, stream)
+            yield from ((index, read_plane(index)) for index in indices)
+        if image.file.archive is not None and indices[-1] == image.shape[0] - 1:
+            while stream.read(2**20):  # a zip checks a member's CRC only at its end
+                pass
+
+
+def _enter_pixels(image: Image, stream: BinaryIO) -> int:
+    """Move to the start of the pixel element's value, and return its length (PS3.5 7.1)."""
+    stream.seek(image.pixels_at + 4)
+    field = stream.read(4)
+    if not image.header.original_encoding[0]:  # type: ignore[attr-defined]
+        field = stream.read(4)
+    return struct.unpack("<I" if image.syntax.is_little_endian else ">I", field)[0]
+
+
+def _native_reader(image: Image, stream: BinaryIO) -> Callable[[int], np.ndarray]:
+    header, (count, rows, columns) = image.header, image.shape
+    allocated, unused = header.BitsAllocated, header.BitsAllocated - header.BitsStored
+    bits = rows * columns * allocated
+    if not 0 <= _enter_pixels(image, stream) - (count * bits + 7) // 8 < max(2, columns):
+        raise FileError(image.file.path, "it is damaged: the amount of pixel data disagrees with its header.")
+    if not 0 <= unused < allocated or header.get("HighBit", header.BitsStored - 1) not in (
+        header.BitsStored - 1,
+        allocated - 1,
+    ):
+        raise FileError(image.file.path, "it is damaged: its Bits Stored or High Bit is impossible.")
+    start = stream.tell()
+    kind = ("<" if image.syntax.is_little_endian else ">") + "ui"[header.PixelRepresentation]
+
+    def read_plane(index: int) -> np.ndarray:
+        first, skipped = divmod(index * bits, 8)
+        stream.seek(start + first)
+        data = np.empty((skipped + bits + 7) // 8, np.uint8)
+        if stream.readinto(data) < data.size:  # type: ignore[attr-defined]
+            raise FileError(image.file.path, "it is cut short: part of its image is missing.")
+        if allocated == 1:
+            return np.unpackbits(data, bitorder="little")[skipped : skipped + bits].reshape(rows, columns)
+        stored = data.view(f"{kind}{allocated // 8}").reshape(rows, columns)
+        if unused:  # these bits may hold anything (PS3.5 8.1.1)
+            stored <<= unused
+            stored >>= unused
+        return stored
+
+    return read_plane
+
+
+def _compressed_planes(image: Image, stream: BinaryIO, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
+    header, (count, rows, columns) = image.header, image.shape
+    if _enter_pixels(image, stream) != UNDEFINED_LENGTH:
+        raise FileError(image.file.path, "it is damaged: its pixels are not compressed as its header says.")
+    options = {
+        "rows": rows,
+        "columns": columns,
+        "bits_allocated": header.BitsAllocated,
+        "bits_stored": header.BitsStored,
+        "pixel_representation": header.PixelRepresentation,
+        "photometric_interpretation": text(header, "PhotometricInterpretation"),
+    }
+    wanted = set(indices)
+    for index, encoded in enumerate(islice(generate_frames(stream, number_of_frames=count), indices[-1] + 1)):
+        if index in wanted:
+            wanted.remove(index)
+            plane = decoder.decode(encoded, str(image.syntax), options)
+            if plane is None:
+                cause = f"its compressed image ({image.syntax.name}) is damaged or cannot be decoded."
+                raise FileError(image.file.path, cause)
+            yield index, plane
+    if wanted:
+        raise FileError(image.file.path, "it is cut short: part of its image is missing.")
+
+
+def _padding(frame: Frame, stored: np.ndarray) -> np.ndarray | None:
+    """Declared padding (PS3.3 C.7.5.1.1.2) that would pass for matter. Only what touches a corner can be padding."""
+    header = frame.image.header
+    if stored[0, 0] * float(frame.slope) + frame.intercept <= AIR_HU or header.get("PixelPaddingValue") is None:
+        return None
+    import cv2
+
+    ends = [header.PixelPaddingValue, header.get("PixelPaddingRangeLimit", header.PixelPaddingValue)]
+    low, high = np.sort(np.array(ends).astype(stored.dtype))  # the tag's sign is often not that of the pixels
+    _, regions = cv2.connectedComponents(((stored >= low) & (stored <= high)).view(np.uint8), connectivity=4)
+    corners = regions[[0, 0, -1, -1], [0, -1, 0, -1]]
+    return np.isin(regions, corners[corners > 0])

@@ -1,0 +1,95 @@
+"""What a series' tags say of how it was scanned, in the words of several vendors and languages."""
+
+import re
+
+from pydicom.dataset import Dataset
+
+from medclust_gui.formats.dicom.header import functional_group, number, text, words
+
+_AGENT = r"(?:iv ?)?(?:contrast[eo]?|contr|con|kontrast(?:mittel|li)?|km|cm|ce|iv|injection|inj|mdc|enh\w*)"
+_PLAIN = re.compile(
+    rf"\b(?:non?|not|w/?o|w/out|without|pre|un|sans|avant|ohne|sin|sem|senza|zonder)[ -]*{_AGENT}\b"
+    r"|\b(?:plain|nativ[eo]?|natif|ncct|nect|nc|noncon\w*|kontrastsiz|simple|blanco|w/?o|without|pre)\b"
+    r"|(?<![a-z0-9])(?:c-|-c)(?![a-z0-9])"
+)
+_ENHANCED = re.compile(
+    rf"\b(?:with|w/?|post|avec|apres|mit|nach|con|com|met)[ -]*{_AGENT}\b"
+    r"|\b(?:contrast[eo]?|kontrast\w*|km|ce|cect|cta|ctv|ctp|angio\w*|perfusion|arterial|venous|enhanced|injecte)\b"
+    r"|(?<![a-z])c ?\+|\+ ?c(?![a-z])"
+)
+_BOTH = re.compile(
+    r"\b(?:w/?o?|with(?:out)?|pre|sans|ohne) ?(?:and|&|\+|/|et|und|-| ) ?(?:w/?o?|with(?:out)?|post|avec|mit)\b"
+)
+_NO_AGENT = re.compile(r"(?:no(?:ne|n)?|n/?a|nil|null|nein|keine?s?|aucun|off|false|unknown|removed|anon\w*|[-0. ]*)")
+
+_SHARP_KERNEL = re.compile(
+    r"bone|edge|lung|sharp"  # GE, and the words of others
+    r"|^[a-z]{1,2}[6-9]\d[a-z]?\b"  # Siemens: H60s, Hr64, J70h; sharpness from 60 up
+    r"|^fc(?:3\d|5\d|8\d)"  # Canon
+    r"|^(?:y[a-f]|[del])$"  # Philips
+)
+_BONE_WORDS = re.compile(r"\b(?:bone|bony|knochen|kf|os|osseux|osso|oseo|hueso|kemik)\b")
+_HEAD_WORDS = re.compile(r"head|brain|cerebr|crani|crane|skull|stroke|kopf|sch.{1,2}del|hirn|beyin|encef|t.te\b")
+_OTHER_PARTS = re.compile(r"chest|thora|lung|abd|pelvi|spine|cervical|neck|sinus|facial|orbit|temporal|extrem|knee")
+_NOT_SLICES = re.compile(r"\b(?:localizer|scout|topogram|surview|scanogram|projection image)\b")
+_RENDERED = re.compile(r"\b(?:mip|minip|vrt?|3d|screen save|dose)\b")
+
+
+def has_contrast(header: Dataset) -> bool:
+    """The series' own description counts most, since an agent entered for a study is often copied to its plain series."""
+    described = _said_of_contrast(_plain_text(header, "SeriesDescription"))
+    if described is not None:
+        return described
+    usage = functional_group(header, 0, "ContrastBolusUsageSequence")
+    if usage is not header:
+        return text(usage, "ContrastBolusAgentAdministered") == "YES"
+    agent = _plain_text(header, "ContrastBolusAgent")
+    if not (_NO_AGENT.fullmatch(agent) or _PLAIN.search(agent)):
+        return True
+    if header.get("ContrastBolusAgentSequence") or number(header, "ContrastBolusVolume", 0) > 0:
+        return True
+    # A protocol covers several series, so "stroke CTA" says nothing of this one; only an outright "with contrast" does.
+    protocol = _plain_text(header, "ProtocolName")
+    return bool(_said_of_contrast(protocol) and re.search(r"contrast|\+", protocol) and "cta" not in protocol)
+
+
+def has_bone_kernel(header: Dataset) -> bool:
+    reconstruction = functional_group(header, 0, "CTReconstructionSequence")
+    kernel = text(reconstruction, "ConvolutionKernel").lower().split("\\")[0]
+    if _SHARP_KERNEL.search(kernel) or text(reconstruction, "ConvolutionKernelGroup") in ("BONE", "LUNG"):
+        return True
+    described = _plain_text(header, "SeriesDescription")
+    # A soft kernel shown in a bone window is still soft, so the description only stands in for a missing kernel.
+    return not kernel and bool(_BONE_WORDS.search(described) or _SHARP_KERNEL.match(described.rpartition(" ")[2][:4]))
+
+
+def shows_other_body_part(header: Dataset) -> bool:
+    for keyword in ("SeriesDescription", "BodyPartExamined", "ProtocolName"):
+        said = _plain_text(header, keyword)
+        if _HEAD_WORDS.search(said) or _OTHER_PARTS.search(said):
+            return not _HEAD_WORDS.search(said)
+    return False
+
+
+def is_scout(image_type: str) -> bool:
+    return bool(_NOT_SLICES.search(image_type.lower()))
+
+
+def is_rendering(header: Dataset) -> bool:
+    """Projections through a slab, and the like: stacked like slices, but a poor choice."""
+    return bool(_RENDERED.search(_plain_text(header, "ImageType") + " " + _plain_text(header, "SeriesDescription")))
+
+
+def _said_of_contrast(description: str) -> bool | None:
+    if _BOTH.search(description):
+        return None
+    rest, plain = _PLAIN.subn(" ", description)
+    if "vnc" in description.split():  # virtual non-contrast is computed from a scan with contrast
+        return True
+    if bool(plain) == bool(_ENHANCED.search(rest)):
+        return None
+    return not plain
+
+
+def _plain_text(header: Dataset, keyword: str) -> str:
+    return re.sub(r"[_^.,()]", " ", words(header, keyword).lower()).translate(str.maketrans("éèıç", "eeic")).strip()

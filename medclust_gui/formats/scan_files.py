@@ -1,0 +1,141 @@
+"""The files under a path, on disk or inside a zip, and which image format each holds."""
+
+import io
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from medclust_gui.jobs.errors import FileError, UserError
+
+if TYPE_CHECKING:
+    from zipfile import ZipFile
+
+MAX_DEPTH = 32
+MAX_FILES = 200_000
+MAX_ZIP_BYTES = 16 * 2**30
+MAX_ZIP_RATIO = 200  # CT deflates about threefold
+SMALL_ZIP_BYTES = 256 * 2**20  # any ratio is harmless below this, and masks or drawn phantoms reach high ones
+
+NIFTI_SUFFIXES = (".nii", ".nii.gz")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
+
+
+class Format(Enum):
+    DICOM = auto()
+    NIFTI = auto()
+    PICTURE = auto()
+    ZIP = auto()
+    OTHER = auto()
+
+
+@dataclass(frozen=True)
+class ScanFile:
+    path: Path  # for a member of a zip: the zip's path, then the member's
+    archive: "ZipFile | None" = None
+    member: str = ""
+
+    @contextmanager
+    def open(self) -> Iterator[io.BufferedReader]:
+        """A seekable stream. Whatever goes wrong while it is parsed becomes an error that names the file."""
+        with (
+            blamed_on(self.path),
+            self.path.open("rb")
+            if self.archive is None
+            else io.BufferedReader(self.archive.open(self.member)) as stream,  # type: ignore[type-var]
+        ):
+            yield stream
+
+    def format(self) -> Format:
+        """By content for DICOM, whose files go by any name; by name for the rest."""
+        name = self.path.name.lower()
+        if name.endswith(NIFTI_SUFFIXES):
+            return Format.NIFTI
+        with self.open() as stream:
+            head = stream.read(132)
+        # Old archives leave out the preamble and begin with a low element of group 2 or 8.
+        if head[128:] == b"DICM" or re.match(rb"[\x02\x08]\0[\0-\x18]\0([A-Z]{2}|[\0-\x7f]\0\0\0)", head):
+            return Format.DICOM
+        if name.endswith(PICTURE_SUFFIXES):
+            return Format.PICTURE
+        return Format.ZIP if name.endswith(".zip") else Format.OTHER
+
+
+@contextmanager
+def blamed_on(path: Path) -> Iterator[None]:
+    """Parsers raise all kinds of errors on damaged bytes, and their messages may quote a patient's details."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        refused = isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError)
+        cause = f"it cannot be opened ({error.strerror})." if refused else "it is damaged or cut short."  # type: ignore[attr-defined]
+        raise FileError(path, cause) from None
+
+
+def folder_entries(folder: Path) -> tuple[list[ScanFile], list[Path]]:
+    """The files and the folders directly in a folder, in natural order."""
+    with blamed_on(folder), os.scandir(folder) as found:
+        entries = sorted((entry for entry in found if not _is_hidden(entry.name)), key=lambda e: _natural(e.name))
+    files = [ScanFile(Path(entry)) for entry in entries if entry.is_file()]
+    return files, [Path(entry) for entry in entries if entry.is_dir() and os.access(entry, os.R_OK | os.X_OK)]
+
+
+def walk(root: Path) -> Iterator[tuple[Path, list[ScanFile]]]:
+    """Each folder under `root` with its files, parents first. Links are followed, each folder once."""
+    waiting, seen, count = [root], set(), 0
+    while waiting:
+        folder = waiting.pop()
+        if (real := folder.resolve()) in seen:
+            continue
+        seen.add(real)
+        if len(folder.parts) - len(root.parts) > MAX_DEPTH:
+            raise FileError(root, f"its folders are nested more than {MAX_DEPTH} deep.")
+        files, folders = folder_entries(folder)
+        count += len(files) + len(folders)
+        _check_count(root, count)
+        waiting += reversed(folders)
+        yield folder, files
+
+
+def zip_members(path: Path) -> list[ScanFile]:
+    """Members are unpacked in memory as they are read, so no copy of a patient's data is left on disk."""
+    from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+    with blamed_on(path):
+        archive = ZipFile(path)
+    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+    _check_count(path, len(members))
+    unpacked = sum(member.file_size for member in members)
+    if unpacked > min(MAX_ZIP_BYTES, max(SMALL_ZIP_BYTES, MAX_ZIP_RATIO * path.stat().st_size)):
+        limit = f"{MAX_ZIP_BYTES >> 30} GB, or {MAX_ZIP_RATIO} times its own size"
+        raise FileError(path, f"it unpacks to {unpacked / 2**30:.1f} GB, past the limit of {limit}.")
+    if any(member.flag_bits & 1 for member in members):
+        raise FileError(path, "it is protected by a password. Unpack it first.")
+    # The other methods have no bound on what a single read may expand to.
+    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
+        raise FileError(path, "it is packed by a method other than Deflate. Unpack it first.")
+    return [
+        ScanFile(path / name.lstrip("/"), archive, name)
+        for name in sorted({member.filename for member in members}, key=_natural)
+        if not any(map(_is_hidden, name.split("/")))
+    ]
+
+
+def _check_count(path: Path, count: int) -> None:
+    if count > MAX_FILES:
+        raise FileError(path, f"it holds more than {MAX_FILES:,} files. Choose a smaller part of it.")
+
+
+def _is_hidden(name: str) -> bool:
+    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
+
+
+def _natural(name: str) -> list[str]:
+    """Sorts slice 2 before slice 10."""
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(12), name.lower()), name]

@@ -1,0 +1,111 @@
+"""Opens a head CT from whatever the user points at: a folder, CD, zip, DICOM file, NIfTI or picture."""
+
+from collections import defaultdict
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+
+import numpy as np
+
+from medclust_gui.formats.scan import Scan, Series, counted, make_key
+from medclust_gui.formats.scan_files import Format, ScanFile, folder_entries, walk, zip_members
+from medclust_gui.jobs.errors import FileError
+from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.progress import SILENT, Progress
+
+MAX_LISTED = 8  # series spelled out in one message
+
+
+def read_scan(path: Path | str, series: str | None = None, progress: Progress = SILENT) -> Scan:
+    """The series with this number or key, or else the likeliest plain axial head series."""
+    listed = list_series(path, progress.part(0, 0.3))
+    return choose_series(path, listed, series).read(progress.part(0.3, 1))
+
+
+def list_series(path: Path | str, progress: Progress = SILENT) -> tuple[Series, ...]:
+    """Every series under `path`, likeliest first. Never empty: a path with no image is an error."""
+    path = Path(path)
+    if path.name.upper() == "DICOMDIR" and path.is_file():
+        path = path.parent  # the index of a CD is often stale, so the files themselves are read
+    file, only = ScanFile(path), None
+    if path.is_dir():
+        files = [file for _, found in walk(path) for file in found]
+    elif file.format() is Format.DICOM:
+        files, only = folder_entries(path.parent)[0], file
+        files += [file] * (file not in files)
+    else:
+        files = [file]
+    listed = _list_files(path, files, progress, only)
+    if not listed:
+        raise FileError(path, "it holds no DICOM image, NIfTI file, or PNG, JPEG or TIFF picture.")
+    if len(listed) > 1:
+        listed = [replace(s, notes=(f"Read {s.summary}, one of {len(listed)} found.", *s.notes)) for s in listed]
+    return tuple(listed)
+
+
+def choose_series(path: Path | str, listed: tuple[Series, ...], wanted: str | None = None) -> Series:
+    """The first of `listed` that answers to `wanted`. It never chooses between patients."""
+    matches = [series for series in listed if wanted is None or str(wanted).strip() in (series.key, str(series.number))]
+    if not matches:
+        raise FileError(path, f"it has no series {wanted}. It holds {_spell_out(listed)}.")
+    patients = {series.patient_key for series in matches}
+    if len(patients) > 1 and not all(series.problem for series in matches):
+        raise FileError(
+            path,
+            f"it holds scans of {len(patients)} patients, or scans that do not say whose they are. "
+            f"Open one by itself, or choose with --series and a key: {_spell_out(tuple(matches))}.",
+        )
+    return matches[0]
+
+
+def scan_digest(scan: Scan) -> str:
+    """SHA-256 of the voxels and their places: the same for the same scan, however it is stored."""
+    voxels, geometry = scan.volume.voxels, scan.volume.geometry
+    places = [voxels.shape, geometry.origins, geometry.row_step, geometry.column_step, geometry.extents_mm]
+    # Whole tenths of a micrometre, offset so that no decimal in a header lies on a rounding edge.
+    digest = sha256(np.floor(np.concatenate(places, axis=None) * 1e4 + 0.4321).astype("<i8").tobytes())
+    for part in thread_map(lambda plane: sha256(np.ascontiguousarray(plane, "<i2").data).digest(), list(voxels)):
+        digest.update(part)
+    return digest.hexdigest()
+
+
+def sort_by_format(files: list[ScanFile], progress: Progress = SILENT) -> dict[Format, list[ScanFile]]:
+    found = defaultdict(list)
+    for file in files:
+        progress(0, "Looking for images")
+        found[file.format()].append(file)
+    return found
+
+
+def _list_files(path: Path, files: list[ScanFile], progress: Progress, only: ScanFile | None = None) -> list[Series]:
+    """The best format present wins, so the icons of a CD's viewer or an earlier export do not count as scans."""
+    found = sort_by_format(files, progress)
+    if found[Format.DICOM]:
+        from medclust_gui.formats.dicom.series import list_dicom_series
+
+        listed = list_dicom_series(path, found[Format.DICOM], progress, only)
+        if misnamed := sum(file.path.suffix.lower() == ".dcm" for file in found[Format.OTHER]):
+            note = f"Left out {counted(misnamed, 'file')} named .dcm that held no DICOM. A slice may be missing."
+            listed = [replace(series, notes=(*series.notes, note)) for series in listed]
+        if listed or only:
+            return listed
+    if niftis := found[Format.NIFTI]:
+        from medclust_gui.formats.nifti import nifti_series
+
+        names = [file.path.relative_to(path).as_posix() if len(niftis) > 1 else "" for file in niftis]
+        listed = [nifti_series(file, make_key(names[index]), index + 1) for index, file in enumerate(niftis)]
+        return sorted(listed, key=lambda series: bool(series.problem))
+    if zips := [file for file in found[Format.ZIP] if file.archive is None]:
+        return _list_files(path, [member for file in zips for member in zip_members(file.path)], progress)
+    if found[Format.PICTURE]:
+        from medclust_gui.formats.picture import picture_series
+
+        return picture_series(found[Format.PICTURE])
+    if found[Format.ZIP]:
+        raise FileError(path, "it holds a zip inside a zip. Unpack the outer one first.")
+    return []
+
+
+def _spell_out(listed: tuple[Series, ...]) -> str:
+    spelled = [f"{series.key} = {series.summary}" for series in listed[:MAX_LISTED]]
+    return "; ".join(spelled + ["and more"] * (len(listed) > MAX_LISTED))
