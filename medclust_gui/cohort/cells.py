@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 
@@ -19,28 +18,45 @@ _DAY = (
 )
 DATE = re.compile(rf"({_DAY})([t ,]+{_TIME})?|{_TIME}", re.IGNORECASE)
 
+# A bound such as "89+" or "<0.01" counts as the bound itself.
+_NUMBER = re.compile(r"(?:[<>]=?|[≤≥])? ?([-+−]?)[$€£]? ?([.,]?\d[\d.,'’\s]{0,40}?)(e[-+]?\d+)?\s?[+%$€£]?", re.I)
+_DIGITS = {
+    mark: re.compile(rf"([1-9]\d{{0,2}}(?:[{other}'’\s]\d{{3}})+|\d*)(?:[{mark}](\d*))?")
+    for mark, other in (".,", ",.")
+}
+EXACT_DIGITS = 15  # a longer run of digits is a code, which a float would round into its neighbours
+
 
 def is_missing(text: str) -> bool:
     return text.lower() in MISSING_WORDS
 
 
-@cache
-def _number_pattern(decimal: str) -> re.Pattern[str]:
-    point, group = re.escape(decimal), "[" + ("," if decimal == "." else ".") + " '’\u00a0\u202f]"
-    whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+"
-    digits = rf"(?:{whole})(?:{point}\d*)?|{point}\d+"
-    # A bound such as "89+" or "<0.01" counts as the bound itself.
-    return re.compile(rf"[<>≤≥]?=? ?([-+−]?)[$€£]? ?({digits})(e[-+]?\d+)?\s?[+%$€£]?", re.IGNORECASE)
-
-
 def parse_number(text: str, decimal: str = ".") -> float:
-    """The number that a person reads in this text, or NaN. `decimal` is the decimal mark."""
-    match = _number_pattern(decimal).fullmatch(text)
-    if match is None:
-        return np.nan
-    sign, digits, exponent = match.groups("")
-    number = float(re.sub(rf"[^\d{decimal}]", "", digits).replace(",", ".") + exponent)
-    return np.nan if number > 1e100 else -number if sign in ("-", "−") else number
+    """The number that a person reads in this text, or NaN. `decimal` settles texts such as 1,234 that read two ways."""
+    if decimal == "." or "." not in text:
+        try:
+            number = float(text)
+        except ValueError:
+            pass
+        else:
+            is_code = "_" in text or (len(text) > EXACT_DIGITS and text.isdigit())
+            return number if abs(number) < 1e100 and not is_code else np.nan
+    readings = number_readings(text)
+    return readings.get(decimal, next(iter(readings.values()), np.nan))
+
+
+def number_readings(text: str) -> dict[str, float]:
+    """The text's value under each decimal mark with which it is a number."""
+    readings = {}
+    if match := _NUMBER.fullmatch(text):
+        sign, digits, exponent = match.groups("")
+        for mark, pattern in _DIGITS.items():
+            if parts := pattern.fullmatch(digits):
+                whole, fraction = parts.groups("")
+                number = float(f"{''.join(filter(str.isdigit, whole))}.{fraction}{exponent}")
+                if number < 1e100:
+                    readings[mark] = -number if sign in ("-", "−") else number
+    return readings
 
 
 def parse_numbers(texts: Sequence[str], decimal: str = ".") -> np.ndarray:

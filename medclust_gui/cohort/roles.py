@@ -23,9 +23,8 @@ _IDENTIFYING = re.compile(
 _DATED = re.compile(r"(.* )?(\w?date|datum|dob|birthdate|birthday|timestamp)( .*)?")
 
 
-def make_column(name: str, texts: Sequence[str], cells: np.ndarray, decimal: str = ".") -> Column:
-    """`texts` are the distinct cells, and `cells` index them."""
-    numbers = parse_numbers(texts, decimal)
+def make_column(name: str, texts: Sequence[str], numbers: np.ndarray, cells: np.ndarray) -> Column:
+    """`texts` are the distinct cells, `numbers` their values, and `cells` index them."""
     missing = np.zeros(len(texts), bool)
     for index in np.flatnonzero(np.isnan(numbers)).tolist():
         missing[index] = is_missing(texts[index])
@@ -40,7 +39,8 @@ def table_from(columns: dict[str, Sequence | np.ndarray]) -> Table:
         distinct: dict[str, int] = {}
         spelled = ("" if v is None or v != v else v if isinstance(v, str) else spell_number(v) for v in values)
         cells = np.fromiter((distinct.setdefault(text, len(distinct)) for text in spelled), np.int32)
-        made.append(make_column(name, [*map(str, distinct)], cells))
+        texts = [*map(str, distinct)]
+        made.append(make_column(name, texts, parse_numbers(texts), cells))
     return Table(tuple(made))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
+from unicodedata import normalize
 
 import numpy as np
 
@@ -26,7 +27,7 @@ def spell_number(number: float) -> str:
 
 def level_key(text: str) -> str:
     """What two spellings of one category share. Case is ignored, except in genotypes such as AA, Aa and aa."""
-    folded = " ".join(text.split()).casefold()
+    folded = " ".join(normalize("NFKC", text).split()).casefold().removesuffix(".")
     return text if len(folded) == 2 and folded[0] == folded[1] else folded
 
 

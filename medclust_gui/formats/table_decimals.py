@@ -1,0 +1,57 @@
+"""Decides, column by column, whether 1,234 and 1.234 hold a decimal mark or a thousands mark."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from medclust_gui.cohort.cells import number_readings, parse_number
+from medclust_gui.formats.table_grid import Strip
+from medclust_gui.jobs.errors import UserError
+
+_TWO_WAYS = re.compile(r"^[^\w\n.,]{0,3}[1-9]\d{0,2}[.,]\d{3}[^\w\n.,]{0,2}$", re.MULTILINE)
+
+
+def _written(strip: Strip) -> list[str]:
+    return [strip.texts[at] for at in np.flatnonzero(~strip.typed & ~np.isnan(strip.numbers)).tolist()]
+
+
+def _evident_marks(texts: Iterable[str]) -> set[str]:
+    """The marks that some text can be read with alone, as 12,5 or 1,234.5."""
+    marks: set[str] = set()
+    for text in texts:
+        if "," in text or ("." in text and "." not in marks):
+            readings = number_readings(text)
+            marks.update(readings if len(readings) == 1 else ())
+    return marks
+
+
+def read_numbers(strips: Sequence[Strip], names: Sequence[str], mark: str | None, separator: str) -> list[np.ndarray]:
+    """Each strip's numbers. Without a given `mark`, the column decides, then the file, then its separator."""
+    written = [_written(strip) for strip in strips]
+    in_file: set[str] | None = None
+    found = []
+    for strip, name, texts in zip(strips, names, written, strict=True):
+        doubtful = _TWO_WAYS.findall("\n".join(texts))
+        chosen = {mark} if mark else {"."} if not doubtful else _evident_marks(texts)
+        if len(chosen) != 1:
+            in_file = set().union(*map(_evident_marks, written)) if in_file is None else in_file
+            chosen = in_file if len(in_file) == 1 else _customary(doubtful, separator)
+        if not chosen:
+            raise UserError(
+                f'"{doubtful[0]}" in column {name} may hold a decimal mark or a thousands mark; '
+                "choose the decimal mark (--decimal point or comma)"
+            )
+        numbers = strip.numbers
+        if doubtful and chosen == {","}:
+            numbers = np.where(strip.typed, numbers, [parse_number(text, ",") for text in strip.texts])
+        found.append(numbers)
+    return found
+
+
+def _customary(doubtful: list[str], separator: str) -> set[str]:
+    """Commas separate cells where the point is the decimal mark, and semicolons where the comma is."""
+    used = {mark for mark in ".," if any(mark in text for text in doubtful)}
+    if separator == "comma" or (used == {"."} and separator != "semicolon"):
+        return {"."}
+    return {","} if used == {","} and separator == "semicolon" else set()
