@@ -1,0 +1,106 @@
+"""A rotatable 3-D chart in the window. It is rendered off the UI thread, so turning it never blocks."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from medclust_gui.figures.chart import Chart3D
+from medclust_gui.figures.export import save_chart
+from medclust_gui.figures.palette import SCREEN
+from medclust_gui.figures.perspective import Angle, render_3d
+from medclust_gui.figures.save_menu import add_save_actions, in_background
+from medclust_gui.figures.strokes import write_message
+
+DEGREES_PER_PIXEL = 0.5
+TURNS = {Qt.Key.Key_Left: (-10, 0), Qt.Key.Key_Right: (10, 0), Qt.Key.Key_Up: (0, -10), Qt.Key.Key_Down: (0, 10)}
+
+
+class SurfaceWidget(QWidget):
+    turned = Signal(Angle)  # by the user; connect it to another's `set_angle` to turn both
+    rendered = Signal()
+
+    def __init__(self, message: str = "", parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.chart: Chart3D | None = None
+        self.message, self.angle = message, Angle()
+        self._picture: QImage | None = None
+        self._requested: tuple | None = None
+        self._busy = False
+        self._grip = QPointF()
+        self.setMinimumSize(200, 160)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setToolTip("Drag, or press the arrow keys, to turn the plot. Right-click to save it.")
+        self._save_actions = add_save_actions(self, self._saver)
+
+    def show_chart(self, chart: Chart3D) -> None:
+        self.setAccessibleName(chart.title)
+        self._show(chart)
+
+    def show_message(self, message: str) -> None:
+        """Show no chart, but what to do next."""
+        self.message = message
+        self._show(None)
+
+    def set_angle(self, angle: Angle) -> None:
+        self.angle = angle
+        self.update()
+
+    def _show(self, chart: Chart3D | None) -> None:
+        self.chart, self._picture, self._requested = chart, None, None
+        for action in self._save_actions:
+            action.setEnabled(chart is not None)
+        self.update()
+
+    def _saver(self) -> Callable[[Path], None]:
+        assert self.chart is not None
+        return partial(save_chart, self.chart, angle=self.angle)
+
+    def sizeHint(self) -> QSize:
+        return QSize(420, 340)
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        self._request()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(SCREEN.background))
+            if self._picture is None:
+                write_message(painter, self.rect(), self.message if self.chart is None else "Drawing…")
+            else:
+                painter.drawImage(self.rect(), self._picture)
+
+    def _request(self) -> None:
+        """One picture is made at a time. The paint after it asks for the latest view."""
+        view = ((self.width(), self.height()), self.angle, self.devicePixelRatioF())
+        if (chart := self.chart) is not None and not self._busy and view != self._requested:
+            self._busy, self._requested = True, view
+            in_background(self, lambda: QImage.fromData(render_3d(chart, SCREEN, *view)), partial(self._receive, chart))
+
+    def _receive(self, chart: Chart3D, rendering: Future) -> None:
+        self._busy = False
+        self.update()
+        if chart is self.chart:
+            self._picture = rendering.result()
+            self.rendered.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._grip = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton:
+            moved, self._grip = (event.position() - self._grip) * DEGREES_PER_PIXEL, event.position()
+            self._turn(moved.x(), moved.y())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if turn := TURNS.get(Qt.Key(event.key())):
+            self._turn(*turn)
+        else:
+            event.ignore()
+
+    def _turn(self, across: float, down: float) -> None:
+        self.set_angle(Angle(min(max(self.angle.elevation + down, -90), 90), self.angle.azimuth - across))
+        self.turned.emit(self.angle)
