@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from medclust_gui.figures.chart import Band, Bars, Chart, HeatMap, Intervals, Layer, Line, Mark, Rule, Scatter
-from medclust_gui.figures.palette import INK, MUTED, Style, cluster_colour, rgb
+from medclust_gui.figures.palette import INK, MUTED, Style
 from medclust_gui.figures.projection import Projection
 from medclust_gui.figures.scales import bar_edges, colour_limits, positions
 from medclust_gui.figures.strokes import (
@@ -21,6 +21,7 @@ from medclust_gui.figures.strokes import (
     polygon,
     tint,
 )
+from medclust_gui.review.colours import cluster_colour, rgb
 
 MANY_POINTS = 4000  # in a chart; past this, dots become one picture, which keeps drawing fast and SVG files small
 STROKE_POINTS = 40  # Qt's time to stroke a path grows faster than its length

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from medclust_gui.figures.chart import Chart3D, Mesh, Scatter3D
-from medclust_gui.figures.palette import Style, cluster_colours
+from medclust_gui.figures.palette import Style
+from medclust_gui.review.colours import cluster_colours
 
 MESH_LINES = 48  # along each axis; a larger table is sampled evenly
 MOST_POINTS = 4000  # likewise; a note says so
@@ -53,7 +54,7 @@ def render_3d(
             figure.text(6 / size[0], 1 - 8 / size[1], chart.title, va="top", weight="bold", size=9)
             figure.text(6 / size[0], 4 / size[1], note, color=style.muted, size=7)
             file = io.BytesIO()
-            quick = {"pil_kwargs": {"compress_level": 1}} if file_format == "png" else {}
+            quick: Any = {"pil_kwargs": {"compress_level": 1}} if file_format == "png" else {}
             figure.savefig(file, format=file_format, dpi=96 * scale, **quick)
             return file.getvalue()
 

@@ -12,8 +12,8 @@ from PySide6.QtGui import QAction, QColor, QHelpEvent, QKeyEvent, QMouseEvent, Q
 from PySide6.QtWidgets import QGraphicsView, QToolTip, QWidget
 
 from medclust_gui.figures.chart import Chart, Numbers, Scatter
+from medclust_gui.figures.chart_file import save_chart
 from medclust_gui.figures.drawing import ChartDrawing, Zoom
-from medclust_gui.figures.export import save_chart
 from medclust_gui.figures.layers import LayerPainter
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.picking import Points

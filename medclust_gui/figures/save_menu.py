@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from medclust_gui.figures.export import FORMATS
+from medclust_gui.figures.chart_file import FORMATS
 
 _worker = ThreadPoolExecutor(1, "figures")  # Python lets it finish before the process ends
 

@@ -18,7 +18,8 @@ from PySide6.QtGui import (
 )
 
 from medclust_gui.figures.chart import Symbol
-from medclust_gui.figures.palette import SCALES, SCREEN, rgb
+from medclust_gui.figures.palette import SCALES, SCREEN
+from medclust_gui.review.colours import rgb
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from medclust_gui.figures.chart import Chart3D
-from medclust_gui.figures.export import save_chart
+from medclust_gui.figures.chart_file import save_chart
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.perspective import Angle, render_3d
 from medclust_gui.figures.save_menu import add_save_actions, in_background

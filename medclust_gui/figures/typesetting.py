@@ -10,9 +10,9 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from medclust_gui.figures.chart import Chart, Chart3D
+from medclust_gui.figures.chart_file import PNG_SCALE, natural_height
 from medclust_gui.figures.document import Block, Charts, Facts, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.figures.drawing import ChartDrawing
-from medclust_gui.figures.export import PNG_SCALE, natural_height
 from medclust_gui.figures.palette import PAPER
 from medclust_gui.figures.perspective import Angle, render_3d
 from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, as_image, pen, tint
