@@ -1,6 +1,6 @@
 """Hard, fuzzy, rough and rough-fuzzy c-means, from items to a `Clustering`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,8 +33,51 @@ def fit_cmeans(
     `start` holds centres to begin from, in place of the seeded restarts; it then sets the number of clusters too.
     """
     distinct = distinct_items(items, weights)
-    cloud = Cloud.of(distinct)
-    return for_given_items(fit_cloud(cloud, settings, start, progress, tol), distinct)
+    begun = begin(Cloud.of(distinct), settings, start, progress.part(0, 0.3))
+    return for_given_items(fit_from(begun, settings, progress.part(0.3, 1), tol), distinct)
+
+
+@dataclass(frozen=True, eq=False)
+class Beginning:
+    """What the four algorithms share, so that a comparison or a sweep finds it once."""
+
+    cloud: Cloud
+    sample: Cloud
+    centres: np.ndarray
+
+
+@one_blas_thread()
+def begin(
+    cloud: Cloud, settings: ClusterSettings, start: np.ndarray | None = None, progress: Progress = SILENT
+) -> Beginning:
+    clusters = settings.clusters if start is None else len(start)
+    cloud.require(clusters)
+    rng = np.random.default_rng(settings.seed)
+    sample = sample_for(cloud, clusters, rng)
+    if start is None:
+        return Beginning(cloud, sample, best_start(cloud, sample, clusters, settings.restarts, rng, progress))
+    return Beginning(cloud, sample, _checked_start(start, cloud))
+
+
+@one_blas_thread()
+def fit_from(
+    begun: Beginning, settings: ClusterSettings, progress: Progress = SILENT, tol: float = TOLERANCE
+) -> Clustering:
+    """The clustering of the cloud's points."""
+    cloud, sample, start = begun.cloud, begun.sample, begun.centres
+    rule = Rule(settings.algorithm, settings.fuzzifier or FUZZIFIERS[0], settings.delta, settings.w_low)
+    rules = [rule]
+    if rule.fuzzy and settings.fuzzifier is None:
+        rules = [replace(rule, fuzzifier=fuzzifier) for fuzzifier in FUZZIFIERS]
+    for rule in rules:
+        if sample is not cloud and rule is not rules[-1]:  # a collapse shows on the sample, at a fraction of the cost
+            trial = descend(sample, start, rule, settings.max_iter, 10 * TOLERANCE, progress.part(0, 0))
+            if _collapsed(sample, start, _labelled(sample, trial, rule)):
+                continue
+        fitted = _labelled(cloud, descend(cloud, start, rule, settings.max_iter, tol, progress), rule)
+        if not _collapsed(cloud, start, fitted):
+            return replace(fitted, notes=_notes(fitted, lowered=rule is not rules[0]))
+    return replace(fitted, notes=(COLLAPSED, *_notes(fitted, lowered=False)))
 
 
 def for_given_items(fitted: Clustering, distinct: Distinct) -> Clustering:
@@ -45,39 +88,6 @@ def for_given_items(fitted: Clustering, distinct: Distinct) -> Clustering:
     labels, second = distinct.spread(ranked[0]), distinct.spread(ranked[1])
     boundary = distinct.spread(ranked[2]) if fitted.rule.rough else np.zeros(len(labels), bool)
     return replace(fitted, labels=labels, second=second, boundary=boundary)
-
-
-@one_blas_thread()
-def fit_cloud(
-    cloud: Cloud,
-    settings: ClusterSettings,
-    start: np.ndarray | None = None,
-    progress: Progress = SILENT,
-    tol: float = TOLERANCE,
-) -> Clustering:
-    """As `fit_cmeans`, for callers that fit the same items many times. The result describes the cloud's points."""
-    clusters = settings.clusters if start is None else len(start)
-    cloud.require(clusters)
-    rng = np.random.default_rng(settings.seed)
-    sample = sample_for(cloud, clusters, rng)
-    if start is None:
-        start = best_start(cloud, sample, clusters, settings.restarts, rng, progress.part(0, 0.3))
-    else:
-        start = _checked_start(start, cloud)
-    rule = Rule(settings.algorithm, settings.fuzzifier or FUZZIFIERS[0], settings.delta, settings.w_low)
-    rules = [rule]
-    if rule.fuzzy and settings.fuzzifier is None:
-        rules = [replace(rule, fuzzifier=fuzzifier) for fuzzifier in FUZZIFIERS]
-    progress = progress.part(0.3, 1)
-    for rule in rules:
-        if sample is not cloud and rule is not rules[-1]:  # a collapse shows on the sample, at a fraction of the cost
-            trial = descend(sample, start, rule, settings.max_iter, 10 * TOLERANCE, progress.part(0, 0))
-            if _collapsed(sample, start, _labelled(sample, trial, rule)):
-                continue
-        fitted = _labelled(cloud, descend(cloud, start, rule, settings.max_iter, tol, progress), rule)
-        if not _collapsed(cloud, start, fitted):
-            return replace(fitted, notes=_notes(fitted, lowered=rule is not rules[0]))
-    return replace(fitted, notes=(COLLAPSED, *_notes(fitted, lowered=False)))
 
 
 def _checked_start(start: np.ndarray, cloud: Cloud) -> np.ndarray:
