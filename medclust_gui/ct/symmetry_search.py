@@ -1,0 +1,159 @@
+"""Searches for the line that best mirrors a slice, or the plane that best mirrors a stack of slices.
+
+Both weigh the outline of the brain, which is right at a distance, with its fluid spaces, which are right up close.
+Angles are in degrees and places in millimetres from the middle of the cells given.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.planes import blur
+
+WIDEST_TURN = 69.0
+OUTLINE_WEIGHT = 2.5  # the overlap of outlines varies less than a correlation does
+FISSURE_WEIGHT = 0.25
+UPRIGHT_WEIGHT = 0.15  # most heads lie nearly straight; this decides only between near ties
+FLUID_BELOW_HU = 6.0, 20.0  # darker than the tissue by this much is partly, and wholly, fluid
+PLANE_POINTS = 600, 3000  # for the first look, and for refining
+
+
+@dataclass(frozen=True)
+class Fit:
+    turn: float  # of the line within a slice; positive moves its back end to the right of the picture
+    offset_mm: float
+    roll: float  # of the plane away from the slices' normal
+    overlap: float  # the share of the brain that is mirrored onto brain
+    likeness: float  # correlation of the fluid spaces with their mirror image
+    fissure: float = 0.0  # how much the line stands out as falx or fissure; 1 is as any other line
+
+
+def fluid_pattern(density: np.ndarray, share: np.ndarray, tissue_hu: float, cell_mm: float) -> np.ndarray:
+    """Ventricles, cisterns and fissures, without the broad darkness of an infarct."""
+    pixel_mm = (cell_mm, cell_mm)
+    partly, wholly = FLUID_BELOW_HU
+    fluid = np.clip((tissue_hu - partly - density) / (wholly - partly), 0, 1) * share
+    around = blur(fluid, 9, pixel_mm) / np.maximum(blur(share, 9, pixel_mm), 0.05)
+    return blur(fluid - around * share, 2.5, pixel_mm)
+
+
+def best_line(density: np.ndarray, share: np.ndarray, seen: np.ndarray, tissue_hu: float) -> Fit:
+    """The midline of one slice on square 1 mm cells. `seen` is 0 beyond the edge of the picture."""
+    layers = np.dstack([share, fluid_pattern(density, share, tissue_hu, 1.0), seen, np.zeros_like(share)])
+    layers = cv2.resize(layers, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    inner = cv2.erode((share > 0.9).astype(np.float32), np.ones((5, 5), np.uint8))
+    detail = np.clip(density - tissue_hu, -20, 20) * (share > 0.5)
+
+    def best_of(turns: np.ndarray) -> Fit:
+        fits = [_line_fits(layers, detail, inner, turn) for turn in turns]
+        overlap, likeness, ridges = np.stack(fits, axis=1)
+        fissure = ridges / max(float(np.median(ridges[overlap > 0.6 * overlap.max()])), 1e-3)
+        scores = _score(overlap, likeness, turns[:, None]) + FISSURE_WEIGHT * np.minimum(fissure, 4)
+        turn, place = np.unravel_index(np.argmax(scores), scores.shape)
+        measures = (float(measure[turn, place]) for measure in (overlap, likeness, fissure))
+        return Fit(float(turns[turn]), float(place - (scores.shape[1] - 1) / 2), 0.0, *measures)
+
+    rough = best_of(np.arange(-WIDEST_TURN, WIDEST_TURN + 1, 3))
+    return best_of(rough.turn + np.arange(-2, 2.1, 0.5))
+
+
+def _score(overlap: np.ndarray, likeness: np.ndarray, *angles: np.ndarray) -> np.ndarray:
+    leaning = sum(1 - np.cos(np.radians(angle)) for angle in angles)
+    return OUTLINE_WEIGHT * overlap + likeness - UPRIGHT_WEIGHT * leaning
+
+
+def _turned(image: np.ndarray, turn: float) -> np.ndarray:
+    size = len(image)
+    return cv2.warpAffine(image, cv2.getRotationMatrix2D(((size - 1) / 2,) * 2, -turn, 1), (size, size))
+
+
+def _line_fits(layers: np.ndarray, detail: np.ndarray, inner: np.ndarray, turn: float) -> np.ndarray:
+    """Overlap, likeness and ridge height of every line at one angle, 1 mm apart."""
+    share, fluid, seen, _ = cv2.split(_turned(layers, turn))
+    size = len(share)
+    mirror_place = np.add.outer(np.arange(size), np.arange(size)).ravel()
+
+    def mirrored_sum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return np.bincount(mirror_place, cv2.gemm(first, second, 1, None, 0, flags=cv2.GEMM_1_T).ravel())
+
+    # Brain whose mirror image lies outside the picture counts neither for nor against.
+    unseen = mirrored_sum(share, _turned(1 - layers[..., 2], turn))
+    overlap = mirrored_sum(share, share) / np.maximum(np.square(share).sum() - 0.8 * unseen, 1e-3)
+    likeness = mirrored_sum(fluid, fluid) / (np.square(fluid).sum() + 1e-3 * share.sum() + 1e-6)
+
+    along = cv2.GaussianBlur(_turned(detail, turn), (3, 17), sigmaX=0.7, sigmaY=4)
+    ridge = np.abs(cv2.filter2D(along, -1, np.array([[-0.5, 0, 0, 1, 0, 0, -0.5]])))
+    inside = _turned(inner, turn)
+    ridge = np.sqrt(cv2.dilate(ridge, np.ones((1, 3), np.uint8))) * inside
+    height = np.square(ridge.sum(axis=0) / (inside.sum(axis=0) + 10))
+    return np.stack([overlap, likeness, (height[1:] + height[:-1]) / 2])
+
+
+def best_plane(layers: np.ndarray, depths_mm: np.ndarray, cell_mm: float) -> Fit:
+    """The midsagittal plane of [slab, y, x, (brain share, fluid pattern, seen)], with depths from its middle."""
+    stack = _Stack(layers, depths_mm, cell_mm)
+    few, many = (stack.points(count) for count in PLANE_POINTS)
+    # A mirror image must stay within the slices, so a thin stack can only show a slight roll.
+    steps = int(min(WIDEST_TURN, np.ptp(depths_mm) ** 2 / 150) // 8)
+    turns, rolls = np.arange(-8, 9) * 8.0, np.arange(-steps, steps + 1) * 8.0
+    planes = np.array(list(product(turns, [0.0], rolls)))
+    starts = planes[np.argsort(-stack.fits(planes, few)[0])[:4]]
+    climbed = np.array([stack.climb(start, few, (4, 2)) for start in starts])
+    best = stack.climb(climbed[np.argmax(stack.fits(climbed, many)[0])], many, (1, 0.5))
+    _, overlap, likeness = stack.fits(best[None], many)
+    return Fit(*map(float, best), float(overlap[0]), float(likeness[0]))
+
+
+class _Stack:
+    """Slabs laid one below the other in a single image, from which OpenCV reads many points at once."""
+
+    MOVES = np.array([[0, 0, 0], *np.eye(3), *-np.eye(3)])
+
+    def __init__(self, layers: np.ndarray, depths_mm: np.ndarray, cell_mm: float) -> None:
+        self.layers, self.depths_mm, self.cell_mm = layers, depths_mm, cell_mm
+        self.middle = (layers.shape[1] - 1) / 2
+
+    def points(self, count: int) -> np.ndarray:
+        """Rows of x, y, depth and fluid pattern, on a lattice that is its own mirror image."""
+        inside = self.layers[..., 0] > 0.5
+        step = max(1, round(np.sqrt(np.count_nonzero(inside) / count)))
+        slab, y, x = np.nonzero(inside)
+        kept = ((y + 3 * slab) % step == 0) & (np.abs(x - self.middle).astype(int) % step == slab % step)
+        slab, y, x = slab[kept], y[kept], x[kept]
+        across, down = (np.stack([x, y]) - self.middle) * self.cell_mm
+        return np.stack([across, down, self.depths_mm[slab], self.layers[slab, y, x, 1]]).astype(np.float32)
+
+    def fits(self, planes: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Score, overlap and likeness of each plane (turn, offset, roll)."""
+        turn, roll = np.radians(planes[:, 0]), np.radians(planes[:, 2])
+        normals = np.stack([np.cos(turn) * np.cos(roll), -np.sin(turn) * np.cos(roll), -np.sin(roll)]).astype("f4")
+        away = np.einsum("ap,an->pn", normals, points[:3]) - (planes[:, 1] * np.cos(roll)).astype("f4")[:, None]
+        x, y, depth = points[:3, None] - 2 * away * normals[..., None]
+        share, fluid, seen = self._read(x, y, depth)
+        reach = np.ptp(self.depths_mm) / len(self.depths_mm)
+        seen = seen * (depth > self.depths_mm[0] - reach) * (depth < self.depths_mm[-1] + reach)
+        overlap = (share * seen).sum(axis=1) / (0.8 * seen.sum(axis=1) + 0.2 * points.shape[1])
+        power = np.square(points[3]).sum() + 1e-3 * points.shape[1]
+        likeness = (fluid * seen * points[3]).sum(axis=1) / power
+        return _score(overlap, likeness, planes[:, 0], planes[:, 2]), overlap, likeness
+
+    def climb(self, plane: np.ndarray, points: np.ndarray, steps: tuple[float, ...]) -> np.ndarray:
+        for step in steps:
+            for _ in range(10):
+                trials = plane + step * self.MOVES
+                best = int(np.argmax(self.fits(trials, points)[0]))
+                plane = trials[best]
+                if best == 0:
+                    break
+        return plane
+
+    def _read(self, x: np.ndarray, y: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, ...]:
+        slabs, size = self.layers.shape[:2]
+        place = np.interp(depth, self.depths_mm, np.arange(slabs)).astype(np.float32)
+        below = np.minimum(np.floor(place), slabs - 2)
+        x, y = (np.clip(along / self.cell_mm + self.middle, 0, size - 1) for along in (x, y))
+        image = self.layers.reshape(slabs * size, size, -1)
+        lower, upper = (cv2.remap(image, x, y + slab * size, cv2.INTER_LINEAR) for slab in (below, below + 1))
+        return tuple(np.moveaxis(lower + (place - below)[..., None] * (upper - lower), -1, 0))
