@@ -17,6 +17,11 @@ _DAY = (
     rf"|\d{{1,2}}\.?[- ]?{_MONTH}[- ]?(\d{{4}}|\d\d)|{_MONTH} \d{{1,2}},? \d{{4}}"
 )
 DATE = re.compile(rf"({_DAY})([t ,]+{_TIME})?|{_TIME}", re.IGNORECASE)
+UNIT = re.compile(
+    r"[(\[].*[)\]]|.{0,10}[/%°].{0,10}|-|[mkcdµμnp]?(g|m|l|s|mol|eq|pa|v)[2²3³]?|mm ?hg|bpm|units?|lbs?|iu|points?"
+    r"|(year|yr|month|week|day|hour|minute|min)s?|[yhd]",
+    re.I,
+)
 
 # A bound such as "89+" or "<0.01" counts as the bound itself.
 _NUMBER = re.compile(r"(?:[<>]=?|[≤≥])? ?([-+−]?)[$€£]? ?([.,]?\d[\d.,'’\s]{0,40}?)(e[-+]?\d+)?\s?[+%$€£]?", re.I)
@@ -24,6 +29,8 @@ _DIGITS = {
     mark: re.compile(rf"([1-9]\d{{0,2}}(?:[{other}'’\s]\d{{3}})+|\d*)(?:[{mark}](\d*))?")
     for mark, other in (".,", ",.")
 }
+_ACCOUNTANTS_MINUS = re.compile(r"\(([\d.,]+)\)|(\d*[.,]\d+|\d\d+)-")
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 EXACT_DIGITS = 15  # a longer run of digits is a code, which a float would round into its neighbours
 
 
@@ -48,6 +55,10 @@ def parse_number(text: str, decimal: str = ".") -> float:
 def number_readings(text: str) -> dict[str, float]:
     """The text's value under each decimal mark with which it is a number."""
     readings = {}
+    if not text.isascii():
+        text = text.translate(_FULL_WIDTH)
+    if text.endswith((")", "-")) and (negative := _ACCOUNTANTS_MINUS.fullmatch(text)):
+        text = "-" + (negative[1] or negative[2])
     if match := _NUMBER.fullmatch(text):
         sign, digits, exponent = match.groups("")
         for mark, pattern in _DIGITS.items():

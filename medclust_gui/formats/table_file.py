@@ -4,12 +4,11 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-
 from medclust_gui.cohort.roles import make_column
 from medclust_gui.cohort.table import Table, counted
-from medclust_gui.formats.table_decimals import read_numbers
 from medclust_gui.formats.table_grid import Grid, Strip
 from medclust_gui.formats.table_layout import Layout, find_layout
+from medclust_gui.formats.table_numbers import read_numbers
 from medclust_gui.formats.table_options import AUTO, DECIMAL_MARKS, ENCODINGS, SEPARATORS, ReadOptions, check_bytes
 from medclust_gui.formats.table_text import decode, find_separator, split_cells
 from medclust_gui.formats.table_workbook import is_workbook, read_sheet

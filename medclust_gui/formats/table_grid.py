@@ -27,7 +27,7 @@ class Strip:
     numbers: np.ndarray  # per text, taking the point as decimal mark where the text reads two ways
 
     @classmethod
-    def of(cls, texts: list[str], cells: np.ndarray, typed: Sequence[bool] | bool = False) -> "Strip":
+    def of(cls, texts: list[str], cells: np.ndarray, typed: Sequence[bool] | np.ndarray | bool = False) -> "Strip":
         return cls(texts, cells, np.broadcast_to(typed, len(texts)), parse_numbers(texts))
 
     @cached_property

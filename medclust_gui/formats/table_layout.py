@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.cohort.cells import is_missing, parse_numbers
+from medclust_gui.cohort.cells import UNIT, is_missing, parse_numbers
 from medclust_gui.cohort.table import counted, level_key, some_of
 from medclust_gui.formats.table_grid import Grid
 from medclust_gui.jobs.errors import UserError
@@ -13,11 +13,6 @@ from medclust_gui.jobs.errors import UserError
 SEARCHED_LINES = 60  # for the header at the top, and for totals at the bottom
 _SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|median|sd|std|st\.? ?dev|min|max|moyenne|mittelwert)\W*", re.I
-)
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|.{0,10}[/%°].{0,10}|-|[mkcdµμnp]?(g|m|l|s|mol|eq|pa|v)[2²3³]?|mm ?hg|bpm|units?|points?"
-    r"|(year|yr|month|week|day|hour|minute|min)s?|[yhd]",
-    re.I,
 )
 
 
@@ -141,10 +136,10 @@ def _continues_header(grid: Grid, line: int, names: list[str], numeric: np.ndarr
     over_numbers = [cell for cell, is_numeric in zip(cells, numeric, strict=True) if is_numeric and cell]
     if len(numbers) or not over_numbers:
         return False
-    units = [cell for cell in cells if _UNIT.fullmatch(cell) and (cell == "-" or not is_missing(cell))]
+    units = [cell for cell in cells if UNIT.fullmatch(cell) and (cell == "-" or not is_missing(cell))]
     names_a_blank = any(cell and not name and not is_missing(cell) for name, cell in zip(names, cells, strict=True))
     if set(units) == {"-"}:  # dashes beside a name or a number are a patient with no data
-        return len(units) == grid.filled[line] and len(units) == len(over_numbers) < len(cells)
+        return len(units) == grid.filled[line]
     return names_a_blank or len(units) >= grid.filled[line] / 2
 
 

@@ -1,15 +1,27 @@
-"""Decides, column by column, whether 1,234 and 1.234 hold a decimal mark or a thousands mark."""
+"""Numbers that need their column to be understood: 1,234 and 1.234, and those followed by a unit."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from medclust_gui.cohort.cells import number_readings, parse_number
+from medclust_gui.cohort.cells import UNIT, number_readings, parse_number
 from medclust_gui.formats.table_grid import Strip
 from medclust_gui.jobs.errors import UserError
 
 _TWO_WAYS = re.compile(r"^[^\w\n.,]{0,3}[1-9]\d{0,2}[.,]\d{3}[^\w\n.,]{0,2}$", re.MULTILINE)
+_WITH_UNIT = re.compile(r"^[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", re.MULTILINE)
+
+
+def _without_unit(strip: Strip) -> Strip:
+    """Drops the unit that most of a column's words end in, as in 72 kg. Cells in another unit remain words."""
+    words = [strip.texts[at] for at in np.flatnonzero(np.isnan(strip.numbers)).tolist() if strip.texts[at]]
+    endings = Counter(map(str.strip, _WITH_UNIT.findall("\n".join(words))))
+    for unit, count in endings.most_common(1):
+        if count > max(len(words), np.count_nonzero(~np.isnan(strip.numbers))) / 2 and UNIT.fullmatch(unit):
+            return Strip.of([text.removesuffix(unit).rstrip() for text in strip.texts], strip.cells, strip.typed)
+    return strip
 
 
 def _written(strip: Strip) -> list[str]:
@@ -28,6 +40,7 @@ def _evident_marks(texts: Iterable[str]) -> set[str]:
 
 def read_numbers(strips: Sequence[Strip], names: Sequence[str], mark: str | None, separator: str) -> list[np.ndarray]:
     """Each strip's numbers. Without a given `mark`, the column decides, then the file, then its separator."""
+    strips = [_without_unit(strip) for strip in strips]
     written = [_written(strip) for strip in strips]
     in_file: set[str] | None = None
     found = []
