@@ -3,18 +3,19 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import ceil
 from typing import TypeVar
 
 import numpy as np
 
 from medclust_gui.cluster.distinct import Distinct
+from medclust_gui.cluster.spare_cores import map_with_spare_cores
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.jobs.parallel import thread_map
 
 T = TypeVar("T")
 
-BLOCK = 4096  # points handled at once: their distances then stay in the processor's cache
-_BLOCKS_PER_THREAD = 16  # with fewer, starting a thread costs more than it saves
+_BLOCK = 8192  # points handled at once: their distances then stay in the processor's cache
+_THREADED_FROM = 3_000_000  # bytes of points; with fewer, waking a thread costs more than it saves
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,13 +30,13 @@ class Cloud:
     def around(cls, origin: np.ndarray, items: np.ndarray, rows: np.ndarray, weights: np.ndarray) -> "Cloud":
         """The cloud of `items[rows]`. Single precision is kept for wide items, where it halves time and memory."""
         width = items.shape[1]
-        precision = np.float32 if items.dtype == np.float32 and width > 1 else np.float64
+        precision: type = np.float32 if items.dtype == np.float32 and width > 1 else np.float64
         # One value's distances are plain differences, which are exact only if nothing was subtracted before.
         origin = origin.astype(precision) if width > 1 else np.zeros(1)
         cloud = cls(np.empty((len(rows), width + 2), precision), weights.astype(precision), origin.astype(np.float64))
 
         def lift(block: slice) -> None:
-            points = items.take(rows[block], axis=0).astype(precision, copy=False)
+            points: np.ndarray = items.take(rows[block], axis=0).astype(precision, copy=False)
             points -= origin
             cloud.lifted[block, :-2] = points
             cloud.lifted[block, -2] = 1
@@ -69,8 +70,7 @@ class Cloud:
 
     @cached_property
     def mean(self) -> np.ndarray:
-        sums = self.map_blocks(lambda block: self.weights[block] @ self.points[block])
-        return np.sum(sums, axis=0, dtype=np.float64) / self.total
+        return self.sum_blocks(lambda block: self.weights[block] @ self.points[block]) / self.total
 
     @cached_property
     def spread(self) -> float:
@@ -97,7 +97,7 @@ class Cloud:
         lifted[:, :-2] = -2 * centres
         lifted[:, -2] = np.einsum("ij,ij->i", centres, centres)
         lifted[:, -1] = 1
-        return lifted @ self.lifted[block].T
+        return _product(lifted, self.lifted[block].T)
 
     def to_nearest(self, centres: np.ndarray) -> np.ndarray:
         """Each point's squared distance to its nearest centre."""
@@ -109,11 +109,25 @@ class Cloud:
 
     def map_blocks(self, work: Callable[[slice], T]) -> list[T]:
         """`work` of every block of points, in order. The blocks are the same on every machine."""
-        blocks = [slice(at, at + BLOCK) for at in range(0, len(self), BLOCK)]
-        if len(blocks) < 2 * _BLOCKS_PER_THREAD:
-            return [work(block) for block in blocks]
-        shares = [blocks[at : at + _BLOCKS_PER_THREAD] for at in range(0, len(blocks), _BLOCKS_PER_THREAD)]
-        return [result for done in thread_map(lambda share: list(map(work, share)), shares) for result in done]
+        if self.lifted.nbytes < _THREADED_FROM:
+            return [work(slice(at, at + _BLOCK)) for at in range(0, max(len(self), 1), _BLOCK)]
+        count = 2 * ceil(len(self) / (2 * _BLOCK))  # an even number of equal blocks leaves no core idle
+        blocks = [slice(len(self) * at // count, len(self) * (at + 1) // count) for at in range(count)]
+        return map_with_spare_cores(work, blocks)
+
+    def sum_blocks(self, work: Callable[[slice], np.ndarray]) -> np.ndarray:
+        return np.array(self.map_blocks(work), np.float64).sum(axis=0)
+
+    def weighted_sums(self, pulls: np.ndarray, block: slice) -> np.ndarray:
+        """For each row of pulls on the block's points, the sum of their lifted rows."""
+        return _product(pulls, self.lifted[block])
+
+
+def _product(few: np.ndarray, many: np.ndarray) -> np.ndarray:
+    """`few @ many`. BLAS takes rows four at a time, and is slower with three left over than with one more."""
+    if len(few) % 4 < 3 or len(few) > 16:
+        return few @ many
+    return (np.concatenate([few, few[:1]]) @ many)[:-1]
 
 
 def centre_gaps(centres: np.ndarray) -> np.ndarray:

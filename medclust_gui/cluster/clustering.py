@@ -65,8 +65,7 @@ class Clustering:
         cloud = Cloud.around(self.centres.mean(axis=0), items, np.arange(len(items)), np.ones(len(items)))
         centres = self.centres - cloud.origin
         with one_blas_thread():
-            parts = cloud.map_blocks(lambda block: read(assigned(cloud, centres, self.rule, block)))
-            return parts or [read(assigned(cloud, centres, self.rule, slice(0)))]
+            return cloud.map_blocks(lambda block: read(assigned(cloud, centres, self.rule, block)))
 
 
 def assigned(cloud: Cloud, centres: np.ndarray, rule: Rule, block: slice) -> Assignment:

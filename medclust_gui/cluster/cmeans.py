@@ -17,6 +17,7 @@ from medclust_gui.jobs.progress import SILENT, Progress
 
 TOLERANCE = 1e-4  # of the items' spread
 FUZZIFIERS = (2.0, 1.5, 1.3, 1.2, 1.1, 1.05)  # tried in turn, until the clusters stay apart
+_COLLAPSED_BELOW, _CLEAR_FROM = 0.01, 0.1  # crispness: 0 when all memberships are equal, 1 when all are 0 or 1
 COLLAPSED = "The clusters run into one another, so they mean little. Try fewer clusters or less fuzziness."
 
 
@@ -70,12 +71,14 @@ def fit_from(
     if rule.fuzzy and settings.fuzzifier is None:
         rules = [replace(rule, fuzzifier=fuzzifier) for fuzzifier in FUZZIFIERS]
     for rule in rules:
+        # Once the usual fuzzifier is given up, go on to one that does better than barely avoid a collapse.
+        least = _COLLAPSED_BELOW if rule in (rules[0], rules[-1]) else _CLEAR_FROM
         if sample is not cloud and rule is not rules[-1]:  # a collapse shows on the sample, at a fraction of the cost
             trial = descend(sample, start, rule, settings.max_iter, 10 * TOLERANCE, progress.part(0, 0))
-            if _collapsed(sample, start, _labelled(sample, trial, rule)):
+            if _collapsed(sample, start, _labelled(sample, trial, rule), least):
                 continue
         fitted = _labelled(cloud, descend(cloud, start, rule, settings.max_iter, tol, progress), rule)
-        if not _collapsed(cloud, start, fitted):
+        if not _collapsed(cloud, start, fitted, least):
             return replace(fitted, notes=_notes(fitted, lowered=rule is not rules[0]))
     return replace(fitted, notes=(COLLAPSED, *_notes(fitted, lowered=False)))
 
@@ -120,7 +123,7 @@ def _labelled(cloud: Cloud, descent: Descent, rule: Rule) -> Clustering:
     )
 
 
-def _collapsed(cloud: Cloud, start: np.ndarray, fitted: Clustering) -> bool:
+def _collapsed(cloud: Cloud, start: np.ndarray, fitted: Clustering, least_crispness: float) -> bool:
     """Whether two centres have met, or memberships are all but equal, as happens to fuzzy methods on wide data."""
     count, rule, centres = fitted.n_clusters, fitted.rule, fitted.centres - cloud.origin
     if count == 1 or not rule.fuzzy:
@@ -135,7 +138,7 @@ def _collapsed(cloud: Cloud, start: np.ndarray, fitted: Clustering) -> bool:
         return float(np.square(assigned(cloud, centres, rule, block).memberships()).sum(axis=0) @ cloud.weights[block])
 
     partition_coefficient = sum(cloud.map_blocks(crispness)) / cloud.total
-    return (count * partition_coefficient - 1) / (count - 1) < 0.01
+    return (count * partition_coefficient - 1) / (count - 1) < least_crispness
 
 
 def _notes(fitted: Clustering, lowered: bool) -> tuple[str, ...]:

@@ -56,7 +56,7 @@ def _step(cloud: Cloud, centres: np.ndarray, rule: Rule) -> tuple[np.ndarray, fl
 
     def gather(block: slice) -> tuple[np.ndarray, float]:
         assignment, weights = assigned(cloud, centres, rule, block), cloud.weights[block]
-        return assignment.pulls(weights) @ cloud.lifted[block], float(assignment.costs() @ weights)
+        return cloud.weighted_sums(assignment.pulls(weights), block), float(assignment.costs() @ weights)
 
     parts, costs = zip(*cloud.map_blocks(gather), strict=True)
     sums = sum(parts, start=np.zeros(parts[0].shape))

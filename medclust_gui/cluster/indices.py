@@ -20,7 +20,7 @@ def davies_bouldin(cloud: Cloud, fitted: Clustering) -> float:
         distances = np.tile(np.sqrt(assignment.squared), (len(pulls) // len(centres), 1))
         return np.column_stack([(pulls * distances).sum(axis=1), pulls.sum(axis=1)])
 
-    sums = np.sum(cloud.map_blocks(gather), axis=0, dtype=np.float64)
+    sums = cloud.sum_blocks(gather)
     return _worst_overlaps(rule.blend(sums[:, :1], sums[:, 1])[:, 0], centres, cloud)
 
 
@@ -32,13 +32,13 @@ def hard_davies_bouldin(cloud: Cloud, labels: np.ndarray) -> float:
     def members(block: slice) -> np.ndarray:
         return (labels[block] == clusters) * cloud.weights[block]
 
-    sums = np.sum(cloud.map_blocks(lambda block: members(block) @ cloud.lifted[block]), axis=0, dtype=np.float64)
+    sums = cloud.sum_blocks(lambda block: cloud.weighted_sums(members(block), block))
     means, totals = sums[:, :-2] / sums[:, -2:-1], sums[:, -2]
 
     def scatter(block: slice) -> np.ndarray:
         return (members(block) * np.sqrt(cloud.squared_distances(means, block).clip(min=0))).sum(axis=1)
 
-    return _worst_overlaps(np.sum(cloud.map_blocks(scatter), axis=0) / totals, means, cloud)
+    return _worst_overlaps(cloud.sum_blocks(scatter) / totals, means, cloud)
 
 
 @one_blas_thread()

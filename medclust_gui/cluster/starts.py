@@ -51,7 +51,7 @@ def best_start(
             judge.squared_distances(centres, block).reshape(restarts, clusters, -1).min(axis=1) @ judge.weights[block]
         )
 
-    return starts[np.sum(judge.map_blocks(costs), axis=0, dtype=np.float64).argmin()]
+    return starts[judge.sum_blocks(costs).argmin()]
 
 
 def _spread_out(cloud: Cloud, clusters: int, restarts: int, rng: np.random.Generator) -> np.ndarray:
