@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.planes import CROSS, CoarseGrid, box_around, disc, filled, outlines, thinned
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.volume import AIR_HU, Volume
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 
@@ -45,9 +45,11 @@ class _Slice:
 def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
     """The intracranial space with its CSF, blood and calcium, as a bool array. It is empty when there is no head."""
     voxels = volume.voxels
-    lowest = _lowest_soft_value(voxels)
     if is_stripped(voxels):
-        return np.stack([filled(outlines(_u8(plane >= lowest)), plane.shape) for plane in voxels]).view(bool)
+        blank = blank_value(voxels)
+        unblanked = (_u8((plane > AIR_BELOW_HU) & (plane != blank)) for plane in voxels)
+        return np.stack([filled(outlines(plane), plane.shape) for plane in unblanked]).view(bool)
+    lowest = _lowest_soft_value(voxels)
     grid = CoarseGrid.near(1.0, voxels.shape[1:], volume.geometry.pixel_mm)
     activity = "Finding the brain"
     slices = thread_map(lambda plane: _cut_up(plane, lowest, grid), list(voxels), progress.part(0, 0.5), activity)
@@ -62,10 +64,22 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
     return brain
 
 
+def blank_value(voxels: np.ndarray) -> int:
+    """What stands for empty space: air, unless an earlier program painted it over or cut it off."""
+    values = thinned(voxels)
+    levels, counts = np.unique_counts(values[values > AIR_BELOW_HU])
+    # Noise spreads real tissue over many values.
+    return (
+        int(levels[counts.argmax()])
+        if counts.size and counts.max() > 0.25 * counts.sum() and levels[counts.argmax()] <= 0
+        else AIR_HU
+    )
+
+
 def is_stripped(voxels: np.ndarray) -> bool:
     """Whether everything around the brain has been blanked: nearly all that is left is soft tissue."""
     values = thinned(voxels)
-    left = values[(values > AIR_BELOW_HU) & (values != voxels[0, 0, 0])]
+    left = values[(values > AIR_BELOW_HU) & (values != blank_value(voxels))]
     return left.size > 0 and bool(np.mean((left >= FAT_BELOW_HU) & (left < BONE_FROM_HU)) > 0.95)
 
 

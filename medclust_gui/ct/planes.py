@@ -1,4 +1,4 @@
-"""Operations on one slice, in millimetres. All of them treat left and right exactly alike."""
+"""Operations on slices, in millimetres. All of them treat left and right exactly alike."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -48,6 +48,16 @@ def thinned(voxels: np.ndarray) -> np.ndarray:
     return voxels[:: max(1, len(voxels) // 12), :: max(1, voxels.shape[1] // 64)]
 
 
+def mean_across_slices(stack: np.ndarray, depths_mm: np.ndarray, sigma_mm: float) -> np.ndarray:
+    """A Gaussian mean of each slice with its neighbours, at their true distances."""
+    result = np.empty_like(stack)
+    for index, depth in enumerate(depths_mm):
+        near = slice(*np.searchsorted(depths_mm, [depth - 2 * sigma_mm, depth + 2 * sigma_mm]))
+        weights = np.exp(-0.5 * ((depths_mm[near] - depth) / sigma_mm) ** 2)
+        result[index] = np.einsum("s,syx->yx", (weights / weights.sum()).astype(np.float32), stack[near])
+    return result
+
+
 @dataclass(frozen=True)
 class CoarseGrid:
     """Whole blocks of pixels, centred on the slice so that a mirrored slice gives the mirrored blocks."""
@@ -79,6 +89,10 @@ class CoarseGrid:
             plane = cv2.copyMakeBorder(plane, top, top, left, left, cv2.BORDER_REPLICATE)
         size = (plane.shape[1] // self.factors[1], plane.shape[0] // self.factors[0])
         return cv2.resize(plane, size, interpolation=cv2.INTER_AREA)
+
+    def shrink_mask(self, mask: np.ndarray) -> np.ndarray:
+        """The blocks that a bool mask mostly covers."""
+        return self.shrink(mask.view(np.uint8) * np.uint8(255)) > 160
 
     def enlarge(self, blocks: np.ndarray, interpolation: int = cv2.INTER_NEAREST_EXACT) -> np.ndarray:
         top, left = self._margins

@@ -1,0 +1,87 @@
+"""The brain and the bone around it on blocks of about a millimetre, which is all the detail that a soft kernel holds."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.brain_mask import BONE_FROM_HU
+from medclust_gui.ct.geometry import Geometry
+from medclust_gui.ct.planes import CoarseGrid, box_around, disc, thinned
+from medclust_gui.ct.volume import Volume
+
+MARGIN_MM = 10.0  # takes in the skull
+RIM_MM = 2.0  # bone blooms this far into the brain
+
+
+@dataclass(frozen=True, eq=False)
+class HeadGrid:
+    """Arrays are indexed [slice, block row, block column] and cover `box` of every slice."""
+
+    geometry: Geometry
+    box: tuple[slice, slice]
+    blocks: CoarseGrid
+    hu: np.ndarray  # denoised
+    brain: np.ndarray
+    bone: np.ndarray
+
+    @classmethod
+    def of(cls, volume: Volume, brain: np.ndarray, denoised: np.ndarray) -> "HeadGrid":
+        box, blocks = blocks_around(brain, volume.geometry, MARGIN_MM)
+        hu = np.stack([blocks.shrink(plane[box]) for plane in denoised])
+        inside = np.stack([blocks.shrink_mask(plane[box]) for plane in brain])
+        return cls(volume.geometry, box, blocks, hu, inside, (hu >= BONE_FROM_HU) & ~inside)
+
+    def widen(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
+        """A mask dilated within each slice."""
+        element = disc(radius_mm, self.blocks.pixel_mm)
+        return np.stack([cv2.dilate(plane, element) for plane in mask.view(np.uint8)]).view(bool)
+
+    def narrow(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
+        return ~self.widen(~mask, radius_mm)
+
+    @cached_property
+    def interior(self) -> np.ndarray:
+        """The brain without its rim."""
+        return self.narrow(self.brain, RIM_MM)
+
+    @cached_property
+    def by_bone(self) -> np.ndarray:
+        """Where a voxel may hold some bone: beside it, or over or under it in the next slice."""
+        reach = max(1, round(RIM_MM / float(np.median(self.geometry.extents_mm))))
+        bone = self.bone.copy()
+        for step in range(1, reach + 1):
+            bone[step:] |= self.bone[:-step]
+            bone[:-step] |= self.bone[step:]
+        return self.widen(bone, RIM_MM)
+
+    @cached_property
+    def tissue_hu(self) -> float:
+        """The density of this scan's brain, midway between white and grey matter. Every threshold is set from it."""
+        for where in (self.interior & ~self.by_bone, self.brain):
+            values = thinned(self.hu)[thinned(where)]
+            if values.size:
+                # Start above the middle, so that wide ventricles or a large infarct cannot capture the estimate.
+                level = np.percentile(values, 65, method="nearest")
+                for _ in range(3):
+                    level = np.median(values[np.abs(values - level) <= 10])
+                return float(level)
+        return float(np.median(self.hu))
+
+
+def blocks_around(brain: np.ndarray, geometry: Geometry, margin_mm: float) -> tuple[tuple[slice, slice], CoarseGrid]:
+    """The box that holds the brain of every slice, and its millimetre blocks."""
+    footprint = brain.any(axis=0)
+    spans = box_around(footprint, round(margin_mm / min(geometry.pixel_mm)))
+    # Even sides, because only they can be cut into centred blocks of any size.
+    rows, columns = (_even(span, length) for span, length in zip(spans, footprint.shape, strict=True))
+    return (rows, columns), CoarseGrid.near(1.0, footprint[rows, columns].shape, geometry.pixel_mm)
+
+
+def _even(span: slice, length: int) -> slice:
+    """Widened by a pixel where needed, towards the middle of the slice so that a mirrored span stays mirrored."""
+    start, stop = span.start, min(span.stop, length)
+    if (stop - start) % 2 == 0 or start == length - stop:
+        return slice(start, stop)
+    return slice(start - 1, stop) if start > length - stop else slice(start, stop + 1)
