@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from medclust_gui.cohort.cells import is_missing, parse_number
-from medclust_gui.cohort.doubts import likely_missing_codes
+from medclust_gui.cohort.missing_codes import likely_missing_codes
 from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, TableSettings
 from medclust_gui.cohort.table import Column, Role, Table, level_key, some_of, spell_number
 from medclust_gui.jobs.errors import UserError

@@ -1,39 +1,53 @@
 """Cells that the user should look at: likely missing codes, and words among numbers."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from medclust_gui.cohort.table import Column, Role, level_key, spell_number
+from medclust_gui.cohort.choices import texts_meaning, values_by_column
+from medclust_gui.cohort.missing_codes import likely_missing_codes
+from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.cohort.table import Column, Role, Table, counted, some_of
 
-SENTINELS = (-9999, -999, -99, -88, -9, -1, 0, 9, 77, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 9999, 99999, 999999)
-UNKNOWN_WORDS = frozenset({"unknown", "unk", "not known", "not recorded", "not available", "not done", "nd", "n.d."})
-
-
-def likely_missing_codes(column: Column) -> list[str]:
-    """Conventional codes that lie beyond the column's other values, with a gap that those do not explain."""
-    if column.role in (Role.DATE, Role.IDENTIFIER):
-        return []
-    usable = ~column.missing & ~column.is_word & (column.counts > 0)
-    numbers, counts = column.numbers[usable], column.counts[usable]
-    codes = [spell_number(code) for code in np.intersect1d(numbers, SENTINELS) if _stands_apart(code, numbers, counts)]
-    if column.role is Role.CATEGORY:
-        codes += [level for level in column.levels if level_key(level) in UNKNOWN_WORDS]
-    return codes
+MAX_STRAYS = 20  # different words raised one by one in a column; any others are raised together
 
 
-def _stands_apart(code: float, numbers: np.ndarray, counts: np.ndarray) -> bool:
-    low = code <= 0
-    rest = numbers > code if low else (numbers < code) & ~((numbers > 9) & np.isin(numbers, SENTINELS) & (code > 99))
-    beyond = numbers < code if low else numbers > code
-    others = np.unique(numbers[rest])
-    if len(others) < 2 or not np.isin(numbers[beyond], SENTINELS).all():
-        return False
-    repeats = counts[numbers == code].sum()
-    steps = np.diff(others)
-    # Values thin out towards the ends, so a gap is judged against the steps at that end.
-    step = np.median(steps[:8] if low else steps[-8:])
-    gap = others[0] - code if low else code - others[-1]
-    if code < 0:
-        return bool(others[0] >= 0 and (code < -1 or gap > step or repeats > 1))
-    if code == 0:
-        return bool(len(others) > 5 and gap > 3 * step)
-    return bool(gap > 2.5 * step and (repeats > 1 or gap > np.ptp(others)))
+@dataclass(frozen=True, eq=False)
+class Doubt:
+    column: str
+    values: tuple[str, ...]
+    is_stray: bool  # a word in a measured column, which counts as missing; otherwise a code that counts as a value
+    rows: np.ndarray
+
+    def in_words(self, quote_strays: bool) -> str:
+        """A stray word may be a patient's name, so records that must hold no identity do not quote it."""
+        if not self.is_stray:
+            return f"{self.column}: {self.values[0]} in {counted(len(self.rows), 'row')} may be a code for missing."
+        what = f'"{some_of(self.values, 3)}"' if quote_strays else "the cell"
+        return f"{self.column}, row {some_of(self.rows + 1)}: {what} is not a number, and counts as missing."
+
+
+def find_doubts(table: Table, settings: TableSettings) -> list[Doubt]:
+    """Those not yet settled, in the analysed columns of a table that is already configured."""
+    real = values_by_column(settings.real, table)
+    doubts = []
+    for column in table.with_role(Role.MEASURED, Role.CATEGORY):
+        for code in likely_missing_codes(column):
+            if code not in real.get(column.name, ()):
+                doubts.append(Doubt(column.name, (code,), False, _rows_with(column, texts_meaning(column, [code]))))
+        if column.role is Role.MEASURED and column.is_word.any():
+            doubts += _strays(column)
+    return doubts
+
+
+def _strays(column: Column) -> list[Doubt]:
+    words = np.flatnonzero(column.is_word)
+    doubts = []
+    for chosen in np.split(words, range(1, min(len(words), MAX_STRAYS + 1))):
+        values = tuple(column.texts[index] for index in chosen)
+        doubts.append(Doubt(column.name, values, True, np.flatnonzero(np.isin(column.cells, chosen))))
+    return doubts
+
+
+def _rows_with(column: Column, texts: np.ndarray) -> np.ndarray:
+    return np.flatnonzero(texts[column.cells])

@@ -25,15 +25,15 @@ class Coder:
     means: tuple[float, ...]
     scale: float
 
-    def apply(self, column: Column, rows: np.ndarray | slice) -> np.ndarray:
+    def apply(self, column: Column, rows: np.ndarray | slice, dtype: type) -> np.ndarray:
         """Features × rows."""
         if not self.levels:
-            return np.nan_to_num((column.values[rows] - self.means[0]) / self.scale)[None]
+            return np.nan_to_num((column.values[rows] - self.means[0]) / self.scale)[None].astype(dtype)
         # One look-up row per code, and a last one for unknown.
         indicators = np.array(self.levels, object)[:, None] == np.array([*column.levels, None], object)
         lookup = (indicators - np.array(self.means)[:, None]) / self.scale
         lookup[:, -1] = 0
-        return lookup.take(column.codes[rows], axis=1)
+        return lookup.astype(dtype).take(column.codes[rows], axis=1)
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,9 @@ class Encoding:
         """Per feature, the index of its column."""
         return np.repeat(np.arange(len(self.coders)), [len(coder.means) for coder in self.coders])
 
-    def apply(self, columns: Sequence[Column], rows: np.ndarray | slice = EVERY_ROW) -> np.ndarray:
+    def apply(self, columns: Sequence[Column], rows: np.ndarray | slice = EVERY_ROW, dtype: type = float) -> np.ndarray:
         """Rows × features, with no NaN. `columns` are those it was fitted on; `rows` may be others."""
-        features = [coder.apply(column, rows) for coder, column in zip(self.coders, columns, strict=True)]
+        features = [coder.apply(column, rows, dtype) for coder, column in zip(self.coders, columns, strict=True)]
         return np.ascontiguousarray(np.concatenate(features).T)
 
 

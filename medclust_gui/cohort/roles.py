@@ -28,6 +28,8 @@ def make_column(name: str, texts: Sequence[str], numbers: np.ndarray, cells: np.
     missing = np.zeros(len(texts), bool)
     for index in np.flatnonzero(np.isnan(numbers)).tolist():
         missing[index] = is_missing(texts[index])
+    if "+" in texts and "-" in texts:  # a test result, not a blank
+        missing[texts.index("-")] = False
     column = Column(name, Role.IGNORED, tuple(texts), numbers, missing, cells)
     return replace(column, role=_guess_role(column))
 

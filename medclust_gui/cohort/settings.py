@@ -1,6 +1,6 @@
 """How a table is read and which of its rows and columns are analysed. Shared by subgroups, risk factors and tree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from medclust_gui.jobs.settings import Settings, setting
 
@@ -42,3 +42,8 @@ class TableSettings(Settings):
         in_form=False,
         metavar="COL",
     )
+
+    @property
+    def choices(self) -> "TableSettings":
+        """These settings alone, without those that a subclass adds."""
+        return TableSettings(**{field.name: getattr(self, field.name) for field in fields(TableSettings)})

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from hashlib import sha256
 from pathlib import Path
 
 from medclust_gui.cohort.roles import make_column
@@ -22,6 +23,7 @@ AUTOMATIC = ReadOptions()
 class TableFile:
     table: Table
     understood: ReadOptions  # what was chosen or detected; automatic where it does not apply
+    sha256: str
     sheets: tuple[str, ...] = ()  # of a workbook
 
 
@@ -53,6 +55,8 @@ def _read(data: bytes, options: ReadOptions, progress: Progress) -> TableFile:
         separator = find_separator(text) if options.separator == AUTO else options.separator
         grid = split_cells(text, SEPARATORS[separator], progress.part(0, 0.8))
         understood = ReadOptions(separator=separator, encoding=encoding if encoding in ENCODINGS else "utf-8")
+        if not understood.encoding.startswith("utf") and options.encoding == AUTO:
+            notes.append(f"Read as {ENCODINGS[encoding]} text. If letters look wrong, choose another encoding.")
     layout = find_layout(grid, options.header_row)
     strips, names = _data_strips(grid, layout)
     if blank := len(grid.strips) - len(strips):
@@ -64,7 +68,7 @@ def _read(data: bytes, options: ReadOptions, progress: Progress) -> TableFile:
         columns.append(make_column(name, strip.texts, parsed, strip.cells))
     header_row = 0 if layout.header is None else layout.header + 1
     understood = replace(understood, header_row=header_row, decimal=options.decimal)
-    return TableFile(Table(tuple(columns), (*notes, *layout.notes)), understood, sheets)
+    return TableFile(Table(tuple(columns), (*notes, *layout.notes)), understood, sha256(data).hexdigest(), sheets)
 
 
 def _data_strips(grid: Grid, layout: Layout) -> tuple[list[Strip], list[str]]:

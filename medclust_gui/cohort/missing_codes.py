@@ -1,0 +1,39 @@
+"""Finds values that probably stand for "not known", such as an insulin of 0 or an age of 999."""
+
+import numpy as np
+
+from medclust_gui.cohort.table import Column, Role, level_key, spell_number
+
+SENTINELS = (-9999, -999, -99, -88, -9, -1, 0, 9, 77, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 9999, 99999, 999999)
+UNKNOWN_WORDS = frozenset({"unknown", "unk", "not known", "not recorded", "not available", "not done", "nd", "n.d."})
+
+
+def likely_missing_codes(column: Column) -> list[str]:
+    """Conventional codes that lie beyond the column's other values, with a gap that those do not explain."""
+    if column.role in (Role.DATE, Role.IDENTIFIER):
+        return []
+    usable = ~column.missing & ~column.is_word & (column.counts > 0)
+    numbers, counts = column.numbers[usable], column.counts[usable]
+    codes = [spell_number(code) for code in np.intersect1d(numbers, SENTINELS) if _stands_apart(code, numbers, counts)]
+    if column.role is Role.CATEGORY:
+        codes += [level for level in column.levels if level_key(level) in UNKNOWN_WORDS]
+    return codes
+
+
+def _stands_apart(code: float, numbers: np.ndarray, counts: np.ndarray) -> bool:
+    low = code <= 0
+    rest = numbers > code if low else (numbers < code) & ~((numbers > 9) & np.isin(numbers, SENTINELS) & (code > 99))
+    beyond = numbers < code if low else numbers > code
+    others = np.unique(numbers[rest])
+    if len(others) < 2 or not np.isin(numbers[beyond], SENTINELS).all():
+        return False
+    repeats = counts[numbers == code].sum()
+    steps = np.diff(others)
+    # Values thin out towards the ends, so a gap is judged against the steps at that end.
+    step = np.median(steps[:8] if low else steps[-8:])
+    gap = others[0] - code if low else code - others[-1]
+    if code < 0:
+        return bool(others[0] >= 0 and (code < -1 or gap > step or repeats > 1))
+    if code == 0:
+        return bool(len(others) > 5 and gap > 3 * step)
+    return bool(gap > 2.5 * step and (repeats > 1 or gap > np.ptp(others)))

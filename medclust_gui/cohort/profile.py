@@ -1,0 +1,84 @@
+"""What sets each cluster apart from the whole cohort."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.cluster.agreement import count_table
+from medclust_gui.cohort.table import Column, Role
+
+SMALL_EFFECT = 0.2  # Cohen's convention, for d and h alike
+
+
+@dataclass(frozen=True, eq=False)
+class Trait:
+    """A measured column, or one level of a category column."""
+
+    column: str
+    level: str  # empty for a measured column
+    overall: float  # the mean, or the share of the level, among the rows that have a value
+    values: np.ndarray  # the same in each cluster; NaN where none of its rows has one
+    effects: np.ndarray  # per cluster: Cohen's d or h against all rows, scaled by the share of rows with a value
+    opposite: str = ""  # the other level of a column that has two
+
+    @property
+    def name(self) -> str:
+        return f"{self.column} = {self.level}" if self.level else self.column
+
+    def spell(self, value: float) -> str:
+        if np.isnan(value):
+            return "n/a"
+        return f"{value:.0%}" if self.level else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+
+    def phrase(self, cluster: int) -> str:
+        more = self.effects[cluster] > 0
+        if not self.level:
+            return f"{'high' if more else 'low'} {self.column}"
+        if self.values[cluster] > 0.5 if more else self.values[cluster] < 0.5 and self.opposite:
+            return f"{self.column} = {self.level if more else self.opposite}"
+        return f"{'more' if more else 'less'} often {self.name}"
+
+
+def profile(factors: Sequence[Column], labels: np.ndarray, n_clusters: int) -> list[Trait]:
+    """Every trait, the most telling first."""
+    sizes = np.maximum(np.bincount(labels, minlength=n_clusters), 1)
+    traits: list[Trait] = []
+    with np.errstate(invalid="ignore"):
+        for column in factors:
+            traits += (_measured if column.role is Role.MEASURED else _levels)(column, labels, sizes)
+    return sorted(traits, key=lambda trait: -np.abs(trait.effects).max())
+
+
+def _measured(column: Column, labels: np.ndarray, sizes: np.ndarray) -> Iterator[Trait]:
+    values, labels = column.values[column.known], labels[column.known]
+    counts = np.bincount(labels, minlength=len(sizes))
+    means = np.bincount(labels, values, len(sizes)) / counts
+    effects = np.nan_to_num((means - values.mean()) / values.std()) * counts / sizes
+    yield Trait(column.name, "", values.mean(), means, effects)
+
+
+def _levels(column: Column, labels: np.ndarray, sizes: np.ndarray) -> Iterator[Trait]:
+    table = count_table(column.codes + 1, labels, shape=(column.n_levels + 1, len(sizes)))[1:]
+    counts = table.sum(axis=0)
+    shares, overall = table / counts, table.sum(axis=1) / counts.sum()
+    effects = np.nan_to_num(2 * (np.arcsin(np.sqrt(shares)) - np.arcsin(np.sqrt(overall))[:, None])) * counts / sizes
+    opposite = column.levels[0] if column.n_levels == 2 else ""
+    for code in range(bool(opposite), column.n_levels):
+        yield Trait(column.name, column.levels[code], overall[code], shares[code], effects[code], opposite)
+
+
+def telling_traits(traits: Sequence[Trait], cluster: int, count: int) -> list[Trait]:
+    """The strongest in one cluster, each from another column."""
+    strongest: dict[str, Trait] = {}
+    for trait in sorted(traits, key=lambda trait: -abs(trait.effects[cluster])):
+        if len(strongest) == count or abs(trait.effects[cluster]) < SMALL_EFFECT:
+            break
+        strongest.setdefault(trait.column, trait)
+    return list(strongest.values())
+
+
+def suggest_name(traits: Sequence[Trait], cluster: int, max_length: int) -> str:
+    phrases = [" ".join(trait.phrase(cluster).split()) for trait in telling_traits(traits, cluster, 2)]
+    name = ", ".join(phrases if len(", ".join(phrases)) <= max_length else phrases[:1]) or "Near the average"
+    return "".join(filter(str.isprintable, name))[:max_length].strip()

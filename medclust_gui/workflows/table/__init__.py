@@ -1,0 +1,1 @@
+"""Patient tables in the shared loop."""

@@ -1,0 +1,91 @@
+"""The result tables of a clustered patient table."""
+
+import re
+
+import numpy as np
+
+from medclust_gui.cohort.table import Column, Role, Table, level_key
+from medclust_gui.formats.table_export import Sheet
+from medclust_gui.workflows.table.derived import Chosen, Subgroups
+
+_KEPT_AS_WRITTEN = re.compile(r"[<>≤≥]|0\d|.*[^\d.]$")  # a bound, a code with leading zeros, a unit
+
+
+def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: bool) -> Sheet:
+    """Every row of the table in the file's order, those left unclustered too."""
+    items = subgroups.patients.items_of(source.n_rows)
+    labels, rivals = np.append(subgroups.labels, -1)[items], np.append(subgroups.rival, -1)[items]
+    numbers = np.array([*range(1, len(subgroups.names) + 1), None], object)
+    results = {
+        "row": np.arange(1, source.n_rows + 1),
+        "cluster": numbers[labels],
+        "cluster_name": np.array([*subgroups.names, None], object)[labels],
+        "membership": np.append(subgroups.membership, np.nan)[items],
+        "doubtful": np.array(["no", "yes", None], object)[np.where(items < 0, 2, rivals >= 0)],
+        "other_cluster": numbers[rivals],
+    }
+    for guessed, column in zip(source.columns, chosen.table.columns, strict=True):
+        if not (anonymous and _may_identify(guessed, column)):
+            name = column.name
+            while name in results or level_key(name) in ("row", "cluster"):
+                name += " (source)"
+            results[name] = _cells(column, anonymous and Role.MEASURED in (guessed.role, column.role))
+    return Sheet("clusters", list(results), list(results.values()))
+
+
+def _may_identify(guessed: Column, column: Column) -> bool:
+    """Ignoring an identifier does not make it safe, and free text can hold anything."""
+    analysed = (Role.MEASURED, Role.CATEGORY, Role.TARGET)
+    return column.role not in analysed and (guessed.role not in analysed or column.role is not Role.IGNORED)
+
+
+def _cells(column: Column, hide_words: bool) -> np.ndarray:
+    """Numbers as numbers, whatever decimal mark the file had; everything else as it was written."""
+    cells = np.array(column.texts, object)
+    if column.role not in (Role.IDENTIFIER, Role.DATE):
+        numeric = np.flatnonzero(~np.isnan(column.numbers)).tolist()
+        plain = [index for index in numeric if not _KEPT_AS_WRITTEN.match(column.texts[index])]
+        cells[plain] = column.numbers[plain]
+    if hide_words:
+        cells[column.is_word] = None  # a stray word may be a name
+    return cells[column.cells]
+
+
+def subgroup_sheets(subgroups: Subgroups) -> list[Sheet]:
+    numbers, titles, sizes = range(1, len(subgroups.names) + 1), subgroups.titles, subgroups.sizes
+    traits = [
+        (trait.column, trait.level, "share" if trait.level else "mean", trait.overall, *trait.values, *trait.effects)
+        for trait in subgroups.traits
+    ]
+    sheets = [
+        Sheet(
+            "subgroups",
+            ["cluster", "cluster_name", "rows", "share", "doubtful"],
+            [numbers, subgroups.names, sizes, sizes / sizes.sum(), subgroups.doubtful],
+        ),
+        Sheet.from_rows(
+            "profile", ["column", "level", "statistic", "all", *titles, *(f"effect {n}" for n in numbers)], traits
+        ),
+    ]
+    score, target = subgroups.score, subgroups.patients.cohort.target
+    if score and target:
+        matches = [cluster + 1 if cluster >= 0 else None for cluster in score.match.tolist()]
+        header = [target.name, "rows", "matched_cluster", "accuracy", *titles]
+        columns = [target.classes, score.table.sum(axis=1), matches, score.per_class, *score.table.T]
+        sheets.append(Sheet("confusion", header, columns))
+    return sheets
+
+
+def column_sheets(chosen: Chosen, anonymous: bool) -> list[Sheet]:
+    """How each column was understood, and every cell that is still in doubt."""
+    columns = [(column.name, column.role.value, np.count_nonzero(~column.known)) for column in chosen.table.columns]
+    sheets = [Sheet.from_rows("columns", ["column", "role", "missing"], columns)]
+    cells = []
+    for doubt in chosen.doubts:
+        column = chosen.table.column(doubt.column)
+        problem = "not a number; counts as missing" if doubt.is_stray else "may be a missing code; counts as a value"
+        for row in doubt.rows.tolist():
+            cells.append((row + 1, column.name, None if anonymous else column.texts[column.cells[row]], problem))
+    if cells:
+        sheets.append(Sheet.from_rows("cells-to-check", ["row", "column", "cell", "problem"], cells))
+    return sheets
