@@ -45,7 +45,7 @@ def colour_limits(heat_map: HeatMap) -> Span:
         low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 1.0)
         if heat_map.colours == "diverging":
             low, high = -max(-low, high), max(-low, high)
-    return (low, high) if high > low else (low - 0.5, low + 0.5)
+    return (low, high) if high - low > 1e-12 * abs(low) else (low - abs(low) / 2 - 0.5, low + abs(low) / 2 + 0.5)
 
 
 def full_spans(chart: Chart) -> tuple[Span, Span]:

@@ -114,7 +114,7 @@ def _shrink_inside(values: np.ndarray, mask: np.ndarray, settings: DenoiseSettin
         return
     box = _bounding_box(mask)
     values, mask = values[box], mask[box]
-    filled = np.where(mask, values, np.median(values[mask]))
+    filled = np.where(mask, values, _median(values[mask]))
     np.copyto(values, _shrink(filled, settings, levels, mask), where=mask)
 
 
@@ -130,27 +130,40 @@ def _shrink(values: np.ndarray, settings: DenoiseSettings, levels: int, mask: np
     if values.min() == values.max():
         return values
     wavelet = pywt.Wavelet(f"db{settings.filter_length // 2}")
-    smooth_key, diagonal_key = "a" * values.ndim, "d" * values.ndim
-    # One level at a time, because `wavedecn` warns of axes shorter than the filter, which mirrored borders allow.
     shapes, details = [], []
     for _ in range(levels):
         shapes.append(values.shape)
-        details.append(pywt.dwtn(values, wavelet, "symmetric"))
-        values = details[-1].pop(smooth_key)
+        values, *bands = _split(values, wavelet)
+        details.append(bands)
 
-    finest = details[0][diagonal_key]
     count = np.prod(shapes[0]) if mask is None else np.count_nonzero(mask)
     scale = _Scale(
         settings.strength,
-        threshold=_noise_level(finest, wavelet, mask) * float(np.sqrt(2 * np.log(count))),
-        largest=max(float(max(band.max(), -band.min())) for bands in details for band in bands.values()),
+        threshold=_noise_level(details[0][-1].T, wavelet, mask) * float(np.sqrt(2 * np.log(count))),
+        largest=max(float(max(band.max(), -band.min())) for bands in details for band in bands),
     )
     rule = _RULES[settings.denoiser]
     for level in range(1, levels + 1):
-        bands = {key: rule(band, level, scale) for key, band in details.pop().items()}
-        values = pywt.idwtn({smooth_key: values, **bands}, wavelet, "symmetric")
+        values = _join([values, *(rule(band, level, scale) for band in details.pop())], wavelet)
         values = values[tuple(slice(length) for length in shapes.pop())]
     return values
+
+
+def _split(values: np.ndarray, wavelet: pywt.Wavelet) -> list[np.ndarray]:
+    """One level with mirrored borders: the approximation first and the diagonal details last, all transposed.
+
+    PyWavelets is twice as fast along rows as down columns, even with the cost of turning the image.
+    """
+    halves = pywt.dwt(values, wavelet)
+    if values.ndim == 1:
+        return list(halves)
+    return [band for half in halves for band in pywt.dwt(half.T.copy(), wavelet)]
+
+
+def _join(bands: list[np.ndarray], wavelet: pywt.Wavelet) -> np.ndarray:
+    if len(bands) == 4:
+        bands = [pywt.idwt(*pair, wavelet).T.copy() for pair in (bands[:2], bands[2:])]
+    return pywt.idwt(*bands, wavelet)
 
 
 def _noise_level(finest: np.ndarray, wavelet: pywt.Wavelet, mask: np.ndarray | None) -> float:
@@ -161,4 +174,11 @@ def _noise_level(finest: np.ndarray, wavelet: pywt.Wavelet, mask: np.ndarray | N
         for axis, length in enumerate(finest.shape):
             mask = mask.take(2 * np.arange(length) + 1 - delay, axis, mode="clip")
         finest = finest[mask]
-    return float(np.median(np.abs(finest))) / MEDIAN_OF_NORMAL if finest.size else 0.0
+    return _median(np.abs(finest)) / MEDIAN_OF_NORMAL if finest.size else 0.0
+
+
+def _median(values: np.ndarray) -> float:
+    """Several times faster than `np.median`, whose partition at two places is not vectorised."""
+    middle = values.size // 2
+    split = np.partition(values, middle, axis=None)
+    return float(split[middle] + split[: values.size - middle].max()) / 2

@@ -1,0 +1,130 @@
+import numpy as np
+import pytest
+from matplotlib.path import Path as Loop
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent, QTextDocument
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QToolTip
+
+from medclust_gui.figures.chart import Axis, Chart, Line, Rule, scatters_by_group
+from medclust_gui.figures.plot import ChartWidget
+from medclust_gui.figures.surface import SurfaceWidget
+from tests.figures.builders import MARKUP, blobs, gallery, scatter_chart
+
+LEFT = Qt.MouseButton.LeftButton
+CURVE = Chart([Rule(y=1), Line([2, 3, 4], [5, 1, 3], MARKUP, markers=True)], x=Axis("Clusters"))
+
+
+@pytest.fixture
+def show(qtbot):
+    def show(chart, widget=None):
+        widget = widget or ChartWidget()
+        qtbot.addWidget(widget)
+        widget.resize(500, 400)
+        widget.show_chart(chart)
+        with qtbot.waitExposed(widget):
+            widget.show()
+        widget.grab()
+        return widget
+
+    return show
+
+
+def pixel(widget, x, y):
+    return QPoint(round(float(widget.projection.x(x))), round(float(widget.projection.y(y))))
+
+
+def drag(qtbot, target, corners, modifier=Qt.KeyboardModifier.NoModifier):
+    qtbot.mousePress(target, LEFT, modifier, QPoint(*corners[0]))
+    for corner in corners[1:]:
+        qtbot.wait(15)  # pyqtgraph drops moves that come faster
+        qtbot.mouseMove(target, QPoint(*corner))
+    qtbot.mouseRelease(target, LEFT, modifier, QPoint(*corners[-1]))
+
+
+def test_a_point_is_clicked_by_mouse_or_keys(qtbot, show):
+    widget, clicks = show(CURVE), []
+    widget.point_clicked.connect(lambda *point: clicks.append(point))
+    qtbot.mouseClick(widget.viewport(), LEFT, pos=pixel(widget, 3, 1))
+    qtbot.mouseClick(widget.viewport(), LEFT, pos=pixel(widget, 3, 4))
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Left, Qt.Key.Key_Return):
+        qtbot.keyClick(widget, key)
+    assert clicks == [(1, 1), (1, 2)]
+
+
+def test_a_lasso_gives_the_ids_inside_it(qtbot, show):
+    points, groups = blobs(20_000)
+    widget = show(Chart(scatters_by_group(points, groups, list("abc"))), ChartWidget(lasso=True))
+    pixels = np.column_stack([widget.projection.x(points[:, 0]), widget.projection.y(points[:, 1])])
+    concave, corner = [(100, 80), (420, 90), (260, 200), (400, 330), (120, 300)], [(300, 150), (450, 150), (450, 250)]
+    before = widget.grab().toImage()
+    with qtbot.waitSignal(widget.lassoed) as first:
+        drag(qtbot, widget.viewport(), concave)
+    expected = Loop(concave).contains_points(pixels)
+    assert 1000 < expected.sum() < 19_000
+    assert np.array_equal(first.args[0], np.flatnonzero(expected))
+    assert widget.grab().toImage() != before
+
+    drag(qtbot, widget.viewport(), corner, Qt.KeyboardModifier.ShiftModifier)
+    assert np.array_equal(widget.selection, np.flatnonzero(expected | Loop(corner).contains_points(pixels)))
+    with qtbot.waitSignal(widget.lassoed) as cleared:
+        qtbot.keyClick(widget, Qt.Key.Key_Escape)
+    assert not cleared.args[0].size
+
+
+def test_linked_charts_zoom_pan_and_return_together(qtbot, show):
+    first, second = show(scatter_chart(300)), show(scatter_chart(300))
+    second.follow(first)
+    whole = first.projection.x_span
+    qtbot.keyClick(first, Qt.Key.Key_Plus)
+    first.grab()
+    zoomed = second.projection.x_span
+    assert np.ptp(zoomed) == pytest.approx(np.ptp(whole) / 1.4, rel=0.03)
+    drag(qtbot, first.viewport(), [(250, 200), (265, 200), (280, 200)])
+    assert second.projection.x_span == first.projection.x_span < zoomed
+    qtbot.keyClick(second, Qt.Key.Key_Home)
+    assert first.projection.x_span == whole
+
+
+def test_equal_aspect(show):
+    to = show(scatter_chart(30)).projection
+    assert to.x(1) - to.x(0) == pytest.approx(to.y(0) - to.y(1))
+
+
+def test_hovering_tells_the_values_as_plain_text(show):
+    widget = show(CURVE)
+    place = pixel(widget, 4, 3)
+    QApplication.sendEvent(widget.viewport(), QHelpEvent(QEvent.Type.ToolTip, place, widget.mapToGlobal(place)))
+    shown = QTextDocument()
+    shown.setHtml(QToolTip.text())
+    assert shown.toPlainText().splitlines() == [MARKUP, "Clusters: 4", "3"]
+
+
+def save_through_menu(widget, path):
+    next(action for action in widget.actions() if "SVG" in action.text()).trigger()
+    dialog = widget.findChildren(QFileDialog)[-1]
+    dialog.fileSelected.emit(str(path))
+    dialog.reject()
+
+
+@pytest.mark.parametrize(("kind", "name"), [(ChartWidget, "lines"), (SurfaceWidget, "mesh")])
+def test_the_menu_saves_or_says_why_not(qtbot, show, tmp_path, kind, name):
+    widget = show(gallery()[name], kind())
+    save_through_menu(widget, tmp_path / "absent" / "chart.svg")
+    qtbot.waitUntil(lambda: widget.findChild(QMessageBox) is not None, timeout=30_000)
+    assert "not saved" in widget.findChild(QMessageBox).text()
+    widget.findChild(QMessageBox).accept()
+    save_through_menu(widget, tmp_path / "chart.svg")
+    qtbot.waitUntil(lambda: any(b"</svg>" in path.read_bytes() for path in tmp_path.glob("*.svg")), timeout=30_000)
+    widget.show_message("Open a file.")
+    assert not any(action.isEnabled() for action in widget.actions() if "Save" in action.text())
+
+
+def test_a_surface_turns_by_mouse_and_keys(qtbot, show):
+    widget = SurfaceWidget()
+    with qtbot.waitSignal(widget.rendered, timeout=30_000):
+        show(gallery()["space"], widget)
+    before, start = widget.grab().toImage(), widget.angle
+    drag(qtbot, widget, [(100, 100), (160, 120)])
+    qtbot.keyClick(widget, Qt.Key.Key_Down)
+    assert (widget.angle.azimuth, widget.angle.elevation) == (start.azimuth - 30, start.elevation + 20)
+    qtbot.waitUntil(lambda: widget.grab().toImage() != before, timeout=30_000)
