@@ -8,6 +8,8 @@ from medclust_gui.ct.geometry import Geometry
 
 AIR_HU = -1000
 
+SYNTHETIC, CONTRAST, BONE_KERNEL = "synthetic", "contrast", "bone kernel"
+
 
 @dataclass(frozen=True)
 class Identity:
@@ -33,3 +35,9 @@ class Volume:
     synthetic: bool = False
     identity: Identity = field(default_factory=Identity, repr=False)
     notes: tuple[str, ...] = ()  # what the reader left out or found odd; free of identity and file names
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        """What every view and export must say of this scan."""
+        flags = {SYNTHETIC: self.synthetic, CONTRAST: self.contrast, BONE_KERNEL: self.bone_kernel}
+        return tuple(mark for mark, holds in flags.items() if holds)

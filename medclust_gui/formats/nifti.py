@@ -13,9 +13,9 @@ from nibabel.nifti1 import Nifti1Header
 from nibabel.nifti2 import Nifti2Header
 
 from medclust_gui.ct.geometry import Geometry, affine_geometry
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.volume import BONE_KERNEL, CONTRAST, SYNTHETIC, Volume
 from medclust_gui.formats.hounsfield import range_problem, to_hounsfield
-from medclust_gui.formats.nifti_export import LABEL_INTENT, LPS_TO_RAS, SYNTHETIC_NOTE
+from medclust_gui.formats.nifti_export import LABEL_INTENT, LPS_TO_RAS, marks_in
 from medclust_gui.formats.scan import Scan, Series, size_problem, spacing_problem
 from medclust_gui.formats.scan_files import ScanFile
 from medclust_gui.formats.voxel_order import VoxelOrder, upright_order
@@ -54,6 +54,10 @@ class Nifti:
                 raise FileError(self.file.path, "it is damaged: it holds more voxels than its header says.")
 
     @property
+    def is_label_map(self) -> bool:
+        return int(self.header["intent_code"]) == LABEL_INTENT
+
+    @property
     def scaling(self) -> tuple[float, float]:
         slope, intercept = float(self.header["scl_slope"]), float(self.header["scl_inter"])
         return (slope, float(np.nan_to_num(intercept))) if slope and np.isfinite(slope) else (1.0, 0.0)
@@ -88,7 +92,7 @@ def nifti_series(file: ScanFile, key: str, number: int) -> Series:
     nifti = open_nifti(file)
     slices, *in_plane = (nifti.shape[axis] for axis in nifti.order.axes)
     problem = ""
-    if int(nifti.header["intent_code"]) == LABEL_INTENT:
+    if nifti.is_label_map:
         problem = "it is a label map, not a CT scan."
     elif min(in_plane) < 3:
         problem = "it is a single coronal or sagittal slice. Axial slices are needed."
@@ -116,13 +120,15 @@ def _load(nifti: Nifti, progress: Progress) -> Scan:
         as_stored[index] = plane
     if problem := range_problem(impossible, voxels.size):
         raise FileError(nifti.file.path, problem)
-    description = nifti.header["descrip"].item()
+    marks = marks_in(nifti.header)
     volume = Volume(
         voxels,
         nifti.geometry,
         sided=not nifti.doubt,
-        synthetic=SYNTHETIC_NOTE.encode() in description,
-        notes=(f"{nifti.doubt}, so left and right are unknown and no side is given.",) if nifti.doubt else (),
+        contrast=CONTRAST in marks,
+        bone_kernel=BONE_KERNEL in marks,
+        synthetic=SYNTHETIC in marks,
+        notes=(f"The NIfTI leaves left and right unknown, so no side is given: {nifti.doubt}.",) if nifti.doubt else (),
     )
     return Scan(volume, order=nifti.order, nifti_header=nifti.header)
 
@@ -153,8 +159,8 @@ def _placement(header: Nifti1Header) -> tuple[np.ndarray, str]:
         sform = header.get_sform()
         # Reordered or mirrored voxels with only one matrix updated: viewers would disagree about the sides.
         if header["qform_code"] > 0 and np.linalg.det(sform) * header["pixdim"][0] < 0:
-            return sform, "The two orientations in the NIfTI header mirror each other"
+            return sform, "its two orientations, qform and sform, mirror each other"
         return sform, ""
     if header["qform_code"] > 0:
         return header.get_qform(), ""
-    return np.diag([*header["pixdim"][1:4] * [-1, 1, 1], 1]), "The NIfTI header gives no orientation"
+    return np.diag([*header["pixdim"][1:4] * [-1, 1, 1], 1]), "it gives no orientation"

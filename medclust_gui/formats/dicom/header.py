@@ -34,6 +34,7 @@ Numbers = tuple[float, ...]
 class Image:
     file: ScanFile
     header: Dataset  # everything before the pixels
+    kind: UID  # the SOP class
     syntax: UID
     pixels_at: int  # where the pixel element begins in the file
     shape: tuple[int, int, int]  # frames, rows, columns
@@ -65,7 +66,7 @@ def read_frames(file: ScanFile) -> list[Frame]:
         header = pydicom.dcmread(stream, stop_before_pixels=True, force=True)
         pixels_at = stream.tell()
         header.buffer = None
-        kind = UID(text(header.file_meta, "MediaStorageSOPClassUID") or text(header, "SOPClassUID"))
+        kind = UID(text(header, "SOPClassUID") or text(header.file_meta, "MediaStorageSOPClassUID"))
         if "Rows" not in header or not (deflated or stream.read(4) in (b"\xe0\x7f\x10\0", b"\x7f\xe0\0\x10")):
             if "CT Image" in kind.name or not (len(header) and kind):
                 raise FileError(file.path, "it is damaged or cut short: it holds no image.")
@@ -77,7 +78,7 @@ def read_frames(file: ScanFile) -> list[Frame]:
         syntax = UID(text(header.file_meta, "TransferSyntaxUID") or guessed)
         shape = (count, int(header.Rows), int(header.Columns))
         uids = text(header, "SOPInstanceUID"), text(header, "SeriesInstanceUID")
-        image = Image(file, header, syntax, pixels_at, shape, *uids)
+        image = Image(file, header, kind, syntax, pixels_at, shape, *uids)
         return [_frame(image, index) for index in range(count)]
 
 

@@ -36,7 +36,7 @@ _RENDERED = re.compile(r"\b(?:mip|minip|vrt?|3d|screen save|dose)\b")
 
 
 def has_contrast(header: Dataset) -> bool:
-    """The series' own description counts most, since an agent entered for a study is often copied to its plain series."""
+    """The description counts most: an agent entered for a study is often copied to its plain series too."""
     described = _said_of_contrast(_plain_text(header, "SeriesDescription"))
     if described is not None:
         return described
@@ -59,8 +59,10 @@ def has_bone_kernel(header: Dataset) -> bool:
     if _SHARP_KERNEL.search(kernel) or text(reconstruction, "ConvolutionKernelGroup") in ("BONE", "LUNG"):
         return True
     described = _plain_text(header, "SeriesDescription")
+    if "bone kernel" in described:
+        return True
     # A soft kernel shown in a bone window is still soft, so the description only stands in for a missing kernel.
-    return not kernel and bool(_BONE_WORDS.search(described) or _SHARP_KERNEL.match(described.rpartition(" ")[2][:4]))
+    return not kernel and bool(_BONE_WORDS.search(described))
 
 
 def shows_other_body_part(header: Dataset) -> bool:
