@@ -1,0 +1,117 @@
+"""Finds the columns that all but give the target away, as those recorded after the outcome do."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+import numpy as np
+
+from medclust_gui.cohort.prediction.roc import rank_by_risk
+from medclust_gui.cohort.table import Column, Role, some_of
+from medclust_gui.cohort.target import Cohort, Target
+
+NEARLY_ALL = 0.75  # of a class's variance explained: about 19 patients in 20 told apart
+MIN_EVIDENCE = 20  # chi-squared; a small table can line up with anything
+MIN_CLASS_SHARE = 0.05  # of several classes, a smaller one is not what the analysis is about
+MAX_SCORE_LEVELS = 12  # a number with so few values is a grade that someone gave, and not a measurement
+PURITY = 0.03  # exceptions, as a share of those that chance would bring
+MIN_FOLLOW_UP_AUC = 0.7
+_FOLLOW_UP = re.compile(
+    r"^(time|days|months|futime|stime)$|follow.?up|^surv(ival)?([\W_]|time|days|months|years|$)"
+    r"|^(os|pfs|dfs|fu)[\W_]?(time|days|months|years)|(time|days|months)[\W_]?to[\W_]?(death|event)",
+    re.IGNORECASE,
+)
+
+
+class Sign(Enum):
+    RESTATES = auto()  # its codes, or its blanks, are the target under another name
+    FOLLOW_UP = auto()  # the time observed, which the event itself cuts short
+    SETTLES = auto()  # some of its values occur in one class only
+    SEPARATES = auto()  # a measurement that parts the classes, as a true marker may
+
+
+@dataclass(frozen=True)
+class Giveaway:
+    column: str
+    reason: str
+    left_out: bool
+
+
+def screen_cohort(cohort: Cohort, target: Target, confirmed: bool) -> tuple[Cohort, tuple[Giveaway, ...]]:
+    """The cohort without the columns that cannot be taken for baseline data, and every column under suspicion.
+
+    Nothing is left out once the user has `confirmed` the columns. A value that settles the class may be a plain fact
+    (no man is pregnant), so it is left out only from a table that is seen to hold outcomes.
+    """
+    signs = {column.name: sign for column in cohort.factors if (sign := _examine(column, target))}
+    certain = {Sign.RESTATES, Sign.FOLLOW_UP}
+    unfit = set(Sign) if certain & {sign for sign, _ in signs.values()} else certain
+    dropped = {name for name, (sign, _) in signs.items() if sign in unfit}
+    if confirmed or len(dropped) == len(cohort.factors):
+        dropped = set()
+    giveaways = tuple(Giveaway(name, reason, name in dropped) for name, (_, reason) in signs.items())
+    return replace(cohort, factors=tuple(c for c in cohort.factors if c.name not in dropped)), giveaways
+
+
+def giveaway_warnings(giveaways: tuple[Giveaway, ...], target: str) -> tuple[str, ...]:
+    warnings = []
+    if kept := [each.column for each in giveaways if not each.left_out]:
+        warnings.append(
+            f"May give {target} away, yet used: {some_of(kept, 12)}. "
+            "The scores hold only if this was truly known before the outcome."
+        )
+    if dropped := [each.column for each in giveaways if each.left_out]:
+        warnings.append(
+            f"Left out for giving {target} away: {some_of(dropped, 12)}. Other columns may also date from after "
+            "the outcome, so the scores are provisional until you choose the columns known at baseline."
+        )
+    return tuple(warnings)
+
+
+def _examine(column: Column, target: Target) -> tuple[Sign, str] | None:
+    is_coded = column.role is Role.CATEGORY or column.n_levels <= MAX_SCORE_LEVELS
+    k = len(target.classes)
+    cells = np.where(column.known, column.codes + 1, 0) * k + target.codes
+    counts = np.bincount(cells, minlength=(column.n_levels + 1) * k).reshape(-1, k)  # blanks first, then by level
+    coded = counts if is_coded else np.array([counts[0], counts[1:].sum(axis=0)])
+    if (explained := _explained(coded)) >= NEARLY_ALL:
+        subject = "its values tell" if is_coded else "whether it is blank tells"
+        return Sign.RESTATES, f"{subject} {target.name} almost exactly ({explained:.0%} of the variance)"
+    if not is_coded:
+        if _FOLLOW_UP.search(column.name) and _strongest_auc(column, target) >= MIN_FOLLOW_UP_AUC:
+            return Sign.FOLLOW_UP, "it looks like the length of follow-up, which the outcome itself cuts short"
+        below = np.cumsum(counts[1:], axis=0)
+        if _explained(np.stack([below, below[-1] - below], axis=1)) >= NEARLY_ALL:
+            return Sign.SEPARATES, f"one cut-off of it tells {target.name} almost exactly"
+    if settled := _settled(coded):
+        level, code = settled
+        value = "a blank" if level == 0 else f'the value "{column.levels[level - 1]}"' if is_coded else "any value"
+        share = f"{coded[level, code]:,} of {coded[level].sum():,} rows"
+        return Sign.SETTLES, f"{value} means {target.name} = {target.classes[code]} in {share}"
+    return None
+
+
+def _explained(counts: np.ndarray) -> float:
+    """The most that groups explain of one class's variance, beyond chance. `counts` is ... x groups x classes."""
+    sizes, totals = counts.sum(axis=-1, keepdims=True), counts.sum(axis=-2)
+    n, n_groups = totals.sum(axis=-1, keepdims=True), np.count_nonzero(sizes, axis=-2)
+    within = (counts * (sizes - counts) / np.maximum(sizes, 1)).sum(axis=-2) / np.maximum(n - n_groups, 1)
+    overall = totals * (n - totals) / np.maximum(n * (n - 1), 1)
+    explained = 1 - within / np.maximum(overall, 1e-12)
+    matters = (totals >= MIN_CLASS_SHARE * n) & (overall > 0) & ((n - n_groups) * explained >= MIN_EVIDENCE)
+    return float(explained[matters].max(initial=0))
+
+
+def _settled(counts: np.ndarray) -> tuple[int, int] | None:
+    """The group and class, if a group holds almost only one class where chance would have brought many others."""
+    sizes = counts.sum(axis=1, keepdims=True)
+    expected = sizes * (1 - counts.sum(axis=0) / counts.sum())
+    evidence = np.where(sizes - counts <= PURITY * expected, expected, 0)
+    level, code = np.unravel_index(evidence.argmax(), evidence.shape)
+    return (int(level), int(code)) if evidence[level, code] >= MIN_EVIDENCE else None
+
+
+def _strongest_auc(column: Column, target: Target) -> float:
+    values, classes = column.values[column.known], target.codes[column.known]
+    rankings = (rank_by_risk(np.c_[values, values], (classes == code).astype(int)) for code in np.unique(classes))
+    return max((max(ranking.auc, 1 - ranking.auc) for ranking in rankings if ranking), default=0.5)

@@ -1,0 +1,33 @@
+"""How predictions are put to the test. Shared by the risk models and the tree."""
+
+from dataclasses import dataclass
+
+from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.jobs.settings import setting
+
+VALIDATIONS = {
+    "folds": "Cross-validation",
+    "jackknife": "Jackknife: leave one out",
+    "draws": "Jackknife: five draws of ten",
+}
+
+
+@dataclass(frozen=True)
+class PredictionSettings(TableSettings):
+    validation: str = setting(
+        "folds",
+        "Validation",
+        "How patients are held out to test the predictions. Cross-validation is the most dependable.",
+        choices=VALIDATIONS,
+    )
+    folds: int = setting(
+        5, "Folds", "The parts that cross-validation holds out in turn.", within=(2, 20), advanced=True
+    )
+    repeats: int | None = setting(
+        None,
+        "Repeats",
+        "How often cross-validation is repeated. Automatic is 10, and fewer past 2,000 rows, where they change little.",
+        within=(1, 100),
+        advanced=True,
+    )
+    seed: int = setting(0, "Seed", "The same seed holds out the same patients.", within=(0, 2**31 - 1), advanced=True)

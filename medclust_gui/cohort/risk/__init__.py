@@ -1,0 +1,1 @@
+"""Risk factors: group comparisons, odds ratios and out-of-sample classifiers."""

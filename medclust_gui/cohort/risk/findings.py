@@ -1,0 +1,118 @@
+"""What a risk factor analysis finds. Kept apart from the statistics, so that opening a project does not load SciPy."""
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from medclust_gui.cohort.prediction.giveaways import Giveaway, giveaway_warnings
+from medclust_gui.cohort.prediction.scores import Estimate
+from medclust_gui.cohort.risk.models import Model
+from medclust_gui.cohort.risk.settings import RiskSettings
+
+SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True)
+class Test:
+    name: str = "n/a"
+    statistic: float = nan
+    p: float = nan
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """One factor across the groups. Of two groups, signs are those of the event less the other."""
+
+    factor: str
+    levels: tuple[str, ...]  # none for a measured factor
+    summary: np.ndarray  # per group: the count of each level, or mean, SD, median, lower and upper quartile
+    known: np.ndarray  # per group
+    missing: np.ndarray
+    test: Test = Test()  # the one that is corrected and flagged
+    further: tuple[Test, ...] = ()
+    effect_name: str = ""
+    effect: float = nan
+    q: float = nan
+
+    @property
+    def differs(self) -> bool:
+        return self.q < SIGNIFICANT
+
+
+@dataclass(frozen=True)
+class Normality:
+    factor: str
+    group: str
+    n: int
+    skewness: float
+    distance: float  # Kolmogorov-Smirnov's D from the fitted normal
+    p: float
+
+
+@dataclass(frozen=True)
+class OddsRatio:
+    factor: str
+    contrast: str  # "per 10", or "Y vs N"
+    n: int  # rows behind the crude ratio
+    crude: Estimate
+    crude_p: float
+    adjusted: Estimate = Estimate()
+    adjusted_p: float = nan
+
+    @property
+    def label(self) -> str:
+        return f"{self.factor}, {self.contrast}"
+
+
+@dataclass(frozen=True)
+class OddsTable:
+    """The odds of one class against all others."""
+
+    event: str
+    ratios: tuple[OddsRatio, ...]
+    warnings: tuple[str, ...]
+    basis: str  # the rows and terms of the adjusted model
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """How the factors go together, whatever the target."""
+
+    correlated: tuple[str, ...]
+    pearson: np.ndarray
+    spearman: np.ndarray
+    features: tuple[str, ...]
+    shares: np.ndarray  # of the variance, for every component
+    loadings: np.ndarray  # kept components x features
+
+
+@dataclass(frozen=True, eq=False)
+class RiskAnalysis:
+    settings: RiskSettings
+    target: str
+    classes: tuple[str, ...]
+    sizes: tuple[int, ...]  # patients per class
+    n_rows: int
+    comparisons: tuple[Comparison, ...]
+    normality: tuple[Normality, ...]
+    odds: tuple[OddsTable, ...]
+    structure: Structure
+    models: tuple[Model, ...]
+    single_factor_models: tuple[Model, ...]
+    validation: str
+    giveaways: tuple[Giveaway, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return giveaway_warnings(self.giveaways, self.target)
+
+    @property
+    def measured_by_p(self) -> list[str]:
+        """The measured factors, the one that differs most surely first."""
+        measured = [each for each in self.comparisons if not each.levels]
+        ranked = sorted(
+            measured, key=lambda each: (np.nan_to_num(each.test.p, nan=2), -np.nan_to_num(abs(each.effect)))
+        )
+        return [each.factor for each in ranked]

@@ -1,0 +1,93 @@
+"""Tests the classifiers on all factors, on principal components and on each factor alone.
+
+Everything that is learnt from data, the encoding and the components too, is learnt from a trial's training rows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from medclust_gui.cluster.blas import one_blas_thread
+from medclust_gui.cluster.pca import principal_components
+from medclust_gui.cohort.encoding import fit_encoding
+from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
+from medclust_gui.cohort.prediction.validation import Validation
+from medclust_gui.cohort.risk.lessons import Lesson, make_lesson
+from medclust_gui.cohort.risk.neighbours import vote
+from medclust_gui.cohort.risk.network import LOGISTIC, MLP
+from medclust_gui.cohort.risk.settings import RiskSettings
+from medclust_gui.cohort.table import Column
+from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.progress import Progress
+
+CLASSIFIERS = ("Logistic regression", "k-NN", "MLP")
+ALL_FACTORS, COMPONENTS = "all factors", "principal components"
+MAX_LEARNT = 20_000  # distinct rows for k-NN and the MLP, which keeps their time linear in a table's length
+_ITEMS_PER_BATCH = 16_000  # few enough for a batch's signals to stay in the processor's cache
+_ROWS_PER_BATCH = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    classifier: str
+    inputs: str  # ALL_FACTORS, COMPONENTS or a factor's name
+    scores: Scores
+
+    @property
+    def name(self) -> str:
+        return f"{self.classifier} on {self.inputs}"
+
+
+@dataclass(frozen=True, eq=False)
+class _Inputs:
+    name: str
+    columns: Sequence[Column]
+    components: int = 0
+
+
+def score_models(
+    factors: Sequence[Column], validation: Validation, settings: RiskSettings, progress: Progress
+) -> tuple[tuple[Model, ...], tuple[Model, ...]]:
+    """The models that use every factor, and those that use one."""
+    scorer = Scorer(validation, settings.seed)
+    cancellable = Progress(stop=progress.stop)
+
+    def predict(inputs: _Inputs, trials: range) -> list[tuple[Prediction, ...]]:
+        lessons = [_lesson(inputs, validation, trial) for trial in trials]
+        samples = [lesson.sample(MAX_LEARNT) for lesson in lessons]
+        logistic = LOGISTIC.predict(lessons, settings.seed, cancellable)
+        neighbours = [vote(sample, settings.neighbours, cancellable) for sample in samples]
+        return list(zip(logistic, neighbours, MLP.predict(samples, settings.seed, cancellable), strict=True))
+
+    def scored(inputs: _Inputs, batches: list[list[tuple[Prediction, ...]]]) -> list[Model]:
+        by_classifier = zip(*(trial for batch in batches for trial in batch), strict=True)
+        return [Model(name, inputs.name, scorer(own)) for name, own in zip(CLASSIFIERS, by_classifier, strict=True)]
+
+    def alone(column: Column) -> list[Model]:
+        inputs = _Inputs(column.name, [column])
+        return scored(inputs, [predict(inputs, trials) for trials in _batches(inputs, validation)])
+
+    joint = [_Inputs(ALL_FACTORS, factors), _Inputs(COMPONENTS, factors, settings.components)]
+    batches = _batches(joint[0], validation)
+    with one_blas_thread():
+        work = [(inputs, trials) for inputs in joint for trials in batches]
+        done = thread_map(lambda piece: predict(*piece), work, progress.part(0, 0.7), "Testing the models")
+        together = scored(joint[0], done[: len(batches)]) + scored(joint[1], done[len(batches) :])
+        singly = thread_map(alone, factors, progress.part(0.7, 1), "Testing each factor alone")
+    return tuple(together), tuple(model for models in singly for model in models)
+
+
+def _batches(inputs: _Inputs, validation: Validation) -> list[range]:
+    n_rows, n_trials = len(validation.classes), len(validation.held_out)
+    n_items = min(inputs.columns[0].n_levels + 1, n_rows) if len(inputs.columns) == 1 else n_rows
+    size = max(min(_ITEMS_PER_BATCH // n_items, _ROWS_PER_BATCH // n_rows), 1)
+    return [range(start, min(start + size, n_trials)) for start in range(0, n_trials, size)]
+
+
+def _lesson(inputs: _Inputs, validation: Validation, trial: int) -> Lesson:
+    train, test = validation.training(trial), validation.held_out[trial]
+    encoding = fit_encoding(inputs.columns, train)
+    known, asked = encoding.apply(inputs.columns, train), encoding.apply(inputs.columns, test)
+    if inputs.components:
+        components = principal_components(known, min(inputs.components, known.shape[1]))
+        known, asked = components.project(known), components.project(asked)
+    return make_lesson(known, validation.classes[train], validation.n_classes, asked)

@@ -1,0 +1,1 @@
+"""The MMDBM decision tree: binary splits on measured and category columns, with missing values counted."""
