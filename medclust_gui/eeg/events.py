@@ -1,0 +1,122 @@
+"""Named segments and labelled spans, merged across the channels into events."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, overlaid, spans_by_trace
+from medclust_gui.eeg.montage import Trace
+from medclust_gui.eeg.recording import Stretch
+from medclust_gui.eeg.segments import Segments
+
+JOIN_S = 1.0  # a seizure that one segment misses is still one seizure
+BACKGROUND = "Background"  # the one name that makes no events
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    name: str
+    onset: float
+    duration: float
+    channels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Burden:
+    name: str
+    count: int
+    seconds: float
+    share: float  # of the recorded time
+    per_hour: float
+
+
+def merge_spans(starts: np.ndarray, ends: np.ndarray, within: float = JOIN_S) -> tuple[np.ndarray, ...]:
+    """Join spans that lie no further apart than this: the joined starts and ends, and which each span fell into."""
+    order = np.argsort(starts, kind="stable")
+    reach = np.maximum.accumulate(ends[order])
+    opens = starts[order] > np.concatenate([[-np.inf], reach[:-1]]) + within
+    joined = np.empty(len(starts), int)
+    joined[order] = np.cumsum(opens) - 1
+    return starts[order][opens], reach[np.roll(opens, -1)], joined
+
+
+def find_events(
+    segments: Segments,
+    traces: Sequence[Trace],
+    clusters: np.ndarray,
+    cluster_names: Sequence[str],
+    labels: Sequence[Label],
+    stretches: Sequence[Stretch],
+) -> tuple[Event, ...]:
+    """In order of onset. An empty cluster name makes no events. A label keeps its exact times, within the recorded."""
+    spellings = {name.casefold(): name for name in reversed([*cluster_names, *(label.name for label in labels)])}
+    codes = {name: code for code, name in enumerate(spellings)} | {"": NO_LABEL}
+    named = np.array([codes[name.casefold()] for name in cluster_names])[clusters]
+    places = _places(traces, labels)
+    label_codes = {label.name: codes[label.name.casefold()] for label in labels}
+    spans = spans_by_trace(labels, label_codes, Counterparts(places))
+    recorded = np.array([(stretch.start, stretch.end) for stretch in stretches]).T
+    pieces = []
+    for at in places:
+        rows = segments.rows.get(at)
+        beneath = (segments.start[rows], segments.end[rows], named[rows]) if rows else (*recorded, None)
+        start, end, code = _pieces(beneath[0], beneath[1], beneath[2], spans.get(at))
+        pieces.append((start, end, code, np.full(len(code), at)))
+    start, end, code, place = map(np.concatenate, zip(*pieces, strict=True))
+
+    events = []
+    for key, name in spellings.items():
+        if key not in ("", BACKGROUND.casefold()):
+            chosen = code == codes[key]
+            events += _merged(name, start[chosen], end[chosen], place[chosen], places, recorded[0])
+    return tuple(sorted(events, key=lambda event: event.onset))
+
+
+def burdens(events: Sequence[Event], recorded_seconds: float) -> list[Burden]:
+    durations: dict[str, list[float]] = {}
+    for event in events:
+        durations.setdefault(event.name, []).append(event.duration)
+    return [
+        Burden(name, len(each), sum(each), sum(each) / recorded_seconds, len(each) * 3600 / recorded_seconds)
+        for name, each in sorted(durations.items())
+    ]
+
+
+def _places(traces: Sequence[Trace], labels: Sequence[Label]) -> dict[int, Place]:
+    """The analysed traces, and whatever else was labelled: a label outlives the clustering of its channel."""
+    analysed = Counterparts.among(traces, analysed_only=True)
+    labelled = dict.fromkeys(place for label in labels for span in label.spans for place in span.places)
+    places = {at: Place.of(trace) for at, trace in enumerate(traces) if trace.analysed}
+    return places | dict(enumerate((place for place in labelled if not analysed.of(place)), len(traces)))
+
+
+def _pieces(
+    start: np.ndarray, end: np.ndarray, code: np.ndarray | None, spans: np.ndarray | None
+) -> tuple[np.ndarray, ...]:
+    """The named parts of one trace: its segments, cut wherever a label begins or ends."""
+    code = np.full(len(start), NO_LABEL) if code is None else code
+    if spans is not None:
+        edges = np.unique(np.concatenate([start, end, spans[:, :2].ravel()]))
+        middles = (edges[:-1] + edges[1:]) / 2
+        segment = np.searchsorted(start, middles) - 1
+        recorded = (segment >= 0) & (middles < end[segment])
+        start, end = edges[:-1][recorded], edges[1:][recorded]
+        code = overlaid(middles[recorded], code[segment[recorded]], spans)
+    named = code != NO_LABEL
+    return start[named], end[named], code[named]
+
+
+def _merged(
+    name: str, start: np.ndarray, end: np.ndarray, place: np.ndarray, places: dict[int, Place], resumed: np.ndarray
+) -> list[Event]:
+    apart = 2 * JOIN_S * np.searchsorted(resumed, (start + end) / 2)  # so that no event spans a pause, however short
+    _, ends, event = merge_spans(start + apart, end + apart)
+    onsets, offsets = np.full(len(ends), np.inf), np.zeros(len(ends))
+    np.minimum.at(onsets, event, start)
+    np.maximum.at(offsets, event, end)
+    involved = np.zeros((len(ends), max(places) + 1), bool)
+    involved[event, place] = True
+    names = np.array([places[at].name if at in places else "" for at in range(involved.shape[1])], object)
+    rows = zip(onsets.tolist(), offsets.tolist(), involved, strict=True)
+    return [Event(name, onset, offset - onset, tuple(names[channels])) for onset, offset, channels in rows]

@@ -1,0 +1,80 @@
+"""Zero-phase filters, applied by FFT a block at a time. No filter reaches across a gap in the recording."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
+
+import numpy as np
+
+NOTCH_WIDTH_HZ = 1.5  # SD of the Gaussian dip
+MIN_MARGIN_S = 1.0
+
+
+class Response(Protocol):
+    @property
+    def margin_s(self) -> float:
+        """How far the answer to one sample reaches."""
+
+    def gain(self, frequencies: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Band:
+    """The gain is that of Butterworth filters run forward and back: one half at each edge. None turns a part off."""
+
+    low: float | None = None
+    high: float | None = None
+    notch: float | None = None
+    high_order: int = 2  # gentle, because a steep edge rings after every spike
+
+    @property
+    def margin_s(self) -> float:
+        return max(MIN_MARGIN_S, 1.5 / self.low if self.low else 0)
+
+    def gain(self, frequencies: np.ndarray) -> np.ndarray:
+        gain = np.ones(len(frequencies))
+        if self.low:
+            gain *= frequencies**4 / (frequencies**4 + self.low**4)
+        if self.high:
+            gain /= 1 + (frequencies / self.high) ** (2 * self.high_order)
+        if self.notch:
+            gain *= 1 - np.exp(-0.5 * ((frequencies - self.notch) / NOTCH_WIDTH_HZ) ** 2)
+        return gain
+
+
+# Steep enough at the top to remove mains hum, and to make dropping samples safe.
+ANALYSIS_BAND = Band(0.5, 40.0, high_order=12)
+
+
+def filtered(
+    read: Callable[[int, int], np.ndarray], stretch: range, wanted: range, rate: float, band: Response, step: int = 1
+) -> np.ndarray:
+    """Every `step`th of the `wanted` samples, filtered as part of their whole `stretch`, whose ends are mirrored.
+
+    `read(first, end)` gives (traces, samples). With a `step`, the band must end below the lower Nyquist frequency.
+    The result has no defined offset.
+    """
+    margin = -(-round(band.margin_s * rate) // step)
+    kept = -(-len(wanted) // step)
+    length = _quick_length(kept + 2 * margin)
+    first = wanted.start - margin * step
+    end = first + length * step
+    samples = read(max(first, stretch.start), min(end, stretch.stop))
+    samples = samples - samples[:, :1]  # an amplifier's offset would use up the precision of float32
+    if first < stretch.start or end > stretch.stop:
+        samples = np.pad(samples, ((0, 0), (max(stretch.start - first, 0), max(end - stretch.stop, 0))), "reflect")
+    # With any other `norm`, NumPy computes in double precision.
+    spectrum = np.fft.rfft(samples, norm="forward")[:, : length // 2 + 1]
+    spectrum *= _gains(band, length, rate / step)
+    return np.fft.irfft(spectrum, length)[:, margin : margin + kept]
+
+
+@lru_cache(maxsize=16)
+def _gains(band: Response, length: int, rate: float) -> np.ndarray:
+    return (band.gain(np.fft.rfftfreq(length, 1 / rate)) * length).astype(np.float32)
+
+
+def _quick_length(at_least: int) -> int:
+    """A length with only small prime factors."""
+    return min(odd << ((at_least - 1) // odd).bit_length() for odd in (1, 3, 5, 9, 15, 25, 45))

@@ -1,0 +1,100 @@
+"""From features to the space that is clustered. Time is never a coordinate, and context reaches one second."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.eeg.segments import Segments
+from medclust_gui.jobs.parallel import thread_map
+
+CONTEXT, PAPER = "context", "paper"
+SCALINGS = {CONTEXT: "Logarithms with context", PAPER: "0 to 1, as in the paper"}
+CONTEXT_S = 1.0
+LOG_FLOOR = 0.1  # of a feature's median: all that is much quieter than usual is alike
+OWN_WEIGHT = 0.6  # of a segment's own features against its context, which is averaged and so less noisy
+PROMINENT, MOST_PROMINENT = 1.5, 4.5  # prominence from which a segment counts for more, and up to which
+EMPHASIS = 6  # the power by which it does
+MAX_ADDED_WEIGHT = 0.5  # of the number of segments, so that the background keeps clusters of its own
+
+
+@dataclass(frozen=True, eq=False)
+class Scaled:
+    space: np.ndarray  # (n, 48): each segment's own features, then those of its second on all channels
+    prominence: np.ndarray  # (n,): how far its own channel is above its usual level in that second, in SD
+
+
+class Neighbours:
+    """Means over the segments whose midpoints lie within a second of each one's, weighted by duration."""
+
+    def __init__(self, middles: np.ndarray, durations: np.ndarray) -> None:
+        self._order = np.argsort(middles, kind="stable")
+        ordered = middles[self._order]
+        self._first = np.searchsorted(ordered, middles - CONTEXT_S, "left")
+        self._end = np.searchsorted(ordered, middles + CONTEXT_S, "right")
+        self._durations = durations
+        self._seconds = self._sums(durations)
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return self._sums(values * self._durations) / self._seconds
+
+    def _sums(self, values: np.ndarray) -> np.ndarray:
+        running = np.zeros(len(values) + 1)
+        np.cumsum(values.take(self._order), out=running[1:])
+        return running.take(self._end) - running.take(self._first)
+
+
+def min_max(features: np.ndarray) -> np.ndarray:
+    span = np.ptp(features, axis=0)
+    space = features - features.min(axis=0)
+    space /= np.where(span > 0, span, 1)
+    return space
+
+
+def log_feature(values: np.ndarray, floor: float = LOG_FLOOR) -> np.ndarray:
+    values = np.maximum(values, 0)
+    usual = np.median(values)
+    return np.log(values + np.float32(floor * usual if usual > 0 else 1e-12))
+
+
+def centred(logs: np.ndarray, segments: Segments) -> np.ndarray:
+    """Less each channel's own median."""
+    return np.concatenate([logs[rows] - np.median(logs[rows]) for rows in segments.rows.values()])
+
+
+def with_context(segments: Segments) -> Scaled:
+    """A segment's own features stay uncentred, so that a rhythm that lives at one place, like alpha, is found there."""
+    width = segments.features.shape[1]
+    all_channels = Neighbours(segments.middle, segments.duration)
+    apart = segments.trace * (segments.end.max() + 4 * CONTEXT_S)
+    same_channel = Neighbours(segments.middle + apart, segments.duration)
+    space = np.empty((len(segments), 2 * width), np.float32)
+
+    def fill(columns: np.ndarray) -> np.ndarray:
+        excess = np.zeros(len(segments))
+        for column in columns:
+            logs = log_feature(segments.features[:, column])
+            departure = centred(logs, segments)
+            space[:, column] = OWN_WEIGHT * _standardised(logs)
+            space[:, width + column] = _standardised(all_channels.mean(departure))
+            lasting = same_channel.mean(departure)
+            excess += np.square(np.maximum(lasting, 0) / _spread(lasting))
+        return excess
+
+    excess = sum(thread_map(fill, np.array_split(np.arange(width), 2)))
+    return Scaled(space, np.sqrt(excess / width).astype(np.float32))
+
+
+def emphasis(prominence: np.ndarray) -> np.ndarray:
+    """How many times each segment counts. Unweighted, 20 s of focal seizure is too little of an hour for a cluster."""
+    added = (np.clip(prominence, PROMINENT, MOST_PROMINENT).astype(float) / PROMINENT) ** EMPHASIS - 1
+    return 1 + np.round(added * min(1, MAX_ADDED_WEIGHT * len(added) / (added.sum() or 1)))
+
+
+def _spread(values: np.ndarray) -> float:
+    """Infinite for a constant, whose rounding errors must not be blown up."""
+    spread = float(values.std(dtype=float))
+    return spread if spread > 1e-5 else np.inf
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    return (values - float(values.mean(dtype=float))) / _spread(values)

@@ -1,0 +1,72 @@
+"""Ranks the moments that clusters bury: sharp transients, and runs far above a channel's usual level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.eeg.events import merge_spans
+from medclust_gui.eeg.scaling import PROMINENT
+from medclust_gui.eeg.segments import Segments
+
+SHARP, RUN = "Sharp transient", "Prominent run"
+LISTED = 200
+TRANSIENTS_PER_RUN = 3  # the two scores share no scale, so the lists take turns
+RUN_FROM = 4 / 3 * PROMINENT
+CANDIDATES = 50_000
+
+
+@dataclass(frozen=True)
+class Unusual:
+    reason: str
+    start: float
+    end: float
+    segment: int  # the one that stands out most
+    score: float
+
+
+def unusual_events(segments: Segments, prominence: np.ndarray, count: int = LISTED) -> tuple[Unusual, ...]:
+    """The most unusual first. What shows on several channels at once is one event."""
+    runs, transients = _runs(segments, prominence, count), _transients(segments, count)
+    turns = [(rank * TRANSIENTS_PER_RUN - 0.5, event) for rank, event in enumerate(runs)]
+    turns += [(float(rank), event) for rank, event in enumerate(transients)]
+    listed: list[Unusual] = []
+    for _, event in sorted(turns, key=lambda turn: turn[0]):
+        if not any(_repeats(event, earlier) for earlier in listed):
+            listed.append(event)
+    return tuple(listed[:count])
+
+
+def _repeats(event: Unusual, earlier: Unusual) -> bool:
+    """A run is listed even if one spike in it came first."""
+    shared = min(event.end, earlier.end) - max(event.start, earlier.start)
+    return shared > (event.end - event.start) / 4
+
+
+def _runs(segments: Segments, prominence: np.ndarray, count: int) -> list[Unusual]:
+    """Ranked by how much and how long, summed over the channels."""
+    members = np.flatnonzero(prominence >= RUN_FROM)
+    starts, ends, run = merge_spans(segments.start[members], segments.end[members])
+    amount = np.bincount(run, prominence[members] * segments.duration[members])
+    found = []
+    for index in np.argsort(-amount)[:count]:
+        inside = members[run == index]
+        peak = int(inside[prominence[inside].argmax()])
+        found.append(Unusual(RUN, float(starts[index]), float(ends[index]), peak, float(prominence[peak])))
+    return found
+
+
+def _transients(segments: Segments, count: int) -> list[Unusual]:
+    # Where sharp waves are common, as blinks are at the forehead, each is less unusual. The root meets them half way,
+    # so that frequent spikes still rank above the background.
+    parts = (segments.sharpness[rows] for rows in segments.rows.values())
+    rarity = np.concatenate([part / np.sqrt(max(float(np.quantile(part, 0.99)), 1.0)) for part in parts])
+    candidates = np.argpartition(-rarity, min(CANDIDATES, len(rarity) - 1))[:CANDIDATES]
+    candidates = candidates[np.argsort(-rarity[candidates], kind="stable")]
+    candidates = candidates[rarity[candidates] > 0]
+    found: list[Unusual] = []
+    while len(candidates) and len(found) < 2 * count:  # some will fall inside runs
+        best = int(candidates[0])
+        start, end = float(segments.start[best]), float(segments.end[best])
+        found.append(Unusual(SHARP, start, end, best, float(segments.sharpness[best])))
+        candidates = candidates[(segments.end[candidates] <= start) | (segments.start[candidates] >= end)]
+    return found

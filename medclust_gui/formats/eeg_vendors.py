@@ -1,0 +1,115 @@
+"""Reads BrainVision, Nihon Kohden, EEGLAB and FIF recordings through MNE, which is an optional extra."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from medclust_gui.eeg.channels import describe_channels, surveyed
+from medclust_gui.eeg.electrodes import EEG, OTHER
+from medclust_gui.eeg.recording import Annotation, Channel, Recording, Stretch
+from medclust_gui.formats.eeg_limits import MAX_ANNOTATIONS, MAX_SAMPLE, MAX_STRETCHES, check_extent, check_limit
+from medclust_gui.jobs.errors import FileError
+
+# Ending -> the format's name, and MNE's reader.
+FORMATS = {
+    ".vhdr": ("BrainVision", "read_raw_brainvision"),
+    ".eeg": ("Nihon Kohden", "read_raw_nihon"),
+    ".set": ("EEGLAB", "read_raw_eeglab"),
+    ".fif": ("FIF", "read_raw_fif"),
+    ".fif.gz": ("FIF", "read_raw_fif"),
+}
+KINDS = {"eeg": EEG, "seeg": EEG, "ecog": EEG, "dbs": EEG, "ecg": "ECG", "eog": "EOG", "emg": "EMG", "stim": "status"}
+BREAKS = ("New Segment", "boundary", "EDGE boundary")  # where recording was paused, or pieces were joined
+
+
+def read_vendor_file(path: Path) -> Recording:
+    if path.suffix.lower() == ".eeg" and path.with_suffix(".vhdr").exists():
+        path = path.with_suffix(".vhdr")  # BrainVision keeps its samples under the same ending as Nihon Kohden
+    name, reader = next(entry for ending, entry in FORMATS.items() if path.name.lower().endswith(ending))
+    try:
+        import mne
+    except ImportError as error:
+        advice = "Install it with: pip install 'medclust[mne]'. Or export the recording as EDF"
+        raise FileError(path, f"{name} files are read through MNE, which is not installed. {advice}.") from error
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            raw = getattr(mne.io, reader)(path, preload=False, verbose="warning")
+    except Exception as error:  # MNE lets through whatever its parsers raise
+        raise FileError(path, f"it cannot be read as {name} ({error or type(error).__name__}).") from error
+
+    rate = float(raw.info["sfreq"])
+    if not rate > 0 or raw.n_times < rate / 2:
+        raise FileError(path, "it holds less than half a second of signal.")
+    check_extent(path, [rate] * len(raw.ch_names), raw.n_times / rate)
+    check_limit(path, "annotations", len(raw.annotations), MAX_ANNOTATIONS)
+    annotations = tuple(
+        Annotation(float(entry["onset"] - raw.first_time), float(entry["duration"]), str(entry["description"]))
+        for entry in raw.annotations
+    )
+    stretches = _stretches(path, annotations, int(raw.n_times), rate)
+    notes = []
+    if len(stretches) > 1:
+        notes.append(
+            f"The recording is joined from {len(stretches):,} pieces. Times leave out the pauses between them."
+        )
+    if any(word in str(entry.message) for entry in caught for word in ("Invalid tag", "outside", "truncated")):
+        notes.append("The file may be cut off: it ends before its header or its markers say. What it holds was read.")
+    channels = _channels(raw, mne.io.constants.FIFF.FIFF_UNIT_V)
+    read = _Samples(path, raw, np.array([1e6 if channel.microvolts else 1.0 for channel in channels]))
+    read([0], raw.n_times - 1, raw.n_times)  # a cut-off end shows now, and not in the middle of a review
+    subject = raw.info["subject_info"] or {}
+    started = raw.info["meas_date"]
+    recording = Recording(
+        channels,
+        stretches,
+        read,
+        annotations,
+        started and started.replace(tzinfo=None) + np.timedelta64(round(raw.first_time * 1e6), "us").item(),
+        patient=" ".join(str(subject[key]) for key in ("his_id", "first_name", "last_name") if subject.get(key)),
+        files=tuple(dict.fromkeys([path, *(Path(file) for file in raw.filenames if file)])),
+        notes=tuple(notes),
+    )
+    return surveyed(recording)
+
+
+class _Samples:
+    """MNE's readers are not safe to call from two threads."""
+
+    def __init__(self, path: Path, raw: Any, scales: np.ndarray) -> None:
+        self._path, self._raw, self._scales, self._lock = path, raw, scales, Lock()
+
+    def __call__(self, channels: Sequence[int], first: int, end: int) -> np.ndarray:
+        try:
+            with self._lock, np.errstate(all="ignore"):
+                samples = self._raw.get_data(list(channels), first, end, verbose="error")
+                samples *= self._scales[list(channels), None]
+        except Exception as error:
+            raise FileError(self._path, "its samples are cut off or damaged.") from error
+        if not (np.abs(samples) < MAX_SAMPLE).all():
+            raise FileError(self._path, "some of its samples are missing (NaN) or impossibly large.")
+        return samples.astype(np.float32)
+
+
+def _channels(raw: Any, volt: int) -> tuple[Channel, ...]:
+    kinds = [KINDS.get(kind, OTHER) for kind in raw.get_channel_types()]
+    in_volts = [entry["unit"] == volt and kind != "status" for entry, kind in zip(raw.info["chs"], kinds, strict=True)]
+    units = ["µV" if known else "" for known in in_volts]
+    described = describe_channels(raw.ch_names, [float(raw.info["sfreq"])] * len(units), units)
+    return tuple(
+        channel if kind == EEG else replace(channel, label=replace(channel.label, kind=kind))
+        for channel, kind in zip(described, kinds, strict=True)
+    )
+
+
+def _stretches(path: Path, annotations: Sequence[Annotation], n_samples: int, rate: float) -> tuple[Stretch, ...]:
+    breaks = {round(entry.onset * rate) for entry in annotations if entry.text.startswith(BREAKS)}
+    edges = [0, *sorted(sample for sample in breaks if 0 < sample < n_samples), n_samples]
+    check_limit(path, "pauses", len(edges) - 2, MAX_STRETCHES)
+    return tuple(Stretch(first / rate, (end - first) / rate, first / rate) for first, end in pairwise(edges))

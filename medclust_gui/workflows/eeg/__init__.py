@@ -1,0 +1,1 @@
+"""EEG in the shared loop."""

@@ -1,0 +1,195 @@
+"""EEG as a kind of data."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from medclust_gui.cluster.clustering import Clustering
+from medclust_gui.eeg.electrodes import EEG
+from medclust_gui.eeg.labelling import carried
+from medclust_gui.eeg.montage import MONTAGES, RECORDED, is_bipolar, read_traces
+from medclust_gui.eeg.profiles import STANDARD_NAMES, profile, suggest_names
+from medclust_gui.eeg.recording import Annotation, Recording, hours_minutes_seconds
+from medclust_gui.eeg.segments import BLOCK_S, read_denoised
+from medclust_gui.eeg.settings import EegSettings
+from medclust_gui.formats.eeg import read_recording
+from medclust_gui.formats.table_export import Sheet
+from medclust_gui.jobs.cache import StageCache
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.review.project import Headline
+from medclust_gui.workflows.eeg import tables
+from medclust_gui.workflows.eeg.prepared import EegEdits, EegStudy, PreparedEeg, montage_for, prepare
+from medclust_gui.workflows.eeg.review import review_of
+from medclust_gui.workflows.kind import DenoisingSample, Kind
+
+EVENTS_FILE = "events.edf"
+SYNTHETIC = "Synthetic recording: it was generated, and comes from no person."
+PREVIEW_S = 4.0
+
+
+class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
+    name = "eeg"
+    settings_type = EegSettings
+    prepared_type = PreparedEeg
+    edits_type = EegEdits
+    standard_names = STANDARD_NAMES
+
+    def read(self, path: Path, options: Any, progress: Progress) -> Recording:
+        progress(0, "Reading the recording")
+        return read_recording(path)
+
+    def demo(self, name: str) -> Recording:
+        from medclust_gui.eeg.demo import demo_recording
+
+        return demo_recording()
+
+    def digest(self, source: Recording) -> str:
+        digest = hashlib.sha256()
+        if not source.files:
+            digest.update(source.read([0], 0, round(source.recorded_seconds * source.channels[0].rate)).tobytes())
+        for path in source.files:
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        return digest.hexdigest()
+
+    def cases_in(self, folder: Path, options: Any) -> list[Path]:
+        """The samples of a BrainVision recording are no case of their own."""
+        found = super().cases_in(folder, options)
+        return [path for path in found if path.suffix.lower() != ".eeg" or path.with_suffix(".vhdr") not in found]
+
+    def prepare(
+        self, source: Recording, settings: EegSettings, edits: EegEdits, cache: StageCache, progress: Progress
+    ) -> PreparedEeg:
+        return prepare(source, settings, cache, progress)
+
+    def suggest(self, prepared: PreparedEeg, clustering: Clustering) -> tuple[str, ...]:
+        traces = prepared.montage.traces
+        return suggest_names(prepared.segments, traces, prepared.prominence, clustering.labels, clustering.n_clusters)
+
+    def carry(self, old: PreparedEeg, members: np.ndarray, new: PreparedEeg) -> np.ndarray:
+        if old.segments is new.segments:
+            return members
+        return carried(old.segments, old.montage.traces, members, new.segments, new.montage.traces)
+
+    def cluster_facts(self, study: EegStudy) -> dict[str, Sequence[float]]:
+        segments, partition = study.run.prepared.segments, study.partition
+        step = 1 + len(segments) // 200_000  # a sample, to stay quick on a day's recording
+        some = partition.labels[::step]
+        profiles = []
+        for cluster in range(len(partition.clusters)):
+            members = np.flatnonzero(some == cluster) * step
+            profiles.append(
+                profile(segments, members if len(members) > 50 else np.flatnonzero(partition.labels == cluster))
+            )
+        total = sum(cluster.size for cluster in partition.clusters)
+        return {
+            "Time %": [100 * cluster.size / total for cluster in partition.clusters],
+            "µV": [each.amplitude for each in profiles],
+            "Hz": [each.frequency for each in profiles],
+        }
+
+    def labels(self, study: EegStudy) -> np.ndarray:
+        return review_of(study).segment_codes
+
+    def identity(self, source: Recording) -> dict[str, str]:
+        facts = {"Patient": source.patient or "Not stated"}
+        if source.started and source.date_known:
+            facts["Recorded"] = f"{source.started:%Y-%m-%d %H:%M}"
+        return facts
+
+    def description(self, study: EegStudy) -> dict[str, str]:
+        recording = study.source
+        rates = sorted({channel.rate for channel in recording.channels if channel.label.kind == EEG})
+        facts = {
+            "Length": hours_minutes_seconds(recording.recorded_seconds),
+            "Channels": str(len(recording.channels)),
+            "EEG sampling": ", ".join(f"{rate:g}" for rate in rates) + " Hz" if rates else "No EEG channel",
+        }
+        if study.state.run:
+            prepared = study.run.prepared
+            name = prepared.montage.name
+            facts["Montage"] = MONTAGES[name] + (" (bipolar)" if name == RECORDED and is_bipolar(recording) else "")
+            facts["Segments"] = f"{len(prepared.segments):,} on {len(prepared.segments.rows)} channels"
+        return facts
+
+    def notes(self, study: EegStudy) -> tuple[str, ...]:
+        montage_notes = study.run.prepared.montage.notes if study.state.run else ()
+        return (*([SYNTHETIC] if study.source.synthetic else []), *study.source.notes, *montage_notes)
+
+    def headline(self, study: EegStudy) -> Headline:
+        length = f"{hours_minutes_seconds(study.source.recorded_seconds)} of EEG"
+        if study.state.run is None:
+            return Headline(length)
+        flags = dict.fromkeys(f"{flag.side} {flag.pattern}" for flag in study.run.prepared.asymmetry.flags)
+        return Headline("; ".join([f"{len(study.partition.clusters)} clusters in {length}", *flags]))
+
+    def details(self, study: EegStudy) -> list[str]:
+        facts, review = self.cluster_facts(study), review_of(study)
+        lines = [
+            f"{at + 1:>2} {review.names[at]} ({review.origins[at]}): {share:.1f}% of the time, {uv:.0f} µV, {hz:.1f} Hz"
+            for at, (share, uv, hz) in enumerate(zip(*facts.values(), strict=True))
+        ]
+        lines += [
+            f"Unusual: {reason.lower()} on {channel}, {hours_minutes_seconds(start)} from the start"
+            for _, reason, channel, start, _, _ in tables.unusual_rows(study)[:3]
+        ]
+        return [*lines, *study.run.prepared.asymmetry.statements]
+
+    def summary(self, study: EegStudy) -> dict[str, Any]:
+        prepared, review = study.run.prepared, review_of(study)
+        rows = enumerate(zip(*self.cluster_facts(study).values(), strict=True))
+        return {
+            "n_clusters": len(study.partition.clusters),
+            "n_channels": len(prepared.segments.rows),
+            "n_segments": len(prepared.segments),
+            "recorded_s": study.source.recorded_seconds,
+            "montage": prepared.montage.name,
+            "synthetic": study.source.synthetic,
+            "clusters": [
+                {"cluster": at + 1, "name": review.names[at], "name_is": review.origins[at]}
+                | dict(zip(("percent", "peak_to_peak_uv", "mean_frequency_hz"), facts, strict=True))
+                for at, facts in rows
+            ],
+            "events": [asdict(burden) for burden in review.burdens],
+            "asymmetry": [asdict(flag) for flag in prepared.asymmetry.flags],
+        }
+
+    def sheets(self, study: EegStudy) -> list[Sheet]:
+        return tables.sheets(study)
+
+    def write_files(self, study: EegStudy, folder: Path, export: Any, progress: Progress) -> list[str]:
+        from medclust_gui.formats.edf_annotations import write_annotations
+
+        events = [Annotation(event.onset, event.duration, event.name) for event in review_of(study).events]
+        draft = [] if study.state.signature else [Annotation(0.0, 0.0, study.status)]
+        write_annotations(folder / EVENTS_FILE, [*draft, *events], study.source, dated=not export.anonymous)
+        return []
+
+    def denoising_sample(self, study: EegStudy, position: Any, settings: EegSettings) -> DenoisingSample | None:
+        """`position` is a trace's name and a time. A block as long as the analysis takes is denoised around it."""
+        recording = study.source
+        name, time = position or ("", 0.0)
+        traces = [trace for trace in montage_for(recording, settings).traces if trace.analysed]
+        if not traces:
+            return None
+        trace = next((trace for trace in traces if trace.name == name), traces[0])
+        stretch = next(recording.between(time, np.inf), recording.stretches[-1])
+        stored, shown, half = (
+            stretch.samples(trace.rate),
+            round(PREVIEW_S * trace.rate),
+            round(BLOCK_S * trace.rate / 2),
+        )
+        first = max(min(round((time - stretch.start) * trace.rate), len(stored) - shown), 0)
+        block = stored[max(first - half, 0) : first + half]
+        part = slice(min(first, half), min(first, half) + shown)
+        before = read_traces(recording, [trace], block.start, block.stop)[0, part]
+        after = read_denoised(recording, [trace], settings, block.start, block.stop)[0, part]
+        caption = f"{trace.name} from {recording.clock(stretch.start + first / trace.rate)}, positive up"
+        return DenoisingSample(before - before.mean(), after - before.mean(), caption, "µV", step=1 / trace.rate)
+
+
+KIND = EegKind()

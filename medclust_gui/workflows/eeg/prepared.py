@@ -1,0 +1,96 @@
+"""A recording turned into items, and the expert's own edits to it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from medclust_gui.cluster.pca import principal_components
+from medclust_gui.eeg.asymmetry import Asymmetry, compare_sides, mirrored_pairs
+from medclust_gui.eeg.labelling import Label
+from medclust_gui.eeg.montage import RECORDED, Montage, Trace, build_montage
+from medclust_gui.eeg.recording import Recording
+from medclust_gui.eeg.scaling import PAPER, emphasis, min_max, with_context
+from medclust_gui.eeg.segments import Segments, cut_segments
+from medclust_gui.eeg.settings import EegSettings
+from medclust_gui.eeg.unusual import Unusual, unusual_events
+from medclust_gui.jobs.cache import StageCache
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.workflows.study import Study
+
+
+@dataclass(frozen=True)
+class EegEdits:
+    labels: tuple[Label, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedEeg:
+    montage: Montage
+    segments: Segments
+    prominence: np.ndarray
+    unusual: tuple[Unusual, ...]
+    asymmetry: Asymmetry
+    scaling: str
+    in_plane: bool
+
+    @cached_property
+    def scaled(self) -> np.ndarray:
+        """Twice the size of the features and quick to make again, so a project does not store it."""
+        return min_max(self.segments.features) if self.scaling == PAPER else with_context(self.segments).space
+
+    @cached_property
+    def plane(self) -> np.ndarray:
+        """The segments on the first two principal components."""
+        return principal_components(self.scaled, 2).project(self.scaled)
+
+    @property
+    def space(self) -> np.ndarray:
+        return self.plane if self.in_plane else self.scaled
+
+    @cached_property
+    def weights(self) -> np.ndarray | None:
+        return None if self.scaling == PAPER else emphasis(self.prominence)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return self.segments.duration
+
+    def trace_of(self, segment: int) -> Trace:
+        return self.montage.traces[self.segments.trace[segment]]
+
+
+EegStudy: TypeAlias = Study[Recording, EegSettings, PreparedEeg, EegEdits]
+
+
+def montage_for(recording: Recording, settings: EegSettings, name: str | None = None) -> Montage:
+    return build_montage(
+        recording, name or settings.montage, settings.include, settings.exclude, settings.doubtful_unit
+    )
+
+
+def prepare(recording: Recording, settings: EegSettings, cache: StageCache, progress: Progress) -> PreparedEeg:
+    montage = montage_for(recording, settings)
+    cutting = (montage, settings.window, settings.denoising_key)
+
+    def make() -> PreparedEeg:
+        segments = cache.get(
+            "segments",
+            cutting,
+            lambda: cut_segments(recording, montage.traces, settings.window, settings, progress.part(0, 0.85)),
+        )
+        progress(0.85, "Comparing the segments")
+        scaled = with_context(segments)
+        progress(0.95, "Comparing left and right")
+        # As recorded, because a bipolar pair also cancels whatever its two electrodes share.
+        asymmetry = compare_sides(recording, mirrored_pairs(montage_for(recording, settings, RECORDED).traces))
+        unusual = unusual_events(segments, scaled.prominence)
+        made = PreparedEeg(
+            montage, segments, scaled.prominence, unusual, asymmetry, settings.scaling, settings.in_plane
+        )
+        if settings.scaling != PAPER:
+            vars(made)["scaled"] = scaled.space
+        return made
+
+    return cache.get("prepared", (cutting, settings.scaling, settings.in_plane), make)

@@ -1,0 +1,108 @@
+"""What the expert's names and labels make of an EEG study: the name at every place and time, and the events."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from medclust_gui.eeg.events import Burden, Event, burdens, find_events
+from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
+from medclust_gui.eeg.montage import Trace
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.review.colours import cluster_colour
+from medclust_gui.review.naming import clean_name
+from medclust_gui.workflows.eeg.prepared import EegStudy
+
+MAX_SPANS = 20_000  # in one label
+SUGGESTED, CONFIRMED, LABELLED = "suggested", "confirmed", "labelled"
+
+
+def labelled(study: EegStudy, spans: Sequence[Span], name: str) -> EegStudy:
+    """Give these spans a name of their own. An empty name hands them back to their clusters."""
+    name = name and clean_name(name)
+    spans = [span for span in spans if span.start < span.end and any(study.source.between(span.start, span.end))]
+    if not spans:
+        raise UserError("Select a segment, or drag across some recorded time, first.")
+    if len(spans) > MAX_SPANS:
+        raise UserError(f"A label can cover up to {MAX_SPANS:,} separate pieces. Name or split their cluster instead.")
+    return study.edited(labels=(*study.state.edits.labels, Label(name, tuple(spans))))
+
+
+class Review:
+    """Codes number the clusters first, and then the names of the expert's own labels."""
+
+    def __init__(self, study: EegStudy) -> None:
+        self._study = study
+        self._prepared = study.run.prepared
+        clusters = study.partition.clusters
+        self._codes = label_codes(study.state.edits.labels, len(clusters))
+        own = [name for name in self._codes if name]
+        self.names = [*(cluster.name for cluster in clusters), *own]
+        self.origins = [*(CONFIRMED if each.confirmed else SUGGESTED for each in clusters), *[LABELLED] * len(own)]
+        self.colours = [cluster_colour(cluster.slot) for cluster in clusters]
+        confirmed = {each.name: cluster_colour(each.slot) for each in reversed(clusters) if each.confirmed}
+        spare = max(study.run.clustering.n_clusters, *(cluster.slot + 1 for cluster in clusters))
+        self.colours += [confirmed.get(name, cluster_colour(spare + offset)) for offset, name in enumerate(own)]
+
+    @cached_property
+    def segment_codes(self) -> np.ndarray:
+        """A segment takes a label that covers its middle."""
+        segments, codes = self._prepared.segments, self._study.partition.labels.copy()
+        spans = self._spans(Counterparts.among(self._prepared.montage.traces, analysed_only=True))
+        for trace, rows in segments.rows.items():
+            codes[rows] = overlaid(segments.middle[rows], codes[rows], spans.get(trace))
+        return codes
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        """Of confirmed names and the expert's labels. A suggestion makes no event."""
+        study, prepared = self._study, self._prepared
+        names = [cluster.name if cluster.confirmed else "" for cluster in study.partition.clusters]
+        labels, stretches = study.state.edits.labels, study.source.stretches
+        return find_events(prepared.segments, prepared.montage.traces, study.partition.labels, names, labels, stretches)
+
+    @cached_property
+    def burdens(self) -> list[Burden]:
+        return burdens(self.events, self._study.source.recorded_seconds)
+
+    def on(self, traces: Sequence[Trace]) -> "Colouring":
+        return Colouring(self._study, traces, self._spans(Counterparts.among(traces)))
+
+    def _spans(self, counterparts: Counterparts) -> dict[int, np.ndarray]:
+        return spans_by_trace(self._study.state.edits.labels, self._codes, counterparts)
+
+
+class Colouring:
+    """The codes along the traces of any montage, whichever was clustered."""
+
+    def __init__(self, study: EegStudy, traces: Sequence[Trace], spans: dict[int, np.ndarray]) -> None:
+        prepared = study.run.prepared
+        clustered = Counterparts.among(prepared.montage.traces, analysed_only=True)
+        self._segments, self._clusters, self._spans = prepared.segments, study.partition.labels, spans
+        self._sizes = np.array([cluster.size for cluster in study.partition.clusters])
+        self.sources = [clustered.of(Place.of(trace)) if trace.analysed else () for trace in traces]
+
+    def segments_at(self, row: int, times: np.ndarray) -> np.ndarray:
+        """The segment that speaks for each time, or -1. Where a trace has two, it is that of the rarer cluster."""
+        found, size = np.full(len(times), -1), np.full(len(times), np.inf)
+        for source in self.sources[row]:
+            segment = self._segments.at(source, times)
+            own_size = np.where(segment >= 0, self._sizes[self._clusters[segment]], np.inf)
+            found, size = np.where(own_size < size, segment, found), np.minimum(size, own_size)
+        return found
+
+    def codes_at(self, row: int, times: np.ndarray) -> np.ndarray:
+        segment = self.segments_at(row, times)
+        codes = np.where(segment >= 0, self._clusters[segment], NO_LABEL)
+        return overlaid(times, codes, self._spans.get(row))
+
+
+_reviews: WeakKeyDictionary[EegStudy, Review] = WeakKeyDictionary()
+
+
+def review_of(study: EegStudy) -> Review:
+    """Worked out once for each moment of a study."""
+    if study not in _reviews:
+        _reviews[study] = Review(study.at(study.state))  # a copy, or the entry would keep its own key alive
+    return _reviews[study]
