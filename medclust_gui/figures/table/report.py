@@ -1,0 +1,54 @@
+"""The results in a patient table's report. They describe groups, and name no row."""
+
+from importlib import import_module
+
+from medclust_gui.figures.document import Block, Charts, Heading, Paragraph, Table
+from medclust_gui.figures.table.charts import accuracy_chart, cluster_scatter, confusion_chart
+from medclust_gui.workflows.study import Study
+from medclust_gui.workflows.table.derived import subgroups_of
+from medclust_gui.workflows.table.edits import current_analyses
+
+REPORTED_TRAITS = 20
+
+
+def blocks(study: Study, anonymous: bool) -> list[Block]:
+    results = _subgroups(study) if study.state.run is not None else []
+    for name, analysis in current_analyses(study).items():
+        results += import_module(f"medclust_gui.figures.table.{name}_report").blocks(analysis)
+    return results
+
+
+def _subgroups(study: Study) -> list[Block]:
+    subgroups, colours = subgroups_of(study), study.kind.colours(study)
+    sizes = subgroups.sizes
+    rough = study.run.clustering.rule.rough
+    listing = [
+        [title, "confirmed" if cluster.confirmed else "suggested", f"{size:,}", f"{size / sizes.sum():.0%}"]
+        + [f"{doubtful:,}"] * rough
+        for title, cluster, size, doubtful in zip(
+            subgroups.titles, study.partition.clusters, sizes, subgroups.doubtful, strict=True
+        )
+    ]
+    traits = subgroups.traits[:REPORTED_TRAITS]
+    results: list[Block] = [
+        Heading("Subgroups"),
+        Table(["Cluster", "Name is", "Rows", "Share"] + ["Doubtful"] * rough, listing, colours),
+        Charts(
+            [cluster_scatter(subgroups, colours)], "The rows on their principal components.", per_row=1, height_mm=85
+        ),
+        Heading("What sets each cluster apart", level=2),
+        Table(
+            ["Mean or share", "All", *(f"Cluster {number}" for number in range(1, len(sizes) + 1))],
+            [[trait.name, *map(trait.spell, (trait.overall, *trait.values))] for trait in traits],
+        ),
+        Paragraph(
+            f"The {len(traits)} most telling of {len(subgroups.traits)} traits. No p-values are given: the clusters "
+            "were made from these columns, so they differ in them by construction.",
+            small=True,
+        ),
+    ]
+    score, target = subgroups.score, subgroups.patients.cohort.target
+    if score and target:
+        charts = Charts([confusion_chart(score, target), accuracy_chart(score, target, colours)])
+        results += [Heading(f"Agreement with {target.name}", level=2), Paragraph(subgroups.verdict), charts]
+    return results
