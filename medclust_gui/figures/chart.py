@@ -100,6 +100,14 @@ class HeatMap:
     colour_bar: bool = True
 
 
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """RGB bytes (rows, columns, 3), placed like a heat map and never smoothed."""
+
+    pixels: np.ndarray
+    x_span: tuple[float, float] | None = None  # its left and right edge, if columns are not the unit of x
+
+
 @dataclass(frozen=True)
 class Rule:
     """A reference line across the whole chart, at this x or this y."""
@@ -121,7 +129,7 @@ class Mark:
     colour: str | None = None  # None is ink
 
 
-Layer = Line | Band | Scatter | Bars | Intervals | HeatMap | Rule | Mark
+Layer = Line | Band | Scatter | Bars | Intervals | HeatMap | Raster | Rule | Mark
 
 
 @dataclass(frozen=True)

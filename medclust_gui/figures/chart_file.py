@@ -1,5 +1,6 @@
 """Charts as PNG and SVG files, on white. No window is needed, and any thread may call it."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QRect, QRectF, QSize
@@ -34,24 +35,26 @@ def save_chart(
     angle: Angle | None = None,
 ) -> None:
     """Write the format that the file's extension names. `size` is in screen pixels."""
-    file_format = path.suffix.lower().removeprefix(".")
-    if file_format not in FORMATS:
-        raise FileError(path, "a chart can be saved as .png or .svg only")
     size = size or (WIDTH, round(natural_height(chart, HEIGHT)))
     if isinstance(chart, Chart):
-        path.write_bytes(_render(chart, QSize(*size), zoom, file_format))
+        save_grid([[chart]], path, size, zoom)
     else:
-        path.write_bytes(render_3d(chart, PAPER, size, angle or Angle(), PNG_SCALE, file_format))
+        path.write_bytes(render_3d(chart, PAPER, size, angle or Angle(), PNG_SCALE, _format_of(path)))
 
 
-def _render(chart: Chart, size: QSize, zoom: Zoom, file_format: str) -> bytes:
+def save_grid(rows: Sequence[Sequence[Chart]], path: Path, each: tuple[int, int], zoom: Zoom = WHOLE) -> None:
+    """Several charts of the size `each` in one file."""
+    file_format, (width, height) = _format_of(path), each
     ensure_application()
+    size = QSize(width * max(map(len, rows)), height * len(rows))
     file, box = QBuffer(), QRect(0, 0, size.width(), size.height())
 
     def paint(device: QPaintDevice) -> None:
         with QPainter(device) as painter:
             painter.fillRect(box, QColor(PAPER.background))
-            ChartDrawing(chart, PAPER, QRectF(box), zoom).paint(painter)
+            for row, charts in enumerate(rows):
+                for column, chart in enumerate(charts):
+                    ChartDrawing(chart, PAPER, QRectF(column * width, row * height, *each), zoom).paint(painter)
 
     if file_format == "svg":
         drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # the default version cannot clip
@@ -59,11 +62,18 @@ def _render(chart: Chart, size: QSize, zoom: Zoom, file_format: str) -> bytes:
         drawing.setResolution(96)
         drawing.setSize(size)
         drawing.setViewBox(box)
-        drawing.setTitle(chart.title)
+        drawing.setTitle(rows[0][0].title)
         paint(drawing)
     else:
         image = QImage(size * PNG_SCALE, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(PNG_SCALE)
         paint(image)
         image.save(file, "PNG", 70)  # type: ignore[call-overload]
-    return bytes(file.data().data())
+    path.write_bytes(file.data().data())
+
+
+def _format_of(path: Path) -> str:
+    file_format = path.suffix.lower().removeprefix(".")
+    if file_format not in FORMATS:
+        raise FileError(path, "a chart can be saved as .png or .svg only")
+    return file_format

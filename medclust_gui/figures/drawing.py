@@ -11,7 +11,7 @@ from medclust_gui.figures.layers import LayerPainter, layer_colours
 from medclust_gui.figures.legend import Legend
 from medclust_gui.figures.palette import Style
 from medclust_gui.figures.projection import Projection
-from medclust_gui.figures.scales import Span, Tick, colour_limits, full_spans, ticks
+from medclust_gui.figures.scales import Span, Tick, colour_limits, full_spans, picture_of, ticks
 from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, as_image, colour_table, pen
 
 # The part of the full x and y spans that is in view, each from 0 to 1.
@@ -30,7 +30,7 @@ class ChartDrawing:
         self.small, self.bold = Type(11), Type(12, bold=True)
         self.box = box.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
         self.legend = Legend(chart, style, self.box.width(), self.box.height() / 4)
-        self.heat_map = next((layer for layer in chart.layers if isinstance(layer, HeatMap)), None)
+        self.picture = picture_of(chart)
         self.title_height = self.bold.height + 3 if chart.title else 0
         # Margins depend on the tick labels, and those on the room that the margins leave: two rounds settle it.
         spans, room = full_spans(chart), self.box
@@ -44,7 +44,7 @@ class ChartDrawing:
         if self.chart.equal_aspect:
             wide, high = abs(x[1] - x[0]), abs(y[1] - y[0])
             scale = min(room.width() / wide, room.height() / high)
-            if self.heat_map is not None:
+            if self.picture is not None:
                 area = QRectF(0, 0, wide * scale, high * scale)
                 area.moveCenter(room.center())
             else:
@@ -64,9 +64,9 @@ class ChartDrawing:
         left = self.y_names + TICK_GAP * chart.y.ticks + (line + 3) * bool(chart.y.label)
         bottom = self.x_names + TICK_GAP * chart.x.ticks + line * bool(chart.x.label)
         right = 0 if len(chart.x.categories) else self._widest(x_ticks[-1:]) / 2
-        if self.heat_map is not None and self.heat_map.colour_bar:
-            right = 2 * MARGIN + BAR_WIDTH + self._widest(self._bar_ticks(self.heat_map))
-            right += line * bool(self.heat_map.label)
+        if isinstance(self.picture, HeatMap) and self.picture.colour_bar:
+            right = 2 * MARGIN + BAR_WIDTH + self._widest(self._bar_ticks(self.picture))
+            right += line * bool(self.picture.label)
         room = self.box.adjusted(left, self.title_height + self.legend.height + 4 * chart.y.ticks, -right, -bottom)
         return QRectF(room.left(), room.top(), max(room.width(), 1), max(room.height(), 1))
 
@@ -104,8 +104,8 @@ class ChartDrawing:
         layers = LayerPainter(painter, self.projection, self.style)
         for layer, colours in zip(self.chart.layers, layer_colours(self.chart, self.style), strict=True):
             layers.draw(layer, colours)
-        if self.heat_map is not None and self.heat_map.colour_bar:
-            self._paint_colour_bar(painter, self.heat_map)
+        if isinstance(self.picture, HeatMap) and self.picture.colour_bar:
+            self._paint_colour_bar(painter, self.picture)
         painter.restore()
 
     def _paint_x_axis(self, painter: QPainter) -> None:
@@ -120,7 +120,7 @@ class ChartDrawing:
                 self._write_turned(painter, QPointF(x, top + 3), -45, QRectF(-length, -line / 2, length, line), text)
             else:
                 self.small.write(painter, QRectF(x - 200, top, 400, line), text, self.style.muted, CENTRE)
-        if axis.ticks and self.heat_map is None:
+        if axis.ticks and self.picture is None:
             self._hairline(painter, QLineF(area.bottomLeft(), area.bottomRight()), self.style.muted)
         reach = min(area.center().x() - self.box.left(), self.box.right() - area.center().x())
         reach = max(reach, min(self.small.width(axis.label), self.box.width()) / 2)

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from medclust_gui.figures.chart import Band, Bars, Chart, HeatMap, Intervals, Layer, Line, Mark, Rule, Scatter
+from medclust_gui.figures.chart import Band, Bars, Chart, HeatMap, Intervals, Layer, Line, Mark, Raster, Rule, Scatter
 from medclust_gui.figures.palette import INK, MUTED, Style
 from medclust_gui.figures.projection import Projection
-from medclust_gui.figures.scales import bar_edges, colour_limits, positions
+from medclust_gui.figures.scales import bar_edges, colour_limits, picture_spans, positions
 from medclust_gui.figures.strokes import (
     CENTRE,
     Type,
@@ -33,7 +33,9 @@ def layer_colours(chart: Chart, style: Style) -> list[list[str]]:
     taken = 0
     for layer in chart.layers:
         colours.append([])
-        for part in () if isinstance(layer, HeatMap) else layer.series if isinstance(layer, Bars) else (layer,):
+        for part in layer.series if isinstance(layer, Bars) else (layer,):
+            if isinstance(part, HeatMap | Raster):
+                continue
             if isinstance(part, Rule | Mark):
                 colour = part.colour or (MUTED if isinstance(part, Rule) else INK)
             elif part.colour:
@@ -71,6 +73,8 @@ class LayerPainter:
                 self._intervals(layer, colours[0])
             case HeatMap():
                 self._heat_map(layer)
+            case Raster():
+                self.painter.drawImage(self._box_of(layer), as_image(layer.pixels))
             case Rule():
                 self._rule(layer, colours[0])
             case Mark():
@@ -174,7 +178,7 @@ class LayerPainter:
         width, height = x[1] - x[0], y[1] - y[0]
         if values.size > 4000:
             self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(min(width, height) < 3))
-            self.painter.drawImage(QRectF(x[0], y[0], x[-1] - x[0], y[-1] - y[0]), as_image(pixels))
+            self.painter.drawImage(self._box_of(heat_map), as_image(pixels))
             return
         # Cell by cell, since PDF and SVG viewers would blur a small picture.
         self.painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -183,6 +187,11 @@ class LayerPainter:
             self.painter.fillRect(box.adjusted(0, 0, 0.4, 0.4), QColor(*colour))
             if heat_map.value_format:
                 self._value(box, "n/a" if np.isnan(value) else format(value, heat_map.value_format), colour)
+
+    def _box_of(self, picture: HeatMap | Raster) -> QRectF:
+        x_span, y_span = picture_spans(picture)
+        (left, right), (bottom, top) = self.to.x(x_span), self.to.y(y_span)
+        return QRectF(left, top, right - left, bottom - top)
 
     def _value(self, box: QRectF, text: str, background: tuple[int, ...]) -> None:
         if box.height() >= 12 and self.type.width(text) + 2 <= box.width():

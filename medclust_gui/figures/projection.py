@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 from medclust_gui.figures.chart import Chart, Numbers
 from medclust_gui.figures.scales import Span, on_axis
 
-FAR = 1e6  # pixels; what lies beyond, infinity too, is drawn towards here
+FAR = 1e8  # pixels; what lies beyond, infinity too, is drawn towards here
 
 
 @dataclass(frozen=True)

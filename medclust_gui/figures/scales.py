@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from medclust_gui.figures import chart as charts
-from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Intervals, Numbers
+from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Intervals, Numbers, Raster
 
 # From left to right, or from bottom to top. On a log axis these are exponents.
 Span = tuple[float, float]
@@ -48,12 +48,21 @@ def colour_limits(heat_map: HeatMap) -> Span:
     return (low, high) if high - low > 1e-12 * abs(low) else (low - abs(low) / 2 - 0.5, low + abs(low) / 2 + 0.5)
 
 
+def picture_of(chart: Chart) -> HeatMap | Raster | None:
+    """The layer that fills the plotting area, if there is one."""
+    return next((layer for layer in chart.layers if isinstance(layer, HeatMap | Raster)), None)
+
+
+def picture_spans(picture: HeatMap | Raster) -> tuple[Span, Span]:
+    cells, x_span = (picture.pixels, picture.x_span) if isinstance(picture, Raster) else (picture.values, None)
+    rows, columns = np.maximum(cells.shape[:2], 1).tolist()
+    return x_span or (-0.5, columns - 0.5), (rows - 0.5, -0.5)
+
+
 def full_spans(chart: Chart) -> tuple[Span, Span]:
     """The spans of x and y that show everything."""
-    heat_maps = [layer for layer in chart.layers if isinstance(layer, HeatMap)]
-    if heat_maps:
-        rows, columns = np.maximum(heat_maps[0].values.shape, 1).tolist()
-        return (-0.5, columns - 0.5), (rows - 0.5, -0.5)
+    if (picture := picture_of(chart)) is not None:
+        return picture_spans(picture)
     reaches = [reach for layer in chart.layers for reach in _reach(layer)]
     standing = {layer.horizontal for layer in chart.layers if isinstance(layer, Bars)}
     x = _span(chart.x, [x for x, _ in reaches], from_zero=True in standing)

@@ -110,3 +110,12 @@ def test_failures_raise(tmp_path):
         save_chart(CHARTS["bars"], tmp_path / "chart.jpg")
     with pytest.raises(FileNotFoundError):
         save_chart(CHARTS["bars"], tmp_path / "absent" / "chart.png")
+
+
+def test_a_raster_lies_on_its_span(tmp_path):
+    pixels = np.full((2, 4, 3), 255, np.uint8)
+    pixels[0, 3] = rgb(RED)
+    layers = [c.Raster(pixels, (100, 500)), c.Scatter([450], [0], colour="#0000ff")]
+    save_chart(c.Chart(layers, x=c.Axis(ticks=False), y=c.Axis(ticks=False)), tmp_path / "chart.png", (600, 600))
+    for colour in (RED, "#0000ff"):
+        assert where(tmp_path / "chart.png", colour).mean(axis=1) == pytest.approx([0.255, 0.867], abs=0.003)
