@@ -22,6 +22,7 @@ class Lesion:
     grades: np.ndarray  # uint8 box of acquired voxels; 0 is never part of the lesion
     side: str  # the patient's "left" or "right"
     strength: float  # ranks lesions; from 1 up it is a finding, below that a weaker candidate
+    note: str = ""  # what the reader should know about it, in plain words
 
     @property
     def box(self) -> tuple[slice, ...]:

@@ -1,0 +1,84 @@
+"""Sorts the brain into tissue that can be compared with the other side, and what would mislead the comparison.
+
+Sulci differ from side to side in every head, and fluid is darker than any fresh infarct, so they must be left out.
+"""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.hemispheres import Hemispheres
+from medclust_gui.ct.planes import CROSS, blur, disc, mean_across_slices
+from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.progress import Progress
+
+FINE_MM = (1.0, 1.0)  # sulci only show on cells this small
+RIM_MM = 2.0  # mixed with bone
+SULCUS_RADIUS_MM = 3.0  # anything dark that is too narrow for this disc is a sulcus
+SULCUS_DEPTH_HU = 5.0
+FLUID_BELOW_HU = 18.0  # these two are relative to the tissue level
+DENSE_ABOVE_HU = 12.0
+LEVEL_SPAN_MM = 6.0
+
+
+@dataclass(frozen=True, eq=False)
+class Parenchyma:
+    """Maps on the hemispheres' grid. Shares run from 0 to 1."""
+
+    level: np.ndarray  # (slabs, 1, 1): median HU of the tissue of the denser hemisphere
+    brain: np.ndarray  # share of the cell inside the skull
+    tissue: np.ndarray  # share that is clean tissue
+    tissue_hu: np.ndarray  # the mean of that share
+    hu: np.ndarray  # the mean of all that is inside the skull
+    fluid: np.ndarray  # share that is as dark as fluid
+    spaces: np.ndarray  # share that is fluid or sulcus, or borders on either
+    depth_mm: np.ndarray  # from the skull, within the slab
+
+
+def sort_parenchyma(grid: Hemispheres, denoised: np.ndarray, brain: np.ndarray, progress: Progress) -> Parenchyma:
+    fine = replace(grid, shape=(2 * grid.shape[0], 2 * grid.shape[1]), cell_mm=grid.cell_mm / 2)
+    slabs, activity = range(len(grid.groups)), "Comparing the two sides"
+    read = thread_map(lambda n: _Slab(*fine.sample_brain(denoised, brain, n)), slabs, progress.part(0, 0.6), activity)
+    own_levels, counts = np.array([slab.level() for slab in read], np.float32).T[..., None, None]
+    sums = (mean_across_slices(part, grid.depths_mm, LEVEL_SPAN_MM) for part in (own_levels * counts, counts))
+    level = next(sums) / np.maximum(next(sums), 1e-6)
+    maps = thread_map(lambda n: read[n].sorted(float(level[n, 0, 0])), slabs, progress.part(0.6, 1), activity)
+    inside, tissue, tissue_sum, total, fluid, spaces, depth = np.stack(maps, axis=1)
+    tissue_hu, hu = (level + part / np.maximum(share, 1e-3) for part, share in ((tissue_sum, tissue), (total, inside)))
+    return Parenchyma(level, inside, tissue, tissue_hu, hu, fluid, spaces, depth)
+
+
+class _Slab:
+    def __init__(self, hu: np.ndarray, share: np.ndarray) -> None:
+        self.inside = share > 0.5
+        weight = self.inside.astype(np.float32)
+        self.hu = hu
+        self.smooth = blur(hu * weight, 1, FINE_MM) / np.maximum(blur(weight, 1, FINE_MM), 1e-3)
+        self.depth = cv2.distanceTransform(self.inside.view(np.uint8), cv2.DIST_L2, 5)
+
+    def level(self) -> tuple[float, int]:
+        """The tissue level, and on how many cells it rests. An infarct can darken one hemisphere, not both."""
+        values, deep = self.smooth[::2], self.depth[::2] > 5
+        if not deep.any():
+            deep = self.inside[::2]
+        if not deep.any():
+            return 0.0, 0
+        deep = deep & (np.abs(values - np.percentile(values[deep], 60, method="nearest")) < 10)
+        halves = [half[kept] for half, kept in zip(np.hsplit(values, 2), np.hsplit(deep, 2), strict=True)]
+        count = np.count_nonzero(deep)
+        return max(float(np.median(half)) for half in halves if half.size >= count / 5), count
+
+    def sorted(self, level: float) -> np.ndarray:
+        excess = self.smooth - np.float32(level)
+        # The skull counts as tissue here, so that a sliver of fluid under it is a sulcus too.
+        capped = np.where(self.inside, np.minimum(excess, 3), np.float32(3))
+        sulci = cv2.morphologyEx(capped, cv2.MORPH_BLACKHAT, disc(SULCUS_RADIUS_MM, FINE_MM)) > SULCUS_DEPTH_HU
+        fluid = self.inside & (excess < -FLUID_BELOW_HU)
+        spaces = cv2.dilate((fluid | (sulci & self.inside)).view(np.uint8), disc(1, FINE_MM)).view(bool)
+        inner = self.depth > RIM_MM
+        tissue = inner & ~spaces & (excess < DENSE_ABOVE_HU)
+        excess = self.hu - np.float32(level)
+        layers = (self.inside, tissue, excess * tissue, excess * self.inside, fluid, spaces & inner, self.depth)
+        halved = {"dsize": None, "fx": 0.5, "fy": 0.5, "interpolation": cv2.INTER_AREA}
+        return np.stack([cv2.resize(layer.astype(np.float32, copy=False), **halved) for layer in layers])
