@@ -1,4 +1,4 @@
-"""The brain and the bone around it on blocks of about a millimetre, which is all the detail that a soft kernel holds."""
+"""The brain and the bone around it on blocks of about a millimetre: all the detail that a soft kernel holds."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +20,7 @@ class HeadGrid:
     """Arrays are indexed [slice, block row, block column] and cover `box` of every slice."""
 
     geometry: Geometry
+    slice_shape: tuple[int, ...]
     box: tuple[slice, slice]
     blocks: CoarseGrid
     hu: np.ndarray  # denoised
@@ -31,7 +32,7 @@ class HeadGrid:
         box, blocks = blocks_around(brain, volume.geometry, MARGIN_MM)
         hu = np.stack([blocks.shrink(plane[box]) for plane in denoised])
         inside = np.stack([blocks.shrink_mask(plane[box]) for plane in brain])
-        return cls(volume.geometry, box, blocks, hu, inside, (hu >= BONE_FROM_HU) & ~inside)
+        return cls(volume.geometry, brain.shape[1:], box, blocks, hu, inside, (hu >= BONE_FROM_HU) & ~inside)
 
     def widen(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
         """A mask dilated within each slice."""
@@ -40,6 +41,16 @@ class HeadGrid:
 
     def narrow(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
         return ~self.widen(~mask, radius_mm)
+
+    def opened(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
+        """A mask without its parts that are thinner than twice the radius."""
+        return self.widen(self.narrow(mask, radius_mm), radius_mm)
+
+    def on_slice(self, blocks: np.ndarray) -> np.ndarray:
+        """One slice's blocks on the acquired pixels, with zeros outside the box."""
+        plane = np.zeros(self.slice_shape, blocks.dtype)
+        plane[self.box] = self.blocks.enlarge(blocks)
+        return plane
 
     @cached_property
     def interior(self) -> np.ndarray:
@@ -59,15 +70,16 @@ class HeadGrid:
     @cached_property
     def tissue_hu(self) -> float:
         """The density of this scan's brain, midway between white and grey matter. Every threshold is set from it."""
-        for where in (self.interior & ~self.by_bone, self.brain):
-            values = thinned(self.hu)[thinned(where)]
-            if values.size:
-                # Start above the middle, so that wide ventricles or a large infarct cannot capture the estimate.
-                level = np.percentile(values, 65, method="nearest")
-                for _ in range(3):
-                    level = np.median(values[np.abs(values - level) <= 10])
-                return float(level)
-        return float(np.median(self.hu))
+        pure = thinned(self.hu)[thinned(self.interior & ~self.by_bone)]
+        return tissue_level(pure if pure.size else self.hu[self.brain])
+
+
+def tissue_level(values: np.ndarray) -> float:
+    """The middle of the main peak. It starts high, so that wide ventricles or a large infarct cannot capture it."""
+    level = np.percentile(values, 65, method="nearest")
+    for _ in range(3):
+        level = np.median(values[np.abs(values - level) <= 10])
+    return float(level)
 
 
 def blocks_around(brain: np.ndarray, geometry: Geometry, margin_mm: float) -> tuple[tuple[slice, slice], CoarseGrid]:

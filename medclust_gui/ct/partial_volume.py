@@ -50,8 +50,8 @@ def unmix(head: HeadGrid, index: int, excess: np.ndarray) -> Unmixed:
     )
     tissue = np.where(lining.view(bool), np.maximum(tissue, (tissue + 2 * HALF_CONTRAST_HU) / 2), tissue)
     darkest = cv2.erode(excess, mixing)
-    fluid = np.minimum(darkest, (darkest + 2 * FLUID_HU) / 2)
-    return Unmixed(is_fluid, fluid, np.maximum(tissue, FLUID_HU))
+    fluid = np.minimum(darkest, (darkest + 1.5 * FLUID_HU) / 2)
+    return Unmixed(is_fluid, fluid, np.maximum(tissue, FLUID_HU + 1))
 
 
 def _without_bone(head: HeadGrid, index: int, excess: np.ndarray) -> np.ndarray:

@@ -82,13 +82,16 @@ class CoarseGrid:
         pairs = zip(self.shape, self.factors, strict=True)
         return tuple(next(m for m in range(factor) if (length + 2 * m) % factor == 0) for length, factor in pairs)
 
+    @property
+    def shrunk_shape(self) -> tuple[int, ...]:
+        return tuple((n + 2 * m) // f for n, m, f in zip(self.shape, self._margins, self.factors, strict=True))
+
     def shrink(self, plane: np.ndarray) -> np.ndarray:
         """The mean of each block."""
         top, left = self._margins
         if top or left:
             plane = cv2.copyMakeBorder(plane, top, top, left, left, cv2.BORDER_REPLICATE)
-        size = (plane.shape[1] // self.factors[1], plane.shape[0] // self.factors[0])
-        return cv2.resize(plane, size, interpolation=cv2.INTER_AREA)
+        return cv2.resize(plane, self.shrunk_shape[::-1], interpolation=cv2.INTER_AREA)
 
     def shrink_mask(self, mask: np.ndarray) -> np.ndarray:
         """The blocks that a bool mask mostly covers."""

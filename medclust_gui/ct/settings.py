@@ -28,3 +28,8 @@ class CtSettings(DenoiseSettings, ClusterSettings):
         "Look for infarcts although contrast or a sharp kernel makes them unreliable.",
         advanced=True,
     )
+
+    @property
+    def usual_clusters(self) -> int:
+        """The count to use in this mode when the user has not chosen one."""
+        return WHOLE_IMAGE_CLUSTERS if self.whole_image else TISSUE_CLUSTERS

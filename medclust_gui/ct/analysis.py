@@ -1,0 +1,238 @@
+"""A head CT from voxels to what is clustered and what was found. The steps are described in docs/ct-method.md."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from medclust_gui.ct.blood import find_dense_matter
+from medclust_gui.ct.brain_mask import find_brain, is_stripped
+from medclust_gui.ct.codes import Items, code_tissue, code_whole_image
+from medclust_gui.ct.content import NO_BRAIN, check_units, holds_brain, shows_bone_kernel, shows_contrast
+from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
+from medclust_gui.ct.denoise import denoise
+from medclust_gui.ct.geometry import Geometry
+from medclust_gui.ct.head_grid import HeadGrid
+from medclust_gui.ct.labels import FIRST_FREE_LABEL
+from medclust_gui.ct.lesion import OUTLINE, Lesion
+from medclust_gui.ct.midline import Midline, find_midline
+from medclust_gui.ct.partial_volume import FLUID_HU
+from medclust_gui.ct.picture import WHITE, find_pictured_head
+from medclust_gui.ct.settings import CtSettings
+from medclust_gui.ct.shading import estimate_shading
+from medclust_gui.ct.volume import Volume
+from medclust_gui.jobs.cache import StageCache
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.progress import SILENT, Progress
+
+BRAIN_WINDOW_HU = (0, 80)
+FLUID_SHARE = 0.1  # of the weight, whatever its volume
+UNKNOWN_SIDE = "unknown"
+CONTRAST, BONE_KERNEL, SYNTHETIC = "contrast", "bone kernel", "synthetic"
+A_PICTURE = "A picture holds no HU, so infarcts and blood were not looked for."
+
+
+@dataclass(frozen=True, eq=False)
+class HeadAnalysis:
+    codes: np.ndarray  # uint16, of the scan's shape: a fixed `Label`, or FIRST_FREE_LABEL + item
+    space: np.ndarray  # (items, 1): HU, or grey levels for a picture
+    weights: np.ndarray  # voxels of each item, balanced for clustering: see `_balanced`
+    sizes: np.ndarray  # mL of each item, or pixels for a picture
+    geometry: Geometry
+    brain_bits: np.ndarray  # the brain mask, packed along its rows
+    tissue_level: float | None  # between white and grey matter; None for a picture that shows no head
+    whole_image: bool
+    calibrated: bool
+    midline: Midline | None = None
+    infarcts: tuple[Lesion, ...] = ()  # strongest first, weaker candidates included
+    blood: tuple[Lesion, ...] = ()  # largest first
+    not_assessable_because: str = ""
+    marks: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def assessable(self) -> bool:
+        """Whether infarcts could be looked for."""
+        return not self.not_assessable_because
+
+    def brain_mask(self, slices: int | slice = slice(None)) -> np.ndarray:
+        """The bool mask of one slice, of several or of all."""
+        return np.unpackbits(self.brain_bits[slices], axis=-1, count=self.codes.shape[-1]).view(bool)
+
+
+@dataclass(frozen=True, eq=False)
+class _Brain:
+    """A mask, with the scan in HU that it belongs to."""
+
+    volume: Volume
+    mask: np.ndarray
+    grey_per_unit: float = 1.0
+
+    @cached_property
+    def bits(self) -> np.ndarray:
+        return np.packbits(self.mask, axis=-1)
+
+    @cached_property
+    def key(self) -> tuple[Volume, bytes]:
+        """Equal for equal masks, so that a reopened project shares cached stages with a new analysis."""
+        return self.volume, self.bits.tobytes()
+
+
+def analyse_head(
+    volume: Volume,
+    settings: CtSettings,
+    corrections: Corrections,
+    cache: StageCache,
+    progress: Progress = SILENT,
+) -> HeadAnalysis:
+    """Everything that comes before clustering. A change of clustering settings returns the very same object."""
+    inputs = (volume, settings.denoising_key, settings.whole_image, settings.force_findings, corrections)
+    return cache.get("head analysis", inputs, lambda: _analyse(volume, settings, corrections, cache, progress))
+
+
+def _analyse(
+    volume: Volume, settings: CtSettings, corrections: Corrections, cache: StageCache, progress: Progress
+) -> HeadAnalysis:
+    brain = _corrected_brain(volume, corrections.strokes, cache, progress.part(0, 0.2))
+    if brain is None or (settings.whole_image and not volume.calibrated):
+        return _analyse_bare_picture(volume, progress.part(0.2, 1))
+    denoised = _denoised(brain, settings, cache, progress.part(0.2, 0.35))
+    head = HeadGrid.of(brain.volume, brain.mask, denoised)
+    marks, notes = _marks(volume, brain, head)
+    obstacle = _obstacle(volume, settings, marks)
+
+    midline = None
+    if volume.calibrated and not settings.whole_image:
+        midline = cache.get(
+            "midline",
+            (brain.key, corrections.midlines),
+            lambda: find_midline(volume, brain.mask, corrections.midlines, progress.part(0.35, 0.5)),
+        )
+    blood: tuple[Lesion, ...] = ()
+    infarcts: tuple[Lesion, ...] = ()
+    if settings.whole_image:
+        items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.35, 1))
+    else:
+        excess = head.hu - estimate_shading(head) - np.float32(head.tissue_hu)
+        dense = find_dense_matter(head, excess, None if obstacle else midline)
+        blood = dense.blood
+        items = code_tissue(brain.volume, brain.mask, denoised, head, excess, dense.hyperdense, progress.part(0.5, 0.7))
+    if midline is not None and not obstacle:
+        obstacle = midline.doubt
+        if midline.trusted:
+            infarcts = ()  # INFARCTS
+    if not volume.sided:
+        blood, infarcts = (tuple(replace(one, side=UNKNOWN_SIDE) for one in found) for found in (blood, infarcts))
+    counts = items.counts.sum(axis=0)
+    return HeadAnalysis(
+        codes=items.codes,
+        space=np.round(items.values * brain.grey_per_unit, 2)[:, None],
+        weights=counts.astype(float) if settings.whole_image else _balanced(items, infarcts, head.tissue_hu),
+        sizes=volume.geometry.voxel_ml @ items.counts if volume.calibrated else counts.astype(float),
+        geometry=volume.geometry,
+        brain_bits=brain.bits,
+        tissue_level=head.tissue_hu * brain.grey_per_unit,
+        whole_image=settings.whole_image,
+        calibrated=volume.calibrated,
+        midline=midline,
+        infarcts=infarcts,
+        blood=blood,
+        not_assessable_because=obstacle,
+        marks=marks,
+        notes=notes,
+    )
+
+
+def _corrected_brain(
+    volume: Volume, strokes: tuple[Stroke, ...], cache: StageCache, progress: Progress
+) -> _Brain | None:
+    brain = cache.get("brain", volume, lambda: _checked_brain(volume, progress))
+    if brain is None or not strokes:
+        return brain
+    mask = apply_strokes(brain.mask, strokes)
+    if not mask.any():
+        raise UserError("The whole brain mask has been erased. Undo the last stroke, or paint the brain back in.")
+    return replace(brain, mask=mask)
+
+
+def _checked_brain(volume: Volume, progress: Progress) -> _Brain | None:
+    """None for a picture that shows no head."""
+    if not volume.calibrated:
+        pictured = find_pictured_head(volume, progress)
+        return _Brain(pictured.stand_in, pictured.brain, pictured.grey_per_unit) if pictured else None
+    check_units(volume)
+    mask = find_brain(volume, progress)
+    if not holds_brain(volume, mask):
+        raise UserError(NO_BRAIN)
+    return _Brain(volume, mask)
+
+
+def _denoised(brain: _Brain, settings: CtSettings, cache: StageCache, progress: Progress) -> np.ndarray:
+    inputs = (brain.key, settings.denoising_key)
+    return cache.get("denoised", inputs, lambda: denoise(brain.volume, brain.mask, settings, progress))
+
+
+def _analyse_bare_picture(volume: Volume, progress: Progress) -> HeadAnalysis:
+    items = code_whole_image(volume.voxels, (0, WHITE), progress)
+    counts = items.counts.sum(axis=0).astype(float)
+    return HeadAnalysis(
+        codes=items.codes,
+        space=items.values[:, None],
+        weights=counts,
+        sizes=counts,
+        geometry=volume.geometry,
+        brain_bits=np.packbits(np.ones(volume.voxels.shape, bool), axis=-1),
+        tissue_level=None,
+        whole_image=True,
+        calibrated=False,
+        not_assessable_because=A_PICTURE,
+        notes=("The whole picture was clustered as it is, and no tissue is named.",),
+    )
+
+
+def _marks(volume: Volume, brain: _Brain, head: HeadGrid) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What kind of series this is, from its tags or else from the image, and notes on what the image showed."""
+    notes = []
+    contrast, bone_kernel = volume.contrast, volume.bone_kernel
+    if volume.calibrated:
+        if not bone_kernel and shows_bone_kernel(volume, brain.mask):
+            bone_kernel = True
+            notes.append("The image is as noisy as that of a bone kernel, so it is marked as one.")
+        if not contrast and not bone_kernel and shows_contrast(head):
+            contrast = True
+            notes.append("Many vessels are bright, so the series is marked as having contrast.")
+        if is_stripped(volume.voxels):
+            notes.append("The skull has already been removed, so everything that is left is taken as brain.")
+    applies = {CONTRAST: contrast, BONE_KERNEL: bone_kernel, SYNTHETIC: volume.synthetic}
+    return tuple(mark for mark in applies if applies[mark]), tuple(notes)
+
+
+def _obstacle(volume: Volume, settings: CtSettings, marks: tuple[str, ...]) -> str:
+    """Why neither infarcts nor blood can be looked for, if so."""
+    if not volume.calibrated:
+        return A_PICTURE
+    if settings.whole_image:
+        return "Whole-image mode clusters densities only, so infarcts and blood were not looked for."
+    if CONTRAST in marks and not settings.force_findings:
+        return "Contrast can hide an infarct and mimic blood, so neither was looked for."
+    if BONE_KERNEL in marks and not settings.force_findings:
+        return "A bone kernel is too noisy for soft tissue, so infarcts and blood were not looked for."
+    return ""
+
+
+def _balanced(items: Items, infarcts: tuple[Lesion, ...], tissue_hu: float) -> np.ndarray:
+    """Voxel counts without the infarcts, and with CSF at a fixed share.
+
+    By plain counts a large infarct wins a cluster of its own, a swollen brain loses that of CSF, and a shrunken brain
+    spends two on it.
+    """
+    weights = items.counts.sum(axis=0).astype(float)
+    for lesion in infarcts:
+        if lesion.strength >= 1:
+            codes = items.codes[lesion.box][lesion.grades >= OUTLINE]
+            weights -= np.bincount(codes, minlength=FIRST_FREE_LABEL + len(weights))[FIRST_FREE_LABEL:]
+    weights = weights.clip(1)
+    fluid = items.values < tissue_hu + FLUID_HU
+    if fluid.any() and not fluid.all():
+        weights[fluid] *= FLUID_SHARE / (1 - FLUID_SHARE) * weights[~fluid].sum() / weights[fluid].sum()
+    return weights

@@ -1,0 +1,104 @@
+"""Finds what is denser than brain, and picks out the part of it that looks like a bleed.
+
+A bleed is thick and even. Calcium is denser or comes in mirrored pairs, the falx and tentorium are thin, the venous
+sinuses straddle the midline, and the brightness beside the skull runs on into bone.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.connected import label_regions
+from medclust_gui.ct.head_grid import HeadGrid
+from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
+from medclust_gui.ct.midline import Midline
+from medclust_gui.ct.planes import box_around, disc
+
+# Above the tissue level, which is near 30 HU:
+POSSIBLE_HU, OUTLINE_HU, CLOT_HU = 10.0, 14.0, 20.0
+HYPERDENSE_HU = 18.0
+CALCIUM_FROM_HU = 100.0  # absolute
+
+THINNEST_MM = 1.5  # half of the thinnest layer that counts
+BY_SKULL_MM = 5.0
+# The section of a clot that makes it a finding, and that does so even when the mirror side is as bright.
+DEEP_MM2, DEEP_PAIRED_MM2 = 35.0, 130.0
+BY_SKULL_MM2, BY_SKULL_PAIRED_MM2 = 110.0, 300.0
+
+
+@dataclass(frozen=True, eq=False)
+class DenseMatter:
+    blood: tuple[Lesion, ...]  # largest first
+    hyperdense: np.ndarray  # blocks of the head that hold blood or calcium
+
+
+def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | None) -> DenseMatter:
+    """`excess` is each block's HU above the tissue level, with shading removed. Blood is sought only with a midline."""
+    hyperdense = head.brain & ((excess > HYPERDENSE_HU) & head.interior & ~head.by_bone | (head.hu >= CALCIUM_FROM_HU))
+    if midline is None:
+        return DenseMatter((), hyperdense)
+    bright = head.brain & (excess > CLOT_HU)
+    calcium = head.brain & (head.hu >= CALCIUM_FROM_HU)
+    strengths = _weigh_clots(head, head.opened(bright, THINNEST_MM) & ~head.by_bone, bright, calcium, midline)
+    if not strengths.any():
+        return DenseMatter((), hyperdense)
+
+    # Once there is a bleed, thick patches that are only a little bright are blood mixed with CSF.
+    near_clot = head.widen(strengths > 0, 2 * BY_SKULL_MM)
+    near_clot[1:] |= strengths[:-1] > 0
+    near_clot[:-1] |= strengths[1:] > 0
+    allowed = head.brain & (near_clot | ~head.by_bone)
+    patches = head.opened(allowed & (excess > OUTLINE_HU), THINNEST_MM)
+    regions, _ = label_regions(patches)
+    levels = np.interp(
+        excess, [POSSIBLE_HU - 4, POSSIBLE_HU, OUTLINE_HU, CLOT_HU, 2 * CLOT_HU], [0, POSSIBLE, OUTLINE, SURE, 255]
+    )
+    levels = (levels * (allowed & ~calcium)).astype(np.uint8)
+    blood = [
+        _lesion(head, regions == number, levels, strengths, midline)
+        for number in np.unique(regions[(strengths > 0) & patches])
+    ]
+    blood.sort(key=lambda lesion: -head.geometry.millilitres(lesion.grades >= OUTLINE, lesion.corner[0]))
+    return DenseMatter(tuple(blood), hyperdense | patches)
+
+
+def _weigh_clots(
+    head: HeadGrid, thick: np.ndarray, bright: np.ndarray, calcium: np.ndarray, midline: Midline
+) -> np.ndarray:
+    """On each clot, its section over the least that makes a finding; 0 elsewhere."""
+    strengths = np.zeros(thick.shape, np.float32)
+    pixel_mm = head.blocks.pixel_mm
+    for index in np.flatnonzero(thick.sum(axis=(1, 2)) * head.blocks.block_mm2 >= DEEP_MM2):
+        halo = cv2.dilate(calcium[index].view(np.uint8), disc(2.0, pixel_mm))
+        count, pieces = cv2.connectedComponents((thick[index] > halo).view(np.uint8))
+        by_skull = cv2.dilate(head.by_bone[index].view(np.uint8), disc(BY_SKULL_MM, pixel_mm)).view(bool)
+        opposite = midline.mirror(head.on_slice(cv2.dilate(bright[index].view(np.uint8), disc(3.0, pixel_mm))), index)
+        paired = head.blocks.shrink_mask(opposite[head.box] > 0)
+        for number in range(1, count):
+            piece = pieces == number
+            alone, in_pair = (
+                (BY_SKULL_MM2, BY_SKULL_PAIRED_MM2) if by_skull[piece].mean() > 0.4 else (DEEP_MM2, DEEP_PAIRED_MM2)
+            )
+            strength = (
+                np.count_nonzero(piece) * head.blocks.block_mm2 / (in_pair if paired[piece].mean() > 0.4 else alone)
+            )
+            if strength >= 1:
+                strengths[index][piece] = strength
+    return strengths
+
+
+def _lesion(head: HeadGrid, region: np.ndarray, levels: np.ndarray, strengths: np.ndarray, midline: Midline) -> Lesion:
+    held = np.flatnonzero(region.any(axis=(1, 2)))
+    slices = slice(held[0], held[-1] + 1)
+    # Beyond the region, grades stay under the outline, so that two bleeds never claim the same voxel.
+    fringe = np.minimum(levels[slices], OUTLINE - 1) * head.widen(region[slices], 3.0)
+    grades = np.stack(
+        [head.blocks.enlarge(plane, cv2.INTER_LINEAR) for plane in np.where(region[slices], levels[slices], fringe)]
+    )
+    rows, columns = box_around(grades.any(axis=0))
+    corner = (int(held[0]), head.box[0].start + rows.start, head.box[1].start + columns.start)
+    grades = grades[:, rows, columns].copy()
+    middle = np.argwhere(grades >= POSSIBLE).mean(axis=0) + corner
+    side = midline.side((round(middle[0]), middle[1], middle[2]))
+    return Lesion(corner, grades, side, float(strengths[region].max()))

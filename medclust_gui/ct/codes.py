@@ -1,0 +1,109 @@
+"""Turns voxels into the items that are clustered: the distinct densities, each standing for all its voxels.
+
+A voxel's code is its fixed `Label`, or FIRST_FREE_LABEL plus its item, so that any clustering is painted by a look-up.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.blood import HYPERDENSE_HU
+from medclust_gui.ct.brain_mask import AIR_BELOW_HU, BONE_FROM_HU, blank_value
+from medclust_gui.ct.head_grid import HeadGrid
+from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
+from medclust_gui.ct.partial_volume import unmix
+from medclust_gui.ct.planes import CoarseGrid, disc, filled, outlines
+from medclust_gui.ct.volume import Volume
+from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.progress import Progress
+
+STEPS_PER_UNIT = 10
+DARKEST_FLUID_HU = -35.0  # against the tissue level; air and fat inside the skull are counted with CSF
+HEAD_REST_MM = 4.0  # half the thickness of the thickest shell, pad or blanket
+ACTIVITY = "Measuring densities"
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    codes: np.ndarray  # uint16, of the scan's shape
+    values: np.ndarray  # ascending
+    counts: np.ndarray  # (slices, items): voxels
+
+
+def code_tissue(
+    volume: Volume,
+    brain: np.ndarray,
+    denoised: np.ndarray,
+    head: HeadGrid,
+    excess: np.ndarray,
+    hyperdense: np.ndarray,
+    progress: Progress,
+) -> Items:
+    """The brain's densities, free of shading and partial volume, with fixed labels everywhere else."""
+    limits = (round(head.tissue_hu + DARKEST_FLUID_HU), round(head.tissue_hu + HYPERDENSE_HU))
+    empty_up_to = max(AIR_BELOW_HU, blank_value(volume.voxels))
+    coarse = CoarseGrid.near(2.0, brain.shape[1:], volume.geometry.pixel_mm)
+
+    def enlarge(blocks: np.ndarray) -> np.ndarray:
+        return head.blocks.enlarge(blocks.astype(np.float32, copy=False), cv2.INTER_LINEAR)
+
+    def paint(index: int, codes: np.ndarray) -> None:
+        codes[:] = _surroundings(volume.voxels[index], empty_up_to, coarse)
+        inside = brain[index][head.box]
+        if not inside.any():
+            return
+        parts = unmix(head, index, excess[index])
+        hu = np.where(enlarge(parts.is_fluid) > 0.5, enlarge(parts.fluid), enlarge(parts.tissue))
+        # Detail finer than a block comes back, so that the chosen denoiser decides how grainy the result is.
+        plane, smooth = denoised[index][head.box], head.hu[index]
+        detail = (plane - enlarge(smooth)) * enlarge(np.abs(parts.tissue - excess[index]) < 0.01)
+        hu += detail + np.float32(head.tissue_hu)
+        inner = _steps(hu, limits)
+        inner[(enlarge(hyperdense[index]) > 0.4) | (plane >= BONE_FROM_HU)] = Label.HYPERDENSE
+        np.copyto(codes[head.box], inner, where=inside)
+
+    return _collect(paint, brain.shape, limits, progress)
+
+
+def code_whole_image(values: np.ndarray, limits: tuple[int, int], progress: Progress) -> Items:
+    """Every voxel as an item, cut to a window."""
+
+    def paint(index: int, codes: np.ndarray) -> None:
+        codes[:] = _steps(values[index], limits)
+
+    return _collect(paint, values.shape, limits, progress)
+
+
+def _steps(values: np.ndarray, limits: tuple[int, int]) -> np.ndarray:
+    steps = (values.clip(*limits) - np.float32(limits[0])) * STEPS_PER_UNIT
+    return (steps + (FIRST_FREE_LABEL + 0.5)).astype(np.uint16)
+
+
+def _collect(
+    paint: Callable[[int, np.ndarray], None], shape: tuple[int, ...], limits: tuple[int, int], progress: Progress
+) -> Items:
+    """Paint every slice with a code for each step of density, then close up the steps that no voxel has."""
+    codes = np.empty(shape, np.uint16)
+    size = FIRST_FREE_LABEL + (limits[1] - limits[0]) * STEPS_PER_UNIT + 1
+
+    def count(index: int) -> np.ndarray:
+        paint(index, codes[index])
+        return cv2.calcHist([codes[index]], [0], None, [size], [0, size]).ravel()[FIRST_FREE_LABEL:]
+
+    counts = np.array(thread_map(count, range(len(codes)), progress, ACTIVITY), np.int64)
+    used = np.flatnonzero(counts.any(axis=0))
+    closed_up = np.arange(size, dtype=np.uint16)
+    closed_up[FIRST_FREE_LABEL + used] = FIRST_FREE_LABEL + np.arange(len(used))
+    thread_map(lambda plane: np.copyto(plane, closed_up.take(plane)), list(codes))
+    return Items(codes, np.round(limits[0] + used / STEPS_PER_UNIT, 1), counts[:, used])
+
+
+def _surroundings(plane: np.ndarray, empty_up_to: int, grid: CoarseGrid) -> np.ndarray:
+    """Skull and other tissue. The head rest is too thin to count as part of the patient."""
+    matter = plane > empty_up_to
+    solid = filled(outlines(grid.shrink_mask(matter).view(np.uint8)), grid.shrunk_shape)
+    core = cv2.erode(solid, disc(HEAD_REST_MM, grid.pixel_mm))
+    patient = grid.enlarge(cv2.dilate(core, disc(2.5 * HEAD_REST_MM, grid.pixel_mm))) & matter
+    return patient * (np.uint8(Label.OTHER) - np.uint8(Label.OTHER - Label.SKULL) * (plane >= BONE_FROM_HU))

@@ -1,0 +1,70 @@
+"""Checks that a scan shows what it is taken for: a brain, in Hounsfield units, without contrast or a sharp kernel."""
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.brain_mask import AIR_BELOW_HU, BONE_FROM_HU, blank_value
+from medclust_gui.ct.denoise import noise_level
+from medclust_gui.ct.head_grid import HeadGrid, tissue_level
+from medclust_gui.ct.planes import thinned
+from medclust_gui.ct.volume import Volume
+from medclust_gui.jobs.errors import UserError
+
+BRAIN_HU = (15, 55)  # the tissue level, from a newborn's to that under contrast, with a scanner's offset
+LEAST_BRAIN_MM2 = 600.0  # on the fullest slice; the spinal canal has half of this
+LEAST_SHARE_OF_BODY = 0.05
+LEAST_EVENNESS = 0.5  # the share of a brain that lies within 10 HU of its tissue level
+SHARP_NOISE_HU = 18.0  # soft kernels stay below about 12 HU, even on thin slices
+VESSEL_HU = 60.0  # above the tissue level, and so above clotted blood
+VESSELS_PER_SLICE, FEWEST_VESSELS = 3, 10
+
+NOT_HOUNSFIELD = (
+    "The values run from {low} to {high} and cannot be Hounsfield units, in which air is -1000 and brain about 30. "
+    "This may be an MRI, a template or a picture saved as a scan. Open the original head CT."
+)
+NO_BRAIN = (
+    "No brain was found: nothing in this scan is soft tissue of a brain's size and density within a skull. "
+    "It may show another part of the body, or a test object."
+)
+
+
+def check_units(volume: Volume) -> None:
+    """Refuse values that cannot be HU. A scan without air must at least have brain density at its middle."""
+    voxels = volume.voxels
+    values = thinned(voxels)
+    if values.min() < 2 * AIR_BELOW_HU:
+        return
+    rows, columns = (length // 4 for length in values.shape[1:])
+    middle = values[:, rows : -rows or None, columns : -columns or None]
+    if not _like_brain(middle[middle != blank_value(voxels)]):
+        raise UserError(NOT_HOUNSFIELD.format(low=voxels.min(), high=voxels.max()))
+
+
+def holds_brain(volume: Volume, brain: np.ndarray) -> bool:
+    """Whether a mask is a brain, rather than the spinal canal, marrow or an insert in a test object."""
+    counts = [np.count_nonzero(plane) for plane in brain]
+    fullest = int(np.argmax(counts))
+    body = np.count_nonzero(volume.voxels[fullest] > max(AIR_BELOW_HU, blank_value(volume.voxels)))
+    if counts[fullest] < max(LEAST_BRAIN_MM2 / np.prod(volume.geometry.pixel_mm), LEAST_SHARE_OF_BODY * body):
+        return False
+    return _like_brain(cv2.blur(volume.voxels[fullest], (5, 5))[brain[fullest]])
+
+
+def _like_brain(values: np.ndarray) -> bool:
+    values = values[values < BONE_FROM_HU] if values.size and np.median(values) < BONE_FROM_HU else values
+    if not values.size:
+        return False
+    level = tissue_level(values)
+    return BRAIN_HU[0] <= level <= BRAIN_HU[1] and bool(np.mean(np.abs(values - level) <= 10) >= LEAST_EVENNESS)
+
+
+def shows_bone_kernel(volume: Volume, brain: np.ndarray) -> bool:
+    return noise_level(volume.voxels, brain, volume.geometry.pixel_mm) > SHARP_NOISE_HU
+
+
+def shows_contrast(head: HeadGrid) -> bool:
+    """Enhancing vessels are many bright dots on most slices. Calcium makes a few, on few slices."""
+    areas = head.brain.sum(axis=(1, 2))
+    vessels = head.interior & ~head.by_bone & (head.hu > head.tissue_hu + VESSEL_HU)
+    dots = [cv2.connectedComponents(plane.view(np.uint8))[0] - 1 for plane in vessels[areas > areas.max() / 2]]
+    return sum(dots) >= FEWEST_VESSELS and bool(np.median(dots) >= VESSELS_PER_SLICE)
