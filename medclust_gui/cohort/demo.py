@@ -11,13 +11,13 @@ SHARES = (0.3, 0.3, 0.28, 0.12)
 
 # name: the mean in each subtype, the standard deviation, the least value, the decimals
 MEASURED = {
-    "Age": ((68, 79, 63, 44), 7.5, 19, 0),
-    "NIHSS": ((10, 15, 3, 7), 3.2, 0, 0),
-    "Systolic BP (mmHg)": ((156, 144, 178, 128), 14, 85, 0),
-    "Heart rate (bpm)": ((75, 98, 73, 72), 11, 40, 0),
-    "Glucose (mmol/L)": ((7.2, 6.6, 8.8, 5.4), 1.2, 3.4, 1),
-    "LDL (mmol/L)": ((4.3, 2.7, 3.2, 2.7), 0.6, 1, 1),
-    "Carotid stenosis (%)": ((66, 22, 20, 30), 12, 0, 0),
+    "Age": ((68, 79, 63, 44), 9.5, 19, 0),
+    "NIHSS": ((10, 15, 3, 7), 4, 0, 0),
+    "Systolic BP (mmHg)": ((156, 144, 178, 128), 19, 85, 0),
+    "Heart rate (bpm)": ((75, 98, 73, 72), 14, 40, 0),
+    "Glucose (mmol/L)": ((7.2, 6.6, 8.8, 5.4), 1.6, 3.4, 1),
+    "LDL (mmol/L)": ((4.3, 2.7, 3.2, 2.7), 0.8, 1, 1),
+    "Carotid stenosis (%)": ((66, 22, 20, 30), 16, 0, 0),
     "BMI": ((28, 27, 29, 25), 3.8, 16, 1),
 }
 # name: the share of "Yes" in each subtype

@@ -1,6 +1,7 @@
 """Cells that the user should look at: likely missing codes, and words among numbers."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -8,8 +9,6 @@ from medclust_gui.cohort.choices import texts_meaning, values_by_column
 from medclust_gui.cohort.missing_codes import likely_missing_codes
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Column, Role, Table, counted, some_of
-
-MAX_STRAYS = 20  # different words raised one by one in a column; any others are raised together
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +22,8 @@ class Doubt:
         """A stray word may be a patient's name, so records that must hold no identity do not quote it."""
         if not self.is_stray:
             return f"{self.column}: {self.values[0]} in {counted(len(self.rows), 'row')} may be a code for missing."
-        what = f'"{some_of(self.values, 3)}"' if quote_strays else "the cell"
-        return f"{self.column}, row {some_of(self.rows + 1)}: {what} is not a number, and counts as missing."
+        words = " (" + some_of((f'"{value}"' for value in self.values), 3) + ")" if quote_strays else ""
+        return f"{self.column}, row {some_of(self.rows + 1)}: not a number{words}, so counted as missing."
 
 
 def find_doubts(table: Table, settings: TableSettings) -> list[Doubt]:
@@ -36,16 +35,8 @@ def find_doubts(table: Table, settings: TableSettings) -> list[Doubt]:
             if code not in real.get(column.name, ()):
                 doubts.append(Doubt(column.name, (code,), False, _rows_with(column, texts_meaning(column, [code]))))
         if column.role is Role.MEASURED and column.is_word.any():
-            doubts += _strays(column)
-    return doubts
-
-
-def _strays(column: Column) -> list[Doubt]:
-    words = np.flatnonzero(column.is_word)
-    doubts = []
-    for chosen in np.split(words, range(1, min(len(words), MAX_STRAYS + 1))):
-        values = tuple(column.texts[index] for index in chosen)
-        doubts.append(Doubt(column.name, values, True, np.flatnonzero(np.isin(column.cells, chosen))))
+            words = tuple(compress(column.texts, column.is_word))
+            doubts.append(Doubt(column.name, words, True, _rows_with(column, column.is_word)))
     return doubts
 
 

@@ -15,7 +15,7 @@ from medclust_gui.wavelets.settings import MULTIFRACTAL, NONE
 TREATMENTS = {NONE: "Untreated", **MULTIFRACTAL}
 METHODS = {"hcm": "k-means", "fcm": "FCM"}
 MAX_ITERATIONS = 1000
-MESH_ROWS = 100
+MESH_ROWS = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +23,7 @@ class Trial:
     treatment: str
     method: str
     score: MatchedAccuracy
-    history: np.ndarray
+    history: np.ndarray  # the objective from one random start; the best of the restarts begins all but converged
     fuzzifier: float | None
 
 
@@ -64,6 +64,7 @@ def run_experiment(patients: Patients, settings: SubgroupSettings, progress: Pro
     settings = replace(settings, clusters=len(target.classes), max_iter=MAX_ITERATIONS)
     arrangement = arrange(patients.untreated, patients.encoding.names)
     shown = arrangement.rows[np.linspace(0, len(target.codes) - 1, min(MESH_ROWS, len(target.codes))).astype(int)]
+    start_rows = np.random.default_rng(settings.seed).permutation(len(target.codes))[: settings.clusters]
     trials: list[Trial] = []
     meshes, share = {}, 1 / (len(TREATMENTS) * len(METHODS))
     for denoiser, treatment in TREATMENTS.items():
@@ -77,5 +78,7 @@ def run_experiment(patients: Patients, settings: SubgroupSettings, progress: Pro
             fitted = fit_cmeans(table, replace(settings, algorithm=algorithm), progress=part)
             score = score_against(target, fitted.labels, fitted.n_clusters)
             fuzzifier = fitted.fuzzifier if fitted.rule.fuzzy else None
-            trials.append(Trial(treatment, method, score, fitted.history, fuzzifier))
+            once = replace(settings, algorithm=algorithm, fuzzifier=fuzzifier)
+            history = fit_cmeans(table, once, start=table[start_rows], progress=part.part(1, 1)).history
+            trials.append(Trial(treatment, method, score, history, fuzzifier))
     return Experiment(target.name, target.classes, tuple(trials), meshes)

@@ -81,4 +81,6 @@ def telling_traits(traits: Sequence[Trait], cluster: int, count: int) -> list[Tr
 def suggest_name(traits: Sequence[Trait], cluster: int, max_length: int) -> str:
     phrases = [" ".join(trait.phrase(cluster).split()) for trait in telling_traits(traits, cluster, 2)]
     name = ", ".join(phrases if len(", ".join(phrases)) <= max_length else phrases[:1]) or "Near the average"
+    if name.startswith(("high ", "low ", "more ", "less ")):  # a column's own name keeps its case
+        name = name[0].upper() + name[1:]
     return "".join(filter(str.isprintable, name))[:max_length].strip()

@@ -53,7 +53,7 @@ def _guess_role(column: Column) -> Role:
     name = " ".join(_NAME_PARTS.findall(column.name)).lower()
     numbers = np.unique(column.numbers[~np.isnan(column.numbers)])
     # Strays are the exception; or else they are a few recurring remarks among many different numbers.
-    numeric = n_words <= 0.2 * n_known or len(numbers) > max(MAX_CODES, 3 * np.count_nonzero(column.is_word))
+    numeric = n_words <= 0.2 * n_known or len(numbers) > max(MAX_CODES, 3 * int(column.is_word.sum()))
     n_distinct = len(numbers) if numeric else column.n_levels
     whole = bool((numbers == np.rint(numbers)).all())
     if not numeric and _are_dates(column):

@@ -69,7 +69,7 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
 
     rows = np.flatnonzero(kept)
     patient = _patient_column(table, settings)
-    ties = [codes[rows] for codes in (target and target.codes, patient and patient.codes) if codes is not None]
+    ties = [column.codes[rows] for column in (target, patient) if column is not None]
     rows = rows[content_order([column.take(rows) for column in factors], ties)]
     patients = _number_patients(patient, rows)
     if patient is not None and patients.max() + 1 < len(rows):

@@ -48,7 +48,7 @@ def write_csv(path: Path, sheet: Sheet, progress: Progress = SILENT) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(map(_csv_cell, sheet.header)) + "\n")
         for block in sheet.blocks(progress):
-            parts = []
+            parts: list[list[str]] = []
             for numeric, run in groupby(block, _is_plain_numbers):
                 columns = list(run)
                 parts += [_csv_numbers(columns)] if numeric else map(_csv_cells, columns)

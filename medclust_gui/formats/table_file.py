@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from medclust_gui.cohort.roles import make_column
-from medclust_gui.cohort.table import Table, counted
+from medclust_gui.cohort.table import Column, Table, counted
 from medclust_gui.formats.table_grid import Grid, Strip
 from medclust_gui.formats.table_layout import Layout, find_layout
 from medclust_gui.formats.table_numbers import read_numbers
@@ -62,7 +62,7 @@ def _read(data: bytes, options: ReadOptions, progress: Progress) -> TableFile:
     if blank := len(grid.strips) - len(strips):
         notes.append(f"{counted(blank, 'blank column')} without a name dropped.")
     numbers = read_numbers(strips, names, DECIMAL_MARKS.get(options.decimal), understood.separator)
-    columns = []
+    columns: list[Column] = []
     for name, strip, parsed in zip(names, strips, numbers, strict=True):
         progress(0.8 + 0.2 * len(columns) / len(strips), "Looking at the columns")
         columns.append(make_column(name, strip.texts, parsed, strip.cells))

@@ -19,7 +19,7 @@ def _without_unit(strip: Strip) -> Strip:
     words = [strip.texts[at] for at in np.flatnonzero(np.isnan(strip.numbers)).tolist() if strip.texts[at]]
     endings = Counter(map(str.strip, _WITH_UNIT.findall("\n".join(words))))
     for unit, count in endings.most_common(1):
-        if count > max(len(words), np.count_nonzero(~np.isnan(strip.numbers))) / 2 and UNIT.fullmatch(unit):
+        if count > max(len(words), len(strip.texts) - len(words) - 1) / 2 and UNIT.fullmatch(unit):
             return Strip.of([text.removesuffix(unit).rstrip() for text in strip.texts], strip.cells, strip.typed)
     return strip
 

@@ -108,6 +108,6 @@ def test_a_stray_word_is_pointed_out_by_cell_and_stays_in_the_table():
     table = table_from({"age": [*AGES[:4], "see notes", *AGES, "89+"]})
     (doubt,) = find_doubts(table, TableSettings())
     column = table.column("age")
-    assert doubt.in_words(quote_strays=True).startswith('age, row 5: "see notes"')
+    assert doubt.in_words(quote_strays=True).startswith('age, row 5: not a number ("see notes")')
     assert "see notes" not in doubt.in_words(quote_strays=False)
     assert (column.texts[column.cells[4]], column.known[4], column.values[-1]) == ("see notes", False, 89)

@@ -7,12 +7,13 @@ import numpy as np
 from medclust_gui.cluster.agreement import MatchedAccuracy
 from medclust_gui.cohort.experiment import METHODS, TREATMENTS, Experiment
 from medclust_gui.cohort.target import Target
-from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Line, Mesh, Rule, Scatter, Series, Symbol
+from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Layer, Line, Mesh, Rule, Scatter, Series, Symbol
 from medclust_gui.figures.palette import INK, MUTED
 from medclust_gui.review.colours import cluster_colours
 from medclust_gui.workflows.table.derived import Subgroups
 
 SHARE = Axis("Matched accuracy", limits=(0, 1), tick_format=".0%")
+MESH_SD = 4  # or one outlier would flatten the rest
 
 
 def cluster_scatter(subgroups: Subgroups, colours: Sequence[str], hidden: Sequence[int] = ()) -> Chart:
@@ -37,8 +38,8 @@ def target_scatter(subgroups: Subgroups, target: Target) -> Chart:
 
 
 def _points(subgroups: Subgroups, chosen: np.ndarray, label: str, colour: str, symbol: Symbol = "dot") -> Scatter:
-    points = subgroups.patients.plane[0][chosen]
-    return Scatter(*points.T, label, colour, symbol=symbol, ids=subgroups.patients.cohort.rows[chosen])
+    x, y = subgroups.patients.plane[0][chosen].T
+    return Scatter(x, y, label, colour, symbol=symbol, ids=subgroups.patients.cohort.rows[chosen])
 
 
 def _on_components(subgroups: Subgroups, layers: list[Scatter]) -> Chart:
@@ -68,7 +69,7 @@ def experiment_chart(experiment: Experiment) -> Chart:
         for method in METHODS.values()
     ]
     baseline = Rule(x=experiment.trials[0].score.majority, text="Majority baseline")
-    layers = [Bars(series, horizontal=True, value_format=".0%"), baseline]
+    layers: list[Layer] = [Bars(series, horizontal=True, value_format=".0%"), baseline]
     return Chart(layers, f"Clusters against {experiment.target}", SHARE, Axis(categories=list(TREATMENTS.values())))
 
 
@@ -77,17 +78,15 @@ def convergence_charts(experiment: Experiment) -> list[Chart]:
     charts = []
     for method in METHODS.values():
         lines = [
-            Line(np.arange(1, len(t.history) + 1), t.history / (t.history[0] or 1), t.treatment, markers=True)
+            Line(np.arange(1, len(t.history) + 1), t.history / (t.history[0] or 1), t.treatment)
             for t in experiment.trials
             if t.method == method
         ]
-        share = Axis("Objective / first objective")
-        charts.append(Chart(lines, f"Convergence of {method}", Axis("Iteration", whole=True), share))
+        share = Axis("Relative objective")
+        charts.append(Chart(lines, f"{method} from a random start", Axis("Iteration", whole=True), share))
     return charts
 
 
 def meshes(experiment: Experiment) -> list[Mesh]:
-    untreated = next(iter(experiment.meshes.values()))
-    limits = (float(untreated.min()), float(untreated.max()))
-    labels = ("Patient", "Feature", "Value (SD)")
-    return [Mesh(values, treatment, labels, limits) for treatment, values in experiment.meshes.items()]
+    labels, limits = ("Patient", "Feature", f"SD, cut at ±{MESH_SD}"), (-MESH_SD, MESH_SD)
+    return [Mesh(values.clip(*limits), treatment, labels, limits) for treatment, values in experiment.meshes.items()]

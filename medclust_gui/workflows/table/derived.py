@@ -84,7 +84,7 @@ class Subgroups:
     @cached_property
     def score(self) -> MatchedAccuracy | None:
         target = self.patients.cohort.target
-        return target and score_against(target, self.labels, len(self.names))
+        return score_against(target, self.labels, len(self.names)) if target else None
 
     @cached_property
     def untreated_score(self) -> MatchedAccuracy | None:

@@ -22,10 +22,10 @@ def summary(experiment: Experiment) -> dict[str, Any]:
 
 
 def sheets(experiment: Experiment) -> list[Sheet]:
-    header = ["table", "algorithm", "fuzzifier", "iterations", "accuracy", "majority_accuracy", "adjusted_rand"]
+    header = ["table", "algorithm", "fuzzifier", "accuracy", "majority_accuracy", "adjusted_rand"]
     rows = [
         [
-            *(trial.treatment, trial.method, trial.fuzzifier, len(trial.history)),
+            *(trial.treatment, trial.method, trial.fuzzifier),
             *(trial.score.overall, trial.score.majority, trial.score.adjusted_rand, *trial.score.per_class),
         ]
         for trial in experiment.trials

@@ -129,7 +129,8 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
             lines += filter(None, [subgroups.verdict])
         for name, analysis in current_analyses(study).items():
             lines += results_module(name).details(analysis)
-        return lines
+        strays = [doubt for doubt in chosen_of(study).doubts if doubt.is_stray]
+        return lines + [f"Words among the numbers of {doubt.column}: {some_of(doubt.values)}" for doubt in strays]
 
     def summary(self, study: TableStudy) -> dict[str, Any]:
         table = study.source.table
@@ -141,7 +142,7 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
             summary |= results_module(name).summary(analysis)
         return summary
 
-    def sheets(self, study: TableStudy, export: ExportSettings) -> list[Sheet]:
+    def sheets(self, study: TableStudy, export: ExportSettings = ExportSettings()) -> list[Sheet]:
         chosen, sheets = chosen_of(study), []
         if study.state.run is not None:
             subgroups = subgroups_of(study)
