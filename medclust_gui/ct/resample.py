@@ -1,4 +1,4 @@
-"""Moves arrays between the acquired slices and regular grids. Values are copied, never blended, so labels stay labels."""
+"""Moves arrays between acquired slices and regular grids. Values are copied, never blended: labels stay labels."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -138,7 +138,7 @@ def _planes(geometry: Geometry) -> tuple[float, float, np.ndarray]:
     starts, ends = geometry.slabs_mm.T
     length, extents = ends[-1] - starts[0], geometry.extents_mm
     thin = max(float(np.quantile(extents, 0.1, method="higher")), length / (MAX_GROWTH * slices))
-    options = []
+    options: list[tuple[float, int, tuple[float, float, np.ndarray]]] = []
     for parts in range(1, MAX_GROWTH + 1):
         count = round(length / thin * parts)
         step = length / count

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from math import prod
-from typing import BinaryIO
+from pathlib import Path
+from typing import BinaryIO, NoReturn
 
 import numpy as np
 from isal import igzip
@@ -16,13 +17,16 @@ from medclust_gui.ct.geometry import Geometry, affine_geometry
 from medclust_gui.ct.volume import BONE_KERNEL, CONTRAST, SYNTHETIC, Volume
 from medclust_gui.formats.hounsfield import range_problem, to_hounsfield
 from medclust_gui.formats.nifti_export import LABEL_INTENT, LPS_TO_RAS, marks_in
-from medclust_gui.formats.scan import Scan, Series, size_problem, spacing_problem
+from medclust_gui.formats.scan import Scan, Series, make_key, size_problem, spacing_problem
 from medclust_gui.formats.scan_files import ScanFile
 from medclust_gui.formats.voxel_order import VoxelOrder, upright_order
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
 
-MAX_EXTRA_BYTES = 2**26  # of extensions before the voxels, or of anything after them
+MAX_HEADER_BYTES = 2**26  # with its extensions
+MAX_TRAILING_BYTES = 512
+MAX_DEFLATE_RATIO = 1032
+_IS_LABEL_MAP = "it is a label map, not a CT scan."
 _MM_PER_UNIT = {1: 1000.0, 3: 0.001}  # metres and micrometres; the rest is millimetres or unstated
 
 
@@ -50,7 +54,7 @@ class Nifti:
                     raise FileError(self.file.path, "it is cut short: part of its image is missing.")
                 yield np.frombuffer(data, dtype).reshape(self.shape[1:])
             # Reading to the end also makes gzip check its CRC.
-            if len(stream.read(MAX_EXTRA_BYTES)) >= min(MAX_EXTRA_BYTES, max(1024, size // self.shape[1])):
+            if len(stream.read(MAX_TRAILING_BYTES)) == MAX_TRAILING_BYTES:
                 raise FileError(self.file.path, "it is damaged: it holds more voxels than its header says.")
 
     @property
@@ -80,6 +84,8 @@ def open_nifti(file: ScanFile) -> Nifti:
         lengths = np.linalg.norm(affine[:3, :3], axis=0)
         if problem := size_problem(sizes[:-2]) or spacing_problem(lengths):
             raise FileError(file.path, problem)
+        if prod(shape) * header.get_data_dtype().itemsize > file.size * MAX_DEFLATE_RATIO:
+            raise FileError(file.path, "it is cut short: part of its image is missing.")
         if not (abs(np.linalg.det(affine[:3, :3] / lengths)) > 0.5 and np.abs(affine).max() < 1e6):
             raise FileError(file.path, "its orientation matrix is damaged.")
         order = upright_order(affine[:3, :3])
@@ -87,28 +93,37 @@ def open_nifti(file: ScanFile) -> Nifti:
         return Nifti(file, header, shape, order, geometry, doubt)
 
 
-def nifti_series(file: ScanFile, key: str, number: int) -> Series:
-    """Nothing in a NIfTI says whose it is, so each counts as a patient of its own."""
-    nifti = open_nifti(file)
+def nifti_series(path: Path, files: list[ScanFile]) -> list[Series]:
+    """Nothing in a NIfTI says whose it is, so each counts as a patient of its own. Labels beside a scan do not."""
+    names = [file.path.relative_to(path).as_posix() if len(files) > 1 else "" for file in files]
+    listed = [_describe(file, make_key(names[index]), index + 1) for index, file in enumerate(files)]
+    return sorted([s for s in listed if s.problem != _IS_LABEL_MAP] or listed, key=lambda series: bool(series.problem))
+
+
+def _describe(file: ScanFile, key: str, number: int) -> Series:
+    series = partial(Series, file.path, key, number, file.path.name, patient="", patient_key=key)
+    try:
+        nifti = open_nifti(file)
+    except FileError as error:
+        fail = partial(_raise, error)
+        return series(slices=0, problem=error.cause, load=fail, middle_slice=fail)
     slices, *in_plane = (nifti.shape[axis] for axis in nifti.order.axes)
     problem = ""
     if nifti.is_label_map:
-        problem = "it is a label map, not a CT scan."
+        problem = _IS_LABEL_MAP
     elif min(in_plane) < 3:
         problem = "it is a single coronal or sagittal slice. Axial slices are needed."
-    return Series(
-        path=file.path,
-        key=key,
-        number=number,
-        description=file.path.name,
-        patient="",
-        patient_key=key,
+    return series(
         slices=slices,
         thickness=float(nifti.geometry.extents_mm[0]),
         problem=problem,
         load=partial(_load, nifti),
         middle_slice=lambda: _load(nifti, SILENT).volume.voxels[slices // 2],
     )
+
+
+def _raise(error: FileError, *_: object) -> NoReturn:
+    raise error
 
 
 def _load(nifti: Nifti, progress: Progress) -> Scan:
@@ -145,7 +160,7 @@ def _parse_header(file: ScanFile, block: bytes) -> Nifti1Header:
             header = kind(block[: kind.sizeof_hdr], check=False)
             if header["magic"].item() == kind.single_magic and header["sizeof_hdr"] == kind.sizeof_hdr:
                 header["vox_offset"] = header["vox_offset"] or kind.single_vox_offset
-                if not kind.single_vox_offset <= header["vox_offset"] <= MAX_EXTRA_BYTES:
+                if not kind.single_vox_offset <= header["vox_offset"] <= MAX_HEADER_BYTES:
                     break
                 return header
     raise FileError(file.path, "it is not a NIfTI file, or its header is damaged or cut short.")
@@ -158,8 +173,8 @@ def _placement(header: Nifti1Header) -> tuple[np.ndarray, str]:
     if header["sform_code"] > 0:
         sform = header.get_sform()
         # Reordered or mirrored voxels with only one matrix updated: viewers would disagree about the sides.
-        if header["qform_code"] > 0 and np.linalg.det(sform) * header["pixdim"][0] < 0:
-            return sform, "its two orientations, qform and sform, mirror each other"
+        if header["qform_code"] > 0 and sform[0, :3] @ header.get_qform()[0, :3] < 0:
+            return sform, "its two orientations, qform and sform, disagree about which side is left"
         return sform, ""
     if header["qform_code"] > 0:
         return header.get_qform(), ""

@@ -1,11 +1,11 @@
 """Splits a folder of many patients into one case each, for a batch."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from medclust_gui.formats.scan_files import Format, ScanFile, walk
+from medclust_gui.formats.scan_files import Format, ScanFile, blamed_on, walk
 from medclust_gui.formats.scans import list_series, sort_by_format
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -26,21 +26,23 @@ def find_cases(folder: Path, progress: Progress = SILENT) -> list[Case]:
     if not folder.is_dir():
         return [Case(folder)]
     homes: dict[str, list[Path]] = defaultdict(list)  # the folders that hold each patient's DICOM
-    single_files, picture_folders = [], []
+    single_files: list[ScanFile] = []
+    picture_folders: list[Path] = []
+    discs: list[Path] = []
     for home, files in walk(folder):
         found = sort_by_format(files, progress)
-        for patient in _patients(found[Format.DICOM]):
+        for patient in (patients := _patients(found[Format.DICOM])):
             homes[patient].append(home)
-        single_files += [file for file in found[Format.NIFTI] + found[Format.ZIP] if not _is_label_map(file)]
+        # A conversion beside its DICOM, or the viewer on a CD, is not another case.
+        discs += [home] * any(file.path.name.upper() == "DICOMDIR" for file in files)
+        if not (patients or any(map(home.is_relative_to, discs))):
+            single_files += [file for file in found[Format.NIFTI] if not _is_result(file)] + found[Format.ZIP]
         picture_folders += [home] * bool(found[Format.PICTURE])
-    roots = {patient: _own_root(folder, patient, homes) for patient in homes}
+    roots = _own_roots(folder, homes)
     cases = [Case(root) for root in roots.values() if root]
     for shared in sorted({_common(homes[patient]) for patient, root in roots.items() if not root}):
         cases += _split(shared, {patient for patient, root in roots.items() if not root}, progress)
-    # What lies within a patient's DICOM folder, such as a CD's viewer or a conversion, is not another case.
-    taken = {root for root in roots.values() if root and root != folder} | {h for each in homes.values() for h in each}
-    if not (homes and (folder / "DICOMDIR").exists()):
-        cases += [Case(file.path) for file in single_files if taken.isdisjoint(file.path.parents)]
+    cases += [Case(file.path) for file in single_files]
     cases = list({(case.series or case.path): case for case in cases}.values()) or list(map(Case, picture_folders))
     return cases if len(cases) > 1 else [Case(folder)]
 
@@ -53,11 +55,13 @@ def _patients(files: list[ScanFile]) -> list[str]:
     from medclust_gui.formats.dicom.series import patient_key
 
     def owners(sample: list[ScanFile]) -> dict[str, None]:
-        found, damaged = {}, {}
+        found: dict[str, None] = {}
+        damaged = {}
         for file in sample:
             try:
-                with file.open():
-                    found |= {patient_key(frame.image.header): None for frame in read_frames(file)[:1]}
+                with blamed_on(file.path):
+                    headers = [frame.image.header for frame in read_frames(file)[:1]]
+                    found |= {patient_key(header): None for header in headers if "SegmentSequence" not in header}
             except FileError:
                 damaged = {str(file.path.parent): None}
         return found or damaged
@@ -66,12 +70,14 @@ def _patients(files: list[ScanFile]) -> list[str]:
     return list(sampled if len(sampled) == 1 else owners(files))
 
 
-def _is_label_map(file: ScanFile) -> bool:
-    if file.format() is Format.NIFTI:
-        from medclust_gui.formats.nifti import open_nifti
+def _is_result(file: ScanFile) -> bool:
+    """A label map or an earlier export, which a resumed batch must not take for new patients."""
+    from medclust_gui.formats.nifti import open_nifti
+    from medclust_gui.formats.nifti_export import marks_in
 
-        with suppress(FileError):
-            return open_nifti(file).is_label_map
+    with suppress(FileError):
+        nifti = open_nifti(file)
+        return nifti.is_label_map or bool(marks_in(nifti.header))
     return False
 
 
@@ -79,13 +85,15 @@ def _common(folders: list[Path]) -> Path:
     return next(above for above in (folders[0], *folders[0].parents) if all(f.is_relative_to(above) for f in folders))
 
 
-def _own_root(top: Path, patient: str, homes: dict[str, list[Path]]) -> Path | None:
-    """The highest folder with all of this patient and no one else, which is the one that bears their name."""
-    others = {above for other in homes if other != patient for home in homes[other] for above in (home, *home.parents)}
-    common = _common(homes[patient])
-    own = [above for above in (common, *common.parents) if above not in others and above.is_relative_to(top)]
-    below_top = [above for above in own if above != top]
-    return (below_top or own or [None])[-1]
+def _own_roots(top: Path, homes: dict[str, list[Path]]) -> dict[str, Path | None]:
+    """For each patient, the highest folder with all of them and no one else: the one that bears their name."""
+    residents = Counter(above for own in homes.values() for above in {a for h in own for a in (h, *h.parents)})
+    roots = {}
+    for patient, folders in homes.items():
+        common = _common(folders)
+        own = [above for above in (common, *common.parents) if residents[above] == 1 and above.is_relative_to(top)]
+        roots[patient] = ([above for above in own if above != top] or own)[-1] if own else None
+    return roots
 
 
 def _split(folder: Path, patients: set[str], progress: Progress) -> list[Case]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from medclust_gui.jobs.errors import FileError, UserError
 
@@ -39,16 +39,17 @@ class ScanFile:
     archive: "ZipFile | None" = None
     member: str = ""
 
+    @property
+    def size(self) -> int:
+        return self.path.stat().st_size if self.archive is None else self.archive.getinfo(self.member).file_size
+
     @contextmanager
     def open(self) -> Iterator[io.BufferedReader]:
         """A seekable stream. Whatever goes wrong while it is parsed becomes an error that names the file."""
-        with (
-            blamed_on(self.path),
-            self.path.open("rb")
-            if self.archive is None
-            else io.BufferedReader(self.archive.open(self.member)) as stream,  # type: ignore[type-var]
-        ):
-            yield stream
+        with blamed_on(self.path):
+            raw = self.path.open("rb", buffering=0) if self.archive is None else self.archive.open(self.member)
+            with io.BufferedReader(cast(io.RawIOBase, raw)) as stream:
+                yield stream
 
     def format(self) -> Format:
         """By content for DICOM, whose files go by any name; by name for the rest."""
@@ -59,6 +60,8 @@ class ScanFile:
             head = stream.read(132)
         # Old archives leave out the preamble and begin with a low element of group 2 or 8.
         if head[128:] == b"DICM" or re.match(rb"[\x02\x08]\0[\0-\x18]\0([A-Z]{2}|[\0-\x7f]\0\0\0)", head):
+            return Format.DICOM
+        if head and (bytes(128) + b"DICM").startswith(head):  # cut off within the preamble
             return Format.DICOM
         if name.endswith(PICTURE_SUFFIXES):
             return Format.PICTURE
@@ -72,10 +75,10 @@ def blamed_on(path: Path) -> Iterator[None]:
         yield
     except UserError:
         raise
-    except Exception as error:
-        refused = isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError)
-        cause = f"it cannot be opened ({error.strerror})." if refused else "it is damaged or cut short."  # type: ignore[attr-defined]
-        raise FileError(path, cause) from None
+    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
+        raise FileError(path, f"it cannot be opened ({error.strerror}).") from None
+    except Exception:
+        raise FileError(path, "it is damaged or cut short.") from None
 
 
 def folder_entries(folder: Path) -> tuple[list[ScanFile], list[Path]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from medclust_gui.formats.scan import Scan, Series, counted, make_key
+from medclust_gui.formats.scan import Scan, Series, counted
 from medclust_gui.formats.scan_files import Format, ScanFile, folder_entries, walk, zip_members
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.parallel import thread_map
@@ -61,7 +61,7 @@ def choose_series(path: Path | str, listed: tuple[Series, ...], wanted: str | No
 def scan_digest(scan: Scan) -> str:
     """SHA-256 of the voxels and their places: the same for the same scan, however it is stored."""
     voxels, geometry = scan.volume.voxels, scan.volume.geometry
-    places = [voxels.shape, geometry.origins, geometry.row_step, geometry.column_step, geometry.extents_mm]
+    places = [np.array(voxels.shape), geometry.origins, geometry.row_step, geometry.column_step, geometry.extents_mm]
     # Whole tenths of a micrometre, offset so that no decimal in a header lies on a rounding edge.
     digest = sha256(np.floor(np.concatenate(places, axis=None) * 1e4 + 0.4321).astype("<i8").tobytes())
     for part in thread_map(lambda plane: sha256(np.ascontiguousarray(plane, "<i2").data).digest(), list(voxels)):
@@ -84,17 +84,16 @@ def _list_files(path: Path, files: list[ScanFile], progress: Progress, only: Sca
         from medclust_gui.formats.dicom.series import list_dicom_series
 
         listed = list_dicom_series(path, found[Format.DICOM], progress, only)
-        if misnamed := sum(file.path.suffix.lower() == ".dcm" for file in found[Format.OTHER]):
-            note = f"Left out {counted(misnamed, 'file')} named .dcm that held no DICOM. A slice may be missing."
+        like_slices = {(f.path.parent, f.path.suffix) for f in found[Format.DICOM] if f.path.name != "DICOMDIR"}
+        if misnamed := sum((file.path.parent, file.path.suffix) in like_slices for file in found[Format.OTHER]):
+            note = f"Left out {counted(misnamed, 'file')} named like a slice but not DICOM. A slice may be missing."
             listed = [replace(series, notes=(*series.notes, note)) for series in listed]
-        if listed or only:
+        if listed:
             return listed
-    if niftis := found[Format.NIFTI]:
+    if found[Format.NIFTI]:
         from medclust_gui.formats.nifti import nifti_series
 
-        names = [file.path.relative_to(path).as_posix() if len(niftis) > 1 else "" for file in niftis]
-        listed = [nifti_series(file, make_key(names[index]), index + 1) for index, file in enumerate(niftis)]
-        return sorted(listed, key=lambda series: bool(series.problem))
+        return nifti_series(path, found[Format.NIFTI])
     if zips := [file for file in found[Format.ZIP] if file.archive is None]:
         return _list_files(path, [member for file in zips for member in zip_members(file.path)], progress)
     if found[Format.PICTURE]:

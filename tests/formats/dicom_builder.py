@@ -93,3 +93,24 @@ def positions(geometry, shape):
         + rows[..., None] * geometry.row_step
         + columns[..., None] * geometry.column_step
     )
+
+
+def compress(path, codec):
+    """Rewrite a file in the transfer syntax that GDCM knows by this name."""
+    import gdcm
+
+    reader, change, writer = gdcm.ImageReader(), gdcm.ImageChangeTransferSyntax(), gdcm.ImageWriter()
+    reader.SetFileName(str(path))
+    assert reader.Read()
+    change.SetTransferSyntax(gdcm.TransferSyntax(getattr(gdcm.TransferSyntax, codec)))
+    change.SetInput(reader.GetImage())
+    assert change.Change()
+    writer.SetFileName(str(path))
+    writer.SetFile(reader.GetFile())
+    writer.SetImage(change.GetOutput())
+    assert writer.Write()
+
+
+def labels_of(voxels):
+    """Labels that follow the voxels, so that an export can be checked against its own CT. Air is background."""
+    return np.where(voxels <= -1000, 0, voxels % 8).astype(np.uint8)

@@ -10,7 +10,8 @@ from pydicom.valuerep import format_number_as_ds
 
 from medclust_gui.ct.volume import Volume
 from medclust_gui.formats.dicom.series import SYNTHETIC_MARK
-from medclust_gui.formats.dicom.study import UTF_8, fitted
+from medclust_gui.formats.dicom.study import UTF_8, data_set, fitted
+from medclust_gui.formats.scan import make_key
 
 _UNKNOWN = ("Manufacturer", "PatientPosition", "PositionReferenceIndicator", "KVP", "AcquisitionNumber")
 
@@ -19,11 +20,9 @@ def ct_slices(volume: Volume, study: Dataset, seed: str) -> Iterator[Dataset]:
     """One data set for each slice. `study` holds the patient's and study's tags; equal seeds give equal UIDs."""
     geometry = volume.geometry
     units = [step / np.linalg.norm(step) for step in (geometry.column_step, geometry.row_step)]
-    shared = Dataset()
-    shared.update(study)
-    shared.update(dict.fromkeys(_UNKNOWN))
-    shared.update(
+    shared = data_set(
         {
+            **dict.fromkeys(_UNKNOWN),
             "SpecificCharacterSet": UTF_8,
             "SOPClassUID": CTImageStorage,
             "Modality": "CT",
@@ -51,6 +50,7 @@ def ct_slices(volume: Volume, study: Dataset, seed: str) -> Iterator[Dataset]:
     )
     for index, plane in enumerate(volume.voxels):
         image = Dataset()
+        image.update(study)
         image.update(shared)
         image.file_meta = FileMetaDataset()
         image.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
@@ -64,7 +64,8 @@ def ct_slices(volume: Volume, study: Dataset, seed: str) -> Iterator[Dataset]:
 
 def write_ct_series(volume: Volume, study: Dataset, seed: str, folder: Path) -> list[Path]:
     folder.mkdir(parents=True, exist_ok=True)
-    paths = [folder / f"{index + 1:04}.dcm" for index in range(len(volume.voxels))]
+    # Named by series, so that neither another scan's export nor the input is ever replaced.
+    paths = [folder / f"{make_key(seed)}-{index + 1:04}.dcm" for index in range(len(volume.voxels))]
     for path, image in zip(paths, ct_slices(volume, study, seed), strict=True):
         image.save_as(path, enforce_file_format=True)
     return paths

@@ -55,7 +55,12 @@ def _idle_children(process: int) -> LifoQueue[Child | None]:
     idle: LifoQueue[Child | None] = LifoQueue()
     for _ in range(MAX_CHILDREN):
         idle.put(None)
-    atexit.register(lambda: [_stop(child) for child in idle.queue if child and process == os.getpid()])
+
+    @atexit.register
+    def stop_all() -> None:
+        for child in filter(None, idle.queue if process == os.getpid() else ()):
+            _stop(child)
+
     return idle
 
 
@@ -89,9 +94,7 @@ def serve() -> None:
             printed.seek(0)
             printed.truncate()
             try:
-                plane, _ = get_decoder(syntax).as_array(
-                    encapsulate([encoded]), raw=True, number_of_frames=1, samples_per_pixel=1, **options
-                )
+                plane, _ = get_decoder(syntax).as_array(encapsulate([encoded]), raw=True, **options)
             except Exception:
                 plane = None
             printed.seek(0)

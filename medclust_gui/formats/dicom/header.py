@@ -2,21 +2,30 @@
 
 import io
 import logging
+import re
 import warnings
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from math import prod
+from typing import Any, BinaryIO
 
 import pydicom
 from pydicom.datadict import tag_for_keyword
 from pydicom.dataelem import RawDataElement
 from pydicom.dataset import Dataset
 from pydicom.tag import BaseTag
-from pydicom.uid import UID, DeflatedExplicitVRLittleEndian, ExplicitVRLittleEndian, ImplicitVRLittleEndian
+from pydicom.uid import (
+    UID,
+    CTImageStorage,
+    DeflatedExplicitVRLittleEndian,
+    ExplicitVRLittleEndian,
+    ImplicitVRLittleEndian,
+)
 
-from medclust_gui.formats.scan import MAX_SIDE, MAX_VOXELS
+from medclust_gui.formats.scan import MAX_SIDE, MAX_VOXELS, size_problem
 from medclust_gui.formats.scan_files import ScanFile
 from medclust_gui.jobs.errors import FileError
 
@@ -26,6 +35,8 @@ warnings.filterwarnings("ignore", module="pydicom")
 
 MAX_FRAMES = 8 * MAX_SIDE  # a segmentation has a frame for each segment on each slice
 MAX_INFLATED_BYTES = MAX_VOXELS // 2
+MAX_ELEMENT_BYTES = 2**26  # a longer element of the header is skipped
+UNDEFINED_LENGTH = 0xFFFFFFFF
 
 Numbers = tuple[float, ...]
 
@@ -36,7 +47,7 @@ class Image:
     header: Dataset  # everything before the pixels
     kind: UID  # the SOP class
     syntax: UID
-    pixels_at: int  # where the pixel element begins in the file
+    pixels_at: int  # where the pixel element's value begins in the file
     shape: tuple[int, int, int]  # frames, rows, columns
     uid: str
     series_uid: str
@@ -60,15 +71,14 @@ class Frame:
 
 
 def read_frames(file: ScanFile) -> list[Frame]:
-    """None for a DICOM file that is no image, such as a DICOMDIR or a dose report."""
+    """Empty for a DICOM file that is no image, such as a DICOMDIR or a dose report."""
     with file.open() as stream:
         deflated = _check_inflation(file, stream)
-        header = pydicom.dcmread(stream, stop_before_pixels=True, force=True)
-        pixels_at = stream.tell()
+        header = pydicom.dcmread(stream, MAX_ELEMENT_BYTES, stop_before_pixels=True, force=True)
         header.buffer = None
         kind = UID(text(header, "SOPClassUID") or text(header.file_meta, "MediaStorageSOPClassUID"))
         if "Rows" not in header or not (deflated or stream.read(4) in (b"\xe0\x7f\x10\0", b"\x7f\xe0\0\x10")):
-            if "CT Image" in kind.name or not (len(header) and kind):
+            if "CT Image" in kind.name or CTImageStorage.startswith(kind) or not len(header):
                 raise FileError(file.path, "it is damaged or cut short: it holds no image.")
             return []
         count = int(number(header, "NumberOfFrames", 1))
@@ -77,9 +87,26 @@ def read_frames(file: ScanFile) -> list[Frame]:
         guessed = ImplicitVRLittleEndian if header.original_encoding[0] else ExplicitVRLittleEndian
         syntax = UID(text(header.file_meta, "TransferSyntaxUID") or guessed)
         shape = (count, int(header.Rows), int(header.Columns))
+        if not deflated:
+            _enter_pixels(file, header, syntax, shape, stream)
         uids = text(header, "SOPInstanceUID"), text(header, "SeriesInstanceUID")
-        image = Image(file, header, kind, syntax, pixels_at, shape, *uids)
+        image = Image(file, header, kind, syntax, stream.tell(), shape, *uids)
         return [_frame(image, index) for index in range(count)]
+
+
+def series_uid_so_far(file: ScanFile) -> str:
+    """As much of a damaged file's series UID as can be read."""
+    with suppress(FileError), file.open() as stream:
+        _check_inflation(file, stream)
+        tag = _tag("SeriesInstanceUID")
+        start = pydicom.filereader.read_partial(stream, lambda at, *_: at > tag, MAX_ELEMENT_BYTES, force=True)
+        uid = text(start, "SeriesInstanceUID")
+        return uid if is_uid(uid) else ""
+    return ""
+
+
+def is_uid(value: str) -> bool:
+    return bool(re.fullmatch(r"[0-9.]{1,64}", value))
 
 
 def functional_group(header: Dataset, index: int, keyword: str) -> Dataset:
@@ -118,6 +145,14 @@ def number(header: Dataset, keyword: str, default: float) -> float:
     return (numbers(header, keyword, 1) or (default,))[0]
 
 
+def hint(header: Dataset, keyword: str, default: float) -> float:
+    """A number that nothing is measured by, so that an anonymiser's word in its place does no harm."""
+    try:
+        return number(header, keyword, default)
+    except ValueError:
+        return default
+
+
 def _frame(image: Image, index: int) -> Frame:
     header = image.header
     enhanced = _tag("PerFrameFunctionalGroupsSequence") in header
@@ -136,9 +171,24 @@ def _frame(image: Image, index: int) -> Frame:
         slope=number(rescale, "RescaleSlope", 1),
         intercept=number(rescale, "RescaleIntercept", 0),
         image_type=text(group("CTImageFrameTypeSequence"), "FrameType") or text(header, "ImageType"),
-        acquisition=number(header, "AcquisitionNumber", 0),
-        instance=number(header, "InstanceNumber", 0),
+        acquisition=hint(header, "AcquisitionNumber", 0),
+        instance=hint(header, "InstanceNumber", 0),
     )
+
+
+def _enter_pixels(file: ScanFile, header: Dataset, syntax: UID, shape: tuple[int, ...], stream: BinaryIO) -> None:
+    """Move from the pixel element's tag to its value (PS3.5 7.1), whose length must fit the header."""
+    field = stream.read(4 if header.original_encoding[0] else 8)[-4:]
+    if not syntax.is_transfer_syntax or size_problem(shape[1:]):
+        return  # refused with a better reason, if this series is chosen
+    length = int.from_bytes(field, "little" if syntax.is_little_endian else "big")
+    needed = (prod(shape) * header.BitsAllocated + 7) // 8
+    if syntax.is_encapsulated:
+        fits = length == UNDEFINED_LENGTH
+    else:
+        fits = header.SamplesPerPixel > 1 or 0 <= length - needed < max(2, shape[2])
+    if not fits:
+        raise FileError(file.path, "it is damaged: the amount of pixel data disagrees with its header.")
 
 
 def _check_inflation(file: ScanFile, stream: io.BufferedReader) -> bool:

@@ -1,6 +1,5 @@
 """Reads the pixels of DICOM frames."""
 
-import struct
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -19,8 +18,6 @@ from medclust_gui.formats.scan_files import blamed_on
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
-
-UNDEFINED_LENGTH = 0xFFFFFFFF
 
 
 def read_hounsfield(path: Path, frames: Sequence[Frame], out: np.ndarray, progress: Progress) -> None:
@@ -68,32 +65,18 @@ def stored_planes(image: Image, indices: Sequence[int]) -> Iterator[tuple[int, n
                 pass
 
 
-def _enter_pixels(image: Image, stream: BinaryIO) -> int:
-    """Move to the start of the pixel element's value, and return its length (PS3.5 7.1)."""
-    stream.seek(image.pixels_at + 4)
-    field = stream.read(4)
-    if not image.header.original_encoding[0]:  # type: ignore[attr-defined]
-        field = stream.read(4)
-    return struct.unpack("<I" if image.syntax.is_little_endian else ">I", field)[0]
-
-
 def _native_reader(image: Image, stream: BinaryIO) -> Callable[[int], np.ndarray]:
-    header, (count, rows, columns) = image.header, image.shape
+    header, (_, rows, columns) = image.header, image.shape
     allocated, unused = header.BitsAllocated, header.BitsAllocated - header.BitsStored
     bits = rows * columns * allocated
-    if not 0 <= _enter_pixels(image, stream) - (count * bits + 7) // 8 < max(2, columns):
-        raise FileError(image.file.path, "it is damaged: the amount of pixel data disagrees with its header.")
-    if not 0 <= unused < allocated or header.get("HighBit", header.BitsStored - 1) not in (
-        header.BitsStored - 1,
-        allocated - 1,
-    ):
+    high_bits = (None, header.BitsStored - 1, allocated - 1)
+    if not (0 <= unused < allocated and header.get("HighBit") in high_bits):
         raise FileError(image.file.path, "it is damaged: its Bits Stored or High Bit is impossible.")
-    start = stream.tell()
     kind = ("<" if image.syntax.is_little_endian else ">") + "ui"[header.PixelRepresentation]
 
     def read_plane(index: int) -> np.ndarray:
         first, skipped = divmod(index * bits, 8)
-        stream.seek(start + first)
+        stream.seek(image.pixels_at + first)
         data = np.empty((skipped + bits + 7) // 8, np.uint8)
         if stream.readinto(data) < data.size:  # type: ignore[attr-defined]
             raise FileError(image.file.path, "it is cut short: part of its image is missing.")
@@ -110,9 +93,10 @@ def _native_reader(image: Image, stream: BinaryIO) -> Callable[[int], np.ndarray
 
 def _compressed_planes(image: Image, stream: BinaryIO, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
     header, (count, rows, columns) = image.header, image.shape
-    if _enter_pixels(image, stream) != UNDEFINED_LENGTH:
-        raise FileError(image.file.path, "it is damaged: its pixels are not compressed as its header says.")
+    stream.seek(image.pixels_at)
     options = {
+        "number_of_frames": 1,
+        "samples_per_pixel": 1,
         "rows": rows,
         "columns": columns,
         "bits_allocated": header.BitsAllocated,

@@ -4,18 +4,20 @@ import re
 
 from pydicom.dataset import Dataset
 
-from medclust_gui.formats.dicom.header import functional_group, number, text, words
+from medclust_gui.formats.dicom.header import functional_group, hint, text, words
 
 _AGENT = r"(?:iv ?)?(?:contrast[eo]?|contr|con|kontrast(?:mittel|li)?|km|cm|ce|iv|injection|inj|mdc|enh\w*)"
 _PLAIN = re.compile(
     rf"\b(?:non?|not|w/?o|w/out|without|pre|un|sans|avant|ohne|sin|sem|senza|zonder)[ -]*{_AGENT}\b"
-    r"|\b(?:plain|nativ[eo]?|natif|ncct|nect|nc|noncon\w*|kontrastsiz|simple|blanco|w/?o|without|pre)\b"
-    r"|(?<![a-z0-9])(?:c-|-c)(?![a-z0-9])"
+    r"|\b(?:plain|nativ[eo]?|natif|ncct|nect|nc|kontrastsiz|simple|blanco)\b"
+    r"|\b(?:w/?o|without|pre)(?=[ \d]*(?:mm)?$)|(?<![a-z0-9])(?:c-|-c)(?![a-z0-9])"
+)
+_WITH_AGENT = re.compile(
+    rf"\b(?:with|w/?|post|avec|apres|mit|nach|con|com|met)[ -]*{_AGENT}\b|(?<![a-z])c ?\+|\+ ?c(?![a-z])"
 )
 _ENHANCED = re.compile(
-    rf"\b(?:with|w/?|post|avec|apres|mit|nach|con|com|met)[ -]*{_AGENT}\b"
-    r"|\b(?:contrast[eo]?|kontrast\w*|km|ce|cect|cta|ctv|ctp|angio\w*|perfusion|arterial|venous|enhanced|injecte)\b"
-    r"|(?<![a-z])c ?\+|\+ ?c(?![a-z])"
+    rf"{_WITH_AGENT.pattern}|angio|\b(?:contrast[eo]?|kontrast\w*|km|ce|cect|ct[avp]|enhanced|injecte)\b"
+    r"|\b(?:perfusion|arterial|venous)\b"
 )
 _BOTH = re.compile(
     r"\b(?:w/?o?|with(?:out)?|pre|sans|ohne) ?(?:and|&|\+|/|et|und|-| ) ?(?:w/?o?|with(?:out)?|post|avec|mit)\b"
@@ -24,10 +26,11 @@ _NO_AGENT = re.compile(r"(?:no(?:ne|n)?|n/?a|nil|null|nein|keine?s?|aucun|off|fa
 
 _SHARP_KERNEL = re.compile(
     r"bone|edge|lung|sharp"  # GE, and the words of others
-    r"|^[a-z]{1,2}[6-9]\d[a-z]?\b"  # Siemens: H60s, Hr64, J70h; sharpness from 60 up
+    r"|^(?!fc)[a-z]{1,2}[6-9]\d[a-z]?\b"  # Siemens: H60s, Hr64, J70h; sharpness from 60 up
     r"|^fc(?:3\d|5\d|8\d)"  # Canon
     r"|^(?:y[a-f]|[del])$"  # Philips
 )
+_SOFT_KERNEL = re.compile(r"soft|st(?:an)?d|^[a-z]{1,2}[1-5]\d[a-z]?\b|^fc[0-26]|^u[a-c]$")
 _BONE_WORDS = re.compile(r"\b(?:bone|bony|knochen|kf|os|osseux|osso|oseo|hueso|kemik)\b")
 _HEAD_WORDS = re.compile(r"head|brain|cerebr|crani|crane|skull|stroke|kopf|sch.{1,2}del|hirn|beyin|encef|t.te\b")
 _OTHER_PARTS = re.compile(r"chest|thora|lung|abd|pelvi|spine|cervical|neck|sinus|facial|orbit|temporal|extrem|knee")
@@ -46,11 +49,11 @@ def has_contrast(header: Dataset) -> bool:
     agent = _plain_text(header, "ContrastBolusAgent")
     if not (_NO_AGENT.fullmatch(agent) or _PLAIN.search(agent)):
         return True
-    if header.get("ContrastBolusAgentSequence") or number(header, "ContrastBolusVolume", 0) > 0:
+    if header.get("ContrastBolusAgentSequence") or hint(header, "ContrastBolusVolume", 0) > 0:
         return True
     # A protocol covers several series, so "stroke CTA" says nothing of this one; only an outright "with contrast" does.
     protocol = _plain_text(header, "ProtocolName")
-    return bool(_said_of_contrast(protocol) and re.search(r"contrast|\+", protocol) and "cta" not in protocol)
+    return bool(_said_of_contrast(protocol) and _WITH_AGENT.search(protocol))
 
 
 def has_bone_kernel(header: Dataset) -> bool:
@@ -59,10 +62,8 @@ def has_bone_kernel(header: Dataset) -> bool:
     if _SHARP_KERNEL.search(kernel) or text(reconstruction, "ConvolutionKernelGroup") in ("BONE", "LUNG"):
         return True
     described = _plain_text(header, "SeriesDescription")
-    if "bone kernel" in described:
-        return True
-    # A soft kernel shown in a bone window is still soft, so the description only stands in for a missing kernel.
-    return not kernel and bool(_BONE_WORDS.search(described))
+    # A soft kernel shown in a bone window is still soft.
+    return bool(_BONE_WORDS.search(described)) and not _SOFT_KERNEL.search(kernel)
 
 
 def shows_other_body_part(header: Dataset) -> bool:

@@ -16,10 +16,10 @@ from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.formats.colour_tables import LabelEntry
 from medclust_gui.formats.dicom import seg_codes
 from medclust_gui.formats.dicom.ct_export import ct_slices, decimals, write_ct_series
-from medclust_gui.formats.dicom.header import Frame, read_frames, text
+from medclust_gui.formats.dicom.header import Frame, is_uid, read_frames, text
 from medclust_gui.formats.dicom.seg_frames import frames_needed, write_frames
 from medclust_gui.formats.dicom.stacks import Stack
-from medclust_gui.formats.dicom.study import UTF_8, fitted, is_uid, person_name, study_tags
+from medclust_gui.formats.dicom.study import UTF_8, fitted, person_name, study_tags
 from medclust_gui.formats.scan import Scan
 from medclust_gui.formats.scan_files import ScanFile
 from medclust_gui.formats.scans import scan_digest
@@ -85,10 +85,11 @@ def write_seg(
 
 
 def _is_referable(frames: Sequence[Frame]) -> bool:
-    """Anonymisers may drop UIDs, or give every slice the same one."""
+    """Anonymisers may drop UIDs, repeat them or scatter a series."""
     images = {frame.image for frame in frames}
     uids = [uid for i in images for uid in (i.uid, i.series_uid, text(i.header, "StudyInstanceUID"), i.kind)]
-    return bool(images) and all(map(is_uid, uids)) and len({image.uid for image in images}) == len(images)
+    one_series = len({image.series_uid for image in images}) == 1
+    return one_series and all(map(is_uid, uids)) and len({image.uid for image in images}) == len(images)
 
 
 def _derive_series(scan: Scan, labels: np.ndarray, study: Dataset, seed: str, folder: Path) -> tuple[Scan, np.ndarray]:
@@ -154,13 +155,7 @@ def _widen_to_series(seg: Dataset, frames: tuple[Frame, ...], count: int) -> Non
     if any(text(frame.image.header, "LossyImageCompression") == "01" for frame in frames):
         seg.LossyImageCompression = "01"
     shared, plane, measures = Dataset(), Dataset(), Dataset()
-    # Some sources round their direction cosines too coarsely to be valid.
-    across, down = np.reshape(first.orientation, (2, 3))
-    valid = max(abs(across @ across - 1), abs(down @ down - 1), abs(across @ down)) < 1e-5
-    squared = [acquired.column_step / acquired.pixel_mm[1]]
-    plane.ImageOrientationPatient = decimals(
-        np.r_[(across, down) if valid else (*squared, np.cross(acquired.normal, *squared))]
-    )
+    plane.ImageOrientationPatient = decimals(_orthonormal(first.orientation))
     measures.PixelSpacing = decimals(np.array(first.spacing))
     step = np.median(acquired.extents_mm, keepdims=True)
     measures.SliceThickness = decimals(step)[0]
@@ -173,3 +168,10 @@ def _widen_to_series(seg: Dataset, frames: tuple[Frame, ...], count: int) -> Non
         references.append(reference := Dataset())
         reference.ReferencedSOPClassUID, reference.ReferencedSOPInstanceUID = image.kind, image.uid
     seg.ReferencedSeriesSequence[0].ReferencedInstanceSequence = references
+
+
+def _orthonormal(orientation: tuple[float, ...]) -> np.ndarray:
+    """The source's own cosines, unless it rounded them too coarsely to be valid."""
+    given = np.reshape(orientation, (2, 3))
+    left, _, right = np.linalg.svd(given, full_matrices=False)
+    return (given if np.allclose(given, left @ right, rtol=0, atol=1e-5) else left @ right).ravel()

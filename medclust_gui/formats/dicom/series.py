@@ -1,18 +1,17 @@
 """Lists the series in a set of DICOM files, and reads one into a volume."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from pydicom.dataset import Dataset
-from pydicom.uid import UID
 
 from medclust_gui.ct.volume import Identity, Volume
 from medclust_gui.formats.dicom import protocol
-from medclust_gui.formats.dicom.header import Frame, number, read_frames, text, words
+from medclust_gui.formats.dicom.header import Frame, Image, hint, read_frames, series_uid_so_far, text, words
 from medclust_gui.formats.dicom.pixels import read_hounsfield
 from medclust_gui.formats.dicom.stacks import Stack, split_into_stacks
 from medclust_gui.formats.scan import Scan, Series, counted, make_key, size_problem
@@ -40,8 +39,7 @@ _NOBODY = re.compile(r"(?:anon\w*|unknown|removed|none|patient|de-?identified|[\
 def list_dicom_series(path: Path, files: list[ScanFile], progress: Progress, only: ScanFile | None) -> list[Series]:
     """Likeliest first. With `only`, just the series that this file belongs to."""
     grouped: dict[tuple[str, ...], list[Frame]] = defaultdict(list)
-    damaged: dict[Path, FileError] = {}
-    wanted = None
+    damaged: dict[tuple[Path, str], FileError] = {}  # by folder and series UID
     for done, file in enumerate(files):
         progress(done / len(files), "Reading headers")
         try:
@@ -49,13 +47,15 @@ def list_dicom_series(path: Path, files: list[ScanFile], progress: Progress, onl
         except FileError as error:
             if file == only:
                 raise
-            damaged.setdefault(file.path.parent, error)
+            damaged.setdefault((file.path.parent, series_uid_so_far(file)), error)
             continue
         if frames:
-            grouped[key := _series_of(frames[0])] += frames
-            wanted = key if file == only else wanted
-    if wanted:
-        grouped = {wanted: grouped[wanted]}
+            grouped[_series_of(frames[0])] += frames
+    grouped = _rejoin_scattered(grouped)
+    if any(frame.image.file == only for frames in grouped.values() for frame in frames):
+        grouped = {key: frames for key, frames in grouped.items() if any(f.image.file == only for f in frames)}
+    elif only:
+        raise FileError(only.path, "it is DICOM, but holds no image.")
     if damaged and not grouped:
         raise next(iter(damaged.values()))
     ranked = []
@@ -65,17 +65,10 @@ def list_dicom_series(path: Path, files: list[ScanFile], progress: Progress, onl
             with blamed_on(stack.frames[0].image.file.path):
                 series = _describe(path, stack, make_key(*key[:2], part), len(frames))
                 rank = _rank(series, stack)
-            # A file too damaged to name its series may be a slice of any series beside it.
-            folders = damaged.keys() & {frame.image.file.path.parent for frame in stack.frames}
-            if folders and not series.problem:
-                error = damaged[min(folders)]
-                series = replace(series, path=error.path, problem=f"{error.cause} Replace or remove this file.")
-            elif damaged:
-                series = replace(series, notes=(*series.notes, "Damaged DICOM files in another folder were left out."))
-            ranked.append((rank, series))
+            ranked.append((rank, _with_damage(series, stack, damaged) if damaged else series))
     ranked.sort(key=lambda entry: entry[0])
-    keys = [series.key for _, series in ranked]
-    return [s if keys.count(s.key) == 1 else replace(s, key=make_key(s.key, s.patient_key)) for _, s in ranked]
+    keys = Counter(series.key for _, series in ranked)
+    return [s if keys[s.key] == 1 else replace(s, key=make_key(s.key, s.patient_key)) for _, s in ranked]
 
 
 def patient_key(header: Dataset) -> str:
@@ -88,20 +81,38 @@ def patient_key(header: Dataset) -> str:
 def _series_of(frame: Frame) -> tuple[str, ...]:
     header = frame.image.header
     unnamed = "" if frame.image.series_uid else text(header, "StudyInstanceUID") + text(header, "SeriesNumber")
-    return frame.image.series_uid, unnamed, text(header, "PatientID"), text(header, "Modality")
+    return frame.image.series_uid, unnamed, *(text(header, tag) for tag in ("PatientID", "PatientName", "Modality"))
+
+
+def _rejoin_scattered(grouped: dict[tuple[str, ...], list[Frame]]) -> dict[tuple[str, ...], list[Frame]]:
+    """Some anonymisers give every slice a series UID of its own. Study and series number still unite them."""
+    joined: dict[tuple[str, ...], list[Frame]] = defaultdict(list)
+    for key, frames in grouped.items():
+        study, series = (text(frames[0].image.header, keyword) for keyword in ("StudyInstanceUID", "SeriesNumber"))
+        joined[("", study + series, *key[2:]) if len(frames) == 1 and study and series else key] += frames
+    return joined
+
+
+def _with_damage(series: Series, stack: Stack, damaged: dict[tuple[Path, str], FileError]) -> Series:
+    """A file too damaged to name its series may be a slice of any series beside it."""
+    folders, own = {frame.image.file.path.parent for frame in stack.frames}, stack.frames[0].image.series_uid
+    for (folder, uid), error in damaged.items():
+        if not series.problem and ((uid and uid == own) or (folder in folders and own.startswith(uid))):
+            return replace(series, path=error.path, problem=f"{error.cause} Replace or remove this file.")
+    return replace(series, notes=(*series.notes, "Damaged DICOM files of another series were left out."))
 
 
 def _describe(path: Path, stack: Stack, key: str, frames_in_series: int) -> Series:
     header = stack.frames[0].image.header
     identity = _identity(header)
-    problem = _kind_problem(header) or stack.problem()
+    problem = _kind_problem(stack.frames[0].image) or stack.problem()
     notes = [] if problem else stack.notes()
     if others := frames_in_series - len(stack.frames) - stack.repeats:
         notes.append(f"Left out {counted(others, 'image')} of this series: a scout, another orientation, size or pass.")
     # Contrast may begin part of the way through a series.
     contrast = any(protocol.has_contrast(stack.frames[end].image.header) for end in (0, -1))
     bone_kernel = protocol.has_bone_kernel(header)
-    series_number = number(header, "SeriesNumber", np.nan)
+    series_number = hint(header, "SeriesNumber", np.nan)
     return Series(
         path=path,
         key=key,
@@ -121,8 +132,9 @@ def _describe(path: Path, stack: Stack, key: str, frames_in_series: int) -> Seri
     )
 
 
-def _kind_problem(header: Dataset) -> str:
-    modality, kind = text(header, "Modality"), UID(text(header, "SOPClassUID")).name
+def _kind_problem(image: Image) -> str:
+    header, kind = image.header, image.kind.name
+    modality = text(header, "Modality")
     if modality != "CT" and (modality in _MODALITIES or "CT Image" not in kind):
         return f"it is {_MODALITIES.get(modality, 'another kind of image')}, not a CT scan."
     if not text(header, "PhotometricInterpretation").startswith("MONOCHROME") or header.BitsAllocated < 16:

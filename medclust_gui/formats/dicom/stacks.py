@@ -4,6 +4,7 @@ from bisect import bisect_left, insort
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from medclust_gui.formats.voxel_order import VoxelOrder, upright_order
 
 SAME_PLANE_MM = 0.02
 SAME_DIRECTION = 1e-3  # in a direction cosine or a pixel size: a quarter of a millimetre across a head
+NEAR_IN_ORDER = 16  # like grids sort close together, so no more are compared
 MAX_OFF_LINE_MM = 30  # how far sideways a slice may lie from the line through its stack
 MAX_LENGTH_MM = 2500
 
@@ -74,8 +76,6 @@ class Stack:
             return "its slice positions do not form a stack: an Image Position (Patient) is damaged."
         if not self.axial and (len(self.frames) < 3 or not acquired.evenly_spaced):
             return "it is coronal or sagittal, with too few or unevenly spaced slices to turn into axial ones."
-        if len(self.frames) == 1 and self.repeats > 2:
-            return "all its images lie at one position, as in bolus tracking."
         return spacing_problem(np.array([*acquired.pixel_mm, acquired.extents_mm.max()]))
 
     def notes(self) -> list[str]:
@@ -99,7 +99,8 @@ def split_into_stacks(frames: list[Frame]) -> list[Stack]:
         exact[kind, frame.orientation + frame.spacing].append(frame)
     groups: dict[tuple, list[Frame]] = {}
     for (kind, grid), members in sorted(exact.items()):
-        near = (key for key in reversed(groups) if key[0] == kind and np.allclose(key[1], grid, 0, SAME_DIRECTION))
+        recent = islice(reversed(groups), NEAR_IN_ORDER)
+        near = (key for key in recent if key[0] == kind and np.allclose(key[1], grid, 0, SAME_DIRECTION))
         groups.setdefault(next(near, (kind, grid)), []).extend(members)
     stacks = [stack for group in groups.values() for stack in _passes(group)]
     return sorted(stacks, key=lambda stack: -len(stack.frames))
@@ -117,7 +118,7 @@ def _passes(frames: list[Frame]) -> list[Stack]:
     passes: list[tuple[list[Frame], list[tuple[float, float]]]] = []
     for block in acquisitions.values():
         own = [depths[frame] for frame in block]
-        home = next((entry for entry in passes if _count_inside(own, entry[1]) <= len(own) / 2), None)
+        home = next((entry for entry in passes if len(own) == 1 or _count_inside(own, entry[1]) <= len(own) / 2), None)
         if home is None:
             passes.append(home := ([], []))
         home[0].extend(block)

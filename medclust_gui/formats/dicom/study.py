@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
 
 from pydicom.dataset import Dataset
 from pydicom.uid import generate_uid
 
-from medclust_gui.formats.dicom.header import text, words
+from medclust_gui.formats.dicom.header import is_uid, text, words
 from medclust_gui.formats.scan import Scan
 
 UTF_8 = "ISO_IR 192"
@@ -30,8 +31,7 @@ def study_tags(scan: Scan, seed: str, keep_identity: bool) -> Dataset:
         "AccessionNumber": fitted(identity.accession, 16),
         "ReferringPhysicianName": person_name(words(source, "ReferringPhysicianName")),
     }
-    study = Dataset()
-    study.update(personal if keep_identity else dict.fromkeys(personal, ""))
+    study = data_set(personal if keep_identity else dict.fromkeys(personal, ""))
     if keep_identity and (issuer := fitted(words(source, "IssuerOfPatientID"), 64)):
         study.IssuerOfPatientID = issuer  # an archive needs it to file the object under the right patient
     for keyword in ("StudyInstanceUID", "FrameOfReferenceUID"):
@@ -40,8 +40,11 @@ def study_tags(scan: Scan, seed: str, keep_identity: bool) -> Dataset:
     return study
 
 
-def is_uid(value: str) -> bool:
-    return bool(re.fullmatch(r"[0-9.]{1,64}", value))
+def data_set(tags: Mapping[str, object]) -> Dataset:
+    built = Dataset()
+    for keyword, value in tags.items():
+        setattr(built, keyword, value)
+    return built
 
 
 def fitted(value: str, limit: int) -> str:

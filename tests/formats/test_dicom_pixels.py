@@ -1,0 +1,118 @@
+"""Stored values become the right HU in every transfer syntax."""
+
+from pathlib import Path
+
+import numpy as np
+import pydicom
+import pytest
+import SimpleITK as sitk
+from pydicom import uid
+from pydicom.encaps import encapsulate, generate_frames
+
+from medclust_gui.formats.scans import list_series, read_scan
+from medclust_gui.jobs.errors import FileError
+from tests.formats.dicom_builder import compress, gantry, multiframe, noise, save_images, series_images, write_series
+from tests.formats.reorder import assert_same_volume
+
+CODECS = ["JPEGLosslessProcess14_1", "JPEGLSLossless", "JPEG2000Lossless", "RLELossless"]
+
+
+def with_stored(folder, stored, **tags):
+    image = next(series_images(noise(gantry([0]), stored.shape), **tags))
+    image.PixelData = stored.tobytes()
+    return read_scan(save_images([image], folder)).volume.voxels[0]
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_compressed_series(tmp_path, codec):
+    volume = noise(size=(40, 48))
+    for path in write_series(volume, tmp_path).iterdir():
+        compress(path, codec)
+    assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+def test_compressed_multi_frame(tmp_path):
+    volume = noise()
+    image = multiframe(list(series_images(volume)))
+    image.compress(uid.RLELossless)
+    assert_same_volume(read_scan(save_images([image], tmp_path)).volume, volume)
+
+
+@pytest.mark.parametrize(
+    "syntax", [uid.ImplicitVRLittleEndian, uid.ExplicitVRBigEndian, uid.DeflatedExplicitVRLittleEndian]
+)
+def test_other_native_syntaxes(tmp_path, syntax):
+    volume = noise()
+    for index, image in enumerate(series_images(volume)):
+        image.file_meta.TransferSyntaxUID = syntax
+        image.PixelData = volume.voxels[index].astype("<i2" if syntax.is_little_endian else ">i2").tobytes()
+        pydicom.dcmwrite(tmp_path / str(index), image, enforce_file_format=True)
+    assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+def test_old_files_with_no_preamble(tmp_path):
+    volume = noise()
+    for index, image in enumerate(series_images(volume)):
+        del image.file_meta
+        pydicom.dcmwrite(tmp_path / str(index), image, implicit_vr=True)
+    assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+@pytest.mark.parametrize(
+    ("stored", "tags", "expected"),
+    [
+        (
+            np.uint16([0, 1054, 0xF000 + 1054]),
+            {"BitsStored": 12, "HighBit": 11, "RescaleIntercept": -1024},
+            [-1024, 30, 30],
+        ),
+        (np.int16([30, 0x0FFF, 0x0C18]), {"BitsStored": 12, "HighBit": 11}, [30, -1, -1000]),
+        (np.uint16([31768, 32798, 40000]), {"RescaleIntercept": -32768}, [-1000, 30, 7232]),
+        (np.uint16([0, 10304, 20000]), {"RescaleSlope": 0.1, "RescaleIntercept": -1000}, [-1000, 30, 1000]),
+        (np.int16([-2000, -32768, 1054]), {"RescaleIntercept": -1024}, [-1000, -1000, 30]),
+    ],
+)
+def test_bits_sign_and_rescale(tmp_path, stored, tags, expected):
+    signed = int(stored.dtype.kind == "i")
+    assert with_stored(tmp_path, np.tile(stored, (2, 1)), PixelRepresentation=signed, **tags)[0].tolist() == expected
+
+
+@pytest.mark.parametrize(("padding", "dtype"), [(0, np.int16), (4095, np.uint16), (63536, np.uint16)])
+def test_declared_padding_becomes_air_only_outside_the_scan_circle(tmp_path, padding, dtype):
+    stored = np.full((9, 9), padding, dtype)
+    stored[1:-1, 1:-1] = 30
+    stored[4, 4] = inside = min(padding, 4095)
+    read = with_stored(tmp_path, stored, PixelPaddingValue=padding, PixelRepresentation=int(dtype is np.int16))
+    assert read[4].tolist() == [-1000, 30, 30, 30, inside, 30, 30, 30, -1000]
+
+
+def test_values_past_any_ct_are_refused_not_clipped(tmp_path):
+    with pytest.raises(FileError, match="cannot be Hounsfield"):
+        read_scan(write_series(noise(), tmp_path, RescaleSlope=100))
+
+
+@pytest.mark.parametrize("codec", CODECS)
+@pytest.mark.parametrize("damage", ["header", "half"])
+def test_a_slice_that_fails_to_decode_is_named_and_the_next_series_still_reads(tmp_path, codec, damage):
+    volume = noise(gantry([0, 5]), size=(40, 48))
+    path = write_series(volume, tmp_path) / "series0001.dcm"
+    compress(path, codec)
+    sound, image = path.read_bytes(), pydicom.dcmread(path)
+    (frame,) = generate_frames(image.PixelData, number_of_frames=1)
+    broken = frame[:4] + b"\xff" * 40 + frame[44:] if damage == "header" else frame[: len(frame) // 4 * 2] + b"\xff\xd9"
+    image.PixelData = encapsulate([broken])
+    image.save_as(path)
+    with pytest.raises(FileError, match=r"series0001\.dcm.*compressed image"):
+        read_scan(tmp_path)
+    assert not list_series(tmp_path)[0].thumbnail().any()
+    path.write_bytes(sound)
+    assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+@pytest.mark.parametrize("name", ["cq500-0", "cq500-295", "philips-phantom"])
+def test_real_series_agree_with_simpleitk(real_data, name):
+    folder = Path(real_data, "ct", name)
+    theirs = sitk.GetArrayFromImage(sitk.ReadImage(sitk.ImageSeriesReader.GetGDCMSeriesFileNames(str(folder))))
+    volume = read_scan(folder).volume
+    np.testing.assert_array_equal(volume.voxels, np.where(theirs < -1024, -1000, theirs))
+    assert not volume.marks
