@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from medclust_gui.ct.connected import label_regions
+from medclust_gui.ct.regions import label_regions
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.ct.midline import Midline
@@ -21,9 +21,9 @@ HYPERDENSE_HU = 18.0
 CALCIUM_FROM_HU = 100.0  # absolute
 
 THINNEST_MM = 1.5  # half of the thinnest layer that counts
-BY_SKULL_MM = 5.0
+BY_SKULL_MM = 8.0
 # The section of a clot that makes it a finding, and that does so even when the mirror side is as bright.
-DEEP_MM2, DEEP_PAIRED_MM2 = 35.0, 130.0
+DEEP_MM2, DEEP_PAIRED_MM2 = 40.0, 130.0
 BY_SKULL_MM2, BY_SKULL_PAIRED_MM2 = 110.0, 300.0
 
 
@@ -35,7 +35,7 @@ class DenseMatter:
 
 def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | None) -> DenseMatter:
     """`excess` is each block's HU above the tissue level, with shading removed. Blood is sought only with a midline."""
-    hyperdense = head.brain & ((excess > HYPERDENSE_HU) & head.interior & ~head.by_bone | (head.hu >= CALCIUM_FROM_HU))
+    hyperdense = (excess > HYPERDENSE_HU) & head.interior & ~head.by_bone
     if midline is None:
         return DenseMatter((), hyperdense)
     bright = head.brain & (excess > CLOT_HU)
@@ -44,13 +44,12 @@ def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | Non
     if not strengths.any():
         return DenseMatter((), hyperdense)
 
-    # Once there is a bleed, thick patches that are only a little bright are blood mixed with CSF.
-    near_clot = head.widen(strengths > 0, 2 * BY_SKULL_MM)
+    near_clot = head.widen(strengths > 0, BY_SKULL_MM)
     near_clot[1:] |= strengths[:-1] > 0
     near_clot[:-1] |= strengths[1:] > 0
     allowed = head.brain & (near_clot | ~head.by_bone)
     patches = head.opened(allowed & (excess > OUTLINE_HU), THINNEST_MM)
-    regions, _ = label_regions(patches)
+    regions = label_regions(np.pad(patches, 1))[1:-1, 1:-1, 1:-1]
     levels = np.interp(
         excess, [POSSIBLE_HU - 4, POSSIBLE_HU, OUTLINE_HU, CLOT_HU, 2 * CLOT_HU], [0, POSSIBLE, OUTLINE, SURE, 255]
     )
@@ -60,7 +59,9 @@ def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | Non
         for number in np.unique(regions[(strengths > 0) & patches])
     ]
     blood.sort(key=lambda lesion: -head.geometry.millilitres(lesion.grades >= OUTLINE, lesion.corner[0]))
-    return DenseMatter(tuple(blood), hyperdense | patches)
+    # Once there is a bleed, thick patches that are only a little bright are blood mixed with CSF.
+    dilute = head.opened(allowed & (excess > POSSIBLE_HU), 2 * THINNEST_MM)
+    return DenseMatter(tuple(blood), hyperdense | patches | dilute)
 
 
 def _weigh_clots(
