@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from medclust_gui.ct.asymmetry import Asymmetry, measure_asymmetry
 from medclust_gui.ct.blood import find_dense_matter
 from medclust_gui.ct.brain_mask import find_brain, is_stripped
 from medclust_gui.ct.codes import Items, code_tissue, code_whole_image
@@ -13,6 +14,7 @@ from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
 from medclust_gui.ct.denoise import denoise
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.head_grid import HeadGrid
+from medclust_gui.ct.infarct import find_infarcts
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.ct.lesion import OUTLINE, Lesion
 from medclust_gui.ct.midline import Midline, find_midline
@@ -90,6 +92,16 @@ def analyse_head(
     return cache.get("head analysis", inputs, lambda: _analyse(volume, settings, corrections, cache, progress))
 
 
+def asymmetry_of(
+    volume: Volume, analysis: HeadAnalysis, settings: CtSettings, cache: StageCache, progress: Progress = SILENT
+) -> Asymmetry:
+    """Each side against its mirror, from the stored mask and midline, so also for a reopened project."""
+    if analysis.midline is None:
+        raise UserError(f"The two sides cannot be compared. {analysis.not_assessable_because}")
+    brain = cache.get("stored brain", (volume, analysis), lambda: _Brain(volume, analysis.brain_mask()))
+    return _asymmetry(brain, analysis.midline, settings, cache, progress)
+
+
 def _analyse(
     volume: Volume, settings: CtSettings, corrections: Corrections, cache: StageCache, progress: Progress
 ) -> HeadAnalysis:
@@ -119,8 +131,8 @@ def _analyse(
         items = code_tissue(brain.volume, brain.mask, denoised, head, excess, dense.hyperdense, progress.part(0.5, 0.7))
     if midline is not None and not obstacle:
         obstacle = midline.doubt
-        if midline.trusted:
-            infarcts = ()  # INFARCTS
+        asymmetry = _asymmetry(brain, midline, settings, cache, progress.part(0.7, 0.9))
+        infarcts = find_infarcts(asymmetry, blood, progress.part(0.9, 1))
     if not volume.sided:
         blood, infarcts = (tuple(replace(one, side=UNKNOWN_SIDE) for one in found) for found in (blood, infarcts))
     counts = items.counts.sum(axis=0)
@@ -170,6 +182,16 @@ def _checked_brain(volume: Volume, progress: Progress) -> _Brain | None:
 def _denoised(brain: _Brain, settings: CtSettings, cache: StageCache, progress: Progress) -> np.ndarray:
     inputs = (brain.key, settings.denoising_key)
     return cache.get("denoised", inputs, lambda: denoise(brain.volume, brain.mask, settings, progress))
+
+
+def _asymmetry(
+    brain: _Brain, midline: Midline, settings: CtSettings, cache: StageCache, progress: Progress
+) -> Asymmetry:
+    def measure() -> Asymmetry:
+        denoised = _denoised(brain, settings, cache, progress.part(0, 0.4))
+        return measure_asymmetry(brain.volume, denoised, brain.mask, midline, progress.part(0.4, 1))
+
+    return cache.get("asymmetry", (brain.key, settings.denoising_key, midline), measure)
 
 
 def _analyse_bare_picture(volume: Volume, progress: Progress) -> HeadAnalysis:

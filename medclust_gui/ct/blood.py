@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from medclust_gui.ct.regions import label_regions
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.ct.midline import Midline
 from medclust_gui.ct.planes import box_around, disc
+from medclust_gui.ct.regions import label_regions
 
 # Above the tissue level, which is near 30 HU:
 POSSIBLE_HU, OUTLINE_HU, CLOT_HU = 10.0, 14.0, 20.0

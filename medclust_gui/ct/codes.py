@@ -54,14 +54,17 @@ def code_tissue(
         inside = brain[index][head.box]
         if not inside.any():
             return
-        parts = unmix(head, index, excess[index])
+        parts = unmix(head, index, excess[index], hyperdense[index])
         hu = np.where(enlarge(parts.is_fluid) > 0.5, enlarge(parts.fluid), enlarge(parts.tissue))
         # Detail finer than a block comes back, so that the chosen denoiser decides how grainy the result is.
         plane, smooth = denoised[index][head.box], head.hu[index]
         detail = (plane - enlarge(smooth)) * enlarge(np.abs(parts.tissue - excess[index]) < 0.01)
         hu += detail + np.float32(head.tissue_hu)
         inner = _steps(hu, limits)
-        inner[(enlarge(hyperdense[index]) > 0.4) | (plane >= BONE_FROM_HU)] = Label.HYPERDENSE
+        # Calcium that touches the skull, as the clinoids do, is skull.
+        is_calcium = plane >= BONE_FROM_HU
+        inner[is_calcium] = np.where(enlarge(head.by_bone[index])[is_calcium] > 0, Label.SKULL, Label.HYPERDENSE)
+        inner[enlarge(hyperdense[index]) > 0.4] = Label.HYPERDENSE
         np.copyto(codes[head.box], inner, where=inside)
 
     return _collect(paint, brain.shape, limits, progress)

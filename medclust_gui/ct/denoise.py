@@ -13,8 +13,8 @@ from medclust_gui.wavelets.settings import NONE
 
 REACH_MM = 1.5
 ACROSS_SLICES_MM = 1.1  # only slices thinner than about 2 mm have a neighbour within twice this
-EDGE_IN_NOISE = 1.8  # steps larger than this many standard deviations are kept
-PASSES = 2
+EDGE_IN_NOISE = 1.5  # steps larger than this many standard deviations are kept
+PASSES = 3
 SOFT_RANGE_HU = (-30, 130)  # bone and air are cut to this, so that they cannot bleed far into a block
 
 

@@ -16,12 +16,12 @@ from medclust_gui.ct.shading import HALF_CONTRAST_HU
 # Against the tissue level:
 FLUID_HU = -15.0
 SULCUS_HU = -8.0  # a cleft too narrow to reach the density of CSF
+FURROW_HU = 5.5  # a sulcus that only dims its voxels, yet more than white matter would
 BRIGHTEST_CORTEX_HU = 10.0
 
 CLEFT_MM = 2.5
-CLEFT_DEPTH_HU = 8.0
 MIXING_MM = 2.0
-CORTEX_MM = 3.0
+CORTEX_MM = 3.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +33,23 @@ class Unmixed:
     tissue: np.ndarray
 
 
-def unmix(head: HeadGrid, index: int, excess: np.ndarray) -> Unmixed:
+def unmix(head: HeadGrid, index: int, excess: np.ndarray, hyperdense: np.ndarray) -> Unmixed:
     pixel_mm = head.blocks.pixel_mm
+    mixing = disc(MIXING_MM, pixel_mm)
     excess = _without_bone(head, index, excess)
+    if hyperdense.any():
+        halo = cv2.dilate(hyperdense.view(np.uint8), mixing).view(bool)
+        excess = np.where(halo, cv2.erode(excess, mixing), excess)
     capped = np.minimum(excess, HALF_CONTRAST_HU)
     banks = cv2.morphologyEx(capped, cv2.MORPH_CLOSE, disc(CLEFT_MM, pixel_mm))
-    is_sulcus = (banks - excess > CLEFT_DEPTH_HU) & (excess < SULCUS_HU)
-    is_fluid = is_sulcus | (excess < FLUID_HU)
+    depth = banks - excess
+    is_fluid = (excess < FLUID_HU) | (depth > -SULCUS_HU) & (excess < SULCUS_HU)
 
-    mixing = disc(MIXING_MM, pixel_mm)
     shore = cv2.dilate(is_fluid.view(np.uint8), mixing).view(bool)
     tissue = np.where(shore, np.maximum(excess, cv2.dilate(capped, mixing)), excess)
     # What lines a sulcus or the surface is cortex, unless it is plainly darker than cortex could be.
-    lining = cv2.dilate(
-        (is_sulcus & (banks > -HALF_CONTRAST_HU) | ~head.brain[index]).view(np.uint8), disc(CORTEX_MM, pixel_mm)
-    )
+    is_furrow = (depth > FURROW_HU) & (excess < -FURROW_HU) & (banks > -FURROW_HU)
+    lining = cv2.dilate((is_furrow | ~head.brain[index]).view(np.uint8), disc(CORTEX_MM, pixel_mm))
     tissue = np.where(lining.view(bool), np.maximum(tissue, (tissue + 2 * HALF_CONTRAST_HU) / 2), tissue)
     darkest = cv2.erode(excess, mixing)
     fluid = np.minimum(darkest, (darkest + 1.5 * FLUID_HU) / 2)
