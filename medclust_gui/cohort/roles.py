@@ -20,6 +20,7 @@ _IDENTIFYING = re.compile(
     r"|(patient|pat|pt|subject|subj|usubj|participant|case|record|study|sample|hosp|hospital|chart|serial|row|p) ?"
     r"(id|no|nr|num|number|code|#)|patient|subject|participant|record|no|nr|#|row|index|unnamed \d+"
 )
+_REMARKS = re.compile(r"(.* )?(remark|comment|note)s?")
 _DATED = re.compile(r"(.* )?(\w?date|datum|dob|birthdate|birthday|timestamp)( .*)?")
 
 
@@ -65,7 +66,7 @@ def _guess_role(column: Column) -> Role:
     if not numeric:
         if n_distinct > 0.9 * len(column.cells) and n_distinct > MAX_CODES:
             return Role.IDENTIFIER
-        free_text = n_distinct > MAX_CATEGORIES or (n_distinct > 0.5 * n_known and n_distinct > 2 * MAX_CODES)
+        free_text = n_distinct > min(MAX_CATEGORIES, max(2 * MAX_CODES, n_known / 4)) or _REMARKS.fullmatch(name)
         return Role.IGNORED if free_text else Role.CATEGORY
     if whole and n_distinct == n_known >= 10 and _is_serial(numbers):
         return Role.IDENTIFIER

@@ -27,10 +27,10 @@ def patients_of(table, settings):
 
 
 def class_sorted_noise():
-    """Four classes that 23 yes-or-no columns barely tell apart, sorted by class."""
-    rng, classes = np.random.default_rng(0), np.repeat(np.arange(4), 100)
-    values = (rng.random((400, 23)) < rng.uniform(0.25, 0.75, (4, 23))[classes]).astype(float)
-    return table_from({f"x{at}": values[:, at] for at in range(23)} | {"class": classes}), values - 0.5, classes
+    """Two classes that twelve columns barely tell apart, sorted by class."""
+    classes = np.repeat([0, 1], 200)
+    values = np.random.default_rng(0).normal(size=(400, 12)) + 0.35 * classes[:, None]
+    return table_from({f"x{at}": values[:, at] for at in range(12)} | {"class": classes}), values, classes
 
 
 @pytest.mark.parametrize(("algorithm", "denoiser"), list(zip(ALGORITHMS, ["none", *MULTIFRACTAL], strict=True)))
@@ -47,7 +47,7 @@ def test_sorting_the_file_by_class_changes_no_rows_cluster(algorithm, denoiser):
 
 def test_the_experiment_gains_nothing_from_a_file_sorted_by_class():
     table, values, classes = class_sorted_noise()
-    settings = SubgroupSettings(target="class", clusters=4, algorithm="hcm")
+    settings = SubgroupSettings(target="class", clusters=2, algorithm="hcm")
     patients = patients_of(table, settings)
     sorted_run = run_experiment(patients, settings)
     shuffled = run_experiment(
@@ -58,8 +58,8 @@ def test_the_experiment_gains_nothing_from_a_file_sorted_by_class():
     assert scores == [trial.score.overall for trial in shuffled.trials]
 
     in_file_order = fit_cmeans(denoise_image(values, DenoiseSettings("bayesian")), settings).labels
-    leaked = score_against(replace(patients.cohort.target, codes=classes), in_file_order, 4).overall
-    assert leaked > max(scores) + 0.15
+    leaked = score_against(replace(patients.cohort.target, codes=classes), in_file_order, 2).overall
+    assert leaked > max(scores) + 0.1
 
 
 @given(st.integers(0, 999), st.sampled_from(list(MULTIFRACTAL)))

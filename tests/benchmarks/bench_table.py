@@ -1,0 +1,73 @@
+"""Reading, clustering and writing tables, beside pandas, scikit-learn and scikit-fuzzy."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import skfuzzy
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+
+from medclust_gui.cohort.table import Role
+from medclust_gui.formats.table_export import Sheet, write_csv
+from medclust_gui.workflows.opening import open_study
+from tests.benchmarks.harness import Ratio, seconds
+from tests.real_data import FOLDER
+
+IST = FOLDER / "tables" / "IST.csv"
+CLUSTERS, STARTS = 5, 10
+PANDAS = f"""
+import time
+began = time.perf_counter()
+import pandas
+pandas.read_csv({str(IST)!r}, low_memory=False)
+print(time.perf_counter() - began)
+"""
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        yield _writing(Path(folder))
+        if IST.exists():
+            yield _clustering()
+
+
+def _writing(folder):
+    columns = {f"x{at}": np.random.default_rng(at).normal(size=200_000).round(4) for at in range(10)}
+    ours = seconds(lambda: write_csv(folder / "ours.csv", Sheet("t", list(columns), list(columns.values()))))
+    peer = seconds(lambda: pd.DataFrame(columns).to_csv(folder / "peer.csv", index=False))
+    return Ratio("Write 200,000 × 10 numbers as CSV", "pandas", ours, peer, 2)
+
+
+def _clustering():
+    """The peer is handed the columns and the fuzzifier that MedClust has to find for itself."""
+
+    def cluster():
+        return open_study(IST).with_settings(algorithm="fcm", clusters=CLUSTERS, restarts=STARTS).analysed()
+
+    run = cluster().run
+    factors = run.prepared.cohort.factors
+    measured = [column.name for column in factors if column.role is Role.MEASURED]
+    categories = [column.name for column in factors if column.role is Role.CATEGORY]
+
+    def script():
+        frame = pd.read_csv(IST, low_memory=False)
+        frame[measured] = frame[measured].apply(pd.to_numeric, errors="coerce")
+        matrix = make_column_transformer(
+            (make_pipeline(SimpleImputer(), StandardScaler()), measured),
+            (OneHotEncoder(drop="if_binary", sparse_output=False), categories),
+        ).fit_transform(frame)
+        for seed in range(STARTS):
+            skfuzzy.cmeans(matrix.T, CLUSTERS, run.clustering.fuzzifier, error=1e-2, maxiter=50, seed=seed)
+
+    job = f"IST.csv from file to {CLUSTERS} FCM clusters, {STARTS} starts"
+    return Ratio(job, "pandas, scikit-learn, scikit-fuzzy (50 steps at most)", seconds(cluster), seconds(script, 1), 2)
+
+
+def _pandas_seconds():
+    return min(float(subprocess.check_output([sys.executable, "-c", PANDAS])) for _ in range(3))
