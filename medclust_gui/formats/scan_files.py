@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from medclust_gui.jobs.errors import FileError, UserError
 
@@ -44,7 +44,7 @@ class ScanFile:
         return self.path.stat().st_size if self.archive is None else self.archive.getinfo(self.member).file_size
 
     @contextmanager
-    def open(self) -> Iterator[io.BufferedReader]:
+    def open(self) -> Iterator["io.BufferedReader[Any]"]:
         """A seekable stream. Whatever goes wrong while it is parsed becomes an error that names the file."""
         with blamed_on(self.path):
             raw = self.path.open("rb", buffering=0) if self.archive is None else self.archive.open(self.member)

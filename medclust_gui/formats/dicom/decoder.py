@@ -83,6 +83,7 @@ def _stop(child: Child) -> None:
 
 def serve() -> None:
     """Answer requests on standard input until it closes."""
+    sys.modules["requests"] = None  # type: ignore[assignment]  # pydicom would load it, slowly, to fetch its examples
     from pydicom.encaps import encapsulate
     from pydicom.pixels import get_decoder
 

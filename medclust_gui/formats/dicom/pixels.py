@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
-import pydicom
 from pydicom.encaps import generate_frames
 
 from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.formats.dicom import decoder
-from medclust_gui.formats.dicom.header import Frame, Image, text
+from medclust_gui.formats.dicom.header import Frame, Image, open_data_set
+from medclust_gui.formats.dicom.tags import short, text
 from medclust_gui.formats.hounsfield import range_problem, to_hounsfield
 from medclust_gui.formats.scan_files import blamed_on
 from medclust_gui.jobs.errors import FileError
@@ -47,15 +48,10 @@ def read_hounsfield(path: Path, frames: Sequence[Frame], out: np.ndarray, progre
 
 def stored_planes(image: Image, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
     """The stored values of these frames, which must ascend, one at a time."""
-    with image.file.open() as stream:
-        if not image.syntax.is_transfer_syntax:
-            raise FileError(image.file.path, "its pixels are stored in a private or unknown transfer syntax.")
-        if image.header.SamplesPerPixel != 1:
+    with _open_pixels(image) as stream:
+        if short(image.header, "SamplesPerPixel") != 1:
             raise FileError(image.file.path, "it is a colour picture.")
-        if image.syntax.is_deflated:
-            whole = pydicom.dcmread(stream, force=True).pixel_array.reshape(image.shape)
-            yield from ((index, whole[index]) for index in indices)
-        elif image.syntax.is_encapsulated:
+        if image.syntax.is_encapsulated:
             yield from _compressed_planes(image, stream, indices)
         else:
             read_plane = _native_reader(image, stream)
@@ -65,14 +61,26 @@ def stored_planes(image: Image, indices: Sequence[int]) -> Iterator[tuple[int, n
                 pass
 
 
+@contextmanager
+def _open_pixels(image: Image) -> Iterator[BinaryIO]:
+    if not image.syntax.is_transfer_syntax:
+        raise FileError(image.file.path, "its pixels are stored in a private or unknown transfer syntax.")
+    if image.syntax.is_deflated:
+        with open_data_set(image.file) as (_, _, stream):
+            yield stream
+    else:
+        with image.file.open() as stream:
+            yield stream
+
+
 def _native_reader(image: Image, stream: BinaryIO) -> Callable[[int], np.ndarray]:
     header, (_, rows, columns) = image.header, image.shape
-    allocated, unused = header.BitsAllocated, header.BitsAllocated - header.BitsStored
+    allocated, used = short(header, "BitsAllocated"), short(header, "BitsStored")
+    unused = allocated - used
     bits = rows * columns * allocated
-    high_bits = (None, header.BitsStored - 1, allocated - 1)
-    if not (0 <= unused < allocated and header.get("HighBit") in high_bits):
+    if not 0 < used <= allocated or (unused and header.get("HighBit") not in (None, used - 1, allocated - 1)):
         raise FileError(image.file.path, "it is damaged: its Bits Stored or High Bit is impossible.")
-    kind = ("<" if image.syntax.is_little_endian else ">") + "ui"[header.PixelRepresentation]
+    kind = ("<" if image.syntax.is_little_endian else ">") + "ui"[short(header, "PixelRepresentation")]
 
     def read_plane(index: int) -> np.ndarray:
         first, skipped = divmod(index * bits, 8)

@@ -4,7 +4,7 @@ import re
 
 from pydicom.dataset import Dataset
 
-from medclust_gui.formats.dicom.header import functional_group, hint, text, words
+from medclust_gui.formats.dicom.tags import functional_group, hint, text, words
 
 _AGENT = r"(?:iv ?)?(?:contrast[eo]?|contr|con|kontrast(?:mittel|li)?|km|cm|ce|iv|injection|inj|mdc|enh\w*)"
 _PLAIN = re.compile(

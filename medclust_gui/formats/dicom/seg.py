@@ -16,10 +16,11 @@ from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.formats.colour_tables import LabelEntry
 from medclust_gui.formats.dicom import seg_codes
 from medclust_gui.formats.dicom.ct_export import ct_slices, decimals, write_ct_series
-from medclust_gui.formats.dicom.header import Frame, is_uid, read_frames, text
+from medclust_gui.formats.dicom.header import Frame, read_frames
 from medclust_gui.formats.dicom.seg_frames import frames_needed, write_frames
 from medclust_gui.formats.dicom.stacks import Stack
 from medclust_gui.formats.dicom.study import UTF_8, fitted, person_name, study_tags
+from medclust_gui.formats.dicom.tags import is_uid, text
 from medclust_gui.formats.scan import Scan
 from medclust_gui.formats.scan_files import ScanFile
 from medclust_gui.formats.scans import scan_digest

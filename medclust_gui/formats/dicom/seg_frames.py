@@ -9,10 +9,11 @@ from functools import cache
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
-from pydicom.datadict import dictionary_VR, tag_for_keyword
+from pydicom.datadict import dictionary_VR
 
 from medclust_gui.formats.dicom.ct_export import decimals
 from medclust_gui.formats.dicom.header import Frame
+from medclust_gui.formats.dicom.tags import tag
 from medclust_gui.jobs.errors import UserError
 
 MAX_PIXEL_BYTES = 2**32 - 2
@@ -108,4 +109,4 @@ def _element(keyword: str, value: bytes) -> bytes:
 
 @cache
 def _tag_and_vr(keyword: str) -> bytes:
-    return struct.pack("<HH2s", *divmod(tag_for_keyword(keyword) or 0, 0x10000), dictionary_VR(keyword).encode())
+    return struct.pack("<HH2s", *divmod(tag(keyword), 0x10000), dictionary_VR(keyword).encode())

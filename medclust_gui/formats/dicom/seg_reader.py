@@ -12,8 +12,9 @@ from pydicom.dataset import Dataset
 from medclust_gui.ct.geometry import POSITION_TOLERANCE_MM, Geometry
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.formats.dicom import seg_codes
-from medclust_gui.formats.dicom.header import Frame, functional_group, number, read_frames, text, words
+from medclust_gui.formats.dicom.header import Frame, read_frames
 from medclust_gui.formats.dicom.pixels import stored_planes
+from medclust_gui.formats.dicom.tags import functional_group, number, text, words
 from medclust_gui.formats.scan import Scan, size_problem
 from medclust_gui.formats.scan_files import ScanFile, blamed_on
 from medclust_gui.jobs.errors import FileError

@@ -11,9 +11,10 @@ from pydicom.dataset import Dataset
 
 from medclust_gui.ct.volume import Identity, Volume
 from medclust_gui.formats.dicom import protocol
-from medclust_gui.formats.dicom.header import Frame, Image, hint, read_frames, series_uid_so_far, text, words
+from medclust_gui.formats.dicom.header import Frame, Image, read_frames, series_uid_so_far
 from medclust_gui.formats.dicom.pixels import read_hounsfield
 from medclust_gui.formats.dicom.stacks import Stack, split_into_stacks
+from medclust_gui.formats.dicom.tags import hint, text, words
 from medclust_gui.formats.scan import Scan, Series, counted, make_key, size_problem
 from medclust_gui.formats.scan_files import ScanFile, blamed_on
 from medclust_gui.jobs.errors import FileError

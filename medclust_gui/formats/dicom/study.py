@@ -9,7 +9,7 @@ from datetime import date
 from pydicom.dataset import Dataset
 from pydicom.uid import generate_uid
 
-from medclust_gui.formats.dicom.header import is_uid, text, words
+from medclust_gui.formats.dicom.tags import is_uid, text, words
 from medclust_gui.formats.scan import Scan
 
 UTF_8 = "ISO_IR 192"
