@@ -45,23 +45,28 @@ class Asymmetry:
     @property
     def statements(self) -> tuple[str, ...]:
         if not self.left:
-            needs = f"mirrored channels and {MIN_EPOCHS * EPOCH_S:g} s of signal"
+            needs = f"mirrored channels with no one-sided reference, and {MIN_EPOCHS * EPOCH_S:g} s of signal"
             return (f"Left and right could not be compared: that needs {needs}.",)
         return tuple(map(str, self.flags)) or ("No steady one-sided slowing or attenuation was flagged.",)
 
 
-def mirrored_pairs(traces: Sequence[Trace]) -> list[tuple[Trace, Trace]]:
-    """Left and right. Of channels that repeat a derivation, either way round, the first is taken."""
+def _mirrored_pairs(recording: Recording, traces: Sequence[Trace]) -> list[tuple[Trace, Trace]]:
+    """Left and right. References must mirror too: against the left ear, the left side always looks attenuated."""
     by_sites: dict[frozenset[str], Trace] = {}
     for trace in traces:
         if trace.analysed:
-            by_sites.setdefault(frozenset(trace.sites), trace)
+            reference = recording.channels[trace.channels[0]].label.reference
+            by_sites.setdefault(frozenset({*trace.sites, reference}), trace)
     pairs = [(trace, by_sites.get(frozenset(map(mirrored, sites)))) for sites, trace in by_sites.items()]
     return [(left, right) for left, right in pairs if left.side == "left" and right is not None]
 
 
-def compare_sides(recording: Recording, pairs: Sequence[tuple[Trace, Trace]]) -> Asymmetry:
-    """From epochs spread over the whole recording, so that only what lasts shows."""
+def compare_sides(recording: Recording, traces: Sequence[Trace]) -> Asymmetry:
+    """From epochs spread over the whole recording, so that only what lasts shows.
+
+    The traces are those recorded: a bipolar pair made from them would cancel whatever its two electrodes share.
+    """
+    pairs = _mirrored_pairs(recording, traces)
     epochs = recording.windows(EPOCH_S, MAX_EPOCHS)
     if not pairs or len(epochs) < MIN_EPOCHS:
         return Asymmetry((), (), np.empty((2, 0, len(BANDS))), ())

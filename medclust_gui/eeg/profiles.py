@@ -91,24 +91,12 @@ def examples(
     """The typical segments, nearest the members' mean, and the doubtful ones, nearest a tie with another cluster."""
     members = spread_sample(members)
     points = space[members]
-    typical = _apart_in_time(segments, members[np.square(points - points.mean(axis=0)).sum(axis=1).argsort()], count)
+    typical = segments.apart_in_time(members[np.square(points - points.mean(axis=0)).sum(axis=1).argsort()], count)
     if clustering.n_clusters == 1:
         return typical, []
     distances = np.sort([np.linalg.norm(points - centre, axis=1) for centre in clustering.centres], axis=0)
     by_doubt = members[np.argsort(-ratio(distances[0], distances[1]))]
-    return typical, _apart_in_time(segments, by_doubt[~np.isin(by_doubt, typical)], count)
-
-
-def _apart_in_time(segments: Segments, ranked: np.ndarray, count: int) -> list[int]:
-    """The first few, leaving out those that show the same moment on another channel."""
-    chosen: list[int] = []
-    while len(ranked) and len(chosen) < count:
-        best = int(ranked[0])
-        chosen.append(best)
-        ranked = ranked[
-            (segments.middle[ranked] < segments.start[best]) | (segments.middle[ranked] > segments.end[best])
-        ]
-    return chosen
+    return typical, segments.apart_in_time(by_doubt[~np.isin(by_doubt, typical)], count)
 
 
 def mean_spectrum(recording: Recording, traces: Sequence[Trace], segments: Segments, members: np.ndarray) -> np.ndarray:

@@ -59,6 +59,16 @@ class Segments:
         found = rows.start + np.searchsorted(self.start[rows], times, "right") - 1
         return np.where((found >= rows.start) & (times <= self.end[found]), found, -1)
 
+    def apart_in_time(self, ranked: np.ndarray, count: int) -> list[int]:
+        """The first few, leaving out any that overlaps an earlier choice and so shows the same moment."""
+        starts, ends, free = self.start[ranked], self.end[ranked], np.ones(len(ranked), bool)
+        chosen: list[int] = []
+        while len(chosen) < count and free.any():
+            best = free.argmax()
+            chosen.append(int(ranked[best]))
+            free &= (ends <= starts[best]) | (starts >= ends[best])
+        return chosen
+
 
 @one_blas_thread()
 def cut_segments(

@@ -1,5 +1,6 @@
 """Ranks the moments that clusters bury: sharp transients, and runs far above a channel's usual level."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,8 @@ SHARP, RUN = "Sharp transient", "Prominent run"
 LISTED = 200
 TRANSIENTS_PER_RUN = 3  # the two scores share no scale, so the lists take turns
 RUN_FROM = 4 / 3 * PROMINENT
-CANDIDATES = 50_000
+CANDIDATES = 20_000
+PER_CHANNEL, FAMILIAR = 12, 0.6  # after so many transients on one channel, the next count for this much
 
 
 @dataclass(frozen=True)
@@ -29,17 +31,16 @@ def unusual_events(segments: Segments, prominence: np.ndarray, count: int = LIST
     runs, transients = _runs(segments, prominence, count), _transients(segments, count)
     turns = [(rank * TRANSIENTS_PER_RUN - 0.5, event) for rank, event in enumerate(runs)]
     turns += [(float(rank), event) for rank, event in enumerate(transients)]
+    ranked = [event for _, event in sorted(turns, key=lambda turn: turn[0])]
+    starts, ends = np.array([event.start for event in ranked]), np.array([event.end for event in ranked])
+    repeats = np.zeros(len(ranked), bool)
     listed: list[Unusual] = []
-    for _, event in sorted(turns, key=lambda turn: turn[0]):
-        if not any(_repeats(event, earlier) for earlier in listed):
+    for rank, event in enumerate(ranked):
+        if not repeats[rank] and len(listed) < count:
             listed.append(event)
-    return tuple(listed[:count])
-
-
-def _repeats(event: Unusual, earlier: Unusual) -> bool:
-    """A run is listed even if one spike in it came first."""
-    shared = min(event.end, earlier.end) - max(event.start, earlier.start)
-    return shared > (event.end - event.start) / 4
+            # By its own length, so that a run is listed even if one spike in it came first.
+            repeats |= np.minimum(ends, event.end) - np.maximum(starts, event.start) > (ends - starts) / 4
+    return tuple(listed)
 
 
 def _runs(segments: Segments, prominence: np.ndarray, count: int) -> list[Unusual]:
@@ -63,10 +64,11 @@ def _transients(segments: Segments, count: int) -> list[Unusual]:
     candidates = np.argpartition(-rarity, min(CANDIDATES, len(rarity) - 1))[:CANDIDATES]
     candidates = candidates[np.argsort(-rarity[candidates], kind="stable")]
     candidates = candidates[rarity[candidates] > 0]
-    found: list[Unusual] = []
-    while len(candidates) and len(found) < 2 * count:  # some will fall inside runs
-        best = int(candidates[0])
+    found: list[tuple[float, Unusual]] = []
+    seen: Counter[int] = Counter()
+    for best in segments.apart_in_time(candidates, 3 * count):  # some will fall inside runs, or be put back
         start, end = float(segments.start[best]), float(segments.end[best])
-        found.append(Unusual(SHARP, start, end, best, float(segments.sharpness[best])))
-        candidates = candidates[(segments.end[candidates] <= start) | (segments.start[candidates] >= end)]
-    return found
+        seen[trace := segments.trace[best]] += 1
+        interest = rarity[best] * (FAMILIAR if seen[trace] > PER_CHANNEL else 1)  # one bad electrode must not fill it
+        found.append((interest, Unusual(SHARP, start, end, best, float(segments.sharpness[best]))))
+    return [event for _, event in sorted(found, key=lambda entry: -entry[0])]

@@ -23,7 +23,7 @@ from medclust_gui.jobs.errors import FileError
 
 HEADER_BLOCK = 256  # bytes: one for the file, and one for each signal
 EDF_MARK, BDF_MARK = b"0       ", b"\xffBIOSEMI"
-RECORD_COUNT, SIGNAL_COUNT = slice(236, 244), slice(252, 256)
+HEADER_SIZE, RECORD_COUNT, SIGNAL_COUNT = slice(184, 192), slice(236, 244), slice(252, 256)
 SCAN_BYTES = 2**26
 ANY_DATE = date(1985, 1, 1)  # what EDF+ writes for a date that is withheld
 
@@ -66,7 +66,7 @@ def read_edf(path: Path) -> Recording:
     n_records, notes = _count_records(layout, declared)
     rates = [signal.sampling_frequency for signal in signals]
     check_extent(path, rates, n_records * header.data_record_duration)
-    if n_records * min(layout.counts[index] for index in ordinary) < 1 or n_records * header.data_record_duration < 0.5:
+    if n_records * header.data_record_duration < 0.5:
         raise FileError(path, "it holds less than half a second of signal.")
 
     timeline = _timeline(header, layout, n_records, sorted(set(range(len(everything))) - set(ordinary)))
@@ -103,13 +103,14 @@ def _read_header(path: Path) -> tuple[Any, _Layout, int]:
     if len(raw) < HEADER_BLOCK:
         raise cut_off
     try:
-        declared, n_signals = int(raw[RECORD_COUNT]), int(raw[SIGNAL_COUNT])
+        size, declared, n_signals = (int(raw[field]) for field in (HEADER_SIZE, RECORD_COUNT, SIGNAL_COUNT))
     except ValueError as error:
         raise damaged from error
     check_limit(path, "channels", n_signals - 1, MAX_CHANNELS)
     if n_signals < 1:
         raise FileError(path, "it holds no signals.")
-    size = HEADER_BLOCK * (n_signals + 1)
+    if size != HEADER_BLOCK * (n_signals + 1):
+        raise damaged
     if len(raw) < size:
         raise cut_off
     raw[RECORD_COUNT] = b"0".ljust(8)  # as many as edfio is given
@@ -118,8 +119,7 @@ def _read_header(path: Path) -> tuple[Any, _Layout, int]:
         read = edfio.read_bdf if is_bdf else edfio.read_edf
         header: Any = read(bytes(raw[:size].replace(b"\0", b" ")), header_encoding="latin-1")
         counts = tuple(signal.samples_per_data_record for signal in header._signals)
-        sound = header.bytes_in_header_record == size and min(counts) > 0
-        sound = sound and (not header.signals or header.data_record_duration > 0)
+        sound = min(counts) > 0 and (not header.signals or header.data_record_duration > 0)
     except Exception as error:  # edfio lets through whatever a bad field raises
         raise damaged from error
     if not sound:

@@ -1,8 +1,10 @@
 """Reads BrainVision, Nihon Kohden, EEGLAB and FIF recordings through MNE, which is an optional extra."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import timedelta
 from itertools import pairwise
 from pathlib import Path
 from threading import Lock
@@ -13,7 +15,14 @@ import numpy as np
 from medclust_gui.eeg.channels import describe_channels, surveyed
 from medclust_gui.eeg.electrodes import EEG, OTHER
 from medclust_gui.eeg.recording import Annotation, Channel, Recording, Stretch
-from medclust_gui.formats.eeg_limits import MAX_ANNOTATIONS, MAX_SAMPLE, MAX_STRETCHES, check_extent, check_limit
+from medclust_gui.formats.eeg_limits import (
+    MAX_ANNOTATIONS,
+    MAX_CHANNELS,
+    MAX_SAMPLE,
+    MAX_STRETCHES,
+    check_extent,
+    check_limit,
+)
 from medclust_gui.jobs.errors import FileError
 
 # Ending -> the format's name, and MNE's reader.
@@ -25,6 +34,7 @@ FORMATS = {
     ".fif.gz": ("FIF", "read_raw_fif"),
 }
 KINDS = {"eeg": EEG, "seeg": EEG, "ecog": EEG, "dbs": EEG, "ecg": "ECG", "eog": "EOG", "emg": "EMG", "stim": "status"}
+MAX_HEADER_BYTES = 2**22
 BREAKS = ("New Segment", "boundary", "EDGE boundary")  # where recording was paused, or pieces were joined
 
 
@@ -32,6 +42,8 @@ def read_vendor_file(path: Path) -> Recording:
     if path.suffix.lower() == ".eeg" and path.with_suffix(".vhdr").exists():
         path = path.with_suffix(".vhdr")  # BrainVision keeps its samples under the same ending as Nihon Kohden
     name, reader = next(entry for ending, entry in FORMATS.items() if path.name.lower().endswith(ending))
+    if name == "BrainVision":
+        _check_declared_channels(path)
     try:
         import mne
     except ImportError as error:
@@ -61,8 +73,10 @@ def read_vendor_file(path: Path) -> Recording:
         )
     if any(word in str(entry.message) for entry in caught for word in ("Invalid tag", "outside", "truncated")):
         notes.append("The file may be cut off: it ends before its header or its markers say. What it holds was read.")
-    channels = _channels(raw, mne.io.constants.FIFF.FIFF_UNIT_V)
-    read = _Samples(path, raw, np.array([1e6 if channel.microvolts else 1.0 for channel in channels]))
+    # MNE gives every Nihon Kohden channel in volts, yet calls those with a Z in their name "misc" and unitless.
+    channels = _channels(raw, mne.io.constants.FIFF.FIFF_UNIT_V, by_label=name == "Nihon Kohden")
+    scales = np.array([1e6 if channel.microvolts else 1.0 for channel in channels])
+    read = _Samples(path, raw, scales, np.array([stretch.samples(rate).start for stretch in stretches]))
     read([0], raw.n_times - 1, raw.n_times)  # a cut-off end shows now, and not in the middle of a review
     subject = raw.info["subject_info"] or {}
     started = raw.info["meas_date"]
@@ -71,7 +85,7 @@ def read_vendor_file(path: Path) -> Recording:
         stretches,
         read,
         annotations,
-        started and started.replace(tzinfo=None) + np.timedelta64(round(raw.first_time * 1e6), "us").item(),
+        started and started.replace(tzinfo=None) + timedelta(seconds=raw.first_time),
         patient=" ".join(str(subject[key]) for key in ("his_id", "first_name", "last_name") if subject.get(key)),
         files=tuple(dict.fromkeys([path, *(Path(file) for file in raw.filenames if file)])),
         notes=tuple(notes),
@@ -80,15 +94,18 @@ def read_vendor_file(path: Path) -> Recording:
 
 
 class _Samples:
-    """MNE's readers are not safe to call from two threads."""
+    """MNE's readers are not safe to call from two threads, and that for Nihon Kohden fails across a pause."""
 
-    def __init__(self, path: Path, raw: Any, scales: np.ndarray) -> None:
-        self._path, self._raw, self._scales, self._lock = path, raw, scales, Lock()
+    def __init__(self, path: Path, raw: Any, scales: np.ndarray, resumed: np.ndarray) -> None:
+        self._path, self._raw, self._scales, self._resumed, self._lock = path, raw, scales, resumed, Lock()
 
     def __call__(self, channels: Sequence[int], first: int, end: int) -> np.ndarray:
+        edges = [first, *self._resumed[(self._resumed > first) & (self._resumed < end)], end]
         try:
             with self._lock, np.errstate(all="ignore"):
-                samples = self._raw.get_data(list(channels), first, end, verbose="error")
+                samples = np.hstack(
+                    [self._raw.get_data(list(channels), *span, verbose="error") for span in pairwise(edges)]
+                )
                 samples *= self._scales[list(channels), None]
         except Exception as error:
             raise FileError(self._path, "its samples are cut off or damaged.") from error
@@ -97,10 +114,10 @@ class _Samples:
         return samples.astype(np.float32)
 
 
-def _channels(raw: Any, volt: int) -> tuple[Channel, ...]:
-    kinds = [KINDS.get(kind, OTHER) for kind in raw.get_channel_types()]
-    in_volts = [entry["unit"] == volt and kind != "status" for entry, kind in zip(raw.info["chs"], kinds, strict=True)]
-    units = ["µV" if known else "" for known in in_volts]
+def _channels(raw: Any, volt: int, by_label: bool) -> tuple[Channel, ...]:
+    kinds = [EEG if by_label else KINDS.get(kind, OTHER) for kind in raw.get_channel_types()]
+    stated = [entry["unit"] == volt and kind != "status" for entry, kind in zip(raw.info["chs"], kinds, strict=True)]
+    units = ["µV" if by_label or in_volts else "" for in_volts in stated]
     described = describe_channels(raw.ch_names, [float(raw.info["sfreq"])] * len(units), units)
     return tuple(
         channel if kind == EEG else replace(channel, label=replace(channel.label, kind=kind))
@@ -108,8 +125,17 @@ def _channels(raw: Any, volt: int) -> tuple[Channel, ...]:
     )
 
 
+def _check_declared_channels(header: Path) -> None:
+    """MNE makes room for as many channels as a BrainVision header claims."""
+    with header.open("rb") as file:
+        for declared in re.findall(rb"(?i)NumberOfChannels\s*[=:]\s*\+?(\d{1,30})", file.read(MAX_HEADER_BYTES)):
+            check_limit(header, "channels", int(declared), MAX_CHANNELS)
+    check_limit(header, "bytes", header.stat().st_size, MAX_HEADER_BYTES)
+
+
 def _stretches(path: Path, annotations: Sequence[Annotation], n_samples: int, rate: float) -> tuple[Stretch, ...]:
-    breaks = {round(entry.onset * rate) for entry in annotations if entry.text.startswith(BREAKS)}
+    # Some formats mark the first sample after a pause, and others the half sample before it.
+    breaks = {round(entry.onset * rate + 0.25) for entry in annotations if entry.text.startswith(BREAKS)}
     edges = [0, *sorted(sample for sample in breaks if 0 < sample < n_samples), n_samples]
     check_limit(path, "pauses", len(edges) - 2, MAX_STRETCHES)
     return tuple(Stretch(first / rate, (end - first) / rate, first / rate) for first, end in pairwise(edges))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from medclust_gui.cluster.pca import principal_components
-from medclust_gui.eeg.asymmetry import Asymmetry, compare_sides, mirrored_pairs
+from medclust_gui.eeg.asymmetry import Asymmetry, compare_sides
 from medclust_gui.eeg.labelling import Label
 from medclust_gui.eeg.montage import RECORDED, Montage, Trace, build_montage
 from medclust_gui.eeg.recording import Recording
@@ -83,8 +83,7 @@ def prepare(recording: Recording, settings: EegSettings, cache: StageCache, prog
         progress(0.85, "Comparing the segments")
         scaled = with_context(segments)
         progress(0.95, "Comparing left and right")
-        # As recorded, because a bipolar pair also cancels whatever its two electrodes share.
-        asymmetry = compare_sides(recording, mirrored_pairs(montage_for(recording, settings, RECORDED).traces))
+        asymmetry = compare_sides(recording, montage_for(recording, settings, RECORDED).traces)
         unusual = unusual_events(segments, scaled.prominence)
         made = PreparedEeg(
             montage, segments, scaled.prominence, unusual, asymmetry, settings.scaling, settings.in_plane

@@ -1,0 +1,68 @@
+"""EEG from file to clusters, against the script that a user would write, and a day's recording against its budgets."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from tests.benchmarks.harness import Ratio, seconds
+from tests.eeg.builders import TEN_TWENTY, noise, write_edf
+
+RATE = 256
+DAY_LABELS = (*TEN_TWENTY, "FT9", "FT10", "A1", "A2")
+OURS = """
+import sys, time
+from medclust_gui.workflows.opening import open_study
+study = open_study(sys.argv[1])
+began = time.perf_counter()
+study.analysed()
+print(time.perf_counter() - began, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+def run(*arguments):
+    return subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True).stdout
+
+
+def write_hours(path, hours):
+    """Ten minutes of noise over and over, each time a little changed, without holding the whole in memory."""
+    data = write_edf(path, noise(len(DAY_LABELS), 600, RATE), DAY_LABELS, RATE).read_bytes()
+    size = 256 * (len(DAY_LABELS) + 1)
+    samples = np.frombuffer(data[size:], "<i2") // 2
+    jitter = np.random.default_rng(0).integers(-3000, 3000, len(samples), np.int16)
+    with path.open("wb") as file:
+        file.write(data[:236] + str(hours * 3600).ljust(8).encode() + data[244:size])
+        for piece in range(hours * 6):
+            file.write((samples + np.roll(jitter, 7919 * piece)).tobytes())
+    return path
+
+
+def half_an_hour(folder):
+    from medclust_gui.eeg.demo import demo_recording
+    from medclust_gui.workflows.opening import open_study
+    from tests.benchmarks import eeg_peer
+
+    samples = np.tile(demo_recording().read(range(19), 0, 600 * RATE), 3) + noise(19, 1800, RATE, sd=3)
+    labels = [channel.label.name for channel in demo_recording().channels[:19]]
+    path = write_edf(folder / "half-hour.edf", samples, labels, RATE)
+    job, against = "EEG, 30 min × 19 channels, file to clusters", "MNE, SciPy and KMeans"
+    ours, peer = seconds(lambda: run("-c", OURS, path)), seconds(lambda: run(eeg_peer.__file__, path), 2)
+    yield Ratio(f"{job}, whole process", against, ours, peer, 2)
+    ours, peer = seconds(lambda: open_study(path).analysed()), seconds(lambda: eeg_peer.cluster(path), 2)
+    yield Ratio(f"{job}, once imported", against, ours, peer, 2)
+
+
+def a_day(folder):
+    day = write_hours(folder / "day.edf", 24)
+    short_s, _ = map(float, run("-c", OURS, write_hours(folder / "short.edf", 3)).split())
+    day_s, peak_kb = map(float, run("-c", OURS, day).split())
+    yield Ratio("EEG, 24 h × 23 channels: peak memory", "3 GB", peak_kb * 1024 / 1e9, 3, 1, "GB")
+    yield Ratio("EEG, 24 h × 23 channels: analysis", "8 times that of 3 h, and a quarter", day_s, 10 * short_s, 1)
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as folder:
+        yield from half_an_hour(Path(folder))
+        yield from a_day(Path(folder))

@@ -1,0 +1,111 @@
+"""Accuracy on the public recordings. `python -m tests.eeg.accuracy` prints the figures of docs/eeg-method.md."""
+
+import csv
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.eeg.electrodes import canonical, region
+from medclust_gui.formats.eeg import read_recording
+from tests.eeg.builders import TEN_TWENTY, recording_of, study_of
+from tests.real_data import FOLDER
+
+HOUR_S, ONSET_S, SEIZURE_S = 3600, 1800, 20
+LEFT_TEMPORAL = {"F7": 0.8, "T3": 1.0, "T5": 0.8, "C3": 0.5}
+
+
+def seconds_within(segments, onset, end):
+    return np.clip(np.minimum(segments.end, end) - np.maximum(segments.start, onset), 0, None)
+
+
+def seizure_separation(**settings):
+    """For each clip, the balanced accuracy by time if every cluster got the name that suits it best."""
+    scores = []
+    with (FOLDER / "eeg/seizures/CASES.tsv").open(newline="") as index:
+        for case in csv.DictReader(index, delimiter="\t"):
+            study = study_of(read_recording(FOLDER / "eeg/seizures" / case["file"]), **settings)
+            segments = study.run.prepared.segments
+            inside = seconds_within(segments, float(case["onset_s"]), float(case["end_s"]))
+            seizure, other = (np.bincount(study.labels, part) for part in (inside, segments.duration - inside))
+            scores.append(np.maximum(seizure / seizure.sum(), other / other.sum()).sum() / 2)
+    return np.array(scores)
+
+
+def resting(name):
+    """The 19 usual channels of a resting recording, and their rate."""
+    recording = read_recording(FOLDER / f"eeg/resting/{name}.edf")
+    electrodes, rate = [channel.label.electrode for channel in recording.channels], recording.channels[0].rate
+    rows = [electrodes.index(canonical(label)) for label in TEN_TWENTY]
+    return recording.read(rows, 0, round(recording.duration * rate)), rate
+
+
+def lengthened(samples, rate, seconds, rng):
+    """Repeated, with a little fresh noise so that no two segments are equal."""
+    long = np.tile(samples, int(seconds * rate) // samples.shape[1] + 1)[:, : int(seconds * rate)]
+    return long + 0.5 * rng.standard_normal(long.shape, np.float32)
+
+
+@dataclass(frozen=True)
+class Insertion:
+    purity: float  # of the cluster that is most purely seizure
+    coverage: float  # of the seizure on its own channels, by clusters that are mostly seizure
+    seizure_rank: int
+    spikes_in_first_50: int
+
+
+def inserted_hour(name, focal, size=100.0, seed=0):
+    """Ten spikes of 70 ms and `size` µV, each on a random channel, and a seizure of about that size."""
+    rng = np.random.default_rng(seed)
+    samples, rate = resting(name)
+    samples = lengthened(samples, rate, HOUR_S, rng)
+    time = np.arange(round(SEIZURE_S * rate)) / rate
+    if focal:
+        field = np.array([LEFT_TEMPORAL.get(label, 0) for label in TEN_TWENTY])
+        wave = 0.8 * np.minimum(1, 0.4 + time / 10) * np.sin(2 * np.pi * (7 * time - 0.08 * time**2))
+    else:
+        field = np.ones(len(TEN_TWENTY))
+        wave = 0.8 * np.sin(2 * np.pi * 3 * time) - 1.2 * np.exp(-0.5 * ((3 * time % 1 - 0.5) / 0.045) ** 2)
+    samples[:, round(ONSET_S * rate) :][:, : len(time)] += size * np.outer(field, wave)
+    spikes = 100 + 330 * np.arange(10) + rng.uniform(0, 30, 10)
+    spike = size * np.bartlett(round(0.07 * rate) | 1)
+    for at in spikes:
+        samples[rng.integers(len(samples)), round(at * rate) - len(spike) // 2 :][: len(spike)] -= spike
+
+    study = study_of(recording_of(samples, rate=rate))
+    segments, unusual = study.run.prepared.segments, study.run.prepared.unusual
+    inside = seconds_within(segments, ONSET_S, ONSET_S + SEIZURE_S)
+    purity = np.bincount(study.labels, inside) / np.bincount(study.labels, segments.duration)
+    involved = inside * (field[segments.trace] > 0)
+    return Insertion(
+        purity.max(),
+        involved[purity[study.labels] > 0.5].sum() / involved.sum(),
+        next(rank for rank, event in enumerate(unusual, 1) if event.start < ONSET_S + SEIZURE_S / 2 < event.end),
+        sum(any(event.start - 0.04 < at < event.end + 0.04 for event in unusual[:50]) for at in spikes),
+    )
+
+
+def alpha_cluster():
+    """Eyes open and then closed: the shares of the most occipital "Alpha" cluster that are closed, and occipital."""
+    (opened, rate), (closed, _) = resting("S001R01"), resting("S001R02")
+    study = study_of(recording_of(np.hstack([opened, closed]), rate=rate))
+    segments = study.run.prepared.segments
+    occipital = np.array([region(canonical(label)) == "occipital" for label in TEN_TWENTY])[segments.trace]
+    shares = [
+        [
+            np.average(holds, weights=segments.duration * (study.labels == at))
+            for holds in (occipital, segments.start > 61)
+        ]
+        for at, cluster in enumerate(study.partition.clusters)
+        if cluster.suggested == "Alpha"
+    ]
+    return max(shares)
+
+
+if __name__ == "__main__":
+    for changes in ({}, {"algorithm": "hcm"}, {"algorithm": "fcm"}, {"algorithm": "rcm"}, {"in_plane": True}):
+        print(changes, f"{(found := seizure_separation(**changes)).mean():.3f}, lowest {found.min():.2f}")
+    print("paper", f"{seizure_separation(scaling='paper', algorithm='hcm').mean():.3f}")
+    for background, microvolts in (("Subject00_1", 100), ("Subject01_1", 100), ("S001R01", 250)):
+        for is_focal in (False, True):
+            print(background, "focal" if is_focal else "generalised", inserted_hour(background, is_focal, microvolts))
+    print("alpha cluster: {:.0%} occipital, {:.0%} with eyes closed".format(*alpha_cluster()))

@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from medclust_gui.eeg import demo
+from medclust_gui.eeg.unusual import RUN, SHARP
+from tests.eeg import accuracy
+from tests.eeg.builders import study_of
+
+
+@pytest.fixture(scope="module")
+def study():
+    return study_of(demo.demo_recording())
+
+
+def test_the_demos_spikes_and_seizure_lead_the_unusual_events(study):
+    prepared = study.run.prepared
+    leading = prepared.unusual[:14]
+    for at in demo.SPIKES:
+        (event,) = (event for event in leading if event.start - 0.05 < at < event.end + 0.05)
+        assert (event.reason, prepared.trace_of(event.segment).side) == (SHARP, "left")
+    assert leading[0].reason == RUN
+    assert (leading[0].start, leading[0].end - leading[0].start) == pytest.approx(demo.SEIZURE, abs=1.5)
+
+
+def test_the_demos_seizure_has_a_cluster_and_its_slowing_is_on_the_left(study):
+    segments = study.run.prepared.segments
+    inside = accuracy.seconds_within(segments, demo.SEIZURE[0], sum(demo.SEIZURE))
+    assert (np.bincount(study.labels, inside) / np.bincount(study.labels, segments.duration)).max() > 0.8
+    assert [(flag.pattern, flag.side) for flag in study.run.prepared.asymmetry.flags] == [("slowing", "left")]
+    assert {"Alpha", "Muscle"} <= set(study.run.suggested)
+
+
+@pytest.mark.usefixtures("real_data")
+class TestPublicRecordings:
+    def test_clusters_separate_seizures(self):
+        assert accuracy.seizure_separation().mean() > 0.93
+
+    @pytest.mark.parametrize(("name", "focal"), [("Subject00_1", True), ("Subject01_1", False)])
+    def test_rare_events_in_an_hour_of_rest_are_found(self, name, focal):
+        found = accuracy.inserted_hour(name, focal)
+        assert found.purity > 0.9
+        assert found.coverage > 0.5
+        assert found.spikes_in_first_50 >= 9
+
+    def test_closing_the_eyes_shows_as_an_occipital_alpha_cluster(self):
+        occipital, closed = accuracy.alpha_cluster()
+        assert occipital > 3 * 2 / 19
+        assert closed > 0.95
