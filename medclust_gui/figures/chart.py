@@ -108,6 +108,21 @@ class Raster:
     x_span: tuple[float, float] | None = None  # its left and right edge, if columns are not the unit of x
 
 
+@dataclass(frozen=True, eq=False)
+class Cards:
+    """Boxes of text centred on points, such as a tree's nodes, each with a bar of shares along its foot."""
+
+    x: Numbers
+    y: Numbers
+    texts: Sequence[tuple[str, str]]  # title and footer
+    shares: np.ndarray  # (cards, parts), each row summing to 1
+    colours: Sequence[str]  # of the parts
+    _: KW_ONLY
+    width: float  # in the units of the axes
+    height: float
+    ids: np.ndarray | None = None  # as for a scatter
+
+
 @dataclass(frozen=True)
 class Rule:
     """A reference line across the whole chart, at this x or this y."""
@@ -129,7 +144,7 @@ class Mark:
     colour: str | None = None  # None is ink
 
 
-Layer = Line | Band | Scatter | Bars | Intervals | HeatMap | Raster | Rule | Mark
+Layer = Line | Band | Scatter | Bars | Intervals | HeatMap | Raster | Cards | Rule | Mark
 
 
 @dataclass(frozen=True)

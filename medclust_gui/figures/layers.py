@@ -6,7 +6,21 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from medclust_gui.figures.chart import Band, Bars, Chart, HeatMap, Intervals, Layer, Line, Mark, Raster, Rule, Scatter
+from medclust_gui.figures.cards import draw_cards
+from medclust_gui.figures.chart import (
+    Band,
+    Bars,
+    Cards,
+    Chart,
+    HeatMap,
+    Intervals,
+    Layer,
+    Line,
+    Mark,
+    Raster,
+    Rule,
+    Scatter,
+)
 from medclust_gui.figures.palette import INK, MUTED, Style
 from medclust_gui.figures.projection import Projection
 from medclust_gui.figures.scales import bar_edges, colour_limits, picture_spans, positions
@@ -34,7 +48,7 @@ def layer_colours(chart: Chart, style: Style) -> list[list[str]]:
     for layer in chart.layers:
         colours.append([])
         for part in layer.series if isinstance(layer, Bars) else (layer,):
-            if isinstance(part, HeatMap | Raster):
+            if isinstance(part, HeatMap | Raster | Cards):
                 continue
             if isinstance(part, Rule | Mark):
                 colour = part.colour or (MUTED if isinstance(part, Rule) else INK)
@@ -75,6 +89,8 @@ class LayerPainter:
                 self._heat_map(layer)
             case Raster():
                 self.painter.drawImage(self._box_of(layer), as_image(layer.pixels))
+            case Cards():
+                draw_cards(self.painter, layer, self.to, self.style)
             case Rule():
                 self._rule(layer, colours[0])
             case Mark():

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
-from medclust_gui.figures.chart import Chart, Line, Scatter
+from medclust_gui.figures.chart import Cards, Chart, Line, Scatter
 from medclust_gui.figures.projection import Projection
 
 REACH = 10  # pixels
@@ -24,8 +25,8 @@ class Points:
     def of(cls, chart: Chart) -> "Points":
         parts: list[tuple] = [(np.empty(0), np.empty(0), np.empty(0, int), np.empty(0, int), np.empty(0, bool))]
         for index, layer in enumerate(chart.layers):
-            if isinstance(layer, Scatter) or (isinstance(layer, Line) and layer.markers):
-                count, own = len(layer.x), layer.ids if isinstance(layer, Scatter) else None
+            if isinstance(layer, Scatter | Cards) or (isinstance(layer, Line) and layer.markers):
+                count, own = len(layer.x), None if isinstance(layer, Line) else layer.ids
                 ids = np.arange(count) if own is None else np.asarray(own, int)
                 x, y = np.asarray(layer.x, float), np.asarray(layer.y, float)
                 parts.append((x, y, np.full(count, index), ids, np.full(count, own is not None)))
@@ -34,11 +35,34 @@ class Points:
     def in_view(self, to: Projection) -> np.ndarray:
         return np.flatnonzero(to.shows(to.x(self.x), to.y(self.y)))
 
+    def cards(self, to: Projection) -> dict[int, QRectF]:
+        """The box of each point that is a card."""
+        return {
+            point: to.box(self.x[point], self.y[point], layer.width, layer.height)
+            for index, layer in enumerate(to.chart.layers)
+            if isinstance(layer, Cards)
+            for point in np.flatnonzero(self.layers == index).tolist()
+        }
+
     def nearest(self, to: Projection, x: float, y: float) -> int | None:
         """The point within reach of a pixel. Of two at one place, that of the earlier layer."""
+        for point, box in self.cards(to).items():
+            if box.contains(x, y):
+                return point
         distances = (to.x(self.x) - x) ** 2 + (to.y(self.y) - y) ** 2
         near = np.flatnonzero(distances <= REACH**2)
         return int(near[distances[near].argmin()]) if near.size else None
+
+    def describe(self, chart: Chart, point: int) -> str:
+        layer = chart.layers[self.layers[point]]
+        if isinstance(layer, Cards):
+            return "\n".join(layer.texts[point - np.searchsorted(self.layers, self.layers[point])])
+        lines = [getattr(layer, "label", "")]
+        for axis, value in ((chart.x, self.x[point]), (chart.y, self.y[point])):
+            named = 0 <= round(value) < len(axis.categories)
+            text = axis.categories[round(value)] if named else format(value, axis.tick_format or ".5g")
+            lines.append(f"{axis.label}: {text}" if axis.label else text)
+        return "\n".join(filter(None, lines))
 
     def ids_inside(self, to: Projection, loop: np.ndarray) -> np.ndarray:
         """The sorted ids of the points in view within a loop of pixels (n, 2), by the even-odd rule."""

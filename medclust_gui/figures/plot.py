@@ -11,6 +11,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPixmap, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView, QToolTip, QWidget
 
+from medclust_gui.figures.cards import outline_card
 from medclust_gui.figures.chart import Chart, Numbers, Scatter
 from medclust_gui.figures.chart_file import save_chart
 from medclust_gui.figures.drawing import ChartDrawing, Zoom
@@ -141,7 +142,11 @@ class ChartWidget(pg.GraphicsView):
             painter.setPen(pen(SCREEN.accent, 1.3, dashed=True))
             painter.setBrush(tint(SCREEN.accent, 0.12))
             painter.drawPolygon(QPolygonF(self._stroke))
-        if self._current is not None and self.hasFocus():
+        if self._current is None or not self.hasFocus():
+            return
+        if (card := self._points.cards(self.projection).get(self._current)) is not None:
+            outline_card(painter, card.adjusted(-3, -3, 3, 3), pen(SCREEN.ink, dashed=True))
+        else:
             x, y = self._points.x[[self._current]], self._points.y[[self._current]]
             draw_symbols(painter, self.projection.x(x), self.projection.y(y), "ring", 16, SCREEN.accent)
 
@@ -152,6 +157,11 @@ class ChartWidget(pg.GraphicsView):
         with QPainter(picture) as painter:
             drawing.paint(painter)
             chosen = self._points.selectable & np.isin(self._points.ids, self.selection)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for point, card in self._points.cards(drawing.projection).items():
+                if chosen[point]:
+                    outline_card(painter, card, pen(SCREEN.accent, 2))
+                    chosen[point] = False
             if chosen.any():
                 few = chosen.sum() <= 100
                 marks = Scatter(
@@ -160,7 +170,6 @@ class ChartWidget(pg.GraphicsView):
                     symbol="ring" if few else "dot",
                     size=10 if few else None,
                 )
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 LayerPainter(painter, drawing.projection, SCREEN).draw(marks, ["#ffffff"])
         return picture
 
@@ -223,18 +232,10 @@ class ChartWidget(pg.GraphicsView):
             if point is None:
                 event.ignore()  # the widget's own tooltip shows
                 return False
-            QToolTip.showText(event.globalPos(), self._describe(point), self)
+            text = html.escape(self._points.describe(self.projection.chart, point))
+            QToolTip.showText(event.globalPos(), f"<p style='white-space:pre'>{text}</p>", self)
             return True
         return super().viewportEvent(event)
-
-    def _describe(self, point: int) -> str:
-        chart, points = self._layout().chart, self._points
-        lines = [getattr(chart.layers[points.layers[point]], "label", "")]
-        for axis, value in ((chart.x, points.x[point]), (chart.y, points.y[point])):
-            named = 0 <= round(value) < len(axis.categories)
-            text = axis.categories[round(value)] if named else format(value, axis.tick_format or ".5g")
-            lines.append(f"{axis.label}: {text}" if axis.label else text)
-        return "<p style='white-space:pre'>" + html.escape("\n".join(filter(None, lines))) + "</p>"
 
     def _click(self, point: int | None) -> None:
         if point is not None:

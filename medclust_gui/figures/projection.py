@@ -31,6 +31,11 @@ class Projection:
     def down(self, places: np.ndarray | float) -> np.ndarray:
         return np.clip(self.area.bottom() - self.area.height() * _share(places, self.y_span), -FAR, FAR)
 
+    def box(self, x: float, y: float, width: float, height: float) -> QRectF:
+        """The pixels of a box centred on a point."""
+        (left, right), (top, bottom) = self.x([x - width / 2, x + width / 2]), self.y([y - height / 2, y + height / 2])
+        return QRectF(left, top, right - left, bottom - top).normalized()
+
     def shows(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Which of these pixels lie in the plotting area."""
         area = self.area.adjusted(-0.5, -0.5, 0.5, 0.5)

@@ -75,6 +75,9 @@ def _reach(layer: charts.Layer) -> Iterator[tuple[Numbers | float, Numbers | flo
     match layer:
         case charts.Line() | charts.Scatter() | charts.Mark():
             yield layer.x, layer.y
+        case charts.Cards():
+            yield np.add.outer(layer.x, (-layer.width / 2, layer.width / 2)), np.nan
+            yield np.nan, np.add.outer(layer.y, (-layer.height / 2, layer.height / 2))
         case charts.Band():
             yield layer.x, np.append(layer.low, layer.high)
         case charts.Rule():

@@ -66,6 +66,23 @@ def gallery():
             c.Axis(categories=names),
             c.Axis(categories=names),
         ),
+        "cards": c.Chart(
+            [
+                c.Line([0, 0.5, 1], [0, 1, 0], colour=MUTED),
+                c.Cards(
+                    [0.5, 0, 1],
+                    [1, 0, 0],
+                    [(names[1], "90 rows"), (MARKUP, "30 rows"), ("Smoker", "60 rows")],
+                    np.array([[0.5, 0.5], [0.9, 0.1], [0.3, 0.7]]),
+                    ["#56b4e9", "#e69f00"],
+                    width=0.8,
+                    height=0.5,
+                    ids=np.array([7, 8, 9]),
+                ),
+            ],
+            x=c.Axis(ticks=False),
+            y=c.Axis(ticks=False),
+        ),
         "image": c.image_chart(np.hypot(*np.ogrid[:100, :140]), title="Image"),
         "mesh": c.Mesh(rng.normal(size=(300, 12)).cumsum(0), MARKUP, ("Patient", "Attribute", "Value")),
         "space": c.Scatter3D(*blobs(300), ["_first", MARKUP, "Third"], "Three factors", ("Age", "Glucose", MARKUP)),

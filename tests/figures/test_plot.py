@@ -128,3 +128,13 @@ def test_a_surface_turns_by_mouse_and_keys(qtbot, show):
     qtbot.keyClick(widget, Qt.Key.Key_Down)
     assert (widget.angle.azimuth, widget.angle.elevation) == (start.azimuth - 30, start.elevation + 20)
     qtbot.waitUntil(lambda: widget.grab().toImage() != before, timeout=30_000)
+
+
+def test_a_card_is_clicked_anywhere_and_shows_when_selected(qtbot, show):
+    widget = show(gallery()["cards"])
+    with qtbot.waitSignal(widget.point_clicked) as click:
+        qtbot.mouseClick(widget.viewport(), LEFT, pos=pixel(widget, 1.35, -0.2))
+    assert click.args == [1, 9]
+    before = widget.grab().toImage()
+    widget.select([9])
+    assert widget.grab().toImage() != before
