@@ -1,12 +1,12 @@
 """Several clusterings side by side: the four algorithms from one start, or any earlier results."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from medclust_gui.cluster.agreement import best_match, count_table
+from medclust_gui.cluster.agreement import best_match
 from medclust_gui.cluster.cloud import Cloud
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.cluster.cmeans import begin, fit_from, for_given_items
@@ -24,16 +24,23 @@ class Scores:
     silhouette: Silhouette
 
 
-def four_algorithms(
-    items: np.ndarray, settings: ClusterSettings, weights: np.ndarray | None = None, progress: Progress = SILENT
-) -> Iterator[tuple[Clustering, float]]:
-    """What `fit_cmeans` gives for each algorithm, and the seconds it took from the start that they share."""
+def timed_fits(
+    items: np.ndarray,
+    settings: ClusterSettings,
+    weights: np.ndarray | None = None,
+    progress: Progress = SILENT,
+    algorithms: Collection[str] = ALGORITHMS,
+) -> list[tuple[Clustering, float]]:
+    """What `fit_cmeans` gives for each algorithm, and its seconds, which include finding the start that all share."""
+    began = time.perf_counter()
     distinct = distinct_items(items, weights)
-    begun = begin(Cloud.of(distinct), settings, progress=progress.part(0, 0.2))
-    for place, algorithm in enumerate(ALGORITHMS, 1):
-        began = time.perf_counter()
-        fitted = fit_from(begun, replace(settings, algorithm=algorithm), progress.part(place / 5, (place + 1) / 5))
-        yield for_given_items(fitted, distinct), time.perf_counter() - began
+    begun = begin(Cloud.of(distinct), settings, progress=progress.part(0, 0))
+    shared, fits = time.perf_counter() - began, []
+    for place, algorithm in enumerate(algorithms):
+        began, share = time.perf_counter(), progress.part(place / len(algorithms), (place + 1) / len(algorithms))
+        fitted = for_given_items(fit_from(begun, replace(settings, algorithm=algorithm), share), distinct)
+        fits.append((fitted, shared + time.perf_counter() - began))
+    return fits
 
 
 def scores(
@@ -47,12 +54,10 @@ def scores(
     ]
 
 
-def matched_numbers(
-    reference: np.ndarray, labels: np.ndarray, counts: tuple[int, int], weights: np.ndarray
-) -> np.ndarray:
-    """For each cluster of `labels`, the number of its counterpart in `reference`, or a new number if it has none."""
-    match = best_match(count_table(labels, reference, weights, counts[::-1]))
-    match[match < 0] = counts[0] + np.arange(np.count_nonzero(match < 0))
+def matched_numbers(table: np.ndarray) -> np.ndarray:
+    """For each row's cluster, the number of its counterpart among the columns, or a new number if it has none."""
+    match = best_match(table)
+    match[match < 0] = table.shape[1] + np.arange(np.count_nonzero(match < 0))
     return match
 
 

@@ -25,7 +25,6 @@ class Silhouette:
     score: float
     margin: float | None  # half the 95% interval of an estimate; None if the score is exact
     cluster_scores: np.ndarray
-    shares: np.ndarray  # of all items, in each cluster
     profiles: np.ndarray  # clusters × evenly spaced quantiles of their items' silhouettes, best first
 
 
@@ -127,7 +126,7 @@ def _summary(
 ) -> Silhouette:
     scores, profiles = np.full(len(totals), np.nan), np.full((len(totals), _PROFILE_POINTS), np.nan)
     if np.count_nonzero(totals) < 2:
-        return Silhouette(np.nan, None, scores, totals / totals.sum(), profiles)
+        return Silhouette(np.nan, None, scores, profiles)
     for cluster in np.flatnonzero(np.bincount(labels)):
         inside = labels == cluster
         order = widths[inside].argsort()[::-1]
@@ -136,4 +135,4 @@ def _summary(
         profiles[cluster] = falling[running[:-1].searchsorted(np.linspace(0, running[-1], _PROFILE_POINTS))]
     score = float(np.average(widths, weights=weights))
     margin = None if exact else 1.96 * float(np.average((widths - score) ** 2, weights=weights) / weights.sum()) ** 0.5
-    return Silhouette(score, margin, scores, totals / totals.sum(), profiles)
+    return Silhouette(score, margin, scores, profiles)

@@ -11,7 +11,6 @@ from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.cluster.cmeans import begin, fit_from
 from medclust_gui.cluster.distinct import distinct_items
 from medclust_gui.cluster.settings import ClusterSettings
-from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 
@@ -42,35 +41,39 @@ def bootstrap_stability(
     fitted: Clustering,
     settings: ClusterSettings,
     weights: np.ndarray | None = None,
-    draws: int = DRAWS,
     progress: Progress = SILENT,
+    *,
+    draws: int = DRAWS,
+    weights_are_counts: bool = True,
 ) -> Stability:
-    """Redraw the items with replacement, refit from fresh starts, and compare the labels of the original items."""
+    """Redraw the items with replacement, refit from fresh starts, and compare the labels of the original items.
+
+    Weights that are not counts but emphasis go with their item, which a draw then takes or leaves whole.
+    """
     distinct = distinct_items(items, weights)
-    sampled = items.ndim > 1 and items.shape[1] > 1 and np.count_nonzero(distinct.weights) > LARGEST_SAMPLE
+    counts = distinct.weights if weights_are_counts else np.bincount(distinct.inverse, minlength=len(distinct.rows))
+    emphasis = np.divide(distinct.weights, counts, out=np.zeros(len(counts)), where=counts > 0)
+    sampled = distinct.source.shape[1] > 1 and np.count_nonzero(counts) > LARGEST_SAMPLE
     if sampled:
-        distinct = replace(distinct, weights=_redrawn(distinct.weights, LARGEST_SAMPLE, settings.seed))
-    cloud = Cloud.of(distinct)
-    points = distinct.source[distinct.rows[distinct.weights > 0]]
+        counts = _redrawn(counts, LARGEST_SAMPLE, settings.seed)
+    cloud, kept = Cloud.of(replace(distinct, weights=counts * emphasis)), counts * emphasis > 0
+    points, counts, emphasis = distinct.source[distinct.rows[kept]], counts[kept], emphasis[kept]
     labels, count = fitted.assign(points)[0], fitted.n_clusters
-    size = max(round(cloud.total), len(cloud))
+    size = max(round(counts.sum()), len(cloud))
 
     def refit(seed: int) -> np.ndarray:
-        resample = cloud.reweighted(_redrawn(cloud.weights, size, seed))
+        resample = cloud.reweighted(_redrawn(counts, size, seed) * emphasis)
         # A small set can lose so many items to a draw that it cannot fill every cluster.
         again = replace(settings, clusters=min(count, len(resample)), fuzzifier=fitted.fuzzifier, seed=seed)
         stoppable = Progress(stop=progress.stop)
         found = fit_from(begin(resample, again, progress=stoppable), again, stoppable, _TOLERANCE)
-        return count_table(labels, found.assign(points)[0], cloud.weights, (count, count))
+        return count_table(labels, found.assign(points)[0], counts, (count, count))
 
-    if draws < 1:
-        raise UserError("Stability needs at least one draw.")
     seeds = np.random.default_rng(settings.seed).integers(2**31 - 1, size=draws).tolist()
     tables = thread_map(refit, seeds, progress, "Resampling")
     overlaps = np.array([jaccard(table).max(axis=1) for table in tables])
     return Stability(overlaps, float(np.mean([adjusted_rand(table) for table in tables])), bool(sampled))
 
 
-def _redrawn(weights: np.ndarray, size: int, seed: int) -> np.ndarray:
-    chances = weights.astype(np.float64)
-    return np.random.default_rng(seed).multinomial(size, chances / chances.sum()).astype(np.float64)
+def _redrawn(counts: np.ndarray, size: int, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).multinomial(size, counts / counts.sum()).astype(np.float64)

@@ -53,11 +53,10 @@ def test_weights_are_repetitions_even_with_ties_and_lone_items(seed, width, clus
     assert silhouette_scores(items, [labels], counts)[0] == pytest.approx(expected, abs=1e-7)
 
 
-def test_clusters_have_their_own_scores_and_shares():
+def test_clusters_have_their_own_scores():
     items, classes = blobs(500, 3, 3, apart=2)
     found, expected = measured(items, classes), silhouette_samples(items, classes)
     assert_allclose(found.cluster_scores, [expected[classes == cluster].mean() for cluster in range(3)])
-    assert_allclose(found.shares, np.bincount(classes) / 500)
     assert found.margin is None
 
 

@@ -4,9 +4,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import davies_bouldin_score, silhouette_score
 
 from medclust_gui.cluster.advice import advise
+from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cluster.cloud import Cloud
 from medclust_gui.cluster.cmeans import fit_cmeans
-from medclust_gui.cluster.comparison import dissent, four_algorithms, matched_numbers, scores
+from medclust_gui.cluster.comparison import dissent, matched_numbers, scores, timed_fits
 from medclust_gui.cluster.distinct import distinct_items
 from medclust_gui.cluster.elbow import knees
 from medclust_gui.cluster.example_sets import OUTLIER, outlier_sets, simulated_sets
@@ -101,6 +102,14 @@ def test_true_clusters_are_stable_and_cuts_through_a_round_cloud_are_not():
     assert 0.3 < found.adjusted_rand < 0.8
 
 
+def test_a_cluster_that_rests_on_one_emphasised_item_is_not_stable():
+    items, settings = np.vstack([blobs(100, 2, 1)[0], [[60, 60]]]), ClusterSettings("hcm", 2)
+    weights = np.append(np.ones(100), 50)
+    fitted = fit_cmeans(items, settings, weights)
+    assert bootstrap_stability(items, fitted, settings, weights).jaccard[1] == 1
+    assert bootstrap_stability(items, fitted, settings, weights, weights_are_counts=False).jaccard[1] < 0.9
+
+
 def test_stability_copes_with_draws_that_cannot_fill_every_cluster():
     items, settings = np.array([0, 5, 9]), ClusterSettings()
     assert 0.5 < bootstrap_stability(items, fit_cmeans(items, settings), settings).jaccard.mean() < 1
@@ -115,7 +124,7 @@ def test_stability_of_very_many_items_comes_from_a_sample(monkeypatch):
 
 def test_the_four_algorithms_equal_single_fits_and_are_scored_as_scikit_learn_does():
     items, _ = blobs(900, 3, 4, apart=1.5)
-    fits = [fitted for fitted, _ in four_algorithms(items, ClusterSettings())]
+    fits = [fitted for fitted, _ in timed_fits(items, ClusterSettings())]
     for algorithm, fitted, found in zip(ALGORITHMS, fits, scores(items, fits), strict=True):
         assert_array_equal(fitted.centres, fit_cmeans(items, ClusterSettings(algorithm)).centres)
         assert found.davies_bouldin == pytest.approx(davies_bouldin_score(items, fitted.labels))
@@ -124,7 +133,7 @@ def test_the_four_algorithms_equal_single_fits_and_are_scored_as_scikit_learn_do
 
 def test_matching_and_dissent():
     reference, labels = np.array([0, 0, 0, 1, 1]), np.array([2, 2, 1, 0, 0])
-    numbers = matched_numbers(reference, labels, (2, 3), np.ones(5))
+    numbers = matched_numbers(count_table(labels, reference))
     assert numbers.tolist() == [1, 2, 0]
     assert dissent([reference, numbers[labels], np.array([0, 1, 1, 1, 1])]).tolist() == [0, 1, 2, 0, 0]
 

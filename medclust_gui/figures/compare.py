@@ -1,0 +1,80 @@
+"""The pictures of a comparison, for its window and for `--compare`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from medclust_gui.cluster.comparison import dissent
+from medclust_gui.figures.chart import Axis, Chart, Layer, Line, Raster, Scatter, scatters_by_group
+from medclust_gui.figures.chart_file import FORMATS, save_grid
+from medclust_gui.figures.validity import relative_objective, save_charts
+from medclust_gui.formats.table_export import write_csv
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.review.colours import rgb
+from medclust_gui.workflows.comparison import Comparison, compare_algorithms, comparison_figures
+from medclust_gui.workflows.item_map import Page
+from medclust_gui.workflows.study import Study
+from medclust_gui.workflows.validity import sheet_of
+
+_AGREED, _ONE_APART, _DIVIDED = "#59626e", "#ffd23f", "#ff4d6d"
+_OPACITY = 0.6  # of cluster colours over an image
+
+
+def page_charts(comparison: Comparison, number: int) -> tuple[list[Chart], Chart]:
+    """One page as each contender labels it, and where they disagree on it."""
+    page, labellings = comparison.places.page(number), comparison.labels_on(number)
+    opacities = [_OPACITY] * len(comparison.colours)
+    views = [
+        _chart(page, labels, contender.title, comparison.names, comparison.colours, opacities)
+        for contender, labels in zip(comparison.contenders, labellings, strict=True)
+    ]
+    apart = np.where(np.min(labellings, axis=0) < 0, -1, np.minimum(dissent(labellings), 2))
+    names = ("Agree", "Disagree") if len(views) == 2 else ("All agree", "One differs", "More differ")
+    return views, _chart(page, apart, "Where they disagree", names, (_AGREED, _ONE_APART, _DIVIDED), [0, 1, 1])
+
+
+def convergence_curves(comparison: Comparison) -> Chart:
+    lines = []
+    for contender in comparison.contenders:
+        objective = relative_objective(contender.run.clustering)
+        lines.append(Line(np.arange(1, len(objective) + 1), objective, contender.title, markers=len(objective) <= 40))
+    return Chart(lines, "Convergence", Axis("Iteration", whole=True), Axis("Objective, % of last"))
+
+
+def write_files(study: Study, folder: Path, progress: Progress) -> dict[str, Any]:
+    """Fill the subfolder `comparison`, and return the figures for summary.json."""
+    comparison = compare_algorithms(study, progress)
+    figures, number = comparison_figures(comparison), comparison.most_disputed_page()
+    folder = folder / "comparison"
+    folder.mkdir()
+    write_csv(folder / "algorithms.csv", sheet_of("algorithms", figures["results"]))
+    views, disagreement = page_charts(comparison, number)
+    for file_format in FORMATS:
+        save_grid([views[:2], views[2:]], folder / f"algorithms.{file_format}", (520, 440))
+    save_charts({"disagreement": disagreement, "convergence": convergence_curves(comparison)}, folder)
+    return figures
+
+
+def _chart(
+    page: Page, groups: np.ndarray, title: str, names: tuple[str, ...], colours: tuple[str, ...], opacities: list[float]
+) -> Chart:
+    if page.points is not None:
+        scatters = scatters_by_group(page.points, groups, names, colours)
+        # Equal limits in every view, whichever rows a run left out.
+        frame = Scatter(*np.array([page.points.min(axis=0), page.points.max(axis=0)]).T, size=0.01, colour=_AGREED)
+        return Chart([frame, *scatters], title, Axis(page.x_label), Axis(page.y_label))
+    key: list[Layer] = [
+        Scatter([], [], name, colour, symbol="square")
+        for name, colour, opacity in zip(names, colours, opacities, strict=False)
+        if opacity or page.backdrop is None
+    ]
+    tints = np.array([*map(rgb, colours), (0, 0, 0)], np.float32)  # the last is for places without an item
+    if page.backdrop is None:
+        pixels = tints.astype(np.uint8).take(groups, axis=0)
+        return Chart([Raster(pixels, page.x_span), *key], title, Axis(page.x_label), Axis(categories=page.rows))
+    cover = np.array([*opacities, 0], np.float32)[:, None, None]
+    blends = (cover * tints[:, None] + (1 - cover) * np.arange(256)[:, None]).astype(np.uint8)
+    layers = [Raster(blends[groups, page.backdrop], page.x_span), *key]
+    x = Axis(page.x_label, ticks=False)
+    return Chart(layers, f"{title} · {page.caption}", x, Axis(ticks=False), equal_aspect=True)
