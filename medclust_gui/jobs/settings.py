@@ -83,4 +83,4 @@ def _spell(entry: Setting, value: Any) -> str:
         return "yes" if value else "no"
     if entry.value_type is tuple:
         return ", ".join(value) or "none"
-    return f"{value:g}" if entry.value_type is float else str(value)
+    return f"{value:g}" if entry.value_type is float else str(value) or "none"

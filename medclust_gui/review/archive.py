@@ -1,0 +1,83 @@
+"""A zip of one JSON document and the arrays it points to. Nothing in it is ever executed."""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+import zstandard
+
+from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.jobs.files import staged
+
+T = TypeVar("T")
+
+DOCUMENT = "project.json"
+MAX_DOCUMENT_BYTES = 256 * 2**20
+MAX_ARRAY_BYTES = 8 * 2**30  # of all arrays together
+
+
+def write_archive(path: Path, document: object, private: bool = False) -> None:
+    """Store nested dataclasses. An array that occurs twice is stored once."""
+    names: dict[int, tuple[str, np.ndarray]] = {}
+
+    def point_to(value: object) -> object:
+        if isinstance(value, np.generic):
+            return value.item()
+        if not isinstance(value, np.ndarray):
+            raise TypeError(f"a project cannot hold a {type(value).__name__}")
+        return {"array": names.setdefault(id(value), (f"arrays/{len(names)}.npy.zst", value))[0]}
+
+    text = json.dumps(msgspec.to_builtins(document, enc_hook=point_to), ensure_ascii=True)
+    with staged(path) as draft:
+        draft.touch(0o600 if private else 0o666)
+        with zipfile.ZipFile(draft, "w") as archive:
+            archive.writestr(DOCUMENT, text, zipfile.ZIP_DEFLATED)
+            compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
+            for name, array in names.values():
+                with archive.open(name, "w", force_zip64=True) as member, compressor.stream_writer(member) as stream:
+                    np.lib.format.write_array(stream, array, allow_pickle=False)
+
+
+class Archive:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._arrays: dict[str, np.ndarray] = {}
+        if archive.getinfo(DOCUMENT).file_size > MAX_DOCUMENT_BYTES:
+            raise ValueError("its description is too large")
+        self.document: Any = json.loads(archive.read(DOCUMENT))
+
+    def convert(self, part: object, to: type[T]) -> T:
+        """Check a part of the document against a type, and load the arrays it points to."""
+        return msgspec.convert(part, to, dec_hook=lambda _, pointer: self._array(pointer["array"]))
+
+    def _array(self, name: str) -> np.ndarray:
+        if name not in self._arrays:
+            packed = self._archive.read(name)
+            with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
+                np.lib.format.read_magic(stream)
+                shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+            loaded = sum(array.nbytes for array in self._arrays.values())
+            if loaded + np.prod(shape, dtype=float) * dtype.itemsize > MAX_ARRAY_BYTES:
+                raise ValueError(f"its arrays pass the limit of {MAX_ARRAY_BYTES // 2**30} GB")
+            with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
+                self._arrays[name] = np.lib.format.read_array(stream, allow_pickle=False)
+        return self._arrays[name]
+
+
+@contextmanager
+def read_archive(path: Path) -> Iterator[Archive]:
+    """Whatever goes wrong within the block is put down to the file."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield Archive(archive)
+    except UserError:
+        raise
+    except OSError as error:
+        raise FileError(path, f"could not be read: {error.strerror or error}.") from error
+    except Exception as error:
+        raise FileError(path, f"is damaged, or is not a MedClust project ({error}).") from error

@@ -1,0 +1,96 @@
+"""The clusters as the expert sees them: a run, with the expert's groups laid over it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+import numpy as np
+
+from medclust_gui.review.run import Run
+from medclust_gui.review.state import Group
+
+# The Jaccard overlap at which a cluster counts as found again, as in bootstrap stability.
+FITS = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    name: str
+    suggested: str  # what the run called most of its items
+    size: float
+    slot: int  # picks its colour; the number of the run's cluster wherever that is free
+    group: Group | None = None
+
+    @property
+    def confirmed(self) -> bool:
+        return self.group is not None and self.group.confirmed
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    labels: np.ndarray  # for each item, an index into `clusters`
+    clusters: tuple[Cluster, ...]
+    carried: tuple[Group, ...]  # made on another run, and passed on to the clusters that match them
+    misfits: tuple[Group, ...]  # made on another run and matched by no cluster, so kept on their own items
+
+    def members(self, clusters: Sequence[int]) -> np.ndarray:
+        chosen = np.zeros(len(self.clusters), bool)
+        chosen[list(clusters)] = True
+        return chosen[self.labels]
+
+
+def resolve(run: Run, groups: Sequence[Group], members_of: Callable[[Group], np.ndarray]) -> Partition:
+    """`members_of` gives a group's items among those of this run."""
+    found = run.clustering.labels
+    n_found = len(run.suggested)
+    owners: list[Group | None] = [None] * n_found
+    part_of = np.arange(n_found, dtype=np.int16)
+    kept, carried, misfits = [], [], []
+    for group in groups:
+        members = members_of(group)
+        if group.request == run.request or group.carved:
+            kept.append((group, members))
+        elif len(matches := _matching_clusters(run, members)):
+            carried.append(group)
+            for match in matches:
+                owners[match] = group
+            if group.merged:
+                part_of[matches] = matches[0]
+        else:
+            kept.append((group, members))
+            misfits.append(group)
+    parts = part_of[found]
+    for group, members in kept:
+        parts[members] = len(owners)
+        owners.append(group)
+    return Partition(*_list_clusters(run, parts, owners), tuple(carried), tuple(misfits))
+
+
+def _matching_clusters(run: Run, members: np.ndarray) -> np.ndarray:
+    """The clusters that lie mostly within the members, provided that together they are nearly the same items."""
+    labels, sizes = run.clustering.labels, run.prepared.sizes
+    whole = np.bincount(labels, sizes, len(run.suggested))
+    inside = np.bincount(labels[members], sizes[members], len(run.suggested))
+    matches = np.flatnonzero(inside > whole / 2)
+    shared = inside[matches].sum()
+    return matches if shared >= FITS * (whole[matches].sum() + inside.sum() - shared) else matches[:0]
+
+
+def _list_clusters(run: Run, parts: np.ndarray, owners: list[Group | None]) -> tuple[np.ndarray, tuple[Cluster, ...]]:
+    """Drop the emptied parts, and order the rest as the run orders its clusters."""
+    n_found = len(run.suggested)
+    pairs = parts.astype(np.intp) * n_found + run.clustering.labels
+    overlap = np.bincount(pairs, run.prepared.sizes, len(owners) * n_found).reshape(len(owners), n_found)
+    mostly = overlap.argmax(axis=1)
+    order = sorted(np.flatnonzero(np.bincount(parts)), key=lambda part: mostly[part])
+    spare_slots = count(n_found)
+    clusters: list[Cluster] = []
+    for part in order:
+        group, slot = owners[part], int(mostly[part])
+        suggested = run.suggested[slot]
+        cluster = Cluster(group.name if group else suggested, suggested, float(overlap[part].sum()), slot, group)
+        taken = any(other.slot == slot for other in clusters)
+        clusters.append(replace(cluster, slot=next(spare_slots)) if taken else cluster)
+    position = np.zeros(len(owners), np.int16)
+    position[order] = np.arange(len(order))
+    return position[parts], tuple(clusters)

@@ -1,0 +1,157 @@
+"""What a kind of data brings to the shared loop of open, cluster, review, sign and export."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
+
+from medclust_gui.cluster.clustering import Clustering
+from medclust_gui.formats.table_export import Sheet
+from medclust_gui.jobs.cache import StageCache
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.settings import Settings
+from medclust_gui.review.colours import cluster_colour
+from medclust_gui.review.project import Headline
+from medclust_gui.review.run import P, S
+from medclust_gui.review.state import E
+from medclust_gui.workflows.export_settings import ExportSettings
+from medclust_gui.workflows.kinds import KINDS
+
+if TYPE_CHECKING:
+    from medclust_gui.workflows.study import Study
+
+Source = TypeVar("Source")
+
+
+class Kind(ABC, Generic[Source, S, P, E]):
+    name: str
+    options_type: type = Settings  # how to read a file: which series, sheet or encoding
+    settings_type: type
+    prepared_type: type
+    edits_type: type  # called with no arguments, it gives a case without edits
+    export_type: type = ExportSettings
+    standard_names: tuple[str, ...] = ()
+
+    # Opening
+
+    @abstractmethod
+    def read(self, path: Path, options: Any, progress: Progress) -> Source: ...
+
+    @abstractmethod
+    def demo(self, name: str) -> Source: ...
+
+    @abstractmethod
+    def digest(self, source: Source) -> str:
+        """SHA-256 of the data, the same wherever it is moved."""
+
+    def settled_options(self, source: Source, options: Any) -> Any:
+        """Options that read the same data again, with whatever was guessed made explicit."""
+        return options
+
+    def cases_in(self, folder: Path, options: Any) -> list[Path]:
+        """The cases that a folder given to the command line stands for."""
+        suffixes = KINDS[self.name].suffixes
+        return sorted(each for each in folder.rglob("[!.~]*") if each.name.lower().endswith(suffixes)) or [folder]
+
+    # Analysis
+
+    @abstractmethod
+    def prepare(self, source: Source, settings: S, edits: E, cache: StageCache, progress: Progress) -> P:
+        """Turn the source into items. Return the cached object itself when only the clustering's settings changed."""
+
+    def suggest(self, prepared: P, clustering: Clustering) -> tuple[str, ...]:
+        return tuple(f"Cluster {number + 1}" for number in range(len(clustering.centres)))
+
+    @abstractmethod
+    def carry(self, old: P, members: np.ndarray, new: P) -> np.ndarray:
+        """Which items of `new` lie where the members of `old` lie in the source."""
+
+    def settle(self, before: S, wanted: S) -> S:
+        """Let one changed setting bring others along."""
+        return wanted
+
+    # Review
+
+    def check_name(self, name: str) -> None:
+        """Raise a UserError for a name that no cluster may have."""
+
+    def colours(self, study: "Study[Source, S, P, E]") -> list[str]:
+        return [cluster_colour(cluster.slot) for cluster in study.partition.clusters]
+
+    @abstractmethod
+    def cluster_facts(self, study: "Study[Source, S, P, E]") -> dict[str, Sequence[float]]:
+        """A few short columns for the list of clusters: heading, then one number a cluster. Must be quick."""
+
+    def undecided(self, study: "Study[Source, S, P, E]") -> str:
+        """What stands in the way of signing, if anything."""
+        return ""
+
+    def labels(self, study: "Study[Source, S, P, E]") -> np.ndarray:
+        """The result with every edit applied. A signature keeps a copy."""
+        return study.partition.labels
+
+    # Telling and exporting
+
+    def identity(self, source: Source) -> dict[str, str]:
+        """What names the patient, for the screen and the report only."""
+        return {}
+
+    @abstractmethod
+    def description(self, study: "Study[Source, S, P, E]") -> dict[str, str]:
+        """A few facts about the data that name no patient. Also called before there is a run."""
+
+    def notes(self, study: "Study[Source, S, P, E]") -> tuple[str, ...]:
+        """What reading and preparing left out or found odd. Also called before there is a run."""
+        return ()
+
+    @abstractmethod
+    def headline(self, study: "Study[Source, S, P, E]") -> Headline:
+        """Also called before there is a run."""
+
+    def details(self, study: "Study[Source, S, P, E]") -> list[str]:
+        """A few lines that the command line prints under the headline."""
+        return []
+
+    @abstractmethod
+    def summary(self, study: "Study[Source, S, P, E]") -> dict[str, Any]:
+        """This kind's keys of summary.json."""
+
+    @abstractmethod
+    def sheets(self, study: "Study[Source, S, P, E]", export: Any) -> list[Sheet]:
+        """Result tables. Each becomes NAME.csv, and a sheet of tables.xlsx on request."""
+
+    def write_files(self, study: "Study[Source, S, P, E]", folder: Path, export: Any, progress: Progress) -> list[str]:
+        """Write whatever else this kind exports, and return any notes on it."""
+        return []
+
+    def denoising_sample(self, study: "Study[Source, S, P, E]", position: Any, settings: S) -> "DenoisingSample | None":
+        """A piece of the data at the view's position, before and after the pipeline's own denoising."""
+        return None
+
+
+@dataclass(frozen=True, eq=False)
+class DenoisingSample:
+    before: np.ndarray  # 1-D or 2-D
+    after: np.ndarray
+    caption: str
+    unit: str = ""
+    shown_range: tuple[float, float] | None = None  # of the grey scale, for an image
+    step: float = 1.0  # seconds a sample, for a signal
+    sides: tuple[str, str] = ("", "")  # what lies at an image's left and right edge
+
+
+def _cluster(study: "Study", _: Settings, progress: Progress) -> "Study":
+    return study.analysed(progress)
+
+
+@dataclass(frozen=True)
+class Command:
+    """What `medclust NAME` does between opening a case and exporting it."""
+
+    kind: Kind
+    extra_type: type = Settings  # settings beyond the kind's own
+    analyse: Callable[["Study", Any, Progress], "Study"] = _cluster
+    clusters: bool = True  # false leaves out the flags that only a clustering has

@@ -1,0 +1,175 @@
+"""One case at one moment. Every decision returns a new study, so workers and undo can hold on to any of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Generic, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from medclust_gui import __version__
+from medclust_gui.cluster.clustering import Clustering
+from medclust_gui.cluster.cmeans import fit_cmeans
+from medclust_gui.jobs.cache import StageCache
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.review.naming import Naming, clean_name
+from medclust_gui.review.partition import Partition, resolve
+from medclust_gui.review.project import Origin
+from medclust_gui.review.run import P, Run, S
+from medclust_gui.review.state import E, Group, Signature, State, new_request
+from medclust_gui.workflows.kind import Kind, Source
+
+
+@dataclass(frozen=True, eq=False)
+class _Memory:
+    """Shared by all moments of one case."""
+
+    stages: StageCache = field(default_factory=StageCache)
+    partitions: StageCache = field(default_factory=StageCache)  # apart, so that a view never waits for a stage
+    carried: WeakKeyDictionary = field(default_factory=WeakKeyDictionary)
+
+
+@dataclass(frozen=True, eq=False)
+class Study(Generic[Source, S, P, E]):
+    kind: Kind[Source, S, P, E]
+    source: Source
+    origin: Origin
+    state: State[S, P, E]
+    _memory: _Memory = field(default_factory=_Memory, repr=False)
+
+    @property
+    def cache(self) -> StageCache:
+        return self._memory.stages
+
+    @property
+    def run(self) -> Run[S, P]:
+        if self.state.run is None:
+            raise UserError("This case has not been clustered yet.")
+        return self.state.run
+
+    @cached_property
+    def partition(self) -> Partition:
+        run, groups = self.run, self.state.groups
+        return self._memory.partitions.get("partition", (run, groups), lambda: resolve(run, groups, self._members))
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        signature = self.state.signature
+        return signature.labels if signature else self.kind.labels(self)
+
+    @property
+    def status(self) -> str:
+        signature = self.state.signature
+        return f"Signed by {signature.reviewer}, {signature.when}" if signature else "DRAFT, not signed"
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        notes = self.kind.notes(self)
+        if self.state.run is None:
+            return notes
+        misfits = [
+            f"“{group.name}” no longer fits any cluster. It stays on the items it was given to."
+            for group in self.partition.misfits
+        ]
+        return (*notes, *self.run.clustering.notes, *misfits)
+
+    def at(self, state: State[S, P, E]) -> Self:
+        return replace(self, state=state)
+
+    def _changed(self, **changes: Any) -> Self:
+        return self.at(self.state.changed(**changes))
+
+    def _members(self, group: Group[P]) -> np.ndarray:
+        prepared = self.run.prepared
+        if group.prepared is prepared:
+            return group.members
+        known = self._memory.carried.setdefault(group, WeakKeyDictionary())
+        if prepared not in known:
+            known[prepared] = self.kind.carry(group.prepared, group.members, prepared)
+        return known[prepared]
+
+    # Analysis
+
+    def with_settings(self, **changes: Any) -> Self:
+        """The same study wanting other settings. `analysed` then brings the run up to date."""
+        before = self.state.settings
+        wanted = self.kind.settle(before, replace(before, **changes))
+        return self if wanted == before else self._changed(settings=wanted, request=new_request())
+
+    def analysed(self, progress: Progress = SILENT) -> Self:
+        if not self.state.stale:
+            return self
+        settings = self.state.settings
+        prepared = self.kind.prepare(self.source, settings, self.state.edits, self.cache, progress.part(0, 0.8))
+        clustering = fit_cmeans(prepared.space, settings, prepared.weights, progress=progress.part(0.8, 1))
+        study = self._with_run(prepared, clustering)
+        _ = study.partition  # carrying names to new items can be slow, so it belongs to the job
+        return study
+
+    def adopting(self, settings: S, clustering: Clustering, prepared: P | None = None) -> Self:
+        """Take up a clustering that a sweep or a comparison has already made."""
+        wanting = self._changed(settings=settings, request=new_request())
+        return wanting._with_run(prepared or self.run.prepared, clustering)
+
+    def _with_run(self, prepared: P, clustering: Clustering) -> Self:
+        state = self.state
+        run = Run(state.request, state.settings, prepared, clustering, self.kind.suggest(prepared, clustering))
+        return self._changed(run=run)
+
+    # Decisions
+
+    def edited(self, reanalyse: bool = False, **changes: Any) -> Self:
+        """Change fields of the kind's edits. Pass `reanalyse` when `prepare` depends on them."""
+        edits: Any = self.state.edits
+        return self._changed(
+            edits=replace(edits, **changes), request=new_request() if reanalyse else self.state.request
+        )
+
+    def named(self, names: Mapping[int, str]) -> Self:
+        for name in names.values():
+            self.kind.check_name(clean_name(name))
+        return self._changed(groups=self._naming.name(names))
+
+    def all_confirmed(self) -> Self:
+        waiting = {at: cluster.name for at, cluster in enumerate(self.partition.clusters) if not cluster.confirmed}
+        return self.named(waiting) if waiting else self
+
+    def merged(self, clusters: Sequence[int]) -> Self:
+        return self._changed(groups=self._naming.merge(clusters))
+
+    def split(self, cluster: int, progress: Progress = SILENT) -> Self:
+        return self._changed(groups=self._naming.split(cluster, progress))
+
+    def released(self, clusters: Sequence[int]) -> Self:
+        return self._changed(groups=self._naming.release(clusters))
+
+    def without_misfits(self) -> Self:
+        return self._changed(groups=tuple(group for group in self.state.groups if group not in self.partition.misfits))
+
+    @property
+    def _naming(self) -> Naming:
+        return Naming(self.run, self.partition, self.state.groups)
+
+    def check_signable(self) -> None:
+        if self.state.stale:
+            raise UserError("The result shown is not yet that of the present settings, so it cannot be signed.")
+        if undecided := self.kind.undecided(self):
+            raise UserError(undecided)
+
+    def signed(self, reviewer: str, comment: str = "") -> Self:
+        self.check_signable()
+        if not reviewer.strip():
+            raise UserError("Signing needs the reviewer's name.")
+        signature = Signature(
+            reviewer=" ".join(reviewer.split()),
+            time=datetime.now().astimezone().isoformat(timespec="seconds"),
+            comment=comment.strip(),
+            settings=self.run.settings.in_words(),
+            software=f"MedClust {__version__}",
+            input_sha256=self.origin.sha256,
+            labels=self.labels,
+        )
+        return self.at(replace(self.state, signature=signature))
