@@ -1,0 +1,89 @@
+"""One input, from its file to its finished folder. This is the job that a batch hands to its workers."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from medclust_gui.figures.case_export import export_case
+from medclust_gui.jobs.crash_log import log_crash
+from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.jobs.files import staged
+from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.settings import Settings, declared, setting
+from medclust_gui.workflows.batch.folders import Place, still_replaceable, write_receipt
+from medclust_gui.workflows.export_settings import ExportSettings
+from medclust_gui.workflows.kinds import command_named
+from medclust_gui.workflows.opening import open_demo, open_study
+from medclust_gui.workflows.study import Study
+
+
+@dataclass(frozen=True)
+class Extras(Settings):
+    """Each is written by `write_files(study, folder, progress)` of the module in `figures` that bears its name."""
+
+    validity: bool = setting(False, "Validity", "Sweep 2 to 12 clusters, and write the indices and their plots.")
+    compare: bool = setting(False, "Comparison", "Run all four algorithms, and write how they differ.")
+    denoising: bool = setting(False, "Denoising", "Draw a sample before and after denoising, with its regularity.")
+
+
+@dataclass(frozen=True)
+class Request:
+    command: str
+    options: Settings
+    settings: dict[str, Any]  # only those that were asked for
+    extra: Settings
+    export: ExportSettings
+    extras: Extras
+
+
+@dataclass(frozen=True)
+class Task:
+    request: Request
+    path: Path
+    demo: str | None
+    place: Place
+
+    @property
+    def shown(self) -> str:
+        return self.path.name if self.demo is not None else str(self.path)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    lines: tuple[str, ...] = ()  # the headline, then details
+    error: str = ""
+
+
+def run_case(task: Task, progress: Progress = SILENT) -> Outcome:
+    try:
+        return Outcome(_process(task, progress))
+    except FileError as error:
+        return Outcome(error=str(error))
+    except UserError as error:
+        return Outcome(error=f"{task.shown}: {error}")
+    except Exception as error:
+        return Outcome(error=f"{task.shown}: unexpected error ({error}). Please report this:\n{log_crash(error)}")
+
+
+def _process(task: Task, progress: Progress) -> tuple[str, ...]:
+    request = task.request
+    command = command_named(request.command)
+    if task.demo is None:
+        study = open_study(task.path, command.kind.name, request.options, progress.part(0, 0.2))
+    else:
+        study = open_demo(command.kind.name, task.demo)
+    study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
+    with staged(task.place.folder) as draft:
+        draft.mkdir()
+        extras = _write_extras(study, draft, request.extras, progress.part(0.8, 0.8))
+        summary = export_case(study, draft, task.place.folder, request.export, progress.part(0.8, 1), extras)
+        write_receipt(task.place, draft)
+        if not still_replaceable(task.place):
+            raise FileError(task.place.folder, "was changed while this case ran, so it was left as it is.")
+    return (summary["headline"]["text"], *study.kind.details(study), *summary["notes"])
+
+
+def _write_extras(study: Study, folder: Path, extras: Extras, progress: Progress) -> dict[str, Any]:
+    wanted = [entry.name for entry in declared(Extras) if getattr(extras, entry.name)]
+    return {name: import_module(f"medclust_gui.figures.{name}").write_files(study, folder, progress) for name in wanted}

@@ -1,0 +1,120 @@
+"""`medclust ct`, `eeg`, `table`, `risk` and `tree`: from the arguments to the lines on the terminal."""
+
+import argparse
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import fields
+from pathlib import Path
+
+from medclust_gui.cli.case import Extras, Outcome, Request, Task, run_case
+from medclust_gui.cli.flags import add_flags, given
+from medclust_gui.cluster.settings import ClusterSettings
+from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.wavelets.settings import DenoiseSettings
+from medclust_gui.workflows.batch.folders import plan_places
+from medclust_gui.workflows.batch.worklist import projects_in, write_spreadsheet
+from medclust_gui.workflows.kind import Command, Kind
+from medclust_gui.workflows.kinds import COMMANDS, KINDS, command_named
+
+
+def run_command(name: str, arguments: Sequence[str]) -> bool:
+    """Whether every input was done."""
+    command = command_named(name)
+    asked = _parser(name, command).parse_intermixed_args(arguments)
+    tasks = _plan(_request(name, command, asked), command.kind, asked)
+    if len(tasks) == 1 and not asked.scheduler:
+        return _tell(tasks[0], run_case(tasks[0]), in_full=True)
+    return _run_batch(tasks, asked)
+
+
+def _parser(name: str, command: Command) -> argparse.ArgumentParser:
+    kind = command.kind
+    parser = argparse.ArgumentParser(
+        prog=f"medclust {name}",
+        usage=f"medclust {name} INPUT... -o DIR [options]",
+        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}. Exit status: 0 all done, 2 some input refused.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("inputs", nargs="+", metavar="INPUT", help="A file, a folder, a project, or the word demo.")
+    parser.add_argument("-o", "--output", required=True, type=Path, metavar="DIR", help="Gets a folder for each input.")
+    only_for_clustering = [field.name for field in (*fields(ClusterSettings), *fields(DenoiseSettings))]
+    add_flags(parser, "reading", kind.options_type)
+    add_flags(parser, "analysis", kind.settings_type, skip=() if command.clusters else only_for_clustering)
+    add_flags(parser, name, command.extra_type)
+    add_flags(parser, "exports", kind.export_type)
+    if command.clusters:
+        add_flags(parser, "choosing and comparing", Extras)
+    batch = parser.add_argument_group("several inputs")
+    batch.add_argument("--workers", type=int, metavar="N", help="Default: as many as cores and memory allow.")
+    batch.add_argument(
+        "--scheduler", metavar="ADDRESS", help="Run on this Dask cluster, which must see the same files."
+    )
+    batch.add_argument("--again", action="store_true", help="Redo the cases that an earlier run finished.")
+    return parser
+
+
+def _request(name: str, command: Command, asked: argparse.Namespace) -> Request:
+    kind = command.kind
+    settings = given(asked, kind.settings_type)
+    kind.settle(kind.settings_type(), kind.settings_type(**settings))  # a bad value is refused once, not for each case
+    if asked.workers is not None and asked.workers < 1:
+        raise UserError("--workers must be 1 or more.")
+    options, extra, export, extras = (
+        made(**given(asked, made)) for made in (kind.options_type, command.extra_type, kind.export_type, Extras)
+    )
+    return Request(name, options, settings, extra, export, extras)
+
+
+def _plan(request: Request, kind: Kind, asked: argparse.Namespace) -> list[Task]:
+    demos = {"demo": ""} | {f"demo-{name}": name for name in KINDS[kind.name].demos}
+    cases: dict[Path, tuple[Path, str | None]] = {}
+    for word in asked.inputs:
+        path = Path(word)
+        found = (
+            [path] if word in demos or not path.is_dir() else projects_in(path) or kind.cases_in(path, request.options)
+        )
+        for case in found:
+            cases.setdefault(case.resolve(), (case.absolute() if asked.scheduler else case, demos.get(word)))
+    try:
+        asked.output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(asked.output, f"cannot hold the results: {error.strerror}.") from error
+    resume = len(cases) > 1 and not asked.again
+    output = asked.output.absolute() if asked.scheduler else asked.output
+    places = plan_places([path for path, _ in cases.values()], repr(request), output, resume)
+    return [Task(request, path, demo, place) for (path, demo), place in zip(cases.values(), places, strict=True)]
+
+
+def _run_batch(tasks: list[Task], asked: argparse.Namespace) -> bool:
+    from tqdm import tqdm
+
+    waiting = [task for task in tasks if not task.place.done]
+    if len(waiting) < len(tasks):
+        print(f"{len(tasks) - len(waiting)} of {len(tasks)} cases are already done. --again redoes them.")
+    refused = {}
+    with tqdm(total=len(tasks), initial=len(tasks) - len(waiting), unit="case", disable=None) as bar:
+        for task, outcome in _outcomes(waiting, asked):
+            outcome = outcome or Outcome(error=f"{task.shown}: its worker died, perhaps for lack of memory.")
+            with bar.external_write_mode():
+                if not _tell(task, outcome, in_full=False):
+                    refused[task.place.folder.name] = outcome.error
+            bar.update()
+    print(f"{len(tasks) - len(refused)} done, {len(refused)} refused: {write_spreadsheet(asked.output, refused)}")
+    return not refused
+
+
+def _outcomes(tasks: list[Task], asked: argparse.Namespace) -> Iterator[tuple[Task, Outcome | None]]:
+    from medclust_gui.workflows.batch import pools
+
+    if asked.scheduler:
+        return pools.on_cluster(run_case, tasks, asked.scheduler)
+    return pools.in_processes(run_case, tasks, asked.workers or pools.affordable_workers())
+
+
+def _tell(task: Task, outcome: Outcome, in_full: bool) -> bool:
+    if outcome.error:
+        print(f"medclust: {outcome.error}", file=sys.stderr, flush=True)
+        return False
+    headline, *details = outcome.lines
+    print(f"{task.place.folder}: {headline}", *(details if in_full else ()), sep="\n  ", flush=True)
+    return True

@@ -1,0 +1,32 @@
+"""A whole export, the same from the window and from the command line."""
+
+from pathlib import Path
+from typing import Any
+
+from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.workflows.export import write_results, write_summary
+from medclust_gui.workflows.export_settings import ExportSettings
+from medclust_gui.workflows.kinds import PROJECT_SUFFIX
+from medclust_gui.workflows.opening import save_study
+from medclust_gui.workflows.study import Study
+
+
+def export_case(
+    study: Study,
+    folder: Path,
+    home: Path,
+    export: ExportSettings,
+    progress: Progress = SILENT,
+    extras: dict[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Fill `folder`, which is about to become `home`, and return the summary."""
+    summary = write_results(study, folder, export, progress.part(0, 0.6)) | (extras or {})
+    if export.report or export.plots:
+        from medclust_gui.figures.report import write_report
+
+        write_report(study, folder, export, progress.part(0.6, 0.9))
+    if not export.anonymous:  # a project holds the path of its data and the reviewer's comment
+        progress(0.9, "Writing the project")
+        save_study(study, folder / f"{home.name}{PROJECT_SUFFIX}", home=home)
+    write_summary(summary, folder)
+    return summary

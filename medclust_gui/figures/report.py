@@ -1,0 +1,67 @@
+"""The frame of every report: whose it is, how it was made and who signed it. The kind supplies the results."""
+
+import re
+from importlib import import_module
+from pathlib import Path
+
+from medclust_gui import INTENDED_USE, __version__
+from medclust_gui.figures.chart_file import FORMATS, save_chart
+from medclust_gui.figures.document import Block, Charts, Document, Facts, Heading, Notice, Paragraph
+from medclust_gui.figures.pdf import write_pdf
+from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.workflows.export_settings import ExportSettings
+from medclust_gui.workflows.kinds import KINDS
+from medclust_gui.workflows.study import Study
+
+
+def write_report(study: Study, folder: Path, export: ExportSettings, progress: Progress = SILENT) -> None:
+    """Write whichever of the PDF and its plots is asked for."""
+    progress(0, "Writing the report")
+    document = report_document(study, export.anonymous)
+    if export.report:
+        write_pdf(document, folder / "report.pdf", progress)
+    if export.plots:
+        (folder / "plots").mkdir()
+        charts = [chart for block in document.blocks if isinstance(block, Charts) for chart in block.charts]
+        for number, chart in enumerate(charts, 1):
+            progress(number / len(charts), "Drawing the plots")
+            words = "-".join(re.findall(r"[a-z0-9]+", chart.title.lower()))[:50]
+            for suffix in FORMATS:
+                save_chart(chart, folder / "plots" / f"{number:02}-{words}.{suffix}")
+
+
+def report_document(study: Study, anonymous: bool) -> Document:
+    kind = study.kind
+    identity = {} if anonymous else kind.identity(study.source)
+    results = import_module(f"medclust_gui.figures.{kind.name}.report").blocks(study, anonymous)
+    return Document(
+        f"{KINDS[kind.name].title} report",
+        [
+            Facts([*identity.items(), *kind.description(study).items(), ("Status", study.status)], columns=2),
+            *results,
+            *_method(study),
+            *_signature(study, anonymous),
+        ],
+        header="Identity left out" if anonymous else " · ".join(list(identity.values())[:2]),
+        footer=f"MedClust {__version__} · {INTENDED_USE}",
+        draft=study.state.signature is None,
+    )
+
+
+def _method(study: Study) -> list[Block]:
+    signature = study.state.signature
+    settings = signature.settings if signature else study.state.settings.in_words()
+    blocks: list[Block] = [Heading("Method"), *(Paragraph(note, small=True) for note in study.notes)]
+    if study.state.run is not None:
+        blocks.append(Paragraph("; ".join(f"{label}: {value}" for label, value in settings.items()) + ".", small=True))
+    return [*blocks, Paragraph(f"SHA-256 of the input: {study.origin.sha256}", small=True)]
+
+
+def _signature(study: Study, anonymous: bool) -> list[Block]:
+    signature = study.state.signature
+    if signature is None:
+        return [Heading("Signature"), Notice("DRAFT. This report has not been signed.")]
+    facts = [("Reviewer", signature.reviewer), ("Signed", signature.when), ("Software", signature.software)]
+    if signature.comment:
+        facts.append(("Comment", "Left out with the identity" if anonymous else signature.comment))
+    return [Heading("Signature"), Facts(facts)]

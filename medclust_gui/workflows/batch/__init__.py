@@ -1,0 +1,1 @@
+"""Many cases at once: their folders, their workers and the list of their results."""
