@@ -1,0 +1,34 @@
+"""Starts the window."""
+
+import gc
+import sys
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from medclust_gui.ui.main_window import MainWindow
+from medclust_gui.ui.theme import apply_theme
+
+
+def run_window(path: str | None) -> int:
+    application = QApplication(["medclust"])
+    application.setApplicationName("MedClust")
+    application.setDesktopFileName("medclust")
+    apply_theme(application)
+    sys.setswitchinterval(0.0005)  # the UI thread gets the interpreter back quickly from a busy worker
+    window = MainWindow()
+    sys.excepthook = lambda _type, error, _trace: QTimer.singleShot(0, window, lambda: window.report_crash(error))
+    window.show()
+    gc.freeze()  # what is loaded by now stays, and collections need not walk it
+    QTimer.singleShot(0, window, lambda: _begin(window, path))
+    return application.exec()
+
+
+def _begin(window: MainWindow, path: str | None) -> None:
+    if window.opener.offer_recovery() or path is None:
+        return
+    if path == "demo" and not Path(path).exists():
+        window.opener.open_demo("ct")
+    else:
+        window.opener.open(Path(path))

@@ -1,0 +1,112 @@
+"""Saving and exporting the open case."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QObject, Signal
+from PySide6.QtGui import QImage, QImageWriter
+from PySide6.QtWidgets import QWidget
+
+from medclust_gui.figures.case_export import export_case
+from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.jobs.files import free_path, staged
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.ui import dialogs
+from medclust_gui.ui.controls import label
+from medclust_gui.ui.session import Session
+from medclust_gui.ui.settings_form import SettingsForm
+from medclust_gui.ui.workspace import Workspace
+from medclust_gui.workflows.export_settings import ExportSettings
+from medclust_gui.workflows.kinds import PROJECT_SUFFIX
+from medclust_gui.workflows.opening import save_study, study_name
+from medclust_gui.workflows.study import Study
+
+
+class CaseFiles(QObject):
+    saved = Signal(Path)
+
+    def __init__(self, window: QWidget, session: Session, workspace: Workspace) -> None:
+        super().__init__(session)
+        self._window, self._session, self._workspace = window, session, workspace
+        self._export = session.study.kind.export_type(report=True)
+
+    def settle_unsaved(self, then: Callable[[], object]) -> None:
+        """Call `then` once no work would be lost by it."""
+        if not self._session.unsaved:
+            then()
+            return
+        answer = dialogs.ask(self._window, "This case has unsaved work.", ["Save", "Discard", dialogs.CANCEL])
+        if answer == "Save":
+            self.save(partial(self.settle_unsaved, then))
+        elif answer == "Discard":
+            then()
+
+    def save(self, then: Callable[[], object] | None = None) -> None:
+        if self._session.project is None:
+            self.save_as(then)
+        else:
+            self._write(self._session.project, then)
+
+    def save_as(self, then: Callable[[], object] | None = None) -> None:
+        suggestion = self._session.project or study_name(self._session.study) + PROJECT_SUFFIX
+        if path := dialogs.pick_new_file(self._window, "Save project", suggestion):
+            self._write(path, then)
+
+    def export(self) -> None:
+        study = self._session.study
+        form = SettingsForm(self._export)
+        intro = label("The results, their tables and a summary go into a new folder. Also write:")
+        status = label(study.status, "good" if study.state.signature else "notice")
+        if not dialogs.confirmed(self._window, "Export", "Choose where…", status, intro, form):
+            return
+        self._export = replace(self._export, **form.values())
+        if parent := dialogs.pick_folder(self._window, "Make the export's folder in"):
+            job = partial(_export, study, parent, self._export)
+            self._session.submit("export", job, lambda folder: self._say(f"Exported to {folder}"), essential=True)
+
+    def save_picture(self) -> None:
+        picture, source = self._workspace.picture().toImage(), self._session.study.origin.path
+        if path := dialogs.pick_new_file(self._window, "Save view", "view.png"):
+            job = partial(_write_picture, picture, path, source)
+            self._session.submit("picture", job, lambda _: self._say(f"Saved {path}"), essential=True)
+
+    def _write(self, path: Path, then: Callable[[], object] | None) -> None:
+        session = self._session
+        study, serial = session.study, session.history.serial
+
+        def finish(_: None) -> None:
+            session.project, session.saved_serial = path, serial
+            self._say(f"Saved {path}")
+            self.saved.emit(path)
+            if then is not None:
+                then()
+
+        def offer_elsewhere(error: UserError) -> None:
+            text = f"{error}\n\nYour work is still open, and any earlier copy is unchanged."
+            if dialogs.ask(self._window, text, ["Save elsewhere…", dialogs.CANCEL]) != dialogs.CANCEL:
+                self.save_as(then)
+
+        session.submit("save", lambda _: save_study(study, path), finish, offer_elsewhere, essential=True, quiet=True)
+
+    def _say(self, text: str) -> None:
+        self._session.said.emit(text)
+
+
+def _export(study: Study, parent: Path, export: ExportSettings, progress: Progress) -> Path:
+    name = f"case-{study.origin.sha256[:8]}" if export.anonymous else study_name(study)
+    folder = free_path(parent / name)
+    with staged(folder) as draft:
+        draft.mkdir()
+        export_case(study, draft, folder, export, progress)
+    return folder
+
+
+def _write_picture(picture: QImage, path: Path, source: Path | None, _: Progress) -> None:
+    if source is not None and path.exists() and path.resolve().is_relative_to(source):
+        raise FileError(path, "is part of the open case, and input is never overwritten.")
+    encoded = QBuffer()
+    QImageWriter(encoded, b"png").write(picture)
+    with staged(path) as draft:
+        draft.write_bytes(encoded.data().data())

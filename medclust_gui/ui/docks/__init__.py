@@ -1,0 +1,1 @@
+"""The panels around the centre view, shared by every kind of data."""

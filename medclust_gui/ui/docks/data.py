@@ -1,0 +1,31 @@
+"""The Data panel: what is open, and what was odd about it."""
+
+from PySide6.QtWidgets import QFormLayout, QWidget
+
+from medclust_gui.ui.controls import column, label, show_text
+from medclust_gui.ui.session import Session
+
+
+class DataPanel(QWidget):
+    def __init__(self, session: Session, own: QWidget | None) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: dict[str, str] = {}
+        self._facts = QFormLayout(verticalSpacing=2)
+        self.notes = label(tone="muted")
+        self.setLayout(column(self._facts, *([own] if own else []), self.notes, None, margin=8))
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        study = self._session.study
+        facts = study.kind.identity(study.source) | study.kind.description(study)
+        if facts != self._shown:
+            self._shown = facts
+            while self._facts.rowCount():
+                self._facts.removeRow(0)
+            for name, value in facts.items():
+                shown = label(value)
+                shown.setMinimumWidth(1)  # or one long word would widen the dock
+                self._facts.addRow(label(name, "muted", wrap=False), shown)
+        show_text(self.notes, "\n".join(f"• {note}" for note in study.notes))

@@ -1,0 +1,224 @@
+"""The window, which holds one case at a time."""
+
+import gc
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+
+from medclust_gui.jobs.crash_log import log_crash
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.ui import dialogs
+from medclust_gui.ui.controls import action, fill
+from medclust_gui.ui.dock_layout import DockLayout
+from medclust_gui.ui.docks.worklist import WorklistPanel
+from medclust_gui.ui.help import show_about, show_crash, show_shortcuts
+from medclust_gui.ui.opener import Opener
+from medclust_gui.ui.recent import RecentMenu
+from medclust_gui.ui.status_bar import StatusBar
+from medclust_gui.ui.welcome import welcome_page
+from medclust_gui.ui.workers import Workers
+from medclust_gui.workflows.kinds import KINDS, is_project
+
+if TYPE_CHECKING:
+    from medclust_gui.ui.case_panels import Case
+    from medclust_gui.workflows.study import Study
+
+MENUS = ("&File", "&Edit", "&Review", "&Analysis", "&View", "E&xamples", "&Help")
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__(acceptDrops=True)
+        self.resize(1600, 1000)
+        self.case: Case | None = None
+        self.workers = Workers(self)
+        self.opener = Opener(self, self.workers)
+        self.worklist = WorklistPanel(self.workers)
+        self.recent = RecentMenu(self, self.opener.open)
+        self.status_bar = StatusBar(self.workers)
+        self.setStatusBar(self.status_bar)
+        self._centre = QStackedWidget()
+        self._centre.addWidget(welcome_page(self.opener))
+        self.setCentralWidget(self._centre)
+        self.docks = DockLayout(self)
+        self.docks.put("Worklist", self.worklist)
+        self.docks.restore()
+        self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in MENUS}
+        self._before, self._after = self._standing_entries()
+        self._may_close = self._reporting = False
+
+        self.workers.refused.connect(self._tell)
+        self.worklist.chosen.connect(self.opener.open)
+        self.opener.opened.connect(self._arrive)
+        self.opener.recovered.connect(self._recover)
+        self.opener.listed.connect(self._list)
+        self._show_case(None)
+
+    def report_crash(self, error: BaseException) -> None:
+        report = log_crash(error)
+        if not self._reporting:  # an error while painting would otherwise stack up messages
+            self._reporting = True
+            if self.case is not None:
+                self.case.autosave.write()
+            show_crash(self, report)
+            self._reporting = False
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.opener.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.workers.finish_essential()
+        if self.case is not None and self.case.session.unsaved and not self._may_close:
+            event.ignore()
+            self._when_settled(self._close_for_good)
+            return
+
+        self.docks.remember()
+        self._show_case(None)
+        self.workers.shut_down()
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)
+
+    def _standing_entries(self) -> tuple[dict[str, list], dict[str, list]]:
+        """What each menu holds before and after the entries of the open case."""
+        demos = QMenu("Open &demo", self)
+        for kind, listing in KINDS.items():
+            for name, shows in listing.demos.items():
+                opening = partial(self.opener.open_demo, kind, name)
+                demos.addAction(action(self, f"{listing.title}: {shows}", "Synthetic data", opening))
+        before: dict[str, list] = {
+            "File": [
+                action(
+                    self, "&Open file…", "Open a scan, recording, table or project", self.opener.pick_file, "Ctrl+O"
+                ),
+                action(
+                    self, "Open &folder…", "Open a DICOM folder or a batch", self.opener.pick_folder, "Ctrl+Shift+O"
+                ),
+                self.recent,
+                demos,
+                self.worklist.next,
+            ],
+            "Help": [
+                action(self, "&Keys and mouse", "List the shortcuts", self._show_shortcuts, "F1"),
+                action(self, "&About MedClust", "Version and intended use", partial(show_about, self)),
+            ],
+        }
+        close = action(self, "&Close case", "Close the case", lambda: self._when_settled(self._close_case), "Ctrl+W")
+        centre = action(self, "Centre view", "Give the keyboard to the centre view", self._focus_centre, "Ctrl+0")
+        after: dict[str, list] = {
+            "File": [close, action(self, "&Quit", "Close MedClust", self.close, "Ctrl+Q")],
+            "Analysis": [self.status_bar.cancel],
+            "View": [centre, *self.docks.menu_entries()],
+        }
+        return before, after
+
+    def _fill_menus(self) -> None:
+        own = self.case.menus() if self.case else {}
+        for name, menu in self.menus.items():
+            for entry in menu.actions():
+                menu.removeAction(entry)
+            fill(menu, [*self._before.get(name, []), None, *own.get(name, []), None, *self._after.get(name, [])])
+            menu.setToolTipsVisible(True)
+            menu.setEnabled(any(not entry.isSeparator() for entry in menu.actions()))
+
+    def _when_settled(self, then: Callable[[], object]) -> None:
+        if self.case is None:
+            then()
+        else:
+            self.case.files.settle_unsaved(then)
+
+    def _arrive(self, study: "Study", path: Path | None) -> None:
+        if path is not None:
+            self.recent.add(path)
+        project = path if path is not None and is_project(path) else None
+        saved_before = self.case and self.case.session.saved_serial
+
+        def show() -> None:
+            session = self.case and self.case.session
+            if session and project and session.project == project and session.saved_serial != saved_before:
+                self.opener.open(project)  # it was saved over a moment ago, so what was read is out of date
+            else:
+                self._open_case(study, project, None)
+
+        self._when_settled(show)
+
+    def _recover(self, study: "Study", autosave: Path) -> None:
+        self._when_settled(partial(self._open_case, study, None, autosave))
+
+    def _list(self, entries: list) -> None:
+        self.worklist.show_entries(entries)
+        self.docks.reveal("Worklist")
+        self.opener.open(self.worklist.upcoming or entries[0].project)
+
+    def _open_case(self, study: "Study", project: Path | None, recovered: Path | None) -> None:
+        from medclust_gui.ui.case_panels import Case
+
+        case = Case(self, self.workers, study, project, recovered)
+        case.session.changed.connect(self._show_status)
+        case.session.said.connect(self.status_bar.say)
+        case.session.refused.connect(self._tell)
+        case.session.reopen_wanted.connect(self._reopen)
+        case.files.saved.connect(self._follow_save)
+        self._show_case(case)
+        case.session.analyse()
+        self.opener.load_ahead(self.worklist.upcoming)
+
+    def _close_case(self) -> None:
+        self._show_case(None)
+
+    def _show_case(self, case: "Case | None") -> None:
+        old, self.case = self.case, case
+        for name in self.docks.docks.keys() - {"Worklist"}:
+            title = case.workspace.review_title if case and name == "Review" else ""
+            self.docks.put(name, case.panels[name] if case else None, title)
+        self._fill_menus()
+        self.status_bar.offer(*([case.sign, case.export] if case else []))
+        if old is not None:
+            self._centre.removeWidget(old.centre)
+            old.close()
+            QTimer.singleShot(200, self, gc.collect)  # its views refer to each other, and hold the whole scan
+        if case is not None:
+            self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
+            self._focus_centre()
+        self.worklist.follow(case.session.project if case else None)
+        self._show_status()
+
+    def _show_status(self) -> None:
+        if self.case is None:
+            self.setWindowTitle("MedClust")
+            self.status_bar.show_status("", False)
+            return
+        session = self.case.session
+        path = session.project or session.study.origin.path
+        self.setWindowTitle(f"{path.name if path else 'Synthetic demo'}{' •' if session.unsaved else ''} – MedClust")
+        self.status_bar.show_status(session.study.status, session.study.state.signature is not None)
+
+    def _follow_save(self, project: Path) -> None:
+        self.recent.add(project)
+        self.worklist.follow(project)
+        self._show_status()
+
+    def _reopen(self, options: Any) -> None:
+        if self.case is not None and (path := self.case.session.study.origin.path) is not None:
+            self.opener.open(path, options)
+
+    def _focus_centre(self) -> None:
+        if self.case is not None:
+            self.case.workspace.setFocus()
+
+    def _show_shortcuts(self) -> None:
+        show_shortcuts(self, self.menus, self.case.workspace.gestures if self.case else {})
+
+    def _tell(self, error: UserError) -> None:
+        dialogs.tell(self, str(error))

@@ -1,0 +1,79 @@
+"""The centre view that a kind of data brings: `ui.<kind>.workspace.WORKSPACE`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any, ClassVar
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QPixmap
+from PySide6.QtWidgets import QMenu, QWidget
+
+from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.jobs.settings import declared
+from medclust_gui.ui import dialogs
+from medclust_gui.ui.controls import label
+from medclust_gui.ui.session import Session
+from medclust_gui.ui.settings_form import SettingsForm
+
+MenuEntries = list[QAction | QMenu | None]
+
+
+class Workspace(QWidget):
+    """Made anew for each case, before its first run. It draws `session.study` and sends decisions to the session."""
+
+    position_changed = Signal()
+
+    review_title: ClassVar[str] = ""  # of the dock that holds `review_panel`
+    gestures: ClassVar[Mapping[str, str]] = {}  # for F1: the mouse, and keys that belong to no menu
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    @property
+    def position(self) -> Any:
+        """Where the view is, as the kind's `denoising_sample` takes it."""
+        return None
+
+    def data_panel(self) -> QWidget | None:
+        """Goes under the facts in the Data panel."""
+        return None
+
+    def review_panel(self) -> QWidget | None:
+        return None
+
+    def menus(self) -> dict[str, MenuEntries]:
+        """Entries for the menus "File", "Review" and "View"."""
+        return {}
+
+    def picture(self) -> QPixmap:
+        return self.grab()
+
+    def item_view(self) -> QWidget | None:
+        """A new view for a comparison, linked to this one, or None to compare on the principal components.
+
+        It has `show_items(prepared, colours)`, with one row of red, green, blue and alpha bytes for each item.
+        """
+        return None
+
+    @classmethod
+    def ask_options(cls, parent: QWidget, path: Path, options: Any, error: UserError) -> Any:
+        """Say why reading failed. Return other options to try again with, or None."""
+        settable = any(entry.spec.in_form for entry in declared(type(options)))
+        if not settable or not path.exists():
+            dialogs.tell(parent, str(error))
+            return None
+        form = SettingsForm(options)
+        if dialogs.confirmed(parent, "Could not open", "Try again", label(str(error), "notice"), form):
+            try:
+                return replace(options, **form.values())
+            except UserError as refusal:
+                return cls.ask_options(parent, path, options, FileError(path, str(refusal)))
+        return None
+
+
+def workspace_type(kind: str) -> type[Workspace]:
+    found: type[Workspace] = import_module(f"medclust_gui.ui.{kind}.workspace").WORKSPACE
+    return found

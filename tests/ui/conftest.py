@@ -1,0 +1,1 @@
+from tests.ui.driver import driver  # noqa: F401
