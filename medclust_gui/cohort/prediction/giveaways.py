@@ -45,12 +45,14 @@ def screen_cohort(cohort: Cohort, target: Target, confirmed: bool) -> tuple[Coho
     """
     signs = {column.name: sign for column in cohort.factors if (sign := _examine(column, target))}
     certain = {Sign.RESTATES, Sign.FOLLOW_UP}
-    unfit = set(Sign) if certain & {sign for sign, _ in signs.values()} else certain
-    dropped = {name for name, (sign, _) in signs.items() if sign in unfit}
-    if confirmed or len(dropped) == len(cohort.factors):
-        dropped = set()
-    giveaways = tuple(Giveaway(name, reason, name in dropped) for name, (_, reason) in signs.items())
-    return replace(cohort, factors=tuple(c for c in cohort.factors if c.name not in dropped)), giveaways
+    drop = not confirmed and any(sign in certain for sign, _ in signs.values())
+    if drop:
+        signs |= _tied_to_outcomes(cohort.factors, set(signs))
+        drop = len(signs) < len(cohort.factors)
+    giveaways = tuple(Giveaway(c.name, signs[c.name][1], drop) for c in cohort.factors if c.name in signs)
+    if drop:
+        cohort = replace(cohort, factors=tuple(column for column in cohort.factors if column.name not in signs))
+    return cohort, giveaways
 
 
 def giveaway_warnings(giveaways: tuple[Giveaway, ...], target: str) -> tuple[str, ...]:
@@ -63,9 +65,22 @@ def giveaway_warnings(giveaways: tuple[Giveaway, ...], target: str) -> tuple[str
     if dropped := [each.column for each in giveaways if each.left_out]:
         warnings.append(
             f"Left out for giving {target} away: {some_of(dropped, 12)}. Other columns may also date from after "
-            "the outcome, so the scores are provisional until you choose the columns known at baseline."
+            "the outcome, so the scores are provisional until the columns known at baseline are chosen (--columns)."
         )
     return tuple(warnings)
+
+
+def _tied_to_outcomes(factors: tuple[Column, ...], outcomes: set[str]) -> dict[str, tuple[Sign, str]]:
+    """The columns that give away a yes-or-no outcome in turn, as "discharged alive" does "died in hospital"."""
+    found: dict[str, tuple[Sign, str]] = {}
+    for outcome in (column for column in factors if column.name in outcomes and column.n_levels <= 3):
+        common = np.bincount(outcome.codes[outcome.known]).argmax()
+        classes = (outcome.levels[common], f"other than {outcome.levels[common]}")
+        target = Target(outcome.name, classes, (outcome.known & (outcome.codes != common)).astype(int))
+        for column in factors:
+            if column.name not in outcomes and column.name not in found and (sign := _examine(column, target)):
+                found[column.name] = sign[0], f"{sign[1]}, and {outcome.name} is itself an outcome"
+    return found
 
 
 def _examine(column: Column, target: Target) -> tuple[Sign, str] | None:

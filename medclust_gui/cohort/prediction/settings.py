@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.jobs.settings import setting
+from medclust_gui.jobs.settings import Settings, setting
 
 VALIDATIONS = {
     "folds": "Cross-validation",
@@ -13,7 +12,14 @@ VALIDATIONS = {
 
 
 @dataclass(frozen=True)
-class PredictionSettings(TableSettings):
+class PredictionSettings(Settings):
+    baseline: tuple[str, ...] = setting(
+        (),
+        "Known at baseline",
+        "The columns known before the outcome. Only they are used, even one that seems to give the target away.",
+        in_form=False,
+        metavar="A,B",
+    )
     validation: str = setting(
         "folds",
         "Validation",
@@ -30,4 +36,6 @@ class PredictionSettings(TableSettings):
         within=(1, 100),
         advanced=True,
     )
-    seed: int = setting(0, "Seed", "The same seed holds out the same patients.", within=(0, 2**31 - 1), advanced=True)
+    fold_seed: int = setting(
+        0, "Seed", "The same seed holds out the same patients.", within=(0, 2**31 - 1), advanced=True
+    )

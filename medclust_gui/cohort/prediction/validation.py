@@ -33,7 +33,7 @@ class Validation:
 
 
 def plan_validation(target: Target, patients: np.ndarray, settings: PredictionSettings) -> Validation:
-    classes, rng = target.codes, np.random.default_rng(settings.seed)
+    classes, rng = target.codes, np.random.default_rng(settings.fold_seed)
     n_patients = int(patients.max()) + 1
     per_class = [len(np.unique(patients[classes == code])) for code in range(len(target.classes))]
     if min(per_class) < 2:

@@ -4,31 +4,32 @@ import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.cohort.choices import level_named, split_rule
-from medclust_gui.cohort.prediction.giveaways import screen_cohort
+from medclust_gui.cohort.prediction.baseline import baseline_cohort
 from medclust_gui.cohort.prediction.validation import plan_validation
 from medclust_gui.cohort.risk.comparison import compare_groups
-from medclust_gui.cohort.risk.findings import RiskAnalysis
+from medclust_gui.cohort.risk.findings import RiskAnalysis, Sample
 from medclust_gui.cohort.risk.models import MAX_LEARNT, score_models
 from medclust_gui.cohort.risk.normality import check_normality
 from medclust_gui.cohort.risk.odds import odds_ratios
 from medclust_gui.cohort.risk.settings import RiskSettings
 from medclust_gui.cohort.risk.structure import find_structure
+from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Column, Role, Table
-from medclust_gui.cohort.target import Cohort, Target, choose_cohort
+from medclust_gui.cohort.target import Cohort, Target
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
 
 MAX_FACTORS = 500
+MAX_PLOTTED = 2_000  # patients; more would only cover each other
 
 
 @one_blas_thread()
-def analyse_risk(table: Table, settings: RiskSettings, progress: Progress = SILENT) -> RiskAnalysis:
-    cohort = choose_cohort(table, settings, need_target=True)
+def analyse_risk(
+    table: Table, choices: TableSettings, settings: RiskSettings, progress: Progress = SILENT
+) -> RiskAnalysis:
+    cohort, target, giveaways = baseline_cohort(table, choices, settings.baseline)
     if len(cohort.factors) > MAX_FACTORS:
         raise UserError(f"{len(cohort.factors):,} factors are more than the {MAX_FACTORS} allowed. Choose columns.")
-    target = cohort.target
-    assert target is not None
-    cohort, giveaways = screen_cohort(cohort, target, confirmed=bool(settings.columns))
     validation = plan_validation(target, cohort.patients, settings)
     notes = list(cohort.notes)
 
@@ -57,6 +58,7 @@ def analyse_risk(table: Table, settings: RiskSettings, progress: Progress = SILE
         normality=normality,
         odds=odds,
         structure=structure,
+        sample=_sample(factors, groups),
         models=models,
         single_factor_models=single_factor_models,
         validation=validation.description,
@@ -73,6 +75,12 @@ def _one_row_each(cohort: Cohort, target: Target) -> tuple[tuple[Column, ...], T
         return cohort.factors, target
     groups = Target(target.name, target.classes, target.codes[first])
     return tuple(column.take(first) for column in cohort.factors), groups
+
+
+def _sample(factors: tuple[Column, ...], groups: Target) -> Sample:
+    rows = np.random.default_rng(0).permutation(len(groups.codes))[:MAX_PLOTTED]
+    values = {column.name: column.values[rows] for column in factors if column.role is Role.MEASURED}
+    return Sample(values, groups.codes[rows])
 
 
 def _references(table: Table, factors: tuple[Column, ...], settings: RiskSettings) -> dict[str, int]:

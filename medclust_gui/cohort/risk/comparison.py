@@ -95,7 +95,7 @@ def _category(column: Column, target: Target) -> Comparison:
 
 def _permuted(counts: np.ndarray, expected: np.ndarray, observed: Test) -> Test:
     tables = stats.random_table(counts.sum(axis=1), counts.sum(axis=0), seed=0)
-    as_extreme, step = 0, max(_CELLS_AT_ONCE // counts.size, 1)
+    as_extreme, step = np.intp(0), max(_CELLS_AT_ONCE // counts.size, 1)
     for start in range(0, PERMUTATIONS, step):
         drawn = tables.rvs(min(step, PERMUTATIONS - start))
         as_extreme += np.count_nonzero(

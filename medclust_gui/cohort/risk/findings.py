@@ -1,16 +1,28 @@
 """What a risk factor analysis finds. Kept apart from the statistics, so that opening a project does not load SciPy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import nan
 
 import numpy as np
 
 from medclust_gui.cohort.prediction.giveaways import Giveaway, giveaway_warnings
-from medclust_gui.cohort.prediction.scores import Estimate
-from medclust_gui.cohort.risk.models import Model
+from medclust_gui.cohort.prediction.scores import Estimate, Scores
 from medclust_gui.cohort.risk.settings import RiskSettings
 
 SIGNIFICANT = 0.05
+CLASSIFIERS = ("Logistic regression", "k-NN", "MLP")
+ALL_FACTORS, COMPONENTS = "all factors", "principal components"
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    classifier: str
+    inputs: str  # ALL_FACTORS, COMPONENTS or a factor's name
+    scores: Scores
+
+    @property
+    def name(self) -> str:
+        return f"{self.classifier} on {self.inputs}"
 
 
 @dataclass(frozen=True)
@@ -57,7 +69,7 @@ class OddsRatio:
     n: int  # rows behind the crude ratio
     crude: Estimate
     crude_p: float
-    adjusted: Estimate = Estimate()
+    adjusted: Estimate = field(default_factory=Estimate)
     adjusted_p: float = nan
 
     @property
@@ -88,6 +100,14 @@ class Structure:
 
 
 @dataclass(frozen=True, eq=False)
+class Sample:
+    """Patients to plot: all of them, or of a large table a random part."""
+
+    values: dict[str, np.ndarray]  # by measured factor
+    classes: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
 class RiskAnalysis:
     settings: RiskSettings
     target: str
@@ -98,6 +118,7 @@ class RiskAnalysis:
     normality: tuple[Normality, ...]
     odds: tuple[OddsTable, ...]
     structure: Structure
+    sample: Sample
     models: tuple[Model, ...]
     single_factor_models: tuple[Model, ...]
     validation: str

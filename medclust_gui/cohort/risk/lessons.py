@@ -1,4 +1,4 @@
-"""What a model learns from and is asked in one trial. Equal rows are merged, so a single factor costs next to nothing."""
+"""What a model learns from and is asked in one trial. Equal rows are merged, so a single factor costs little."""
 
 from dataclasses import dataclass, replace
 

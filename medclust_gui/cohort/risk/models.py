@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.cluster.pca import principal_components
 from medclust_gui.cohort.encoding import fit_encoding
-from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
+from medclust_gui.cohort.prediction.scores import Prediction, Scorer
 from medclust_gui.cohort.prediction.validation import Validation
+from medclust_gui.cohort.risk.findings import ALL_FACTORS, CLASSIFIERS, COMPONENTS, Model
 from medclust_gui.cohort.risk.lessons import Lesson, make_lesson
 from medclust_gui.cohort.risk.neighbours import vote
 from medclust_gui.cohort.risk.network import LOGISTIC, MLP
@@ -19,22 +20,9 @@ from medclust_gui.cohort.table import Column
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
 
-CLASSIFIERS = ("Logistic regression", "k-NN", "MLP")
-ALL_FACTORS, COMPONENTS = "all factors", "principal components"
 MAX_LEARNT = 20_000  # distinct rows for k-NN and the MLP, which keeps their time linear in a table's length
 _ITEMS_PER_BATCH = 16_000  # few enough for a batch's signals to stay in the processor's cache
 _ROWS_PER_BATCH = 1_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    classifier: str
-    inputs: str  # ALL_FACTORS, COMPONENTS or a factor's name
-    scores: Scores
-
-    @property
-    def name(self) -> str:
-        return f"{self.classifier} on {self.inputs}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +36,15 @@ def score_models(
     factors: Sequence[Column], validation: Validation, settings: RiskSettings, progress: Progress
 ) -> tuple[tuple[Model, ...], tuple[Model, ...]]:
     """The models that use every factor, and those that use one."""
-    scorer = Scorer(validation, settings.seed)
+    scorer = Scorer(validation, settings.fold_seed)
     cancellable = Progress(stop=progress.stop)
 
     def predict(inputs: _Inputs, trials: range) -> list[tuple[Prediction, ...]]:
         lessons = [_lesson(inputs, validation, trial) for trial in trials]
         samples = [lesson.sample(MAX_LEARNT) for lesson in lessons]
-        logistic = LOGISTIC.predict(lessons, settings.seed, cancellable)
+        logistic = LOGISTIC.predict(lessons, settings.fold_seed, cancellable)
         neighbours = [vote(sample, settings.neighbours, cancellable) for sample in samples]
-        return list(zip(logistic, neighbours, MLP.predict(samples, settings.seed, cancellable), strict=True))
+        return list(zip(logistic, neighbours, MLP.predict(samples, settings.fold_seed, cancellable), strict=True))
 
     def scored(inputs: _Inputs, batches: list[list[tuple[Prediction, ...]]]) -> list[Model]:
         by_classifier = zip(*(trial for batch in batches for trial in batch), strict=True)

@@ -88,7 +88,7 @@ def _varies(column: Column) -> bool:
 
 def _terms(column: Column, reference: int | None) -> _Terms:
     if column.role is Role.MEASURED:
-        # The power of ten nearest the SD: a step that patients really differ by. Whole numbers never step by less than 1.
+        # A power of ten near the SD is a step that patients really differ by. Whole numbers step by 1 at least.
         values = column.values[column.known]
         unit = 10.0 ** floor(log10(values.std()) + 0.3)
         unit = max(unit, 1) if (values % 1 == 0).all() else unit

@@ -1,16 +1,21 @@
 """The tree of a patient table: fitted on every row, and scored on rows that each fit never saw."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 
 import numpy as np
 
-from medclust_gui.cohort.prediction.giveaways import Giveaway, giveaway_warnings, screen_cohort
+from medclust_gui.cohort.cells import is_missing
+from medclust_gui.cohort.prediction.baseline import baseline_cohort
+from medclust_gui.cohort.prediction.giveaways import Giveaway, giveaway_warnings
 from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
 from medclust_gui.cohort.prediction.settings import PredictionSettings
 from medclust_gui.cohort.prediction.validation import plan_validation
+from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Column, Role, Table, counted
-from medclust_gui.cohort.target import Cohort, Target, choose_cohort
+from medclust_gui.cohort.target import Cohort, Target
 from medclust_gui.cohort.tree.growth import Grower, usual_leaf_size
 from medclust_gui.cohort.tree.nodes import Tree
 from medclust_gui.cohort.tree.pruning import grow_pruned
@@ -39,7 +44,6 @@ class TreeSettings(PredictionSettings):
 @dataclass(frozen=True, eq=False)
 class TreeAnalysis:
     settings: TreeSettings
-    target: str
     model: NamedTree
     rows: np.ndarray  # the rows of the table that it was fitted on
     reached: np.ndarray  # the node at which each of them ends
@@ -47,11 +51,15 @@ class TreeAnalysis:
     validation: str
     giveaways: tuple[Giveaway, ...]
     notes: tuple[str, ...]
-    explains_clusters: bool = False
+    clusters: str = ""  # if it explains a clustering: a digest of that clustering
+
+    @property
+    def explains_clusters(self) -> bool:
+        return bool(self.clusters)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        return giveaway_warnings(self.giveaways, self.target)
+        return giveaway_warnings(self.giveaways, self.model.target)
 
     def rows_at(self, node: int) -> np.ndarray:
         """The rows of the table that came by this node."""
@@ -64,28 +72,33 @@ class TreeAnalysis:
         return haar_transform(np.vstack([counts.sum(axis=0), counts]))
 
 
-def analyse_tree(table: Table, settings: TreeSettings, progress: Progress = SILENT) -> TreeAnalysis:
-    cohort = choose_cohort(table, settings, need_target=True)
-    assert cohort.target is not None
-    screened, giveaways = screen_cohort(cohort, cohort.target, confirmed=bool(settings.columns))
-    return replace(_fit(screened, cohort.target, settings, progress), giveaways=giveaways)
+def analyse_tree(
+    table: Table, choices: TableSettings, settings: TreeSettings, progress: Progress = SILENT
+) -> TreeAnalysis:
+    cohort, target, giveaways = baseline_cohort(table, choices, settings.baseline)
+    return replace(_fit(cohort, target, settings, progress), giveaways=giveaways)
 
 
 def explain_clusters(
-    cohort: Cohort, labels: np.ndarray, names: tuple[str, ...], settings: TreeSettings, progress: Progress = SILENT
+    cohort: Cohort, labels: np.ndarray, names: Sequence[str], settings: TreeSettings, progress: Progress = SILENT
 ) -> TreeAnalysis:
     """Rules for a clustering. `labels` holds an index into `names` for each of the cohort's rows."""
+    digest = clustering_digest(labels, names)
     sizes = np.array([len(np.unique(cohort.patients[labels == code])) for code in range(len(names))])
     kept, usable = sizes[labels] > 1, np.flatnonzero(sizes > 1)
     if len(usable) < 2:
         raise UserError("Rules need at least two clusters of two patients or more.")
     notes = cohort.notes
     if not kept.all():
-        notes += (f"{counted(np.count_nonzero(~kept), 'row')} left out: a cluster of one patient has no rule.",)
-    target = Target("Cluster", tuple(names[code] for code in usable), np.searchsorted(usable, labels[kept]))
+        notes += (f"{counted(int((~kept).sum()), 'row')} left out: a cluster of one patient has no rule.",)
+    target = Target("Cluster", tuple(names[code] for code in usable.tolist()), np.searchsorted(usable, labels[kept]))
     patients = np.unique(cohort.patients[kept], return_inverse=True)[1]
     cohort = Cohort(cohort.rows[kept], tuple(column.take(kept) for column in cohort.factors), target, patients, notes)
-    return replace(_fit(cohort, target, settings, progress), explains_clusters=True)
+    return replace(_fit(cohort, target, settings, progress), clusters=digest)
+
+
+def clustering_digest(labels: np.ndarray, names: Sequence[str]) -> str:
+    return sha256(repr(list(names)).encode() + labels.astype("<u2").tobytes()).hexdigest()
 
 
 def _fit(cohort: Cohort, target: Target, settings: TreeSettings, progress: Progress) -> TreeAnalysis:
@@ -101,18 +114,24 @@ def _fit(cohort: Cohort, target: Target, settings: TreeSettings, progress: Progr
         grower = Grower(records, target.codes, settings.depth, leaf_size)
         if not settings.prune:
             return grower.grow(rows)
-        return grow_pruned(grower, rows, cohort.patients, np.random.default_rng([settings.seed, trial]))
+        return grow_pruned(grower, rows, cohort.patients, np.random.default_rng([settings.fold_seed, trial]))
 
     *tested, tree = thread_map(fit, range(n_trials + 1), progress, "Growing and testing trees")
     predictions = [
         Prediction.of_likeliest(each.shares[each.apply(values[rows])])
         for each, rows in zip(tested, validation.held_out, strict=True)
     ]
-    model = NamedTree(tree, tuple(column.name for column in cohort.factors), levels, target.classes)
-    scores = Scorer(validation, settings.seed)(predictions)
+    names, codes = tuple(column.name for column in cohort.factors), tuple(map(_missing_codes, cohort.factors))
+    model = NamedTree(tree, target.name, target.classes, names, levels, codes)
+    scores = Scorer(validation, settings.fold_seed)(predictions)
     return TreeAnalysis(
-        settings, target.name, model, cohort.rows, tree.apply(values), scores, validation.description, (), cohort.notes
+        settings, model, cohort.rows, tree.apply(values), scores, validation.description, (), cohort.notes
     )
+
+
+def _missing_codes(column: Column) -> tuple[str, ...]:
+    texts = (column.texts[place] for place in np.flatnonzero(column.missing))
+    return tuple(text for text in texts if not is_missing(text))
 
 
 def _numbers(column: Column) -> np.ndarray:

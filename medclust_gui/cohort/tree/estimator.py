@@ -76,7 +76,7 @@ class MMDBMClassifier(ClassifierMixin, BaseEstimator):
             tree = grow_pruned(grower, rows, rows if groups is None else np.asarray(groups), rng)
         else:
             tree = grower.grow(rows)
-        self.tree_ = NamedTree(tree, names, levels, tuple(map(str, self.classes_)))
+        self.tree_ = NamedTree(tree, "y", tuple(map(str, self.classes_)), names, levels, ((),) * len(names))
         return self
 
     def apply(self, X: Any) -> np.ndarray:
@@ -99,7 +99,7 @@ class MMDBMClassifier(ClassifierMixin, BaseEstimator):
         return [path.rule for path in self.tree_.paths]
 
     def _declared_categories(self, names: tuple[str, ...]) -> set[int]:
-        places = {**{place: place for place in range(len(names))}, **{name: place for place, name in enumerate(names)}}
+        places = {key: place for place, name in enumerate(names) for key in (place, name)}
         declared = () if self.categorical_features is None else self.categorical_features
         if unknown := [each for each in declared if isinstance(each, bool | np.bool_) or each not in places]:
             raise ValueError(f"categorical_features must hold column numbers or names, not {unknown}.")

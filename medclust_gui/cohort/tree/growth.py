@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.cohort.tree.nodes import LEAF, LEFT, RIGHT, STOP, Tree, sides_of
+from medclust_gui.cohort.tree.nodes import LEAF, LEFT, RIGHT, STOP, Tree, sides_of, subtree_ends
 from medclust_gui.cohort.tree.ranks import RankedRecords
 from medclust_gui.cohort.tree.splits import Split, best_split
 
@@ -53,7 +53,7 @@ class Grower:
             all_sides.append(sides)
             all_counts.append(class_counts)
         return Tree(
-            np.array(columns), np.array(thresholds), np.array(all_sides), _subtree_ends(columns), np.array(all_counts)
+            np.array(columns), np.array(thresholds), np.array(all_sides), subtree_ends(columns), np.array(all_counts)
         )
 
     def _condition(self, split: Split, bins: np.ndarray) -> tuple[float, np.ndarray]:
@@ -90,11 +90,3 @@ def _midpoint(below: float, above: float) -> float:
     middle = below / 2 + above / 2
     tidy = float(f"{middle:.12g}")
     return next(candidate for candidate in (tidy, middle, below) if below <= candidate < above)
-
-
-def _subtree_ends(columns: list[int]) -> np.ndarray:
-    ends = np.arange(1, len(columns) + 1)
-    for node in reversed(range(len(columns))):
-        if columns[node] != LEAF:
-            ends[node] = ends[ends[node + 1]]
-    return ends

@@ -84,3 +84,12 @@ def sides_of(values: np.ndarray, threshold: float, sides: np.ndarray) -> np.ndar
     side = (values > threshold).view(np.int8)
     side[np.isnan(values)] = STOP
     return side
+
+
+def subtree_ends(columns: list[int]) -> np.ndarray:
+    """`Tree.end`, from the column that each node tests."""
+    ends = np.arange(1, len(columns) + 1)
+    for node in reversed(range(len(columns))):
+        if columns[node] != LEAF:
+            ends[node] = ends[ends[node + 1]]
+    return ends

@@ -1,10 +1,11 @@
 """A tree with the names of its columns and classes: it reads as rules, and it scores the rows of another table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from medclust_gui.cohort.choices import texts_meaning
 from medclust_gui.cohort.table import Table, counted
 from medclust_gui.cohort.tree.nodes import LEFT, RIGHT, Tree
 from medclust_gui.jobs.errors import UserError
@@ -27,9 +28,11 @@ class Path:
 @dataclass(frozen=True, eq=False)
 class NamedTree:
     tree: Tree
+    target: str
+    classes: tuple[str, ...]
     columns: tuple[str, ...]
     levels: tuple[tuple[str, ...], ...]  # per column; none for a measured one
-    classes: tuple[str, ...]
+    missing_codes: tuple[tuple[str, ...], ...]  # per column: values such as 999, which new rows may hold too
 
     def outcome(self, node: int) -> str:
         return self.classes[self.tree.counts[node].argmax()]
@@ -46,6 +49,13 @@ class NamedTree:
         if len(bound) == 2:
             return f"{bound[RIGHT]} < {name} <= {bound[LEFT]}"
         return f"{name} <= {bound[LEFT]}" if LEFT in bound else f"{name} > {bound[RIGHT]}"
+
+    def branch(self, node: int) -> str:
+        """The last question on the way to a node, as it was answered."""
+        if node == 0:
+            return "All patients"
+        parent = int(np.flatnonzero(self.tree.end[:node] > node)[-1])
+        return self.condition([(parent, LEFT if node == parent + 1 else RIGHT)])
 
     def conditions(self, node: int) -> tuple[str, ...]:
         """What holds for every record at the node, one condition per column."""
@@ -97,9 +107,10 @@ class NamedTree:
         records = np.full((table.n_rows, len(self.columns)), np.nan, order="F")
         for place in np.unique(self.tree.column[~self.tree.is_leaf]):
             column, levels = table.column(self.columns[place]), self.levels[place]
+            column = replace(column, missing=column.missing | texts_meaning(column, self.missing_codes[place]))
             records[:, place] = column.codes_among(levels) if levels else column.values
             usable = records[:, place] >= 0 if levels else ~np.isnan(records[:, place])
-            if not usable.any() and (column.codes >= 0).any():
+            if not usable.any() and column.n_levels > 1:
                 expected = f"the categories {', '.join(levels)}" if levels else "numbers"
                 raise UserError(f"The tree expects {expected} in {column.name}, and no row has any.")
         return self.tree.apply(records)

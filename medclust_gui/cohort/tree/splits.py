@@ -66,7 +66,7 @@ def best_split(records: RankedRecords, bins: np.ndarray, counts: np.ndarray, min
     place = np.argmax(gains >= top * (1 - TIE))
     column = np.searchsorted(edges, place, "right") - 1
     places = np.arange(edges[column], edges[column + 1])
-    goes_left = subsets[column] if column in subsets else places <= place
+    goes_left = subsets.get(column, places <= place)
     if order is not None:
         places = order[places]
     return Split(int(column), places[goes_left], places[~goes_left])

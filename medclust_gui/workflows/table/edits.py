@@ -6,13 +6,20 @@ from types import ModuleType
 from typing import Any
 
 from medclust_gui.cohort.experiment import Experiment
+from medclust_gui.cohort.risk.findings import RiskAnalysis
 from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.cohort.tree.analysis import TreeAnalysis
+from medclust_gui.cohort.tree.scoring import Scoring
 from medclust_gui.workflows.study import Study
+from medclust_gui.workflows.tree.clusters import outlived
 
 
 @dataclass(frozen=True, eq=False)
 class TableEdits:
     experiment: Experiment | None = None
+    risk: RiskAnalysis | None = None
+    tree: TreeAnalysis | None = None
+    scoring: Scoring | None = None
     basis: dict[str, TableSettings] = field(default_factory=dict)  # by the name of the field, oldest first
 
 
@@ -25,7 +32,8 @@ def with_analysis(study: Study, name: str, analysis: Any, basis: TableSettings) 
 def current_analyses(study: Study) -> dict[str, Any]:
     """Those that rest on the present choices, oldest first. The others are neither shown nor exported."""
     edits, choices = study.state.edits, study.state.settings.choices
-    return {name: getattr(edits, name) for name, basis in edits.basis.items() if basis == choices}
+    found = {name: getattr(edits, name) for name, basis in edits.basis.items() if basis == choices}
+    return {name: analysis for name, analysis in found.items() if not outlived(analysis, study)}
 
 
 def results_module(name: str) -> ModuleType:

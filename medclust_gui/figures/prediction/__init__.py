@@ -1,0 +1,1 @@
+"""How scores are shown, for risk models and for the tree."""

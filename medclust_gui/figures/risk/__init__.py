@@ -1,0 +1,1 @@
+"""The charts, printed tables and report of a risk factor analysis."""

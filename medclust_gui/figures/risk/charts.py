@@ -1,0 +1,125 @@
+"""The charts of a risk factor analysis."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+from statistics import NormalDist
+
+import numpy as np
+
+from medclust_gui.cohort.prediction.scores import Estimate
+from medclust_gui.cohort.risk.findings import CLASSIFIERS, Model, OddsRatio, RiskAnalysis, Structure
+from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Intervals, Line, Rule, Scatter, Scatter3D, Series
+from medclust_gui.figures.palette import MUTED
+from medclust_gui.figures.prediction.scores import roc_chart
+
+WIDEST_ODDS = 100  # an interval past this, or its inverse, ends in an arrow
+MOST_COMPONENTS = 20
+MOST_LOADINGS = 20
+
+
+def forest_chart(ratios: Sequence[OddsRatio], title: str) -> Chart:
+    series = {"Crude": [ratio.crude for ratio in ratios], "Adjusted": [ratio.adjusted for ratio in ratios]}
+    series = {name: own for name, own in series.items() if any(np.isfinite(each.value) for each in own)}
+    bounds = np.array([0.5, 2, *(bound for own in series.values() for each in own for bound in astuple(each))])
+    limits = max(np.nanmin(bounds) / 1.1, 1 / WIDEST_ODDS), min(np.nanmax(bounds) * 1.1, WIDEST_ODDS)
+    return Chart(
+        [Rule(x=1), *_side_by_side(series)],
+        title,
+        Axis("Odds ratio, with its 95% interval", log=True, limits=limits),
+        Axis(categories=[ratio.label for ratio in ratios]),
+    )
+
+
+def roc_charts(analysis: RiskAnalysis) -> list[Chart]:
+    """One for the models on all factors, one for those on principal components."""
+    averaged = ", mean over classes" if len(analysis.classes) > 2 else ""
+    return [
+        roc_chart({model.classifier: model.scores for model in models}, f"ROC on {inputs}{averaged}")
+        for inputs, models in by_inputs(analysis.models).items()
+    ]
+
+
+def by_inputs(models: Sequence[Model]) -> dict[str, list[Model]]:
+    grouped: dict[str, list[Model]] = {}
+    for model in models:
+        grouped.setdefault(model.inputs, []).append(model)
+    return grouped
+
+
+def ranked_factors(analysis: RiskAnalysis) -> list[list[Model]]:
+    """The models of each single factor, those with the best logistic regression first."""
+    return sorted(by_inputs(analysis.single_factor_models).values(), key=lambda models: -models[0].scores.auc.value)
+
+
+def single_factor_chart(factors: Sequence[Sequence[Model]]) -> Chart:
+    series = {name: [models[place].scores.auc for models in factors] for place, name in enumerate(CLASSIFIERS)}
+    return Chart(
+        [Rule(x=0.5), *_side_by_side(series)],
+        "Each factor alone",
+        Axis("Held-out AUC, with its 95% interval; 0.5 is chance"),
+        Axis(categories=[models[0].inputs for models in factors]),
+    )
+
+
+def _side_by_side(series: dict[str, list[Estimate]]) -> list[Intervals]:
+    layers = []
+    for place, (name, estimates) in enumerate(series.items()):
+        values, low, high = np.array([astuple(each) for each in estimates]).T
+        positions = np.arange(len(values)) + (place - (len(series) - 1) / 2) * 0.75 / len(series)
+        symbol = ("square", "diamond", "dot")[place]
+        layers.append(Intervals(values, low, high, name, positions=positions, symbol=symbol))  # type: ignore[arg-type]
+    return layers
+
+
+def correlation_chart(structure: Structure, method: str) -> Chart:
+    """`method` is "Pearson" or "Spearman"."""
+    names = Axis(categories=structure.correlated)
+    matrix = getattr(structure, method.lower())
+    heat_map = HeatMap(matrix, colours="diverging", limits=(-1, 1), value_format=".2f")
+    return Chart([heat_map], f"{method} correlation", names, names)
+
+
+def scree_chart(structure: Structure) -> Chart:
+    shares = structure.shares[:MOST_COMPONENTS]
+    numbers = np.arange(1, len(shares) + 1)
+    return Chart(
+        [Bars([Series(shares, "Each")], positions=numbers), Line(numbers, shares.cumsum(), "Together", markers=True)],
+        "Scree plot",
+        Axis("Principal component", whole=True),
+        Axis("Share of the variance", limits=(0, 1.02), tick_format=".0%"),
+    )
+
+
+def loadings_chart(structure: Structure) -> Chart:
+    """Of many features, those that weigh most."""
+    loadings = structure.loadings
+    shown = np.sort(np.argsort(-np.abs(loadings).max(axis=0, initial=0), kind="stable")[:MOST_LOADINGS])
+    part = f" of the {len(shown)} weightiest features" if len(shown) < loadings.shape[1] else ""
+    return Chart(
+        [HeatMap(loadings.T[shown], colours="diverging", limits=(-1, 1), value_format=".2f")],
+        f"Loadings{part}",
+        Axis(categories=[f"PC{number}" for number in range(1, len(loadings) + 1)]),
+        Axis(categories=[structure.features[place] for place in shown]),
+    )
+
+
+def quantile_chart(analysis: RiskAnalysis, factor: str) -> Chart:
+    """Each group's values against those of a normal distribution: a straight line if they are normal."""
+    values = analysis.sample.values[factor]
+    layers: list[Scatter | Line] = []
+    for code, name in enumerate(analysis.classes):
+        own = np.sort(values[(analysis.sample.classes == code) & ~np.isnan(values)])
+        normal = np.array([NormalDist().inv_cdf((rank + 0.5) / len(own)) for rank in range(len(own))])
+        layers.append(Scatter(normal, own, name, size=4))
+        if len(own) > 1:
+            ends = normal[[0, -1]]
+            layers.append(Line(ends, own.mean() + own.std(ddof=1) * ends, colour=MUTED, dashed=True))
+    return Chart(layers, f"Normal quantile plot of {factor}", Axis("Normal quantile"), Axis(factor))
+
+
+def three_factor_chart(analysis: RiskAnalysis, factors: Sequence[str]) -> Scatter3D:
+    x, y, z = factors
+    points = np.column_stack([analysis.sample.values[factor] for factor in factors])
+    complete = ~np.isnan(points).any(axis=1)
+    title = f"{complete.sum():,} of {sum(analysis.sizes):,} patients, by {analysis.target}"
+    return Scatter3D(points[complete], analysis.sample.classes[complete], analysis.classes, title, (x, y, z))

@@ -1,0 +1,84 @@
+"""A risk factor analysis in a report."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from medclust_gui.cohort.risk.findings import RiskAnalysis
+from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Table
+from medclust_gui.figures.prediction.scores import giveaway_blocks, scores_table, verdicts
+from medclust_gui.figures.risk import charts, tables
+from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one
+from medclust_gui.workflows.table.risk_results import groups_in_words, headline
+
+T = TypeVar("T")
+
+ROWS_PER_CHART = 36
+REPORTED_SINGLE_FACTORS = 20
+
+
+def blocks(analysis: RiskAnalysis) -> list[Block]:
+    return [
+        Heading("Risk factors"),
+        Paragraph(headline(analysis)),
+        *giveaway_blocks(analysis.warnings, analysis.giveaways),
+        Paragraph(" ".join([groups_in_words(analysis), *analysis.notes])),
+        Heading("Table 1", level=2),
+        Table(*table_one(analysis)),
+        Paragraph(FOOTNOTE, small=True),
+        *_odds(analysis),
+        *_models(analysis),
+        *_structure(analysis),
+    ]
+
+
+def _odds(analysis: RiskAnalysis) -> list[Block]:
+    results: list[Block] = []
+    for odds in analysis.odds:
+        title = tables.odds_title(analysis, odds)
+        results += [Heading(title, level=2), *map(Notice, odds.warnings)]
+        for ratios in _pages(odds.ratios):
+            results.append(Charts([charts.forest_chart(ratios, title)], per_row=1, height_mm=24 + 5.5 * len(ratios)))
+        results += [tables.odds_table(odds), Paragraph(f"{odds.basis} {tables.ODDS_NOTE}", small=True)]
+    return results
+
+
+def _models(analysis: RiskAnalysis) -> list[Block]:
+    models = {model.name: model.scores for model in analysis.models}
+    factors = charts.ranked_factors(analysis)
+    best = factors[:REPORTED_SINGLE_FACTORS]
+    settings = f" k = {analysis.settings.neighbours}; {len(analysis.structure.loadings)} components."
+    return [
+        Heading("Prediction", level=2),
+        scores_table(models),
+        Paragraph(verdicts(models)),
+        Paragraph(tables.MODELS_NOTE.format(validation=analysis.validation) + settings, small=True),
+        Charts(charts.roc_charts(analysis), height_mm=90),
+        Charts(
+            [charts.single_factor_chart(best)],
+            f"The best {len(best)} of {len(factors)} factors." if len(best) < len(factors) else "",
+            per_row=1,
+            height_mm=24 + 7 * len(best),
+        ),
+        tables.single_factor_table(best),
+    ]
+
+
+def _structure(analysis: RiskAnalysis) -> list[Block]:
+    structure = analysis.structure
+    results: list[Block] = [Heading("How the factors go together", level=2)]
+    if len(structure.correlated) > 1:
+        height = min(50 + 6 * len(structure.correlated), 190)
+        heat_map = charts.correlation_chart(structure, "Pearson")
+        results.append(Charts([heat_map], tables.CORRELATION_NOTE, per_row=1, height_mm=height))
+    results.append(Charts([charts.scree_chart(structure), charts.loadings_chart(structure)], tables.COMPONENTS_NOTE))
+    if len(analysis.measured_by_p) >= 3:
+        scatter = charts.three_factor_chart(analysis, analysis.measured_by_p[:3])
+        results.append(Charts([scatter], "The three measured factors with the smallest p.", per_row=1, height_mm=95))
+    if analysis.normality:
+        note = Paragraph(tables.NORMALITY_NOTE, small=True)
+        results += [Heading("Normality", level=2), tables.normality_table(analysis), note]
+    return results
+
+
+def _pages(rows: Sequence[T]) -> list[Sequence[T]]:
+    return [rows[start : start + ROWS_PER_CHART] for start in range(0, len(rows), ROWS_PER_CHART)]

@@ -1,0 +1,38 @@
+"""A decision tree in a report."""
+
+from medclust_gui.cohort.tree.analysis import TreeAnalysis
+from medclust_gui.cohort.tree.rules import NamedTree
+from medclust_gui.figures.document import Block, Charts, Heading, Paragraph
+from medclust_gui.figures.prediction.scores import giveaway_blocks, roc_chart, scores_table
+from medclust_gui.figures.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, path_histogram, rules_table
+from medclust_gui.figures.tree.diagram import Diagram
+from medclust_gui.workflows.table.tree_results import NAME, headline, method
+
+WHOLE_LEVELS, WHOLE_ROWS = 4, 12  # what fits a page in one piece
+PART_LEVELS = 3  # twice over, so branches are drawn to depth 6; the rules say the rest
+ROW_MM = 16
+
+
+def blocks(analysis: TreeAnalysis) -> list[Block]:
+    model, scores = analysis.model, {NAME: analysis.scores}
+    return [
+        Heading("Decision tree"),
+        Paragraph(headline(analysis)),
+        *giveaway_blocks(analysis.warnings, analysis.giveaways),
+        scores_table(scores),
+        Paragraph(" ".join([method(analysis), *analysis.notes]), small=True),
+        *(Charts([each.chart()], per_row=1, height_mm=16 + ROW_MM * each.shape[1]) for each in _diagrams(model)),
+        Heading("Rules", level=2),
+        rules_table(model),
+        Paragraph(PATHS_NOTE, small=True),
+        Charts([path_histogram(model), roc_chart(scores, "ROC of the tree")], height_mm=75),
+        Charts([haar_chart(analysis)], HAAR_NOTE, per_row=1, height_mm=60),
+    ]
+
+
+def _diagrams(model: NamedTree) -> list[Diagram]:
+    whole = Diagram(model, 0, WHOLE_LEVELS)
+    if not whole.folded and whole.shape[1] <= WHOLE_ROWS:
+        return [whole]
+    parts = [Diagram(model, 0, PART_LEVELS)]
+    return [*parts, *(Diagram(model, node, PART_LEVELS) for node in parts[0].folded)]

@@ -1,0 +1,1 @@
+"""The drawing, charts and report of a decision tree."""

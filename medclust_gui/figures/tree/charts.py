@@ -1,0 +1,42 @@
+"""The histogram of a tree's paths, its Haar transform, and its rules as a table."""
+
+import numpy as np
+
+from medclust_gui.cohort.tree.analysis import TreeAnalysis
+from medclust_gui.cohort.tree.rules import NamedTree
+from medclust_gui.figures.chart import Axis, Bars, Chart, Series
+from medclust_gui.figures.document import Table
+from medclust_gui.figures.palette import MUTED
+from medclust_gui.workflows.table.tree_results import haar_names
+
+HAAR_NOTE = (
+    "The transform gives the mean count of the rules, then half the difference between the two halves of each run of "
+    "rules, from coarse to fine. It only rewrites the counts, and changes no prediction."
+)
+PATHS_NOTE = "R is a rule. M is a path whose rows lack the value that comes next; they get the class of that node."
+
+
+def path_histogram(model: NamedTree) -> Chart:
+    paths = (*model.paths, *model.missing_paths)
+    counts = np.transpose([path.counts for path in paths])
+    bars = Bars([Series(own, name) for own, name in zip(counts, model.classes, strict=True)], stacked=True)
+    return Chart(
+        [bars], f"Rows on each path, by {model.target}", Axis(categories=[p.name for p in paths]), Axis("Rows")
+    )
+
+
+def haar_chart(analysis: TreeAnalysis) -> Chart:
+    by_class = zip(analysis.haar[1:], analysis.model.classes, strict=True)
+    series = [*(Series(own, name) for own, name in by_class), Series(analysis.haar[0], "All", MUTED)]
+    return Chart(
+        [Bars(series)], "Haar transform of the rules' counts", Axis(categories=haar_names(analysis)), Axis("Rows")
+    )
+
+
+def rules_table(model: NamedTree) -> Table:
+    rows = []
+    for path in (*model.paths, *model.missing_paths):
+        share = path.counts[model.classes.index(path.outcome)] / path.counts.sum()
+        conditions = " AND ".join(path.conditions) or "any patient"
+        rows.append([path.name, conditions, path.outcome, f"{path.counts.sum():,}", f"{share:.0%}"])
+    return Table(["Rule", "IF", f"THEN {model.target}", "Rows", "Right"], rows)

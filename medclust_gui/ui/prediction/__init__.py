@@ -1,0 +1,1 @@
+"""What the Risk factors and Decision tree pages share."""

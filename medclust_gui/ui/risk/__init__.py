@@ -1,0 +1,1 @@
+"""The Risk factors page of a patient table."""

@@ -1,0 +1,1 @@
+"""The Decision tree page of a patient table."""

@@ -1,0 +1,1 @@
+"""What the results of risk models and of the tree share."""
