@@ -76,6 +76,14 @@ class Recording:
     def _ends(self) -> np.ndarray:
         return np.array([stretch.end for stretch in self.stretches])
 
+    @cached_property
+    def _annotated(self) -> np.ndarray:
+        return np.array([(each.onset, each.onset + each.duration) for each in self.annotations]).reshape(-1, 2)
+
+    def annotations_between(self, start: float, end: float) -> list[Annotation]:
+        found = np.flatnonzero((self._annotated[:, 0] < end) & (self._annotated[:, 1] >= start))
+        return [self.annotations[index] for index in found]
+
     def between(self, start: float, end: float) -> Iterator[Stretch]:
         for stretch in self.stretches[int(np.searchsorted(self._ends, start, "right")) :]:
             if stretch.start >= end:

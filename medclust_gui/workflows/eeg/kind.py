@@ -10,6 +10,7 @@ import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.eeg.electrodes import EEG
+from medclust_gui.eeg.events import BACKGROUND
 from medclust_gui.eeg.labelling import carried
 from medclust_gui.eeg.montage import MONTAGES, RECORDED, is_bipolar, read_traces
 from medclust_gui.eeg.profiles import STANDARD_NAMES, profile, suggest_names
@@ -23,12 +24,12 @@ from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.project import Headline
 from medclust_gui.workflows.eeg import tables
 from medclust_gui.workflows.eeg.prepared import EegEdits, EegStudy, PreparedEeg, montage_for, prepare
-from medclust_gui.workflows.eeg.review import review_of
+from medclust_gui.workflows.eeg.review import BACKGROUND_COLOUR, review_of
 from medclust_gui.workflows.kind import DenoisingSample, Kind
 
 EVENTS_FILE = "events.edf"
 SYNTHETIC = "Synthetic recording: it was generated, and comes from no person."
-PREVIEW_S = 4.0
+PREVIEW_S = 10.0
 
 
 class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
@@ -74,6 +75,10 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         if old.segments is new.segments:
             return members
         return carried(old.segments, old.montage.traces, members, new.segments, new.montage.traces)
+
+    def colours(self, study: EegStudy) -> list[str]:
+        pairs = zip(study.partition.clusters, super().colours(study), strict=True)
+        return [BACKGROUND_COLOUR if each.confirmed and each.name == BACKGROUND else colour for each, colour in pairs]
 
     def cluster_facts(self, study: EegStudy) -> dict[str, Sequence[float]]:
         segments, partition = study.run.prepared.segments, study.partition
@@ -158,7 +163,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
             "asymmetry": [asdict(flag) for flag in prepared.asymmetry.flags],
         }
 
-    def sheets(self, study: EegStudy) -> list[Sheet]:
+    def sheets(self, study: EegStudy, export: Any) -> list[Sheet]:
         return tables.sheets(study)
 
     def write_files(self, study: EegStudy, folder: Path, export: Any, progress: Progress) -> list[str]:

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from medclust_gui.eeg.events import Burden, Event, burdens, find_events
+from medclust_gui.eeg.events import BACKGROUND, Burden, Event, burdens, find_events
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.jobs.errors import UserError
@@ -14,6 +14,7 @@ from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.naming import clean_name
 from medclust_gui.workflows.eeg.prepared import EegStudy
 
+BACKGROUND_COLOUR = "#77818e"  # once named so, it recedes and lets the events show
 MAX_SPANS = 20_000  # in one label
 SUGGESTED, CONFIRMED, LABELLED = "suggested", "confirmed", "labelled"
 
@@ -40,10 +41,17 @@ class Review:
         own = [name for name in self._codes if name]
         self.names = [*(cluster.name for cluster in clusters), *own]
         self.origins = [*(CONFIRMED if each.confirmed else SUGGESTED for each in clusters), *[LABELLED] * len(own)]
-        self.colours = [cluster_colour(cluster.slot) for cluster in clusters]
-        confirmed = {each.name: cluster_colour(each.slot) for each in reversed(clusters) if each.confirmed}
+        self.colours = study.kind.colours(study)
+        confirmed = {each.name: colour for each, colour in zip(clusters, self.colours, strict=True) if each.confirmed}
+        confirmed[BACKGROUND] = BACKGROUND_COLOUR
         spare = max(study.run.clustering.n_clusters, *(cluster.slot + 1 for cluster in clusters))
         self.colours += [confirmed.get(name, cluster_colour(spare + offset)) for offset, name in enumerate(own)]
+
+    def title(self, code: int) -> str:
+        """A suggested name ends in a question mark."""
+        if self.origins[code] == LABELLED:
+            return self.names[code]
+        return f"{code + 1} {self.names[code]}{'?' if self.origins[code] == SUGGESTED else ''}"
 
     @cached_property
     def segment_codes(self) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Pages of traces, and the charts and report of an EEG study."""

@@ -1,0 +1,152 @@
+"""The results in an EEG report."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from medclust_gui.eeg.channels import listed
+from medclust_gui.eeg.events import Event
+from medclust_gui.eeg.profiles import channel_shares
+from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
+from medclust_gui.figures.eeg.charts import asymmetry_chart, coloured, spectrum_chart, spectrum_line, timeline_codes
+from medclust_gui.figures.eeg.page import LABELS_WIDTH, Page, PageLayout, draw_page, fitting_sensitivity
+from medclust_gui.figures.offscreen import ensure_application
+from medclust_gui.figures.palette import PAPER
+from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, as_image
+from medclust_gui.workflows.eeg.kind import SYNTHETIC
+from medclust_gui.workflows.eeg.prepared import EegStudy
+from medclust_gui.workflows.eeg.review import review_of
+from medclust_gui.workflows.eeg.tables import unusual_rows
+
+EVENTS_PER_NAME, LISTED_UNUSUAL, SHOWN_PAGES, SHOWN_TRACES = 12, 10, 4, 26
+WIDTH, SHARPNESS = 840, 2  # of a picture in layout pixels, and true pixels to each
+ROW_HEIGHT = 21
+
+
+def blocks(study: EegStudy, anonymous: bool) -> list[Block]:
+    ensure_application()
+    sides = study.run.prepared.asymmetry
+    return [
+        *([Notice(SYNTHETIC)] if study.source.synthetic else []),
+        *(Notice(str(flag)) for flag in sides.flags),
+        *_events(study),
+        *_clusters(study),
+        Heading("Left against right"),
+        Paragraph(" ".join(sides.statements)),
+        *([Charts([asymmetry_chart(sides)], per_row=1)] if sides.left else []),
+        *_unusual(study),
+        Heading("Sample pages"),
+        Pictures([_page(study, *sample) for sample in _samples(study)], per_row=1),
+    ]
+
+
+def _events(study: EegStudy) -> list[Block]:
+    review, clock = review_of(study), study.source.clock
+    if not review.events:
+        return [Heading("Events"), Paragraph("No event has been named. This does not mean that the EEG is normal.")]
+    totals = [
+        (each.name, f"{each.count:,}", f"{each.seconds:,.1f}", f"{100 * each.share:.2f}", f"{each.per_hour:,.1f}")
+        for each in review.burdens
+    ]
+    longest = [event for each in review.burdens for event in _longest(study, each.name)[:EVENTS_PER_NAME]]
+    rows = [
+        (event.name, clock(event.onset, 1), f"{event.duration:.1f}", listed(event.channels))
+        for event in sorted(longest, key=lambda event: event.onset)
+    ]
+    found: list[Block] = [
+        Heading("Events"),
+        Table(("Name", "Count", "Seconds", "Burden (%)", "Per hour"), totals),
+        Table(("Event", "Onset", "Seconds", "Channels"), rows),
+    ]
+    if len(rows) < len(review.events):
+        found.append(
+            Paragraph(f"The {EVENTS_PER_NAME} longest of each name are listed. All are in events.csv.", small=True)
+        )
+    return found
+
+
+def _longest(study: EegStudy, name: str) -> list[Event]:
+    return sorted((event for event in review_of(study).events if event.name == name), key=lambda event: -event.duration)
+
+
+def _clusters(study: EegStudy) -> list[Block]:
+    review, prepared = review_of(study), study.run.prepared
+    rows = []
+    for at, (share, microvolts, hertz) in enumerate(zip(*study.kind.cluster_facts(study).values(), strict=True)):
+        shares = channel_shares(prepared.segments, np.flatnonzero(study.partition.labels == at))
+        most = [prepared.montage.traces[trace].name for trace in sorted(shares, key=lambda trace: -shares[trace])[:3]]
+        numbers = (f"{share:.1f}", f"{microvolts:.0f}", f"{hertz:.1f}")
+        rows.append((f"{at + 1} {review.names[at]}", review.origins[at], *numbers, ", ".join(most)))
+    header = ("Cluster", "Name is", "Time (%)", "Peak to peak (µV)", "Mean Hz", "Most on")
+    spectra = spectrum_chart([spectrum_line(study, at) for at in range(len(rows))])
+    return [
+        Heading("Clusters"),
+        Table(header, rows, review.colours[: len(rows)]),
+        Pictures([_timeline(study)], per_row=1),
+        Charts([spectra], per_row=1, height_mm=62),
+    ]
+
+
+def _unusual(study: EegStudy) -> list[Block]:
+    rows = [
+        (str(rank), reason, channel, study.source.clock(start, 1), f"{end - start:.1f}")
+        for rank, reason, channel, start, end, _ in unusual_rows(study)[:LISTED_UNUSUAL]
+    ]
+    caution = "Ranked by the software. Every recording has a most unusual moment, so these are not findings."
+    table = Table(("Rank", "Why", "Channel", "Onset", "Seconds"), rows)
+    return [Heading("Most unusual moments"), Paragraph(caution, small=True), table] if rows else []
+
+
+def _samples(study: EegStudy) -> list[tuple[str, float, str]]:
+    """What to show, its time and a channel: the longest event of the rarest names, or else what is most unusual."""
+    rarest = sorted(review_of(study).burdens, key=lambda burden: burden.count)[:SHOWN_PAGES]
+    events = [_longest(study, burden.name)[0] for burden in rarest]
+    named = [(event.name, event.onset, event.channels[0]) for event in events]
+    unusual = [(f"Unusual moment {row[0]}", row[3], row[2]) for row in unusual_rows(study)[:2]]
+    return named or unusual or [("Start of the recording", 0.0, "")]
+
+
+def _page(study: EegStudy, title: str, onset: float, channel: str) -> Picture:
+    traces, review = study.run.prepared.montage.traces, review_of(study)
+    row = next((at for at, trace in enumerate(traces) if trace.name == channel), 0)
+    rows = range(len(traces))[max(min(row - SHOWN_TRACES // 2, len(traces) - SHOWN_TRACES), 0) :][:SHOWN_TRACES]
+    height = 50 + max(ROW_HEIGHT * len(rows), 150)
+    page = Page(max(onset - 3, 0), sensitivity=fitting_sensitivity(study.source, traces))
+    layout = PageLayout(QRectF(0, 0, WIDTH, height), page, rows, 3.0)
+
+    def draw(painter: QPainter) -> None:
+        draw_page(painter, layout, PAPER, study.source, traces, review.on(traces), review.colours)
+
+    band = f"{page.band.low:g} to {page.band.high:g} Hz"
+    return Picture(_painted(height, draw), f"{title} at {study.source.clock(onset, 1)}. Filters {band}.")
+
+
+def _timeline(study: EegStudy) -> Picture:
+    prepared, small = study.run.prepared, Type(10)
+    names = [prepared.montage.traces[trace].name for trace in prepared.segments.rows]
+    area = QRectF(LABELS_WIDTH, 6, WIDTH - LABELS_WIDTH - 30, min(12 * len(names), 300))
+    pixels = coloured(timeline_codes(study, int(area.width())), review_of(study).colours, PAPER.background)
+
+    def draw(painter: QPainter) -> None:
+        painter.drawImage(area, as_image(pixels))
+        row_height = area.height() / len(names)
+        for row in range(0, len(names), int(np.ceil(11 / row_height))):
+            box = QRectF(0, area.top() + row * row_height, LABELS_WIDTH - 6, row_height)
+            small.write(painter, box, names[row], PAPER.ink, RIGHT)
+        for share in np.linspace(0, 1, 7):
+            box = QRectF(area.left() + share * area.width() - 30, area.bottom(), 60, 18)
+            small.write(painter, box, study.source.clock(share * study.source.duration), PAPER.muted, CENTRE)
+
+    return Picture(_painted(int(area.bottom()) + 20, draw), "Clusters and labels by channel, over the whole recording.")
+
+
+def _painted(height: int, draw: Callable[[QPainter], None]) -> np.ndarray:
+    pixels = np.empty((height * SHARPNESS, WIDTH * SHARPNESS, 4), np.uint8)
+    image = QImage(pixels.data, pixels.shape[1], len(pixels), QImage.Format.Format_RGBX8888)
+    image.fill(QColor(PAPER.background))
+    with QPainter(image) as painter:
+        painter.scale(SHARPNESS, SHARPNESS)
+        draw(painter)
+    return pixels[..., :3]
