@@ -8,17 +8,15 @@ import numpy as np
 from medclust_gui.ct.asymmetry import Asymmetry, measure_asymmetry
 from medclust_gui.ct.blood import find_dense_matter
 from medclust_gui.ct.brain_mask import find_brain, is_stripped
-from medclust_gui.ct.codes import Items, code_tissue, code_whole_image
+from medclust_gui.ct.codes import balanced_weights, code_tissue, code_whole_image
 from medclust_gui.ct.content import NO_BRAIN, check_units, holds_brain, shows_bone_kernel, shows_contrast
 from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
 from medclust_gui.ct.denoise import denoise
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.infarct import find_infarcts
-from medclust_gui.ct.labels import FIRST_FREE_LABEL
-from medclust_gui.ct.lesion import OUTLINE, Lesion
+from medclust_gui.ct.lesion import Lesion
 from medclust_gui.ct.midline import Midline, find_midline
-from medclust_gui.ct.partial_volume import FLUID_HU
 from medclust_gui.ct.picture import WHITE, find_pictured_head
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.shading import estimate_shading
@@ -28,7 +26,6 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
 
 BRAIN_WINDOW_HU = (0, 80)
-FLUID_SHARE = 0.1  # of the weight, whatever its volume
 UNKNOWN_SIDE = "unknown"
 CONTRAST, BONE_KERNEL, SYNTHETIC = "contrast", "bone kernel", "synthetic"
 A_PICTURE = "A picture holds no HU, so infarcts and blood were not looked for."
@@ -38,7 +35,7 @@ A_PICTURE = "A picture holds no HU, so infarcts and blood were not looked for."
 class HeadAnalysis:
     codes: np.ndarray  # uint16, of the scan's shape: a fixed `Label`, or FIRST_FREE_LABEL + item
     space: np.ndarray  # (items, 1): HU, or grey levels for a picture
-    weights: np.ndarray  # voxels of each item, balanced for clustering: see `_balanced`
+    weights: np.ndarray  # voxels of each item, balanced for clustering: see `balanced_weights`
     sizes: np.ndarray  # mL of each item, or pixels for a picture
     geometry: Geometry
     brain_bits: np.ndarray  # the brain mask, packed along its rows
@@ -139,7 +136,7 @@ def _analyse(
     return HeadAnalysis(
         codes=items.codes,
         space=np.round(items.values * brain.grey_per_unit, 2)[:, None],
-        weights=counts.astype(float) if settings.whole_image else _balanced(items, infarcts, head.tissue_hu),
+        weights=counts.astype(float) if settings.whole_image else balanced_weights(items, infarcts, head.tissue_hu),
         sizes=volume.geometry.voxel_ml @ items.counts if volume.calibrated else counts.astype(float),
         geometry=volume.geometry,
         brain_bits=brain.bits,
@@ -240,21 +237,3 @@ def _obstacle(volume: Volume, settings: CtSettings, marks: tuple[str, ...]) -> s
     if BONE_KERNEL in marks and not settings.force_findings:
         return "A bone kernel is too noisy for soft tissue, so infarcts and blood were not looked for."
     return ""
-
-
-def _balanced(items: Items, infarcts: tuple[Lesion, ...], tissue_hu: float) -> np.ndarray:
-    """Voxel counts without the infarcts, and with CSF at a fixed share.
-
-    By plain counts a large infarct wins a cluster of its own, a swollen brain loses that of CSF, and a shrunken brain
-    spends two on it.
-    """
-    weights = items.counts.sum(axis=0).astype(float)
-    for lesion in infarcts:
-        if lesion.strength >= 1:
-            codes = items.codes[lesion.box][lesion.grades >= OUTLINE]
-            weights -= np.bincount(codes, minlength=FIRST_FREE_LABEL + len(weights))[FIRST_FREE_LABEL:]
-    weights = weights.clip(1)
-    fluid = items.values < tissue_hu + FLUID_HU
-    if fluid.any() and not fluid.all():
-        weights[fluid] *= FLUID_SHARE / (1 - FLUID_SHARE) * weights[~fluid].sum() / weights[fluid].sum()
-    return weights

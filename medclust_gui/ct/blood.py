@@ -20,7 +20,8 @@ POSSIBLE_HU, OUTLINE_HU, CLOT_HU = 10.0, 14.0, 20.0
 HYPERDENSE_HU = 18.0
 CALCIUM_FROM_HU = 100.0  # absolute
 
-THINNEST_MM = 1.5  # half of the thinnest layer that counts
+# Half the least thickness of a clot by the skull, of an outline, of a deep clot and of a patch of dilute blood.
+LAYER_MM, PATCH_MM, PLUMP_MM, DILUTE_MM = 1.0, 1.5, 2.0, 3.0
 BY_SKULL_MM = 8.0
 # The section of a clot that makes it a finding, and that does so even when the mirror side is as bright.
 DEEP_MM2, DEEP_PAIRED_MM2 = 40.0, 130.0
@@ -40,15 +41,17 @@ def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | Non
         return DenseMatter((), hyperdense)
     bright = head.brain & (excess > CLOT_HU)
     calcium = head.brain & (head.hu >= CALCIUM_FROM_HU)
-    strengths = _weigh_clots(head, head.opened(bright, THINNEST_MM) & ~head.by_bone, bright, calcium, midline)
+    thick = head.opened(bright, LAYER_MM) & ~head.widen(head.against_bone, LAYER_MM)
+    strengths = _weigh_clots(head, thick, bright, calcium, midline)
     if not strengths.any():
         return DenseMatter((), hyperdense)
 
+    # Beside the skull, only what continues a clot is blood.
     near_clot = head.widen(strengths > 0, BY_SKULL_MM)
     near_clot[1:] |= strengths[:-1] > 0
     near_clot[:-1] |= strengths[1:] > 0
     allowed = head.brain & (near_clot | ~head.by_bone)
-    patches = head.opened(allowed & (excess > OUTLINE_HU), THINNEST_MM)
+    patches = head.opened(allowed & (excess > OUTLINE_HU), PATCH_MM)
     regions = label_regions(np.pad(patches, 1))[1:-1, 1:-1, 1:-1]
     levels = np.interp(
         excess, [POSSIBLE_HU - 4, POSSIBLE_HU, OUTLINE_HU, CLOT_HU, 2 * CLOT_HU], [0, POSSIBLE, OUTLINE, SURE, 255]
@@ -60,7 +63,7 @@ def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | Non
     ]
     blood.sort(key=lambda lesion: -head.geometry.millilitres(lesion.grades >= OUTLINE, lesion.corner[0]))
     # Once there is a bleed, thick patches that are only a little bright are blood mixed with CSF.
-    dilute = head.opened(allowed & (excess > POSSIBLE_HU), 2 * THINNEST_MM)
+    dilute = head.opened(allowed & (excess > POSSIBLE_HU), DILUTE_MM)
     return DenseMatter(tuple(blood), hyperdense | patches | dilute)
 
 
@@ -78,12 +81,14 @@ def _weigh_clots(
         paired = head.blocks.shrink_mask(opposite[head.box] > 0)
         for number in range(1, count):
             piece = pieces == number
-            alone, in_pair = (
-                (BY_SKULL_MM2, BY_SKULL_PAIRED_MM2) if by_skull[piece].mean() > 0.4 else (DEEP_MM2, DEEP_PAIRED_MM2)
-            )
-            strength = (
-                np.count_nonzero(piece) * head.blocks.block_mm2 / (in_pair if paired[piece].mean() > 0.4 else alone)
-            )
+            is_paired = paired[piece].mean() > 0.4
+            if by_skull[piece].mean() <= 0.4:
+                least_mm2 = DEEP_PAIRED_MM2 if is_paired else DEEP_MM2
+                # A deep clot is plump; a ridge of bone that grazes the slice is not.
+                piece = cv2.morphologyEx(piece.view(np.uint8), cv2.MORPH_OPEN, disc(PLUMP_MM, pixel_mm)).view(bool)
+            else:  # a lone slice cannot show the bone that may lie just under it
+                least_mm2 = BY_SKULL_PAIRED_MM2 if is_paired or len(thick) == 1 else BY_SKULL_MM2
+            strength = np.count_nonzero(piece) * head.blocks.block_mm2 / least_mm2
             if strength >= 1:
                 strengths[index][piece] = strength
     return strengths

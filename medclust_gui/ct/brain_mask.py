@@ -23,8 +23,10 @@ WALL_REACH_MM = 4.0
 SPECK_MM2 = 12.0
 CALCIUM_MM2 = 120.0  # an island of bone larger than this is skull base
 FORAMEN_MAGNUM_MM2 = 350.0
-# The share of a piece's border that is bone: with no gap to speak of, enough by itself, enough beside known brain.
-SEALED, WALLED, PARTLY_WALLED = 0.9, 0.8, 0.6
+SMALL_MM2, LARGE_MM2 = 80.0, 5000.0
+PLUMP = 0.75
+# The share of a piece's border that is bone. Half is what a decompressive craniectomy leaves.
+SEALED, WALLED, PARTLY_WALLED, HALF_WALLED = 0.98, 0.78, 0.6, 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,23 @@ class _Piece:
     wall: float
     area_mm2: float
     neck_mm: float  # how far the core lies inside the piece
+
+    @property
+    def is_plump(self) -> bool:
+        """A lobe fills its convex hull, where muscle winds between bones."""
+        return cv2.contourArea(self.border) >= PLUMP * cv2.contourArea(cv2.convexHull(self.border))
+
+    @property
+    def may_be_brain(self) -> bool:
+        return self.wall >= PARTLY_WALLED or (self.wall >= HALF_WALLED and self.area_mm2 > LARGE_MM2 and self.is_plump)
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.area_mm2 > SMALL_MM2 and (self.wall >= SEALED or (self.wall >= WALLED and self.is_plump))
+
+    @property
+    def promise(self) -> float:
+        return self.area_mm2 * self.wall**2
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,14 +123,14 @@ def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
     bone = _u8(hu >= BONE_FROM_HU) & ~soft
     pieces = []
     for piece in _pieces(soft, bone, NECK_MM, grid):
-        if piece.wall < SEALED and piece.area_mm2 > 3000:
+        if piece.wall < 0.9 and piece.area_mm2 > LARGE_MM2 / 2:
             # Brain may run into the scalp through a defect: cut wider, and prefer that if it is better walled.
             parts = _pieces(soft & _widened(piece, grid, hu.shape), bone, DEFECT_NECK_MM, grid)
             if parts and max(parts, key=lambda part: part.area_mm2).wall > piece.wall + 0.03:
                 pieces += parts
                 continue
         pieces.append(piece)
-    return _Slice(hu, soft, [piece for piece in pieces if piece.wall >= PARTLY_WALLED])
+    return _Slice(hu, soft, [piece for piece in pieces if piece.may_be_brain])
 
 
 def _widened(piece: _Piece, grid: CoarseGrid, shape: tuple[int, ...]) -> np.ndarray:
@@ -144,12 +163,12 @@ def _wall(border: np.ndarray, bone: np.ndarray, reach_mm: float, grid: CoarseGri
 def _follow_brain(slices: list[_Slice], grid: CoarseGrid) -> list[list[_Piece]]:
     """The pieces of each slice that are brain."""
     kept: list[list[_Piece]] = [[] for _ in slices]
-    best = [max((p.area_mm2 * p.wall**2 for p in part.pieces), default=0.0) for part in slices]
+    best = [max((p.promise for p in part.pieces), default=0.0) for part in slices]
     if not any(best):
         return kept
     start = int(np.argmax(best))
     shape = slices[start].hu.shape
-    kept[start] = [p for p in slices[start].pieces if p.area_mm2 * p.wall**2 == best[start] or _stands_alone(p)]
+    kept[start] = [p for p in slices[start].pieces if p.promise == best[start] or p.stands_alone]
     waiting = [start]
     while waiting:
         index = waiting.pop()
@@ -165,10 +184,6 @@ def _follow_brain(slices: list[_Slice], grid: CoarseGrid) -> list[list[_Piece]]:
             break
         kept[index] = []
     return kept
-
-
-def _stands_alone(piece: _Piece) -> bool:
-    return piece.wall >= WALLED and piece.area_mm2 > 80
 
 
 def _continues(piece: _Piece, known: np.ndarray) -> bool:

@@ -13,7 +13,8 @@ from medclust_gui.ct.blood import HYPERDENSE_HU
 from medclust_gui.ct.brain_mask import AIR_BELOW_HU, BONE_FROM_HU, blank_value
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
-from medclust_gui.ct.partial_volume import unmix
+from medclust_gui.ct.lesion import OUTLINE, Lesion
+from medclust_gui.ct.partial_volume import FLUID_HU, SULCUS_HU, unmix
 from medclust_gui.ct.planes import CoarseGrid, disc, filled, outlines
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.parallel import thread_map
@@ -22,6 +23,8 @@ from medclust_gui.jobs.progress import Progress
 STEPS_PER_UNIT = 10
 DARKEST_FLUID_HU = -35.0  # against the tissue level; air and fat inside the skull are counted with CSF
 HEAD_REST_MM = 4.0  # half the thickness of the thickest shell, pad or blanket
+FLUID_SHARE = 0.1  # of the weight, whatever its volume
+SICK_WEIGHT = 0.1  # of a voxel too dark for sound white matter and too bright for CSF
 ACTIVITY = "Measuring densities"
 
 
@@ -77,6 +80,26 @@ def code_whole_image(values: np.ndarray, limits: tuple[int, int], progress: Prog
         codes[:] = _steps(values[index], limits)
 
     return _collect(paint, values.shape, limits, progress)
+
+
+def balanced_weights(items: Items, infarcts: tuple[Lesion, ...], tissue_hu: float) -> np.ndarray:
+    """Voxel counts in which sound tissue decides the centres, and CSF has a fixed share.
+
+    By plain counts a large infarct wins a cluster of its own, a swollen brain loses that of CSF, and a shrunken brain
+    spends two on it.
+    """
+    weights = items.counts.sum(axis=0).astype(float)
+    for lesion in infarcts:
+        if lesion.strength >= 1:
+            codes = items.codes[lesion.box][lesion.grades >= OUTLINE]
+            weights -= np.bincount(codes, minlength=FIRST_FREE_LABEL + len(weights))[FIRST_FREE_LABEL:]
+    excess = items.values - tissue_hu
+    fluid = excess < FLUID_HU
+    weights[~fluid & (excess < SULCUS_HU)] *= SICK_WEIGHT
+    weights = weights.clip(1)
+    if fluid.any() and not fluid.all():
+        weights[fluid] *= FLUID_SHARE / (1 - FLUID_SHARE) * weights[~fluid].sum() / weights[fluid].sum()
+    return weights
 
 
 def _steps(values: np.ndarray, limits: tuple[int, int]) -> np.ndarray:

@@ -10,9 +10,9 @@ from medclust_gui.ct.planes import thinned
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.errors import UserError
 
-BRAIN_HU = (15, 55)  # the tissue level, from a newborn's to that under contrast, with a scanner's offset
-LEAST_BRAIN_MM2 = 600.0  # on the fullest slice; the spinal canal has half of this
-LEAST_SHARE_OF_BODY = 0.05
+BRAIN_HU = (15, 60)  # the tissue level, from a newborn's to that under contrast, with a scanner's offset
+LEAST_BRAIN_MM2 = 800.0  # on the fullest slice: more than the spinal canal
+LEAST_SHARE_OF_BODY = 0.03
 LEAST_EVENNESS = 0.5  # the share of a brain that lies within 10 HU of its tissue level
 SHARP_NOISE_HU = 18.0  # soft kernels stay below about 12 HU, even on thin slices
 VESSEL_HU = 60.0  # above the tissue level, and so above clotted blood
@@ -36,7 +36,7 @@ def check_units(volume: Volume) -> None:
         return
     rows, columns = (length // 4 for length in values.shape[1:])
     middle = values[:, rows : -rows or None, columns : -columns or None]
-    if not _like_brain(middle[middle != blank_value(voxels)]):
+    if not _is_even_like_brain(middle[middle != blank_value(voxels)]):
         raise UserError(NOT_HOUNSFIELD.format(low=voxels.min(), high=voxels.max()))
 
 
@@ -47,10 +47,11 @@ def holds_brain(volume: Volume, brain: np.ndarray) -> bool:
     body = np.count_nonzero(volume.voxels[fullest] > max(AIR_BELOW_HU, blank_value(volume.voxels)))
     if counts[fullest] < max(LEAST_BRAIN_MM2 / np.prod(volume.geometry.pixel_mm), LEAST_SHARE_OF_BODY * body):
         return False
-    return _like_brain(cv2.blur(volume.voxels[fullest], (5, 5))[brain[fullest]])
+    return BRAIN_HU[0] <= tissue_level(volume.voxels[fullest][brain[fullest]]) <= BRAIN_HU[1]
 
 
-def _like_brain(values: np.ndarray) -> bool:
+def _is_even_like_brain(values: np.ndarray) -> bool:
+    """Whether values, bone aside, gather closely round the density of brain."""
     values = values[values < BONE_FROM_HU] if values.size and np.median(values) < BONE_FROM_HU else values
     if not values.size:
         return False

@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from medclust_gui.ct.brain_mask import BONE_FROM_HU
+from medclust_gui.ct.brain_mask import BONE_FROM_HU, is_stripped
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.planes import CoarseGrid, box_around, disc, thinned
 from medclust_gui.ct.volume import Volume
@@ -32,7 +32,9 @@ class HeadGrid:
         box, blocks = blocks_around(brain, volume.geometry, MARGIN_MM)
         hu = np.stack([blocks.shrink(plane[box]) for plane in denoised])
         inside = np.stack([blocks.shrink_mask(plane[box]) for plane in brain])
-        return cls(volume.geometry, brain.shape[1:], box, blocks, hu, inside, (hu >= BONE_FROM_HU) & ~inside)
+        # A skull that was removed afterwards has still left its brightness on the brain.
+        bone = ~inside if is_stripped(volume.voxels) else ~inside & (hu >= BONE_FROM_HU)
+        return cls(volume.geometry, brain.shape[1:], box, blocks, hu, inside, bone)
 
     def widen(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
         """A mask dilated within each slice."""
@@ -58,14 +60,19 @@ class HeadGrid:
         return self.narrow(self.brain, RIM_MM)
 
     @cached_property
-    def by_bone(self) -> np.ndarray:
-        """Where a voxel may hold some bone: beside it, or over or under it in the next slice."""
+    def against_bone(self) -> np.ndarray:
+        """Bone, and whatever lies straight over or under it in the next slice."""
         reach = max(1, round(RIM_MM / float(np.median(self.geometry.extents_mm))))
         bone = self.bone.copy()
         for step in range(1, reach + 1):
             bone[step:] |= self.bone[:-step]
             bone[:-step] |= self.bone[step:]
-        return self.widen(bone, RIM_MM)
+        return bone
+
+    @cached_property
+    def by_bone(self) -> np.ndarray:
+        """Where a voxel may hold some bone."""
+        return self.widen(self.against_bone, RIM_MM)
 
     @cached_property
     def tissue_hu(self) -> float:

@@ -24,7 +24,7 @@ class PicturedHead:
 
 
 def find_pictured_head(picture: Volume, progress: Progress) -> PicturedHead | None:
-    """None unless the picture shows an even grey brain in a white skull."""
+    """None unless the picture shows a grey brain in a white skull."""
     greys = thinned(picture.voxels)
     greys = greys[(greys > 0.05 * WHITE) & (greys < BONE_FROM_GREY)]
     if not greys.size:
@@ -34,6 +34,6 @@ def find_pictured_head(picture: Volume, progress: Progress) -> PicturedHead | No
     stand_in = replace(picture, voxels=np.stack([scale.astype(np.int16).take(p, mode="clip") for p in picture.voxels]))
     brain = find_brain(stand_in, progress)
     skull = np.count_nonzero(picture.voxels >= BONE_FROM_GREY)
-    if holds_brain(stand_in, brain) and skull >= LEAST_SKULL * np.count_nonzero(brain):
-        return PicturedHead(stand_in, brain, grey_per_unit)
-    return None
+    if not holds_brain(stand_in, brain) or skull < LEAST_SKULL * np.count_nonzero(brain):
+        return None
+    return PicturedHead(stand_in, brain, grey_per_unit)

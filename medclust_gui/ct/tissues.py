@@ -15,7 +15,11 @@ def suggest_names(analysis: HeadAnalysis, centres: np.ndarray) -> tuple[str, ...
     values, level = np.ravel(centres), analysis.tissue_level
     if level is None:
         return tuple(f"Shade {rank + 1}" for rank in values.argsort().argsort())
-    return tuple(LABEL_NAMES[_label(value, level, analysis)] for value in values)
+    labels = [_label(value, level, analysis) for value in values]
+    tissue = [number for number in values.argsort() if labels[number] in (Label.WHITE_MATTER, Label.GREY_MATTER)]
+    if len(tissue) > 1:  # whichever side of the level they fall
+        labels[tissue[0]], labels[tissue[-1]] = Label.WHITE_MATTER, Label.GREY_MATTER
+    return tuple(LABEL_NAMES[label] for label in labels)
 
 
 def _label(centre: float, level: float, analysis: HeadAnalysis) -> Label:
