@@ -5,7 +5,7 @@ back and columns from the patient's right to the patient's left: a slice drawn a
 convention. Positions are millimetres in DICOM's LPS system (PS3.3 C.7.6.2.1.1).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +22,9 @@ class Geometry:
     row_step: np.ndarray  # (3,): from one row to the next
     column_step: np.ndarray  # (3,): from one column to the next
     extents_mm: np.ndarray  # (slices,): the depth that each slice stands for, along the normal
+    thickness_mm: np.ndarray = field(
+        default_factory=lambda: np.empty(0)
+    )  # (slices,) as the scanner states it, or empty
 
     @cached_property
     def pixel_mm(self) -> tuple[float, float]:
@@ -47,7 +50,7 @@ class Geometry:
     @cached_property
     def slabs_mm(self) -> np.ndarray:
         """(slices, 2): the depths at which each slice begins and ends. Slabs touch, except across a hole."""
-        return _slabs(self.depths_mm, float(self.extents_mm[0]))
+        return _slabs(self.depths_mm, self.thickness_mm if self.thickness_mm.size else self.extents_mm[:1])
 
     @cached_property
     def holes(self) -> np.ndarray:
@@ -104,20 +107,24 @@ def affine_geometry(affine: np.ndarray, slices: int) -> Geometry:
     return Geometry(origin + np.outer(np.arange(slices), slice_step), row_step, column_step, np.full(slices, extent))
 
 
-def stacked_geometry(origins: np.ndarray, row_step: np.ndarray, column_step: np.ndarray, lone_mm: float) -> Geometry:
-    """Slices at these ascending positions, each reaching halfway to its neighbours. A lone one is `lone_mm` deep."""
-    depths = Geometry(origins, row_step, column_step, np.empty(0)).depths_mm
-    return Geometry(origins, row_step, column_step, np.diff(_slabs(depths, lone_mm))[:, 0])
+def stacked_geometry(
+    origins: np.ndarray, row_step: np.ndarray, column_step: np.ndarray, thickness_mm: np.ndarray | float
+) -> Geometry:
+    """Slices at these ascending positions, each reaching halfway to its neighbours. A lone one is as deep as thick."""
+    stack = Geometry(origins, row_step, column_step, np.empty(0), np.full(len(origins), thickness_mm, float))
+    return replace(stack, extents_mm=np.diff(stack.slabs_mm)[:, 0])
 
 
-def _slabs(depths: np.ndarray, lone_mm: float) -> np.ndarray:
+def _slabs(depths: np.ndarray, thickness: np.ndarray) -> np.ndarray:
     if len(depths) == 1:
-        return depths[:, None] + np.array([-lone_mm, lone_mm]) / 2
-    reach = _covered_steps(np.diff(depths)) / 2
+        return depths[:, None] + np.array([-0.5, 0.5]) * thickness[0]
+    # Where the thickness changes, a longer step between thicker slices is no hole.
+    touching = (thickness[1:] + thickness[:-1]) / 2 if np.ptp(thickness) else 0
+    reach = _covered_steps(np.diff(depths), touching) / 2
     return np.column_stack([depths - np.r_[reach[0], reach], depths + np.r_[reach, reach[-1]]])
 
 
-def _covered_steps(steps: np.ndarray) -> np.ndarray:
+def _covered_steps(steps: np.ndarray, touching: np.ndarray | float) -> np.ndarray:
     """The steps, with each hole cut to the spacing around it. Three like steps in a row are a spacing, not holes."""
     alike = np.isclose(steps[1:], steps[:-1], rtol=0.1, atol=POSITION_TOLERANCE_MM)
     middles = np.flatnonzero(alike[1:] & alike[:-1]) + 1
@@ -127,4 +134,5 @@ def _covered_steps(steps: np.ndarray) -> np.ndarray:
         usual = np.maximum(spacings[np.maximum(after - 1, 0)], spacings[np.minimum(after, len(middles) - 1)])
     else:
         usual = np.sort(steps)[(len(steps) - 1) // 2]
+    usual = np.maximum(usual, touching)
     return np.where(steps > HOLE_RATIO * usual + POSITION_TOLERANCE_MM, usual, steps)

@@ -26,7 +26,7 @@ def write_label_maps(
     `marks`, such as "DRAFT", go into each header, so they must hold no identity.
     """
     volume = scan.volume
-    marks = (*marks, *volume.marks)
+    marks = tuple(dict.fromkeys([*marks, *volume.marks]))
     if not volume.calibrated:
         _write_as_stored(scan, unplaced_header(volume.voxels.shape), maps, folder, marks)
         return ("The label maps follow the picture pixel for pixel, and state no size or side.",)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from medclust_gui.ct.volume import Volume
+from medclust_gui.formats.scan_files import TOO_LARGE
 from medclust_gui.formats.voxel_order import VoxelOrder
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -67,7 +68,10 @@ class Series:
     def read(self, progress: Progress = SILENT) -> Scan:
         if self.problem:
             raise FileError(self.path, self.problem)
-        scan = self.load(progress)
+        try:
+            scan = self.load(progress)
+        except MemoryError:
+            raise FileError(self.path, TOO_LARGE) from None
         return replace(scan, series=self.key, volume=replace(scan.volume, notes=self.notes + scan.volume.notes))
 
     def thumbnail(self) -> np.ndarray:

@@ -51,7 +51,7 @@ def _patients(files: list[ScanFile]) -> list[str]:
     """A folder of nothing but damaged files counts as a patient, so that the batch reports it."""
     if not files:
         return []
-    from medclust_gui.formats.dicom.header import read_frames
+    from medclust_gui.formats.dicom.header import read_image
     from medclust_gui.formats.dicom.series import patient_key
 
     def owners(sample: list[ScanFile]) -> dict[str, None]:
@@ -60,8 +60,8 @@ def _patients(files: list[ScanFile]) -> list[str]:
         for file in sample:
             try:
                 with blamed_on(file.path):
-                    headers = [frame.image.header for frame in read_frames(file)[:1]]
-                    found |= {patient_key(header): None for header in headers if "SegmentSequence" not in header}
+                    if (image := read_image(file)) and not image.is_segmentation:
+                        found[patient_key(image.header)] = None
             except FileError:
                 damaged = {str(file.path.parent): None}
         return found or damaged

@@ -21,6 +21,8 @@ MAX_ZIP_BYTES = 16 * 2**30
 MAX_ZIP_RATIO = 200  # CT deflates about threefold
 SMALL_ZIP_BYTES = 256 * 2**20  # any ratio is harmless below this, and masks or drawn phantoms reach high ones
 
+TOO_LARGE = "it needs more memory than is free, or is damaged."
+
 NIFTI_SUFFIXES = (".nii", ".nii.gz")
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 
@@ -77,6 +79,8 @@ def blamed_on(path: Path) -> Iterator[None]:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise FileError(path, f"it cannot be opened ({error.strerror}).") from None
+    except MemoryError:
+        raise FileError(path, TOO_LARGE) from None
     except Exception:
         raise FileError(path, "it is damaged or cut short.") from None
 

@@ -94,6 +94,7 @@ def generated(slices, folder):
 
 
 def measure():
+    sitk.ProcessObject.SetGlobalWarningDisplay(False)
     for slices in (30, 300):
         with TemporaryDirectory() as folder:
             yield from generated(slices, Path(folder))

@@ -47,6 +47,15 @@ def test_missing_slices_are_announced_and_count_in_no_volume(tmp_path):
     assert "10.0 mm" in note
 
 
+def test_a_few_thicker_slices_at_the_vertex_are_no_hole(tmp_path):
+    images = list(series_images(noise(gantry([0, 5, 10, 15, 22.5, 32.5]))))
+    for image, thickness in zip(images, [5, 5, 5, 5, 10, 10], strict=True):
+        image.SliceThickness = thickness
+    volume = read_scan(save_images(images, tmp_path)).volume
+    assert volume.geometry.extents_mm.sum() == pytest.approx(40)
+    assert not volume.notes
+
+
 def test_rounded_positions_are_no_hole(tmp_path):
     volume = read_scan(write_series(noise(gantry(np.round(np.arange(12) * 0.625, 1))), tmp_path)).volume
     assert volume.geometry.evenly_spaced

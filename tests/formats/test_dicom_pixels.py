@@ -1,5 +1,8 @@
 """Stored values become the right HU in every transfer syntax."""
 
+import subprocess
+import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +12,7 @@ import SimpleITK as sitk
 from pydicom import uid
 from pydicom.encaps import encapsulate, generate_frames
 
+from medclust_gui.formats.dicom import decoder
 from medclust_gui.formats.scans import list_series, read_scan
 from medclust_gui.jobs.errors import FileError
 from tests.formats.dicom_builder import compress, gantry, multiframe, noise, save_images, series_images, write_series
@@ -86,6 +90,13 @@ def test_declared_padding_becomes_air_only_outside_the_scan_circle(tmp_path, pad
     assert read[4].tolist() == [-1000, 30, 30, 30, inside, 30, 30, 30, -1000]
 
 
+def test_a_slice_that_lost_its_rescale_is_not_read_as_hu(tmp_path):
+    images = list(series_images(noise(), RescaleIntercept=-1024))
+    del images[2].RescaleIntercept
+    with pytest.raises(FileError, match="Rescale Intercept"):
+        read_scan(save_images(images, tmp_path))
+
+
 def test_values_past_any_ct_are_refused_not_clipped(tmp_path):
     with pytest.raises(FileError, match="cannot be Hounsfield"):
         read_scan(write_series(noise(), tmp_path, RescaleSlope=100))
@@ -106,6 +117,20 @@ def test_a_slice_that_fails_to_decode_is_named_and_the_next_series_still_reads(t
         read_scan(tmp_path)
     assert not list_series(tmp_path)[0].thumbnail().any()
     path.write_bytes(sound)
+    assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+def test_a_codec_that_hangs_or_dies_costs_only_that_read(tmp_path, monkeypatch):
+    volume = noise(gantry([0]))
+    compress(write_series(volume, tmp_path) / "series0000.dcm", "JPEGLosslessProcess14_1")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    for script in ("import os; os._exit(134)", "import time; time.sleep(60)"):
+        with monkeypatch.context() as patch:
+            patch.setattr(decoder, "_idle_children", decoder._idle_children.__wrapped__)
+            patch.setattr(decoder, "_start", partial(subprocess.Popen, [sys.executable, "-c", script], **pipes))
+            patch.setattr(decoder, "TIMEOUT_S", 0.3)
+            with pytest.raises(FileError, match="cannot be decoded"):
+                read_scan(tmp_path)
     assert_same_volume(read_scan(tmp_path).volume, volume)
 
 

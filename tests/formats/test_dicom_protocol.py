@@ -26,8 +26,9 @@ def header(**tags):
         ),
     ],
 )
-def test_a_series_described_as_plain_is_plain_even_with_the_studys_agent(description):
-    assert not has_contrast(header(SeriesDescription=description, ContrastBolusAgent="Omnipaque"))
+def test_a_series_described_as_plain_is_plain_unless_an_agent_is_recorded(description):
+    assert not has_contrast(header(SeriesDescription=description, ProtocolName="Head with contrast"))
+    assert has_contrast(header(SeriesDescription=description, ContrastBolusAgent="Omnipaque"))
 
 
 @pytest.mark.parametrize(

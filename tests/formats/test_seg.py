@@ -146,6 +146,13 @@ def test_identity_can_be_left_out(tmp_path, tags):
     assert not any(detail in written for detail in (b"Testperson", b"ID-4711", b"19500607", b"20240102"))
 
 
+def test_a_seg_saved_among_its_slices_is_not_taken_for_a_series(tmp_path):
+    export(read_scan(write_series(noise(), tmp_path)), tmp_path, keep_identity=False)
+    assert not read_scan(tmp_path).volume.notes
+    with pytest.raises(UserError, match="a segmentation, not a CT"):
+        read_scan(tmp_path / "seg.dcm")
+
+
 @pytest.mark.parametrize(("calibrated", "cause"), [(False, "picture"), (True, "which side")])
 def test_no_seg_without_a_place_in_the_patient(tmp_path, calibrated, cause):
     with pytest.raises(UserError, match=cause):

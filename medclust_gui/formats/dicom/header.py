@@ -17,7 +17,7 @@ from pydicom.uid import UID, CTImageStorage, ImplicitVRLittleEndian
 
 from medclust_gui.formats.dicom.tags import Numbers, functional_group, hint, is_uid, number, numbers, short, tag, text
 from medclust_gui.formats.scan import MAX_SIDE, MAX_VOXELS, size_problem
-from medclust_gui.formats.scan_files import ScanFile
+from medclust_gui.formats.scan_files import ScanFile, blamed_on
 from medclust_gui.jobs.errors import FileError
 
 # pydicom's complaints about a value quote the value, which may be a patient's name.
@@ -44,6 +44,10 @@ class Image:
     uid: str
     series_uid: str
 
+    @property
+    def is_segmentation(self) -> bool:
+        return tag("SegmentSequence") in self.header
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Frame:
@@ -55,30 +59,40 @@ class Frame:
     orientation: Numbers  # along a row, then down a column
     spacing: Numbers  # between rows, then between columns
     thickness: float  # 0 when unknown
-    slope: float
-    intercept: float
+    rescale: Numbers  # slope and intercept
     image_type: str
     acquisition: float
     instance: float
 
+    @property
+    def scaling(self) -> tuple[float, float]:
+        """From stored values to HU."""
+        return (self.rescale[0], self.rescale[1]) if self.rescale else (1, 0)
 
-def read_frames(file: ScanFile) -> list[Frame]:
-    """Empty for a DICOM file that is no image, such as a DICOMDIR or a dose report."""
+
+def read_image(file: ScanFile) -> Image | None:
+    """None for a DICOM file that is no image, such as a DICOMDIR or a dose report."""
     with open_data_set(file) as (meta, syntax, stream):
         header = _read_up_to(LAST_HEADER_TAG, syntax, stream)
         kind = _known_uid(text(header, "SOPClassUID") or text(meta, "MediaStorageSOPClassUID"))
         if tag("Rows") not in header or stream.read(4) not in (b"\xe0\x7f\x10\0", b"\x7f\xe0\0\x10"):
             if "CT Image" in kind.name or CTImageStorage.startswith(kind) or not len(header):
                 raise FileError(file.path, "it is damaged or cut short: it holds no image.")
-            return []
+            return None
         count = int(number(header, "NumberOfFrames", 1))
         if not 1 <= count <= MAX_FRAMES:
             raise FileError(file.path, f"it claims {count:,} frames, and the limit is {MAX_FRAMES:,}.")
         shape = (count, short(header, "Rows"), short(header, "Columns"))
         _enter_pixels(file, header, syntax, shape, stream)
         uids = text(header, "SOPInstanceUID"), text(header, "SeriesInstanceUID")
-        image = Image(file, header, kind, syntax, stream.tell(), shape, *uids)
-        return [_frame(image, index) for index in range(count)]
+        return Image(file, header, kind, syntax, stream.tell(), shape, *uids)
+
+
+def frames_of(image: Image | None) -> list[Frame]:
+    if image is None:
+        return []
+    with blamed_on(image.file.path):
+        return [_frame(image, index) for index in range(image.shape[0])]
 
 
 def series_uid_so_far(file: ScanFile) -> str:
@@ -116,6 +130,7 @@ def _frame(image: Image, index: int) -> Frame:
         return functional_group(header, index, keyword) if enhanced else header
 
     measures, rescale = group("PixelMeasuresSequence"), group("PixelValueTransformationSequence")
+    intercept = numbers(rescale, "RescaleIntercept", 1)
     return Frame(
         image,
         index,
@@ -123,8 +138,7 @@ def _frame(image: Image, index: int) -> Frame:
         orientation=numbers(group("PlaneOrientationSequence"), "ImageOrientationPatient", 6),
         spacing=numbers(measures, "PixelSpacing", 2),
         thickness=abs(number(measures, "SliceThickness", 0) or number(measures, "SpacingBetweenSlices", 0)),
-        slope=number(rescale, "RescaleSlope", 1),
-        intercept=number(rescale, "RescaleIntercept", 0),
+        rescale=(number(rescale, "RescaleSlope", 1), *intercept) if intercept else (),
         image_type=text(group("CTImageFrameTypeSequence"), "FrameType") or text(header, "ImageType"),
         acquisition=hint(header, "AcquisitionNumber", 0),
         instance=hint(header, "InstanceNumber", 0),

@@ -37,7 +37,7 @@ def read_hounsfield(path: Path, frames: Sequence[Frame], out: np.ndarray, progre
                 padding = _padding(frame, stored)
             if padding is not None:
                 stored = np.where(padding, stored.min(), stored)
-            impossible += to_hounsfield(stored, frame.slope, frame.intercept, plane)
+            impossible += to_hounsfield(stored, *frame.scaling, plane)
             if padding is not None:
                 plane[padding] = AIR_HU
         return impossible
@@ -127,8 +127,8 @@ def _compressed_planes(image: Image, stream: BinaryIO, indices: Sequence[int]) -
 
 def _padding(frame: Frame, stored: np.ndarray) -> np.ndarray | None:
     """Declared padding (PS3.3 C.7.5.1.1.2) that would pass for matter. Only what touches a corner can be padding."""
-    header = frame.image.header
-    if stored[0, 0] * float(frame.slope) + frame.intercept <= AIR_HU or header.get("PixelPaddingValue") is None:
+    header, (slope, intercept) = frame.image.header, frame.scaling
+    if int(stored[0, 0]) * slope + intercept <= AIR_HU or header.get("PixelPaddingValue") is None:
         return None
     import cv2
 

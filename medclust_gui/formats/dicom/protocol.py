@@ -39,21 +39,13 @@ _RENDERED = re.compile(r"\b(?:mip|minip|vrt?|3d|screen save|dose)\b")
 
 
 def has_contrast(header: Dataset) -> bool:
-    """The description counts most: an agent entered for a study is often copied to its plain series too."""
+    """A recorded agent outweighs a description: a plain scan so marked is seen and overruled, the reverse is not."""
     described = _said_of_contrast(_plain_text(header, "SeriesDescription"))
-    if described is not None:
-        return described
-    usage = functional_group(header, 0, "ContrastBolusUsageSequence")
-    if usage is not header:
-        return text(usage, "ContrastBolusAgentAdministered") == "YES"
-    agent = _plain_text(header, "ContrastBolusAgent")
-    if not (_NO_AGENT.fullmatch(agent) or _PLAIN.search(agent)):
-        return True
-    if header.get("ContrastBolusAgentSequence") or hint(header, "ContrastBolusVolume", 0) > 0:
+    if described or _records_an_agent(header):
         return True
     # A protocol covers several series, so "stroke CTA" says nothing of this one; only an outright "with contrast" does.
     protocol = _plain_text(header, "ProtocolName")
-    return bool(_said_of_contrast(protocol) and _WITH_AGENT.search(protocol))
+    return described is None and bool(_said_of_contrast(protocol) and _WITH_AGENT.search(protocol))
 
 
 def has_bone_kernel(header: Dataset) -> bool:
@@ -81,6 +73,16 @@ def is_scout(image_type: str) -> bool:
 def is_rendering(header: Dataset) -> bool:
     """Projections through a slab, and the like: stacked like slices, but a poor choice."""
     return bool(_RENDERED.search(_plain_text(header, "ImageType") + " " + _plain_text(header, "SeriesDescription")))
+
+
+def _records_an_agent(header: Dataset) -> bool:
+    usage = functional_group(header, 0, "ContrastBolusUsageSequence")
+    if usage is not header:
+        return text(usage, "ContrastBolusAgentAdministered") == "YES"
+    agent = _plain_text(header, "ContrastBolusAgent")
+    if agent:
+        return not (_NO_AGENT.fullmatch(agent) or _PLAIN.search(agent))
+    return bool(header.get("ContrastBolusAgentSequence")) or hint(header, "ContrastBolusVolume", 0) > 0
 
 
 def _said_of_contrast(description: str) -> bool | None:

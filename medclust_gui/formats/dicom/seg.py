@@ -16,7 +16,7 @@ from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.formats.colour_tables import LabelEntry
 from medclust_gui.formats.dicom import seg_codes
 from medclust_gui.formats.dicom.ct_export import ct_slices, decimals, write_ct_series
-from medclust_gui.formats.dicom.header import Frame, read_frames
+from medclust_gui.formats.dicom.header import Frame, frames_of, read_image
 from medclust_gui.formats.dicom.seg_frames import frames_needed, write_frames
 from medclust_gui.formats.dicom.stacks import Stack
 from medclust_gui.formats.dicom.study import UTF_8, fitted, person_name, study_tags
@@ -69,7 +69,7 @@ def write_seg(
         notes.append(f"The source has no DICOM slices to refer to, so the SEG refers to the CT in '{SERIES_FOLDER}'.")
     elif not text(scan.frames[0].image.header, "FrameOfReferenceUID"):
         notes.append("The source has no Frame of Reference UID, so the SEG has its own and is tied to it by slice.")
-    marks = (*scan.volume.marks, *marks)
+    marks = tuple(dict.fromkeys([*scan.volume.marks, *marks]))
     seg = _single_slice_seg(scan, study, [_describe(n, entry, edited) for n, entry in enumerate(entries, 1)])
     seg.ContentLabel = "SIGNED" if reviewer else "DRAFT"
     seg.SeriesDescription = fitted(", ".join([f"MedClust {seg.ContentLabel}", *marks]), 64)
@@ -100,7 +100,7 @@ def _derive_series(scan: Scan, labels: np.ndarray, study: Dataset, seed: str, fo
         grid = orthogonal_grid(geometry, labels.shape)  # DICOM slices may be tilted, but must be square
         volume = replace(volume, voxels=grid.whole(volume.voxels, AIR_HU), geometry=grid.geometry)
         labels = grid.whole(labels, 0)
-    frames = tuple(read_frames(ScanFile(path))[0] for path in write_ct_series(volume, study, seed, folder))
+    frames = tuple(frames_of(read_image(ScanFile(path)))[0] for path in write_ct_series(volume, study, seed, folder))
     return Scan(volume, frames=frames), labels
 
 

@@ -12,7 +12,7 @@ from pydicom.dataset import Dataset
 from medclust_gui.ct.geometry import POSITION_TOLERANCE_MM, Geometry
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.formats.dicom import seg_codes
-from medclust_gui.formats.dicom.header import Frame, read_frames
+from medclust_gui.formats.dicom.header import Frame, frames_of, read_image
 from medclust_gui.formats.dicom.pixels import stored_planes
 from medclust_gui.formats.dicom.tags import functional_group, number, text, words
 from medclust_gui.formats.scan import Scan, size_problem
@@ -30,8 +30,8 @@ class Segmentation:
 
 
 def read_seg(file: ScanFile, scan: Scan) -> Segmentation:
-    frames = read_frames(file)
-    if not frames or "SegmentSequence" not in frames[0].image.header:
+    frames = frames_of(read_image(file))
+    if not frames or not frames[0].image.is_segmentation:
         raise FileError(file.path, "it is DICOM, but not a segmentation (SEG).")
     with blamed_on(file.path):
         header = frames[0].image.header

@@ -11,7 +11,7 @@ from pydicom.dataset import Dataset
 
 from medclust_gui.ct.volume import Identity, Volume
 from medclust_gui.formats.dicom import protocol
-from medclust_gui.formats.dicom.header import Frame, Image, read_frames, series_uid_so_far
+from medclust_gui.formats.dicom.header import Frame, Image, frames_of, read_image, series_uid_so_far
 from medclust_gui.formats.dicom.pixels import read_hounsfield
 from medclust_gui.formats.dicom.stacks import Stack, split_into_stacks
 from medclust_gui.formats.dicom.tags import hint, text, words
@@ -44,7 +44,9 @@ def list_dicom_series(path: Path, files: list[ScanFile], progress: Progress, onl
     for done, file in enumerate(files):
         progress(done / len(files), "Reading headers")
         try:
-            frames = read_frames(file)
+            image = read_image(file)
+            # A segmentation beside its scan is neither a series to choose nor, if anonymous, another patient.
+            frames = [] if image and image.is_segmentation and file != only else frames_of(image)
         except FileError as error:
             if file == only:
                 raise

@@ -36,7 +36,8 @@ class Stack:
         first = self.frames[0]
         across, down = (unit / np.linalg.norm(unit) for unit in np.reshape(first.orientation, (2, 3)))
         origins = np.array([frame.position for frame in self.frames])
-        return stacked_geometry(origins, down * first.spacing[0], across * first.spacing[1], first.thickness)
+        thickness = np.array([frame.thickness for frame in self.frames])
+        return stacked_geometry(origins, down * first.spacing[0], across * first.spacing[1], thickness)
 
     @cached_property
     def order(self) -> VoxelOrder:
@@ -51,9 +52,10 @@ class Stack:
         affine = self.order.upright_affine(self.acquired.affine, self.shape)
         if not self.axial:
             return affine_geometry(affine, self.shape[self.order.axes[0]])
-        origins = self.acquired.origins[:: -1 if 0 in self.order.flipped else 1]
+        upwards = slice(None, None, -1 if 0 in self.order.flipped else 1)
+        origins = self.acquired.origins[upwards]
         origins = origins + (affine[:3, 3] - origins[0])
-        return stacked_geometry(origins, affine[:3, 1], affine[:3, 2], self.frames[0].thickness)
+        return stacked_geometry(origins, affine[:3, 1], affine[:3, 2], self.acquired.thickness_mm[upwards])
 
     def problem(self) -> str:
         first = self.frames[0]
@@ -65,6 +67,8 @@ class Stack:
             return "its Image Orientation (Patient) is damaged."
         if len(self.frames) == 1 and not first.thickness:
             return "it is one slice with no Slice Thickness, so no volume can be measured."
+        if len({bool(frame.rescale) for frame in self.frames}) > 1:
+            return "some of its slices have lost their Rescale Intercept, so their values are not Hounsfield units."
         return size_problem(self.shape) or spacing_problem(np.array(first.spacing)) or self._placement_problem()
 
     def _placement_problem(self) -> str:
