@@ -1,5 +1,6 @@
 """Reading and exporting CT, beside SimpleITK and a plain highdicom script."""
 
+import gzip
 import tracemalloc
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -81,7 +82,7 @@ def generated(slices, folder):
     theirs = seconds(lambda: highdicom_seg(sources, labels, folder / "theirs.dcm"))
     yield Ratio(f"Write DICOM SEG, {size}", "highdicom script", seconds(our_seg), theirs, 2)
     packed = folder / "ct.nii.gz"
-    sitk.WriteImage(image, packed, compressionLevel=1)
+    packed.write_bytes(gzip.compress((folder / "ct.nii").read_bytes(), compresslevel=1))
     theirs = seconds(lambda: sitk.ReadImage(packed))
     yield Ratio(f"Read .nii.gz, {size}", "SimpleITK", seconds(lambda: read_scan(packed)), theirs, 2)
     if slices > 100:
