@@ -81,7 +81,7 @@ def generated(slices, folder):
     yield Ratio(f"Write NIfTI labels and CT, {size}", "SimpleITK", seconds(our_nifti), theirs, 2)
     theirs = seconds(lambda: highdicom_seg(sources, labels, folder / "theirs.dcm"))
     yield Ratio(f"Write DICOM SEG, {size}", "highdicom script", seconds(our_seg), theirs, 2)
-    packed = folder / "ct.nii.gz"
+    packed = folder / "packed.nii.gz"  # ITK would read an unpacked file of the same name instead
     packed.write_bytes(gzip.compress((folder / "ct.nii").read_bytes(), compresslevel=1))
     theirs = seconds(lambda: sitk.ReadImage(packed))
     yield Ratio(f"Read .nii.gz, {size}", "SimpleITK", seconds(lambda: read_scan(packed)), theirs, 2)
