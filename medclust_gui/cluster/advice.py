@@ -28,6 +28,8 @@ def advise(sweep: Sweep) -> Advice:
     details = []
     if not offered:
         headline = "No index can judge these clusters."
+    elif len(choices) == 1:
+        headline = f"Only the {next(iter(choices))} index can judge here. It offers {offered[0]} clusters."
     elif offered == [2]:
         headline = "The indices offer only 2 clusters."
         details.append("They often do, since the coarsest split is the cleanest. Finer groups may still matter.")

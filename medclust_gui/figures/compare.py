@@ -17,12 +17,13 @@ from medclust_gui.workflows.item_map import Page
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.validity import sheet_of
 
+FOLDER = "comparison"
 _AGREED, _ONE_APART, _DIVIDED = "#59626e", "#ffd23f", "#ff4d6d"
 _OPACITY = 0.6  # of cluster colours over an image
 
 
-def page_charts(comparison: Comparison, number: int) -> tuple[list[Chart], Chart]:
-    """One page as each contender labels it, and where they disagree on it."""
+def page_charts(comparison: Comparison, number: int) -> tuple[list[Chart], Chart, str]:
+    """One page as each contender labels it, where they disagree on it, and its caption."""
     page, labellings = comparison.places.page(number), comparison.labels_on(number)
     opacities = [_OPACITY] * len(comparison.colours)
     views = [
@@ -31,29 +32,35 @@ def page_charts(comparison: Comparison, number: int) -> tuple[list[Chart], Chart
     ]
     apart = np.where(np.min(labellings, axis=0) < 0, -1, np.minimum(dissent(labellings), 2))
     names = ("Agree", "Disagree") if len(views) == 2 else ("All agree", "One differs", "More differ")
-    return views, _chart(page, apart, "Where they disagree", names, (_AGREED, _ONE_APART, _DIVIDED), [0, 1, 1])
+    disagreement = _chart(page, apart, "Where they disagree", names, (_AGREED, _ONE_APART, _DIVIDED), [0, 1, 1])
+    return views, disagreement, page.caption
 
 
 def convergence_curves(comparison: Comparison) -> Chart:
     lines = []
     for contender in comparison.contenders:
         objective = relative_objective(contender.run.clustering)
-        lines.append(Line(np.arange(1, len(objective) + 1), objective, contender.title, markers=len(objective) <= 40))
+        lines.append(
+            Line(np.arange(1, len(objective) + 1), objective, contender.short_title, markers=len(objective) <= 40)
+        )
     return Chart(lines, "Convergence", Axis("Iteration", whole=True), Axis("Objective, % of last"))
 
 
 def write_files(study: Study, folder: Path, progress: Progress) -> dict[str, Any]:
-    """Fill the subfolder `comparison`, and return the figures for summary.json."""
+    """Make the subfolder for `--compare`, and return the figures for summary.json."""
     comparison = compare_algorithms(study, progress)
-    figures, number = comparison_figures(comparison), comparison.most_disputed_page()
-    folder = folder / "comparison"
+    write_comparison(comparison, comparison.first_page(), folder / FOLDER)
+    return comparison_figures(comparison)
+
+
+def write_comparison(comparison: Comparison, page: int, folder: Path) -> None:
     folder.mkdir()
-    write_csv(folder / "algorithms.csv", sheet_of("algorithms", figures["results"]))
-    views, disagreement = page_charts(comparison, number)
+    write_csv(folder / "results.csv", sheet_of("results", comparison_figures(comparison)["results"]))
+    views, disagreement, _ = page_charts(comparison, page)
     for file_format in FORMATS:
-        save_grid([views[:2], views[2:]], folder / f"algorithms.{file_format}", (520, 440))
+        rows = [views[at : at + 2] for at in range(0, len(views), 2)]
+        save_grid(rows, folder / f"results.{file_format}", (520, 440))
     save_charts({"disagreement": disagreement, "convergence": convergence_curves(comparison)}, folder)
-    return figures
 
 
 def _chart(

@@ -1,5 +1,6 @@
 """The charts of a clustering's validity, for the panel and for `--validity`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from medclust_gui.cluster.advice import DAVIES_BOULDIN, ELBOW, SILHOUETTE, XIE_BENI, advise
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.cluster.silhouette import Silhouette
-from medclust_gui.cluster.stability import STABLE, UNSTABLE, Stability
+from medclust_gui.cluster.stability import STABLE, Stability
 from medclust_gui.cluster.sweep import Sweep
 from medclust_gui.figures.chart import Axis, Band, Bars, Chart, Layer, Line, Mark, Rule, Scatter, Series
 from medclust_gui.figures.chart_file import FORMATS, save_chart
@@ -20,6 +21,7 @@ from medclust_gui.workflows import validity
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.validity import Histogram, index_text
 
+FOLDER = "validity"
 _STOPPED = {"converged": "Settled", "cycle": "Went round in a loop", "limit": "Still moving"}
 
 
@@ -50,14 +52,16 @@ def overview_chart(sweep: Sweep, current: int | None = None) -> Chart:
         merit = values if name == SILHOUETTE else -np.log(np.maximum(values, 1e-12))
         if np.isfinite(merit).any():
             merit = 1 - (np.nanmax(merit) - merit) / (np.nanmax(merit) - np.nanmin(merit) or 1)
-        layers += _clickable(merit, 2, cluster_colour(place), name[0].upper() + name[1:])
+        layers += _clickable(merit, 2, cluster_colour((0, 2, 3)[place]), name[0].upper() + name[1:])
         if name in favoured:
             layers.append(_rings([favoured[name]], merit, 2))
     if sweep.knees:
         ids = np.array(sweep.knees)
-        layers.append(Scatter(ids, np.full(len(ids), -0.12), "Elbow", WARNING, symbol="diamond", size=9, ids=ids))
-    y = Axis("Better →", limits=(-0.22, 1.12), ticks=False)
-    return Chart([*layers, *_now(current)], x=_count_axis(sweep, 2), y=y)
+        layers.append(Scatter(ids, np.full(len(ids), -0.15), colour=WARNING, symbol="diamond", size=9, ids=ids))
+    y = Axis("Better →", limits=(-0.25, 1.12), ticks=False)
+    return Chart(
+        [*layers, *_now(current)], x=replace(_count_axis(sweep, 2), label="Clusters (◆ a knee of the elbow)"), y=y
+    )
 
 
 def silhouette_chart(study: Study, found: Silhouette) -> Chart:
@@ -66,7 +70,7 @@ def silhouette_chart(study: Study, found: Silhouette) -> Chart:
     ends = np.concatenate([[0], validity.cluster_shares(study).cumsum()])
     looks = zip(study.partition.clusters, study.kind.colours(study), strict=True)
     for number, (cluster, colour) in enumerate(list(looks)[: len(found.profiles)]):
-        profile, label = found.profiles[number], f"{cluster.name} {index_text(found.cluster_scores[number], 2)}"
+        profile, label = found.profiles[number], f"{index_text(found.cluster_scores[number], 2)} {cluster.name}"
         across = np.linspace(ends[number], ends[number + 1], len(profile))
         layers.append(Band(across, 0, profile, label, colour, opacity=0.9))
     if np.isfinite(found.score):
@@ -79,9 +83,9 @@ def stability_chart(study: Study, found: Stability) -> Chart:
     shown, colours = validity.shown_as(study), study.kind.colours(study)
     bars = Series(found.jaccard, colour=[colours[cluster] for cluster in shown])
     return Chart(
-        [Bars([bars], horizontal=True, value_format=".2f"), Rule(x=UNSTABLE), Rule(x=STABLE, colour=INK)],
-        f"Stability over {len(found.overlaps)} resamples",
-        Axis(f"Overlap (stable from {STABLE})", limits=(0, 1)),
+        [Bars([bars], horizontal=True, value_format=".2f"), Rule(x=STABLE, colour=INK)],
+        f"Stability (good from {STABLE})",
+        Axis(f"Overlap in {len(found.overlaps)} resamples", limits=(0, 1)),
         Axis(categories=[study.partition.clusters[cluster].name for cluster in shown]),
     )
 
@@ -117,12 +121,15 @@ def save_charts(charts: dict[str, Chart], folder: Path) -> None:
 
 
 def write_files(study: Study, folder: Path, progress: Progress) -> dict[str, Any]:
-    """Fill the subfolder `validity`, and return the figures for summary.json."""
+    """Make the subfolder for `--validity`, and return the figures for summary.json."""
+    return write_validity(study, folder / FOLDER, progress)
+
+
+def write_validity(study: Study, folder: Path, progress: Progress) -> dict[str, Any]:
     *_, sweep = validity.sweep_of(study, progress.part(0, 0.5))
     silhouette = validity.silhouette_of(study, progress.part(0.5, 0.6))
     stability = validity.stability_of(study, progress.part(0.6, 1))
     figures = validity.validity_figures(study, sweep, silhouette, stability)
-    folder = folder / "validity"
     folder.mkdir()
     for name in ("sweep", "silhouettes", "stability"):
         write_csv(folder / f"{name}.csv", validity.sheet_of(name, figures[name]))
@@ -147,7 +154,7 @@ def _indices(sweep: Sweep) -> dict[str, np.ndarray]:
 def _elbow_chart(sweep: Sweep, current: int | None) -> Chart:
     left = np.array(sweep.within) / sweep.within[0]
     layers = [*_clickable(left, 1, ACCENT), _rings(sweep.knees, left, 1)]
-    layers += [Mark(knee, left[knee - 1], "knee" if place else "main knee") for place, knee in enumerate(sweep.knees)]
+    layers += [Mark(knee, left[knee - 1], "main knee") for knee in sweep.knees[:1]]
     y = Axis(limits=(0, 1.05), tick_format=".0%")
     return Chart([*layers, *_now(current)], "Elbow (variance unexplained)", _count_axis(sweep, 1), y)
 

@@ -51,13 +51,6 @@ class Workspace(QWidget):
     def picture(self) -> QPixmap:
         return self.grab()
 
-    def item_view(self) -> QWidget | None:
-        """A new view for a comparison, linked to this one, or None to compare on the principal components.
-
-        It has `show_items(prepared, colours)`, with one row of red, green, blue and alpha bytes for each item.
-        """
-        return None
-
     @classmethod
     def ask_options(cls, parent: QWidget, path: Path, options: Any, error: UserError) -> Any:
         """Say why reading failed. Return other options to try again with, or None."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from medclust_gui.cluster.agreement import adjusted_rand, count_table
+from medclust_gui.cluster.cmeans import COLLAPSED
 from medclust_gui.cluster.comparison import Scores, dissent, matched_numbers, scores, timed_fits
 from medclust_gui.cluster.settings import ALGORITHMS
 from medclust_gui.jobs.errors import UserError
@@ -30,6 +31,15 @@ class Contender:
     numbers: np.ndarray  # each cluster's number among those of the whole comparison
     agreement: float  # the share that it labels as the reference does
     adjusted_rand: float  # against the reference
+
+    @property
+    def short_title(self) -> str:
+        return self.title.partition(":")[0]
+
+    @property
+    def caption(self) -> str:
+        title = ALGORITHMS.get(self.title.lower(), self.title)
+        return f"{title}. Its clusters collapsed." if COLLAPSED in self.run.clustering.notes else title
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +68,10 @@ class Comparison:
         """For each contender, the matched cluster number at each place of the page, or -1."""
         return [np.append(each.numbers, -1)[_found_on(self.places, each.run, page)] for each in self.contenders]
 
-    def most_disputed_page(self) -> int:
+    def first_page(self, position: Any = None) -> int:
+        """The page at the centre view's position, or without one, that with most disagreement."""
+        if position is not None:
+            return min(self.places.page_at(position), self.places.pages - 1)
         pages = np.unique(np.linspace(0, self.places.pages - 1, _PAGES_SEARCHED).round().astype(int)).tolist()
         # Where nothing is disputed, the fullest page shows that best.
         counts = [(np.sum(dissent(labels) > 0), np.sum(labels[0] >= 0)) for labels in map(self.labels_on, pages)]
@@ -88,7 +101,7 @@ def compare_runs(study: Study, runs: Sequence[Run], titles: Sequence[str], progr
 
 
 def adopting_run(study: Study, run: Run) -> Study:
-    """The study with this run's result. If its items are no longer the study's, `analysed` makes it anew."""
+    """The study with this run's settings. If it had other items, they wait to be made anew under the present edits."""
     if run.prepared is study.run.prepared and not study.state.stale:
         return study.adopting(run.settings, run.clustering)
     return study.with_settings(**asdict(run.settings))

@@ -39,6 +39,10 @@ class ItemMap(ABC):
     def items(self, prepared: Any, number: int) -> np.ndarray:
         """The item of `prepared` at each place of a page, or -1. It may stem from other settings than the study's."""
 
+    def page_at(self, position: Any) -> int:
+        """The page that holds this position of the kind's centre view."""
+        return 0
+
     def place_size(self, number: int) -> float:
         """How much one place of this page counts, against those of other pages."""
         return 1.0

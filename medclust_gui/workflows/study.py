@@ -105,19 +105,19 @@ class Study(Generic[Source, S, P, E]):
         settings = self.state.settings
         prepared = self.kind.prepare(self.source, settings, self.state.edits, self.cache, progress.part(0, 0.8))
         clustering = fit_cmeans(prepared.space, settings, prepared.weights, progress=progress.part(0.8, 1))
-        study = self._with_run(prepared, clustering)
-        _ = study.partition  # carrying names to new items can be slow, so it belongs to the job
-        return study
+        return self._with_run(prepared, clustering)
 
-    def adopting(self, settings: S, clustering: Clustering, prepared: P | None = None) -> Self:
+    def adopting(self, settings: S, clustering: Clustering) -> Self:
         """Take up a clustering that a sweep or a comparison has already made."""
         wanting = self._changed(settings=settings, request=new_request())
-        return wanting._with_run(prepared or self.run.prepared, clustering)
+        return wanting._with_run(self.run.prepared, clustering)
 
     def _with_run(self, prepared: P, clustering: Clustering) -> Self:
         state = self.state
         run = Run(state.request, state.settings, prepared, clustering, self.kind.suggest(prepared, clustering))
-        return self._changed(run=run)
+        study = self._changed(run=run)
+        _ = study.partition  # carrying names to new items can be slow, so it belongs to the job
+        return study
 
     # Decisions
 

@@ -12,13 +12,14 @@ from medclust_gui.cluster.distinct import distinct_items
 from medclust_gui.cluster.pca import principal_components
 from medclust_gui.cluster.silhouette import Silhouette, labelled_cloud, silhouettes
 from medclust_gui.cluster.stability import Stability, bootstrap_stability
-from medclust_gui.cluster.sweep import Sweep, SweepPoint, growing_sweep
+from medclust_gui.cluster.sweep import Sweep, growing_sweep
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.item_map import item_map_of
 from medclust_gui.workflows.study import Study
 
 NOT_DEFINED = "n/a"
+FLATTERED = "Stability flatters CT and EEG, whose neighbouring items are not independent."
 _BINS = 120
 _TAIL = 0.0005  # of the items at each end, left out of the histogram so that a few extremes do not squeeze it
 
@@ -37,8 +38,12 @@ def sweep_of(study: Study, progress: Progress = SILENT) -> Iterator[Sweep]:
     return growing_sweep(run.prepared.space, run.settings, run.prepared.weights, progress=progress)
 
 
-def adopting_point(study: Study, point: SweepPoint) -> Study:
-    return study.adopting(replace(study.run.settings, clusters=point.clusters), point.clustering)
+def adopting_count(study: Study, sweep: Sweep, clusters: int) -> Study:
+    """The study with this many clusters: ready if its sweep has them, and else waiting to be analysed."""
+    point = sweep.at(clusters)
+    if point is None or study.state.stale:
+        return study.with_settings(clusters=clusters)
+    return study.adopting(replace(study.run.settings, clusters=clusters), point.clustering)
 
 
 def silhouette_of(study: Study, progress: Progress = SILENT) -> Silhouette:
@@ -117,13 +122,9 @@ def validity_figures(study: Study, sweep: Sweep, silhouette: Silhouette, stabili
             for cluster, overlap, verdict in zip(shown_as(study), stability.jaccard, stability.verdicts, strict=True)
         ],
         "stability_adjusted_rand": stability.adjusted_rand,
-        "stability_note": stability_note(stability),
+        "stability_note": FLATTERED,
+        "stability_sampled": stability.sampled,
     }
-
-
-def stability_note(stability: Stability) -> str:
-    note = "Neighbouring voxels and EEG segments are not independent, so this flatters scans and recordings."
-    return f"{note} It was measured on a sample of the items." if stability.sampled else note
 
 
 def sheet_of(name: str, rows: list[dict[str, Any]]) -> Sheet:

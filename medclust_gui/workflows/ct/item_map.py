@@ -43,6 +43,9 @@ class SliceMap(ItemMap):
     def items(self, prepared: HeadAnalysis, number: int) -> np.ndarray:
         return np.maximum(prepared.codes[number][self._box].astype(np.int32) - FIRST_FREE_LABEL, -1)
 
+    def page_at(self, position: int) -> int:
+        return position
+
     def place_size(self, number: int) -> float:
         return float(self.volume.geometry.voxel_ml[number])
 

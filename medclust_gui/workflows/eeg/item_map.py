@@ -30,6 +30,9 @@ class TimelineMap(ItemMap):
         caption = f"{unit} {start / seconds:.0f} to {end / seconds:.0f} of {self.source.duration / seconds:.0f}"
         return Page(caption, f"{unit} from the start", x_span=(start / seconds, end / seconds), rows=self.channels)
 
+    def page_at(self, position: tuple[str, float]) -> int:
+        return int(position[1] / self._span(0)[1])
+
     def items(self, prepared: PreparedEeg, number: int) -> np.ndarray:
         times = np.linspace(*self._span(number), 2 * _COLUMNS + 1)[1::2]
         traces, absent = _traces_by_name(prepared), np.full(_COLUMNS, -1)
