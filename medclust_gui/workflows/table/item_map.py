@@ -15,7 +15,9 @@ class PlaneMap(ItemMap):
         return Page("Each dot is a row, placed by the two components that hold most variance", x, y, points=points)
 
     def items(self, prepared: Patients, number: int) -> np.ndarray:
-        return prepared.items_of(self.source.table.n_rows)[self.prepared.cohort.rows]
+        by_row = np.full(self.source.table.n_rows, -1)
+        by_row[prepared.cohort.rows] = np.arange(len(prepared.cohort.rows))
+        return by_row[self.prepared.cohort.rows]
 
 
 MAP = PlaneMap
