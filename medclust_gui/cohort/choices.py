@@ -83,7 +83,7 @@ def configured(table: Table, settings: TableSettings) -> Table:
         if column.name in real:
             column = replace(column, missing=column.missing & ~texts_meaning(column, real[column.name]))
         if roles[column.name] is not column.role:
-            column = replace(column, role=roles[column.name])
+            column = column.as_role(roles[column.name])
             if column.role is Role.MEASURED and not column.known.any():
                 raise UserError(f"{column.name} holds no numbers, so it cannot be a measured column.")
         columns.append(column)

@@ -16,6 +16,7 @@ class Doubt:
     column: str
     values: tuple[str, ...]
     is_stray: bool  # a word in a measured column, which counts as missing; otherwise a code that counts as a value
+    texts: np.ndarray  # per text of the column: whether it is in question
     rows: np.ndarray
 
     def in_words(self, quote_strays: bool) -> str:
@@ -33,12 +34,12 @@ def find_doubts(table: Table, settings: TableSettings) -> list[Doubt]:
     for column in table.with_role(Role.MEASURED, Role.CATEGORY):
         for code in likely_missing_codes(column):
             if code not in real.get(column.name, ()):
-                doubts.append(Doubt(column.name, (code,), False, _rows_with(column, texts_meaning(column, [code]))))
+                doubts.append(_doubt(column, (code,), False, texts_meaning(column, [code])))
         if column.role is Role.MEASURED and column.is_word.any():
             words = tuple(compress(column.texts, column.is_word))
-            doubts.append(Doubt(column.name, words, True, _rows_with(column, column.is_word)))
+            doubts.append(_doubt(column, words, True, column.is_word))
     return doubts
 
 
-def _rows_with(column: Column, texts: np.ndarray) -> np.ndarray:
-    return np.flatnonzero(texts[column.cells])
+def _doubt(column: Column, values: tuple[str, ...], is_stray: bool, texts: np.ndarray) -> Doubt:
+    return Doubt(column.name, values, is_stray, texts, np.flatnonzero(texts[column.cells]))

@@ -6,8 +6,8 @@ import numpy as np
 
 from medclust_gui.cluster.agreement import MatchedAccuracy, count_table, matched_accuracy
 from medclust_gui.cluster.cmeans import fit_cmeans
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.subgroups import Patients, SubgroupSettings
-from medclust_gui.cohort.target import Target
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.wavelets.settings import MULTIFRACTAL, NONE

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -32,7 +31,7 @@ def make_column(name: str, texts: Sequence[str], numbers: np.ndarray, cells: np.
     if "+" in texts and "-" in texts:  # a test result, not a blank
         missing[texts.index("-")] = False
     column = Column(name, Role.IGNORED, tuple(texts), numbers, missing, cells)
-    return replace(column, role=_guess_role(column))
+    return column.as_role(_guess_role(column))
 
 
 def table_from(columns: dict[str, Sequence | np.ndarray]) -> Table:

@@ -50,12 +50,6 @@ class Patients:
         components = principal_components(self.space, 2)
         return components.project(self.space), np.append(components.shares, 0)[:2]
 
-    def items_of(self, n_rows: int) -> np.ndarray:
-        """Per row of the table, its item; -1 for a row that was left out."""
-        items = np.full(n_rows, -1)
-        items[self.cohort.rows] = np.arange(len(self.cohort.rows))
-        return items
-
 
 def encode_patients(cohort: Cohort) -> Patients:
     encoding = fit_encoding(cohort.factors)

@@ -58,7 +58,15 @@ class Column:
     @cached_property
     def known(self) -> np.ndarray:
         """Per row, whether the cell holds a value that the column's role can use."""
-        return ~(self.missing | self.is_word if self.role is Role.MEASURED else self.missing)[self.cells]
+        return ~self._unusable[self.cells]
+
+    @property
+    def n_unknown(self) -> int:
+        return int(self.counts[self._unusable].sum())
+
+    @property
+    def _unusable(self) -> np.ndarray:
+        return self.missing | self.is_word if self.role is Role.MEASURED else self.missing
 
     @cached_property
     def levels(self) -> tuple[str, ...]:
@@ -96,6 +104,12 @@ class Column:
                 ranks[index] = rank
             words.append(self.texts[min(spellings[key], key=lambda index: (-self.counts[index], self.texts[index]))])
         return numbers, words, ranks
+
+    def as_role(self, role: Role) -> "Column":
+        """Keeps what has been worked out about the cells, which takes a pass over every row."""
+        column = replace(self, role=role)
+        vars(column).update({name: value for name, value in vars(self).items() if name not in ("role", "known")})
+        return column
 
     def take(self, rows: np.ndarray) -> "Column":
         """These rows alone. Levels that they lack are gone, so codes are renumbered."""

@@ -1,11 +1,11 @@
 """From a table and the user's choices to the rows, factors and target classes that an analysis works on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.cohort.choices import configured, level_named, named_columns, rows_meeting, split_list
+from medclust_gui.cohort.choices import configured, named_columns, rows_meeting
+from medclust_gui.cohort.classes import Target, classify
 from medclust_gui.cohort.row_order import content_order
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Column, Role, Table, counted, some_of
@@ -13,13 +13,6 @@ from medclust_gui.jobs.errors import UserError
 
 MAX_CLASSES = 30
 MAX_ROWS_PER_PATIENT = 20  # on average; an identifier shared by more is a hospital or a ward
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    name: str
-    classes: tuple[str, ...]  # of two classes, the second is the event
-    codes: np.ndarray  # per row: index into `classes`, -1 where unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +44,7 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
         leave_out(~rows_meeting(condition, table), f"outside the filter {condition}")
     target = None
     if settings.target:
-        target, excluded = _classify(table.column(settings.target), settings)
+        target, excluded = classify(table.column(settings.target), settings)
         leave_out(excluded, f"{target.name} is {', '.join(settings.exclude)}")
         if need_target:
             leave_out(target.codes < 0, f"{target.name} is missing")
@@ -81,35 +74,6 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
 def _varies(column: Column, rows: np.ndarray) -> bool:
     codes = column.codes[rows & column.known]
     return len(codes) > 0 and codes.min() < codes.max()
-
-
-def _classify(column: Column, settings: TableSettings) -> tuple[Target, np.ndarray]:
-    """The class of every row of the table, and which rows are excluded."""
-    levels = column.levels
-
-    def named(entries: Sequence[str], among: Sequence[str]) -> list[int]:
-        return [level_named(value, among, column.name) for value in split_list(entries, among)]
-
-    class_names = dict(enumerate(levels))
-    for rule in settings.group:
-        name, equals, values = rule.partition("=")
-        class_names |= dict.fromkeys(named([values if equals else rule], levels), name.strip())
-    excluded = named(settings.exclude, levels)
-    class_names = {level: name for level, name in class_names.items() if level not in excluded}
-    classes = list(dict.fromkeys(class_names.values()))
-    if settings.event:
-        choices = [*classes, *levels]
-        chosen = {choices[index] for index in named(settings.event, choices)}
-        sides: tuple[dict[int, str], dict[int, str]] = ({}, {})
-        for level, name in class_names.items():
-            is_event = name in chosen or levels[level] in chosen
-            split_group = name not in chosen and any(levels[k] in chosen for k, n in class_names.items() if n == name)
-            sides[is_event][level] = levels[level] if split_group else name
-        classes = [some_of(dict.fromkeys(side.values()), 4) for side in sides]
-        class_names = {level: name for side, name in zip(sides, classes, strict=True) for level in side}
-    places = {name: place for place, name in enumerate(classes)}
-    codes = np.array([*(places.get(class_names.get(level, "\0"), -1) for level in range(len(levels))), -1])
-    return Target(column.name, tuple(classes), codes[column.codes]), np.isin(column.codes, excluded)
 
 
 def _restricted(target: Target, rows: np.ndarray, need_two: bool) -> Target:

@@ -84,9 +84,12 @@ def _csv_cells(column: Any) -> list[str]:
 def _csv_cell(cell: Any) -> str:
     if not isinstance(cell, str):
         return "" if cell is None or isnan(cell) else f"{cell:.15g}"
-    if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
-        cell = "'" + cell
+    cell = kept_as_text(cell)
     return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+
+
+def kept_as_text(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def write_xlsx(path: Path, sheets: Sequence[Sheet], progress: Progress = SILENT) -> None:

@@ -35,7 +35,7 @@ ENCODINGS = {
 
 
 def _choice(label: str, help_text: str, choices: dict[str, str]) -> str:
-    return setting(AUTO, label, help_text, choices={AUTO: "Automatic", **choices}, in_form=False)
+    return setting(AUTO, label, help_text, choices={AUTO: "Automatic", **choices})
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,6 @@ class ReadOptions(Settings):
         "Header row",
         "The file's row that holds the column names; 0 if there is none.",
         within=(0, MAX_ROWS),
-        in_form=False,
         metavar="N",
     )
     separator: str = _choice("Separator", "What stands between two cells.", {key: key.title() for key in SEPARATORS})

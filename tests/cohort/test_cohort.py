@@ -55,7 +55,7 @@ def test_rows_are_filtered(where, rows):
     [
         ({"event": ("1", "2")}, ("3, 4", "1, 2")),
         ({"group": ("poor=1,2", "good=3,4"), "event": ("poor",)}, ("good", "poor")),
-        ({"group": ("poor=1,2", "good=3,4"), "event": ("1,2",)}, ("good", "1, 2")),
+        ({"group": ("poor=1,2", "good=3,4"), "event": ("1,2",)}, ("good", "poor")),
     ],
 )
 def test_target_values_are_grouped_and_the_event_comes_second(choices, classes):

@@ -1,12 +1,12 @@
 """The charts of subgroups and of the stroke-subtype experiment."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import numpy as np
 
 from medclust_gui.cluster.agreement import MatchedAccuracy
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.experiment import METHODS, TREATMENTS, Experiment
-from medclust_gui.cohort.target import Target
 from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Layer, Line, Mesh, Rule, Scatter, Series, Symbol
 from medclust_gui.figures.palette import INK, MUTED
 from medclust_gui.review.colours import cluster_colours
@@ -16,7 +16,7 @@ SHARE = Axis("Matched accuracy", limits=(0, 1), tick_format=".0%")
 MESH_SD = 4  # or one outlier would flatten the rest
 
 
-def cluster_scatter(subgroups: Subgroups, colours: Sequence[str], hidden: Sequence[int] = ()) -> Chart:
+def cluster_scatter(subgroups: Subgroups, colours: Sequence[str], hidden: Container[int] = ()) -> Chart:
     """Each point's id is its row in the table."""
     layers = []
     doubtful = subgroups.rival >= 0

@@ -4,6 +4,7 @@ from importlib import import_module
 
 from medclust_gui.figures.document import Block, Charts, Heading, Paragraph, Table
 from medclust_gui.figures.table.charts import accuracy_chart, cluster_scatter, confusion_chart
+from medclust_gui.figures.table.tables import profile_table
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.table.derived import subgroups_of
 from medclust_gui.workflows.table.edits import current_analyses
@@ -29,7 +30,7 @@ def _subgroups(study: Study) -> list[Block]:
             subgroups.titles, study.partition.clusters, sizes, subgroups.doubtful, strict=True
         )
     ]
-    traits = subgroups.traits[:REPORTED_TRAITS]
+    traits = profile_table(subgroups, REPORTED_TRAITS)
     results: list[Block] = [
         Heading("Subgroups"),
         Table(["Cluster", "Name is", "Rows", "Share"] + ["Doubtful"] * rough, listing, colours),
@@ -37,12 +38,9 @@ def _subgroups(study: Study) -> list[Block]:
             [cluster_scatter(subgroups, colours)], "The rows on their principal components.", per_row=1, height_mm=85
         ),
         Heading("What sets each cluster apart", level=2),
-        Table(
-            ["Mean or share", "All", *(f"Cluster {number}" for number in range(1, len(sizes) + 1))],
-            [[trait.name, *map(trait.spell, (trait.overall, *trait.values))] for trait in traits],
-        ),
+        traits,
         Paragraph(
-            f"The {len(traits)} most telling of {len(subgroups.traits)} traits. No p-values are given: the clusters "
+            f"The {len(traits.rows)} most telling of {len(subgroups.traits)} traits. No p-values are given: the clusters "
             "were made from these columns, so they differ in them by construction.",
             small=True,
         ),

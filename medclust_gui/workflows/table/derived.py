@@ -72,6 +72,13 @@ class Subgroups:
         second = self._homes[self.run.clustering.second]
         return np.where(self.run.clustering.boundary & (second != self.labels), second, -1)
 
+    def by_row(self, n_rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """`labels`, `rival` and `membership` for each row of the table; -1 or NaN where it was left out."""
+        labels, rivals, memberships = np.full(n_rows, -1), np.full(n_rows, -1), np.full(n_rows, np.nan)
+        rows = self.patients.cohort.rows
+        labels[rows], rivals[rows], memberships[rows] = self.labels, self.rival, self.membership
+        return labels, rivals, memberships
+
     @cached_property
     def doubtful(self) -> np.ndarray:
         """Per cluster, how many of its items are in doubt."""

@@ -142,7 +142,7 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
             summary |= results_module(name).summary(analysis)
         return summary
 
-    def sheets(self, study: TableStudy, export: ExportSettings = ExportSettings()) -> list[Sheet]:
+    def sheets(self, study: TableStudy, export: ExportSettings) -> list[Sheet]:
         chosen, sheets = chosen_of(study), []
         if study.state.run is not None:
             subgroups = subgroups_of(study)

@@ -13,15 +13,14 @@ _KEPT_AS_WRITTEN = re.compile(r"[<>≤≥]|0\d|.*[^\d.]$")  # a bound, a code wi
 
 def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: bool) -> Sheet:
     """Every row of the table in the file's order, those left unclustered too."""
-    items = subgroups.patients.items_of(source.n_rows)
-    labels, rivals = np.append(subgroups.labels, -1)[items], np.append(subgroups.rival, -1)[items]
+    labels, rivals, memberships = subgroups.by_row(source.n_rows)
     numbers = np.array([*range(1, len(subgroups.names) + 1), None], object)
     results = {
         "row": np.arange(1, source.n_rows + 1),
         "cluster": numbers[labels],
         "cluster_name": np.array([*subgroups.names, None], object)[labels],
-        "membership": np.append(subgroups.membership, np.nan)[items],
-        "doubtful": np.array(["no", "yes", None], object)[np.where(items < 0, 2, rivals >= 0)],
+        "membership": memberships,
+        "doubtful": np.array(["no", "yes", None], object)[np.where(labels < 0, 2, rivals >= 0)],
         "other_cluster": numbers[rivals],
     }
     for guessed, column in zip(source.columns, chosen.table.columns, strict=True):
@@ -78,7 +77,7 @@ def subgroup_sheets(subgroups: Subgroups) -> list[Sheet]:
 
 def column_sheets(chosen: Chosen, anonymous: bool) -> list[Sheet]:
     """How each column was understood, and every cell that is still in doubt."""
-    columns = [(column.name, column.role.value, np.count_nonzero(~column.known)) for column in chosen.table.columns]
+    columns = [(column.name, column.role.value, column.n_unknown) for column in chosen.table.columns]
     sheets = [Sheet.from_rows("columns", ["column", "role", "missing"], columns)]
     cells = []
     for doubt in chosen.doubts:

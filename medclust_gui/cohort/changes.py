@@ -1,0 +1,38 @@
+"""The changes of settings that stand for a user's decisions about columns and cells."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from medclust_gui.cohort.choices import named_columns, split_rule
+from medclust_gui.cohort.doubts import Doubt
+from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.cohort.table import Role, Table
+from medclust_gui.jobs.errors import UserError
+
+
+def target_change(name: str) -> dict[str, Any]:
+    """Groups and the event belong to the old target's values, so they go with it."""
+    return {"target": name, "group": (), "exclude": (), "event": ()}
+
+
+def role_change(source: Table, settings: TableSettings, names: Sequence[str], role: Role) -> dict[str, Any]:
+    target = source.column(settings.target).name if settings.target else ""
+    if role is Role.TARGET:
+        if len(names) > 1:
+            raise UserError("Only one column can be the target.")
+        return {} if names[0] == target else target_change(names[0])
+    rules = [rule for rule in settings.role if split_rule(rule, source)[0].name not in names]
+    changes: dict[str, Any] = {
+        "role": (*rules, *(f"{name}={role}" for name in names if source.column(name).role is not role)),
+        "ignore": tuple(name for name in named_columns(settings.ignore, source) if name not in names),
+    }
+    if settings.columns and role in (Role.MEASURED, Role.CATEGORY):
+        changes["columns"] = tuple(dict.fromkeys([*named_columns(settings.columns, source), *names]))
+    if settings.patient and source.column(settings.patient).name in names and role is not Role.IDENTIFIER:
+        changes["patient"] = ""
+    return changes | (target_change("") if target in names else {})
+
+
+def rules_for(doubts: Iterable[Doubt]) -> tuple[str, ...]:
+    """Entries for the setting `missing` or `real`."""
+    return tuple(f"{doubt.column}={','.join(doubt.values)}" for doubt in doubts)

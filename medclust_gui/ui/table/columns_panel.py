@@ -1,0 +1,115 @@
+"""The Columns panel: settle doubtful cells, and give each column its role."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+
+from medclust_gui.cohort.changes import rules_for
+from medclust_gui.cohort.doubts import Doubt
+from medclust_gui.cohort.table import Role
+from medclust_gui.figures.palette import SCREEN
+from medclust_gui.ui.controls import action, action_button, column, ignore_wheel, label, plain_tip, row
+from medclust_gui.ui.session import Session
+from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, set_role
+from medclust_gui.workflows.table.derived import Chosen, chosen_of
+
+INKS = {Role.MEASURED: SCREEN.ink, Role.CATEGORY: SCREEN.ink, Role.TARGET: SCREEN.accent}
+
+
+class ColumnsPanel(QWidget):
+    column_chosen = Signal(str)
+    rows_wanted = Signal(np.ndarray)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: Chosen | None = None
+        self.question = label(tone="notice")
+        self.question.setMinimumWidth(1)
+        self.as_missing = action(self, "Count as &missing", "These cells mean “not known”", self._missing, "M")
+        self.as_real = action(self, "Keep as &real values", "These cells are values, not gaps", self._real, "R")
+        self.all_missing = action(self, "Count &all as missing", "Settle every question so", self._all, "Shift+M")
+        self.show_rows = action(self, "S&how the cells", "List the rows in question", self._show_rows)
+        self.doubt_actions = [self.as_missing, self.as_real, self.all_missing, self.show_rows]
+        self._doubt_box = QWidget()
+        buttons = list(map(action_button, self.doubt_actions, ("Missing", "Real", "All missing", "Show")))
+        self._doubt_box.setLayout(column(self.question, row(*buttons)))
+
+        self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, accessibleName="Columns")
+        self.list.setToolTip("Select one column or several, then choose their role below.")
+        self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.list.setHeaderLabels(["Column", "Role", "Missing"])
+        self.list.header().setStretchLastSection(False)
+        self.list.header().setDefaultSectionSize(self.fontMetrics().horizontalAdvance("measured") + 14)
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self._items = [QTreeWidgetItem([name]) for name in session.study.source.table.names]
+        for item in self._items:
+            item.setToolTip(0, plain_tip(item.text(0)))
+            item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.list.addTopLevelItems(self._items)
+        self.role = QComboBox(placeholderText="Select columns to change their role", accessibleName="Role")
+        self.role.setToolTip("How the selected columns are used.")
+        for place, role in enumerate(Role):
+            self.role.addItem(role.title())
+            self.role.setItemData(place, plain_tip(ROLE_TIPS[role]), Qt.ItemDataRole.ToolTipRole)
+        ignore_wheel(self.role)
+        self.setLayout(column(self._doubt_box, self.list, self.role, margin=6))
+        self.setFocusProxy(self.list)
+
+        self.list.itemSelectionChanged.connect(self._show_role)
+        self.list.currentItemChanged.connect(lambda item, _: item and self.column_chosen.emit(item.text(0)))
+        self.list.itemActivated.connect(self.role.showPopup)
+        self.role.activated.connect(self._give_role)
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _doubts(self) -> list[Doubt]:
+        return chosen_of(self._session.study).doubts
+
+    def _refresh(self) -> None:
+        chosen = chosen_of(self._session.study)
+        if chosen is self._shown:
+            return
+        earlier, self._shown = self._shown, chosen
+        for place, (item, each) in enumerate(zip(self._items, chosen.table.columns, strict=True)):
+            if earlier is None or earlier.table.columns[place] is not each:
+                item.setText(1, each.role.value)
+                item.setText(2, f"{each.n_unknown:,}" if each.n_unknown else "")
+                for part in (0, 1):
+                    item.setForeground(part, QColor(INKS.get(each.role, SCREEN.muted)))
+        doubts = chosen.doubts
+        self._doubt_box.setVisible(bool(doubts))
+        for each_action in self.doubt_actions:
+            each_action.setEnabled(bool(doubts))
+        if doubts:
+            more = f" ({len(doubts) - 1} more to settle)" * (len(doubts) > 1)
+            self.question.setText(doubts[0].in_words(quote_strays=True) + more)
+        self._show_role()
+
+    def _show_role(self) -> None:
+        roles = {item.text(1) for item in self.list.selectedItems()}
+        self.role.setEnabled(bool(roles))
+        self.role.setCurrentIndex(list(Role).index(Role(roles.pop())) if len(roles) == 1 else -1)
+
+    def _give_role(self, place: int) -> None:
+        set_role(self._session, [item.text(0) for item in self.list.selectedItems()], list(Role)[place])
+        self._show_role()
+
+    def _missing(self) -> None:
+        add_rules(self._session, "Count as missing", "missing", rules_for(self._doubts[:1]))
+
+    def _all(self) -> None:
+        add_rules(self._session, "Count as missing", "missing", rules_for(self._doubts))
+
+    def _real(self) -> None:
+        doubt = self._doubts[0]
+        if doubt.is_stray:  # words are values only among categories
+            set_role(self._session, [doubt.column], Role.CATEGORY)
+        else:
+            add_rules(self._session, "Keep as real values", "real", rules_for([doubt]))
+
+    def _show_rows(self) -> None:
+        self.rows_wanted.emit(self._doubts[0].rows)
+        self.column_chosen.emit(self._doubts[0].column)

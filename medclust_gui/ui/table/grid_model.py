@@ -1,0 +1,145 @@
+"""A table's cells for a view, with each row's cluster in front."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from medclust_gui.cohort.table import Column, Role
+from medclust_gui.figures.palette import SCREEN
+from medclust_gui.ui.controls import plain_tip
+from medclust_gui.ui.table.choosing import ROLE_TIPS
+from medclust_gui.workflows.table.derived import Chosen, Subgroups
+
+Index = QModelIndex | QPersistentModelIndex
+TEXT, TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
+ROOT = QModelIndex()
+MUTED, WARNING = QColor(SCREEN.muted), QColor(SCREEN.warning)
+LONGEST_CELL = 200  # characters shown
+
+
+@dataclass(frozen=True, eq=False)
+class RowClusters:
+    """Per row of the table; -1 or NaN where it has none."""
+
+    labels: np.ndarray
+    rivals: np.ndarray
+    memberships: np.ndarray
+    titles: Sequence[str]
+    colours: Sequence[str]
+
+    @classmethod
+    def of(cls, subgroups: Subgroups, n_rows: int, colours: Sequence[str]) -> "RowClusters":
+        return cls(*subgroups.by_row(n_rows), subgroups.titles, colours)
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    ink: QColor | None = None
+    tip: str = ""
+    swatch: QColor | None = None
+    is_number: bool = False
+
+
+class GridModel(QAbstractTableModel):
+    RESULTS = (("Cluster", "The row's subgroup."), ("Member-\nship", "How firmly the row belongs to it, from 0 to 1."))
+
+    def __init__(self, chosen: Chosen, with_clusters: bool) -> None:
+        super().__init__()
+        self.first = len(self.RESULTS) * with_clusters  # the place of the table's first column
+        self.clusters: RowClusters | None = None
+        self.rows = np.arange(chosen.table.n_rows)  # those shown, in order
+        self._order = (-1, Qt.SortOrder.AscendingOrder)
+        self.show_table(chosen)
+
+    def show_table(self, chosen: Chosen) -> None:
+        """The same rows and columns, under other roles."""
+        self.chosen = chosen
+        self._doubtful: dict[str, np.ndarray] = {}
+        for doubt in chosen.doubts:
+            self._doubtful[doubt.column] = doubt.texts | self._doubtful.get(doubt.column, False)
+        self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
+        self._repaint()
+
+    def show_clusters(self, clusters: RowClusters | None) -> None:
+        self.clusters = clusters
+        self._repaint()
+
+    def show_rows(self, rows: np.ndarray) -> None:
+        place, order = self._order
+        rows = np.sort(rows)
+        key = self._sort_key(place)[rows]
+        self.beginResetModel()
+        self.rows = rows[np.argsort(key if order == Qt.SortOrder.AscendingOrder else -key, kind="stable")]
+        self.endResetModel()
+
+    def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
+        self._order = (column, order if column >= 0 else Qt.SortOrder.AscendingOrder)
+        self.show_rows(self.rows)
+
+    def column_at(self, place: int) -> Column | None:
+        return self.chosen.table.columns[place - self.first] if place >= self.first else None
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return self.first + len(self.chosen.table.columns)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = TEXT) -> Any:
+        if role not in (TEXT, TIP):
+            return None
+        if orientation == Qt.Orientation.Vertical:
+            return str(self.rows[section] + 1) if role == TEXT and section < len(self.rows) else None
+        if column := self.column_at(section):
+            text, tip = f"{column.name}\n{column.role}", f"{column.name}\n{ROLE_TIPS[column.role]}"
+        else:
+            text, tip = self.RESULTS[section]
+        return text if role == TEXT else plain_tip(tip)
+
+    def data(self, index: Index, role: int = TEXT) -> Any:
+        cell = self.cell(index.row(), index.column()) if role in (TEXT, TIP) else None
+        return cell and (cell.text if role == TEXT else plain_tip(f"{cell.text}\n{cell.tip}".strip()))
+
+    def cell(self, line: int, place: int) -> Cell:
+        row, column = self.rows[line], self.column_at(place)
+        if column is None:
+            return self._result(row, place)
+        at = column.cells[row]
+        text, is_number = column.texts[at][:LONGEST_CELL], column.role is Role.MEASURED
+        if column.name in self._doubtful and self._doubtful[column.name][at]:
+            tip = "Not a number: counts as missing." if is_number and column.is_word[at] else "A code for missing?"
+            return Cell(text, WARNING, tip, is_number=is_number)
+        if column.missing[at]:
+            return Cell(text and f"({text})", MUTED, "Missing.", is_number=is_number)
+        return Cell(text, MUTED if column.role is Role.IGNORED else None, is_number=is_number)
+
+    def _result(self, row: int, place: int) -> Cell:
+        clusters = self.clusters
+        if clusters is None:
+            return Cell("")
+        label, rival = clusters.labels[row], clusters.rivals[row]
+        if label < 0:
+            return Cell("" if place else "not clustered", MUTED, "Filtered out, excluded, or without data.")
+        if place == 0:
+            return Cell(clusters.titles[label], swatch=QColor(clusters.colours[label]))
+        if rival < 0:
+            return Cell(f"{clusters.memberships[row]:.2f}", is_number=True)
+        tip = f"Doubtful: may also belong to {clusters.titles[rival]}"
+        return Cell(f"or {rival + 1}  {clusters.memberships[row]:.2f}", WARNING, tip, is_number=True)
+
+    def _sort_key(self, place: int) -> np.ndarray:
+        """NaN sorts last in both directions."""
+        if column := self.column_at(place):
+            return np.where(column.known, column.codes, np.nan)
+        if place < 0 or self.clusters is None:
+            return np.zeros(self.chosen.table.n_rows)
+        return np.where(self.clusters.labels < 0, np.nan, self.clusters.memberships if place else self.clusters.labels)
+
+    def _repaint(self) -> None:
+        if len(self.rows):
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, self.columnCount() - 1))

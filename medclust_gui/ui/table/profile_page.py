@@ -1,0 +1,61 @@
+"""What sets each cluster apart."""
+
+import textwrap
+
+from PySide6.QtGui import QColor
+
+from medclust_gui.figures.document import Table
+from medclust_gui.figures.table.tables import profile_table
+from medclust_gui.ui.controls import column, label, plain_tip, swatch
+from medclust_gui.ui.session import Session
+from medclust_gui.ui.table.page import WAITING, Page
+from medclust_gui.ui.table.result_table import ResultTable
+from medclust_gui.workflows.table.derived import Subgroups
+
+SHOWN_CELLS = 1500
+FULL_TINT = 1.5  # effect size
+EXPLANATION = (
+    "Each cluster's mean or share, the most telling first. Red is above the whole cohort and blue below; "
+    "the stronger the colour, the larger the effect."
+)
+
+
+class ProfilePage(Page):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.caption = label(WAITING, "muted")
+        self.table = ResultTable("Profile")
+        self.setLayout(column(self.caption, self.table, margin=6))
+        self.setFocusProxy(self.table)
+
+    def refresh(self) -> None:
+        if self.session.has_run:
+            colours = self.session.study.kind.colours(self.session.study)
+            self.work_out(_profile, lambda made: self._show(*made, colours))
+        else:
+            self.forget()
+            self.caption.setText(WAITING)
+            self.table.setRowCount(0)
+
+    def _show(self, subgroups: Subgroups, table: Table, colours: list[str]) -> None:
+        traits = subgroups.traits[: len(table.rows)]
+        rest = len(subgroups.traits) - len(traits)
+        self.caption.setText(EXPLANATION + f" The export has {rest:,} more." * bool(rest))
+        names = [textwrap.fill(title, 16, max_lines=3, placeholder="…") for title in subgroups.titles]
+        header = [*table.header[:2], *(f"{name}\nn = {n:,}" for name, n in zip(names, subgroups.sizes, strict=True))]
+        self.table.show_table(Table(header, table.rows), [[None, None, *map(_tint, trait.effects)] for trait in traits])
+        for place, (title, colour) in enumerate(zip(subgroups.titles, colours, strict=True), 2):
+            if heading := self.table.horizontalHeaderItem(place):
+                heading.setIcon(swatch(colour))
+                heading.setToolTip(plain_tip(title))
+                self.table.resizeColumnToContents(place)
+
+
+def _profile(subgroups: Subgroups) -> tuple[Subgroups, Table]:
+    return subgroups, profile_table(subgroups, SHOWN_CELLS // (len(subgroups.names) + 2))
+
+
+def _tint(effect: float) -> QColor:
+    tint = QColor("#c0392b" if effect > 0 else "#2166ac")
+    tint.setAlphaF(min(abs(effect) / FULL_TINT, 1))
+    return tint

@@ -1,0 +1,124 @@
+"""The centre view of a patient table."""
+
+from collections.abc import Mapping
+from functools import partial
+from importlib import import_module
+from typing import Any, ClassVar
+
+import numpy as np
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from medclust_gui.cohort.table import counted
+from medclust_gui.ui.controls import action, action_button, column
+from medclust_gui.ui.session import Session
+from medclust_gui.ui.table.cohort_bar import CohortBar
+from medclust_gui.ui.table.columns_panel import ColumnsPanel
+from medclust_gui.ui.table.reading_preview import ask_reading
+from medclust_gui.ui.table.rows_page import DOUBTFUL, EVERY_ROW, RowsPage
+from medclust_gui.ui.workspace import MenuEntries, Workspace
+
+# title: the page's module and class, and what it is for. Each is built when it is first shown.
+PAGES = {
+    "Rows": ("rows_page", "RowsPage", "Every row, in a plot and in the grid"),
+    "Profile": ("profile_page", "ProfilePage", "What sets each cluster apart"),
+    "Subtypes": ("subtypes_page", "SubtypesPage", "How well the clusters match the target"),
+    "Experiment": ("experiment_page", "ExperimentPage", "Whether denoising helps to find the subtypes"),
+    "Risk factors": ("risk_page", "RiskPage", "Which columns go with the target, and how well they predict it"),
+    "Tree": ("tree_page", "TreePage", "Rules that predict the target or explain the clusters"),
+}
+
+
+class TableWorkspace(Workspace):
+    review_title = "Columns"
+    gestures: ClassVar[Mapping[str, str]] = {
+        "Drag in the plot": "List the rows inside the loop; Shift adds",
+        "Click a point": "Go to its row",
+        "Click a column's heading": "Sort the grid; no result depends on it",
+        "Right-click a cell or heading": "Change the role, filter by the value, or count it as missing",
+    }
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.bar, self.columns, self.tabs = CohortBar(session), ColumnsPanel(session), QTabWidget(documentMode=True)
+        self._pages: dict[str, Any] = {}
+        for place, (title, (*_, tip)) in enumerate(PAGES.items()):
+            holder = QWidget()
+            holder.setLayout(column())
+            self.tabs.addTab(holder, title)
+            self.tabs.setTabToolTip(place, f"{tip} ({place + 1})")
+        self.rows: RowsPage = self.page("Rows")
+        self.reading = action(
+            self,
+            "How the file is &read…",
+            "Check or change the sheet, header row, separator, decimal mark and encoding",
+            partial(ask_reading, self, session),
+        )
+        self.reading.setEnabled(session.study.origin.path is not None)
+        self.setLayout(column(self.bar, self.tabs))
+        self.setFocusProxy(self.tabs)
+        self.tabs.currentChanged.connect(lambda place: self.page(self.tabs.tabText(place)))
+        self.columns.column_chosen.connect(self.rows.reveal_column)
+        self.columns.rows_wanted.connect(self._show_rows)
+
+    def page(self, title: str) -> Any:
+        if title not in self._pages:
+            module, name, _ = PAGES[title]
+            page = self._pages[title] = getattr(import_module(f"medclust_gui.ui.table.{module}"), name)(self.session)
+            self.tabs.widget(list(PAGES).index(title)).layout().addWidget(page)
+            if hasattr(page, "rows_selected"):
+                page.rows_selected.connect(self._pick_rows)
+        return self._pages[title]
+
+    def show_page(self, title: str) -> Any:
+        self.tabs.setCurrentIndex(list(PAGES).index(title))
+        self.page(title).setFocus()
+        return self.page(title)
+
+    def data_panel(self) -> QWidget | None:
+        return action_button(self.reading, "How the file is read…") if self.reading.isEnabled() else None
+
+    def review_panel(self) -> QWidget:
+        return self.columns
+
+    def menus(self) -> dict[str, MenuEntries]:
+        bar = self.bar
+        experiment = action(self, "Run the subtype &experiment", PAGES["Experiment"][2], self._run_experiment)
+        pages = [
+            action(self, title, tip, partial(self.show_page, title), str(number))
+            for number, (title, (*_, tip)) in enumerate(PAGES.items(), 1)
+        ]
+        listings = [
+            action(self, "List &doubtful rows", "Those between two clusters", partial(self._list, DOUBTFUL), "D"),
+            action(self, "List &all rows", "End any picking", partial(self._list, EVERY_ROW), "A"),
+        ]
+        return {
+            "File": [self.reading],
+            "Review": [
+                *self.columns.doubt_actions,
+                None,
+                bar.pick_target,
+                bar.classes,
+                bar.add_filter,
+                None,
+                experiment,
+            ],
+            "View": [*pages, None, *listings],
+        }
+
+    def _pick_rows(self, rows: np.ndarray) -> None:
+        self.rows.pick(rows)
+        self.session.said.emit(f"{counted(len(rows), 'row')} picked. The Rows tab lists them.")
+
+    def _show_rows(self, rows: np.ndarray) -> None:
+        self.show_page("Rows").pick(rows)
+
+    def _list(self, listing: str) -> None:
+        if listing == EVERY_ROW:
+            self.session.select(())
+        self.show_page("Rows").show_listing(listing)
+
+    def _run_experiment(self) -> None:
+        self.show_page("Experiment").start.click()
+
+
+WORKSPACE = TableWorkspace
