@@ -189,11 +189,11 @@ class LayerPainter:
         low, high = colour_limits(heat_map)
         levels = np.nan_to_num(np.clip((values - low) * (255 / (high - low)), 0, 255)).round().astype(np.uint8)
         pixels = colour_table(heat_map.colours).take(levels, axis=0)
-        pixels[np.isnan(values)] = (*rgb(self.style.grid if heat_map.colour_bar else "#000000"), 255)
+        pixels[np.isnan(values)] = (*rgb("#000000" if heat_map.colours == "grey" else self.style.grid), 255)
         x, y = self.to.x(np.arange(values.shape[1] + 1) - 0.5), self.to.y(np.arange(values.shape[0] + 1) - 0.5)
         width, height = x[1] - x[0], y[1] - y[0]
         if values.size > 4000:
-            self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(min(width, height) < 3))
+            self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, bool(max(width, height) < 3))
             self.painter.drawImage(self._box_of(heat_map), as_image(pixels))
             return
         # Cell by cell, since PDF and SVG viewers would blur a small picture.

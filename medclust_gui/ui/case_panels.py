@@ -1,6 +1,5 @@
 """Everything in the window that belongs to one case, and ends with it."""
 
-from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -92,7 +91,9 @@ class Case(QObject):
         sign(self._window, self.session)
 
     def _preview_denoising(self) -> None:
-        import_module("medclust_gui.ui.denoise_preview").show_preview(self.session, self.workspace)
+        from medclust_gui.ui.denoise_preview import show_preview
+
+        show_preview(self.session, self.workspace)
 
     def _refresh(self) -> None:
         session, history = self.session, self.session.history

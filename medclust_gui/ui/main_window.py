@@ -16,6 +16,7 @@ from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import action, fill
 from medclust_gui.ui.dock_layout import DockLayout
 from medclust_gui.ui.docks.worklist import WorklistPanel
+from medclust_gui.ui.examples.menu import example_entries
 from medclust_gui.ui.help import show_about, show_crash, show_shortcuts
 from medclust_gui.ui.opener import Opener
 from medclust_gui.ui.recent import RecentMenu
@@ -109,6 +110,7 @@ class MainWindow(QMainWindow):
                 demos,
                 self.worklist.next,
             ],
+            "Examples": example_entries(self, self.workers),
             "Help": [
                 action(self, "&Keys and mouse", "List the shortcuts", self._show_shortcuts, "F1"),
                 action(self, "&About MedClust", "Version and intended use", partial(show_about, self)),

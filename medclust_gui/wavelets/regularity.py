@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft, ndimage
 
 from medclust_gui.jobs.errors import UserError
 
 SIGMAS = (4, 8, 16, 32)  # samples
 SHORTEST = 64
+SMOOTHEST = 2.0  # the Mexican hat has two vanishing moments, and sees no exponent above that
 FLAT = 1e-7  # of the data's range; a response below this is rounding or a far edge's tail
 MOMENTS = np.linspace(-2, 2, 17)  # higher ones rest on a handful of points
 
@@ -58,12 +58,16 @@ def measure_regularity(data: np.ndarray, mask: np.ndarray | None = None, axis: i
         mean_logs.append((weights * known).sum(axis=1) / total)
         entropies.append(np.log2(total) - (weights * powers).sum(axis=1) / total)
     support = exponents.ndim if axis is None else 1
-    dimensions = np.minimum(support - np.array(entropies) @ _SLOPE, support)  # borders can lift the estimate past it
-    return Regularity(exponents, np.array(mean_logs) @ _SLOPE, dimensions)
+    dimensions = np.minimum(support - np.array(entropies) @ _SLOPE, support)  # no set has more
+    typical = np.array(mean_logs) @ _SLOPE
+    valid = (dimensions >= 0) & (typical < SMOOTHEST)
+    return Regularity(exponents, typical[valid], dimensions[valid])
 
 
 def _log_maxima(data: np.ndarray, mask: np.ndarray | None, axis: int | None) -> np.ndarray:
     """For each σ, log2 of the largest |σ²∇²(Gaussian * data)| within 2σ along each axis."""
+    from scipy import fft, ndimage  # here, so that a worker and not the window waits for them
+
     values = np.asarray(data, float)
     inside = np.ones(values.shape, bool) if mask is None else np.asarray(mask, bool)
     if values.ndim not in (1, 2) or inside.shape != values.shape:

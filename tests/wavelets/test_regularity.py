@@ -85,3 +85,10 @@ def test_nothing_outside_the_mask_counts():
 def test_missing_values_are_refused():
     with pytest.raises(UserError, match="missing"):
         holder_exponents(np.append(noise(100), np.nan))
+
+
+def test_the_edge_of_a_flat_stretch_adds_nothing_impossible_to_the_spectrum():
+    found = measure_regularity(np.concatenate([noise(200), np.zeros(200)]))
+    assert found.dimensions.size
+    assert (found.dimensions >= 0).all()
+    assert (found.spectrum_exponents < 2).all()

@@ -1,0 +1,1 @@
+"""The Examples menu, which doubles as a tutorial."""
