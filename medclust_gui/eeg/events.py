@@ -19,7 +19,11 @@ class Event:
     name: str
     onset: float
     duration: float
-    channels: tuple[str, ...]
+    places: tuple[Place, ...]  # where it is largest first
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return tuple(place.name for place in self.places)
 
 
 @dataclass(frozen=True)
@@ -59,17 +63,22 @@ def find_events(
     recorded = np.array([(stretch.start, stretch.end) for stretch in stretches]).T
     pieces = []
     for at in places:
-        rows = segments.rows.get(at)
-        beneath = (segments.start[rows], segments.end[rows], named[rows]) if rows else (*recorded, None)
-        start, end, code = _pieces(beneath[0], beneath[1], beneath[2], spans.get(at))
-        pieces.append((start, end, code, np.full(len(code), at)))
-    start, end, code, place = map(np.concatenate, zip(*pieces, strict=True))
+        if rows := segments.rows.get(at):
+            power = segments.energy[rows] / segments.duration[rows]
+            start, end, code, power = _pieces(
+                segments.start[rows], segments.end[rows], named[rows], power, spans.get(at)
+            )
+        else:
+            unnamed, unknown = np.full(len(stretches), NO_LABEL), np.zeros(len(stretches))
+            start, end, code, power = _pieces(recorded[0], recorded[1], unnamed, unknown, spans.get(at))
+        pieces.append((code, start, end, np.full(len(code), at), power * (end - start)))
+    code, *columns = map(np.concatenate, zip(*pieces, strict=True))
 
     events = []
     for key, name in spellings.items():
         if key not in ("", BACKGROUND.casefold()):
             chosen = code == codes[key]
-            events += _merged(name, start[chosen], end[chosen], place[chosen], places, recorded[0])
+            events += _merged(name, [column[chosen] for column in columns], places, recorded[0])
     return tuple(sorted(events, key=lambda event: event.onset))
 
 
@@ -92,31 +101,31 @@ def _places(traces: Sequence[Trace], labels: Sequence[Label]) -> dict[int, Place
 
 
 def _pieces(
-    start: np.ndarray, end: np.ndarray, code: np.ndarray | None, spans: np.ndarray | None
+    start: np.ndarray, end: np.ndarray, code: np.ndarray, power: np.ndarray, spans: np.ndarray | None
 ) -> tuple[np.ndarray, ...]:
     """The named parts of one trace: its segments, cut wherever a label begins or ends."""
-    code = np.full(len(start), NO_LABEL) if code is None else code
     if spans is not None:
         edges = np.unique(np.concatenate([start, end, spans[:, :2].ravel()]))
         middles = (edges[:-1] + edges[1:]) / 2
         segment = np.searchsorted(start, middles) - 1
         recorded = (segment >= 0) & (middles < end[segment])
-        start, end = edges[:-1][recorded], edges[1:][recorded]
+        start, end, power = edges[:-1][recorded], edges[1:][recorded], power[segment[recorded]]
         code = overlaid(middles[recorded], code[segment[recorded]], spans)
     named = code != NO_LABEL
-    return start[named], end[named], code[named]
+    return start[named], end[named], code[named], power[named]
 
 
-def _merged(
-    name: str, start: np.ndarray, end: np.ndarray, place: np.ndarray, places: dict[int, Place], resumed: np.ndarray
-) -> list[Event]:
+def _merged(name: str, pieces: list[np.ndarray], places: dict[int, Place], resumed: np.ndarray) -> list[Event]:
+    start, end, place, energy = pieces
     apart = 2 * JOIN_S * np.searchsorted(resumed, (start + end) / 2)  # so that no event spans a pause, however short
     _, ends, event = merge_spans(start + apart, end + apart)
     onsets, offsets = np.full(len(ends), np.inf), np.zeros(len(ends))
     np.minimum.at(onsets, event, start)
     np.maximum.at(offsets, event, end)
-    involved = np.zeros((len(ends), max(places) + 1), bool)
-    involved[event, place] = True
-    names = np.array([places[at].name if at in places else "" for at in range(involved.shape[1])], object)
-    rows = zip(onsets.tolist(), offsets.tolist(), involved, strict=True)
-    return [Event(name, onset, offset - onset, tuple(names[channels])) for onset, offset, channels in rows]
+    size = np.zeros((len(ends), max(places) + 1))
+    np.add.at(size, (event, place), energy + 1e-9)
+    rows = zip(onsets.tolist(), offsets.tolist(), np.argsort(-size), np.count_nonzero(size, axis=1), strict=True)
+    return [
+        Event(name, onset, offset - onset, tuple(places[at] for at in order[:count].tolist()))
+        for onset, offset, order, count in rows
+    ]

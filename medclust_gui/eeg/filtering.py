@@ -18,6 +18,8 @@ class Response(Protocol):
 
     def gain(self, frequencies: np.ndarray) -> np.ndarray: ...
 
+    def __hash__(self) -> int: ...
+
 
 @dataclass(frozen=True)
 class Band:

@@ -12,23 +12,23 @@ from medclust_gui.eeg.filtering import ANALYSIS_BAND
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.pages import read_page
 from medclust_gui.eeg.recording import Recording
+from medclust_gui.eeg.scaling import PROMINENT
 from medclust_gui.eeg.segments import Segments
-from medclust_gui.eeg.unusual import RUN, RUN_FROM
+from medclust_gui.eeg.unusual import RUN
 
 STANDARD_NAMES = ("Spike", "Seizure", "Eye", "Muscle", "Alpha", "Slow waves", "Artefact", BACKGROUND)
 SAMPLE = 2000  # segments of a cluster: enough for a median
 SPECTRUM_SAMPLE = 80
 SPECTRUM_HZ = np.arange(0.5, 40.01, 0.25)
-FLAT_UV = 1.0
+FLAT_UV, HIGH_UV = 1.0, 120.0
+RUN_SHARE = 0.15  # three channels of twenty
 
 
 @dataclass(frozen=True)
 class Profile:
     amplitude: float  # median peak to peak, µV
     frequency: float  # median of the mean frequency, Hz
-    slow: float  # median shares of the power: below 4 Hz, 8 to 13 Hz, above 18 Hz
-    alpha: float
-    fast: float
+    shares: dict[str, float]  # of the power, in each band
 
 
 def spread_sample(members: np.ndarray, at_most: int = SAMPLE) -> np.ndarray:
@@ -40,10 +40,11 @@ def spread_sample(members: np.ndarray, at_most: int = SAMPLE) -> np.ndarray:
 
 def profile(segments: Segments, members: np.ndarray) -> Profile:
     features = segments.features[spread_sample(members)]
-    power = features[:, BAND_COLUMNS].astype(float) ** 2
-    shares = [ratio(power[:, bands].sum(axis=1), power.sum(axis=1)) for bands in ([0, 1], [4, 5], [7])]
+    power = np.square(features[:, BAND_COLUMNS], dtype=float).reshape(-1, 4, 2).sum(axis=2)
+    shares = np.median(ratio(power, power.sum(axis=1, keepdims=True)), axis=0).tolist()
     swing = features[:, COLUMN["positive_peak"]] + features[:, COLUMN["negative_peak"]]
-    return Profile(*np.median([swing, features[:, COLUMN["mean_frequency"]], *shares], axis=1).tolist())
+    amplitude, frequency = np.median([swing, features[:, COLUMN["mean_frequency"]]], axis=1).tolist()
+    return Profile(amplitude, frequency, dict(zip(("delta", "theta", "alpha", "beta"), shares, strict=True)))
 
 
 def suggest_names(
@@ -60,41 +61,47 @@ def suggest_names(
             names.append(BACKGROUND)
             continue
         frontal = is_frontal[members].mean() >= max(0.4, 2 * is_frontal.mean())
-        names.append(_name(profile(segments, members), usual, frontal, float(np.median(prominence[members]))))
+        # A focal event draws in the quiet channels of its time, which must not make it pass for background.
+        prominent = members[prominence[members] >= PROMINENT]
+        is_run = len(prominent) >= RUN_SHARE * len(members)
+        names.append(_name(profile(segments, prominent if is_run else members), usual, frontal, is_run))
     return tuple(names)
 
 
-def _name(found: Profile, usual: Profile, frontal: bool, prominence: float) -> str:
+def _name(found: Profile, usual: Profile, frontal: bool, is_run: bool) -> str:
     size = found.amplitude / max(usual.amplitude, FLAT_UV)
+    rhythm = max(found.shares, key=lambda band: found.shares[band])
+    alpha = found.shares["alpha"] > 0.45
     rules = {
         "Flat": found.amplitude < FLAT_UV,
-        "Eye": frontal and found.slow > 0.5 and size > 1.5,
-        "Muscle": found.fast > 0.4 and size > 1.2,
-        RUN: prominence >= RUN_FROM,
-        "Alpha": found.alpha > 0.45,
-        "Slow waves": found.slow > 0.6 and size > 1.5,
-        "High voltage": size > 2,
+        "Eye": frontal and found.shares["delta"] > 0.5 and size > 1.5,
+        "Muscle": found.shares["beta"] > 0.45 and size > 1.2,
+        RUN: is_run and (size > 3 or not alpha),
+        "Alpha": alpha,
+        # In µV too, because in a recording that is mostly seizure, seizure is what is usual.
+        f"High-voltage {rhythm}": found.amplitude > HIGH_UV,
+        f"Larger {rhythm}": size > 1.5,
         "Low voltage": size < 0.5,
     }
     return next((name for name, holds in rules.items() if holds), BACKGROUND)
 
 
-def channel_shares(segments: Segments, members: np.ndarray) -> dict[int, float]:
-    """For each analysed trace, the share of its time that the members take."""
-    taken = np.bincount(segments.trace[members], segments.duration[members], max(segments.rows) + 1)
-    return {trace: float(taken[trace] / segments.duration[rows].sum()) for trace, rows in segments.rows.items()}
-
-
 def examples(
-    segments: Segments, space: np.ndarray, clustering: Clustering, members: np.ndarray, count: int
+    segments: Segments,
+    space: np.ndarray,
+    weights: np.ndarray | None,
+    clustering: Clustering,
+    members: np.ndarray,
+    count: int,
 ) -> tuple[list[int], list[int]]:
     """The typical segments, nearest the members' mean, and the doubtful ones, nearest a tie with another cluster."""
     members = spread_sample(members)
     points = space[members]
-    typical = segments.apart_in_time(members[np.square(points - points.mean(axis=0)).sum(axis=1).argsort()], count)
+    centre = np.average(points, axis=0, weights=None if weights is None else weights[members])
+    typical = segments.apart_in_time(members[np.square(points - centre).sum(axis=1).argsort()], count)
     if clustering.n_clusters == 1:
         return typical, []
-    distances = np.sort([np.linalg.norm(points - centre, axis=1) for centre in clustering.centres], axis=0)
+    distances = np.sort([np.linalg.norm(points - each, axis=1) for each in clustering.centres], axis=0)
     by_doubt = members[np.argsort(-ratio(distances[0], distances[1]))]
     return typical, segments.apart_in_time(by_doubt[~np.isin(by_doubt, typical)], count)
 

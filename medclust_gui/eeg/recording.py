@@ -77,11 +77,12 @@ class Recording:
         return np.array([stretch.end for stretch in self.stretches])
 
     @cached_property
-    def _annotated(self) -> np.ndarray:
+    def annotated(self) -> np.ndarray:
+        """The start and end of each annotation."""
         return np.array([(each.onset, each.onset + each.duration) for each in self.annotations]).reshape(-1, 2)
 
     def annotations_between(self, start: float, end: float) -> list[Annotation]:
-        found = np.flatnonzero((self._annotated[:, 0] < end) & (self._annotated[:, 1] >= start))
+        found = np.flatnonzero((self.annotated[:, 0] < end) & (self.annotated[:, 1] >= start))
         return [self.annotations[index] for index in found]
 
     def between(self, start: float, end: float) -> Iterator[Stretch]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
-from medclust_gui.eeg.features import segment_features
+from medclust_gui.eeg.features import COLUMN, segment_features
 from medclust_gui.eeg.filtering import ANALYSIS_BAND, filtered
 from medclust_gui.eeg.montage import Trace, read_traces
 from medclust_gui.eeg.recording import Recording, by_rate
@@ -48,10 +48,19 @@ class Segments:
         return (self.start + self.end) / 2
 
     @cached_property
+    def energy(self) -> np.ndarray:
+        """µV²·s, which tells on which channels something is largest."""
+        return self.features[:, COLUMN["hjorth_activity"]] * self.duration.astype(np.float32)
+
+    @cached_property
     def rows(self) -> dict[int, slice]:
         """The segments of each trace that has any."""
         edges = [0, *(np.flatnonzero(np.diff(self.trace)) + 1).tolist(), len(self)]
         return {int(self.trace[first]): slice(first, end) for first, end in pairwise(edges)}
+
+    def per_trace(self, values: np.ndarray) -> np.ndarray:
+        """The sum over each trace that has segments."""
+        return np.add.reduceat(values, [rows.start for rows in self.rows.values()], dtype=float)
 
     def at(self, trace: int, times: np.ndarray) -> np.ndarray:
         """The segment of this trace at each time, or -1 where nothing was recorded."""

@@ -23,7 +23,7 @@ SENSITIVITIES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500)  # µV/mm
 TICK_STEPS = (1, 2, 5, 10, 20, 30)  # seconds
 SCALE_BARS = (5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)  # µV
 MAX_NOTES = 60  # annotations written on one page
-USUAL_SD_MM = 2.0  # how tall the background is drawn at first
+USUAL_SD_MM = 1.7  # how tall the background is drawn at first
 Times = TypeVar("Times", float, np.ndarray)
 
 
@@ -37,6 +37,9 @@ class Page:
     @property
     def end(self) -> float:
         return self.start + self.seconds
+
+    def shows(self, start: float, end: float) -> bool:
+        return start < self.end and end >= self.start
 
 
 @dataclass(frozen=True)
@@ -86,6 +89,14 @@ def fitting_sensitivity(recording: Recording, traces: Sequence[Trace]) -> float:
     return next((each for each in SENSITIVITIES if each >= max(7, spread / USUAL_SD_MM)), SENSITIVITIES[-1])
 
 
+def trace_pen(colour: str, style: Style) -> QPen:
+    """A thin line looks fainter than its swatch. On screen it is a hairline, which Qt draws many times faster."""
+    ink = QColor(colour)
+    if style is PAPER:
+        return QPen(ink.darker(130), 0.8)
+    return QPen(ink.lighter(130) if ink.lightness() < 128 else ink, 0)
+
+
 def draw_page(
     painter: QPainter,
     layout: PageLayout,
@@ -94,8 +105,9 @@ def draw_page(
     traces: Sequence[Trace],
     colouring: Colouring | None,
     colours: Sequence[str | None],
+    shaded: Sequence[int] = (),
 ) -> None:
-    """`colours` has one for each code. None draws that code like signal that has no cluster."""
+    """`colours` has one for each code. None draws that code as if it had no cluster. `shaded` ones stand out."""
     page, small = layout.page, Type(11)
     painter.fillRect(layout.box, QColor(style.background))
     _draw_time(painter, layout, style, recording, small)
@@ -107,8 +119,7 @@ def draw_page(
     shown = traces[layout.rows.start : layout.rows.stop]
     strips = read_page(recording, shown, page.start, page.end, page.band)
     scales = _scales(layout, shown, strips)
-    width = 0.8 if style is PAPER else 0  # on screen a hairline, which Qt draws many times faster
-    pens = [QPen(QColor(colour or style.muted), width) for colour in (*colours, None)]
+    pens = [trace_pen(colour or style.muted, style) for colour in (*colours, None)]
     ratio = painter.deviceTransform().m11()
     reach = layout.area.height()
     painter.save()
@@ -122,6 +133,9 @@ def draw_page(
             codes = colouring.codes_at(row, strip.times) if colouring else np.full(len(x), -1)
             line = polygon(x, y)
             for first, end in pairwise([0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(x)]):
+                if codes[first] in shaded:
+                    box = layout.span_box(strip.times[first], strip.times[min(end, len(x) - 1)], row)
+                    painter.fillRect(box, tint(colours[codes[first]] or style.muted, 0.17))
                 painter.setPen(pens[codes[first]])
                 painter.drawPolyline(line.mid(first, end - first + 1))
     painter.restore()

@@ -1,6 +1,7 @@
 """The results in an EEG report."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -8,13 +9,12 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from medclust_gui.eeg.channels import listed
 from medclust_gui.eeg.events import Event
-from medclust_gui.eeg.profiles import channel_shares
 from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
-from medclust_gui.figures.eeg.charts import asymmetry_chart, coloured, spectrum_chart, spectrum_line, timeline_codes
-from medclust_gui.figures.eeg.page import LABELS_WIDTH, Page, PageLayout, draw_page, fitting_sensitivity
+from medclust_gui.figures.eeg.charts import asymmetry_chart, spectrum_chart, spectrum_line
+from medclust_gui.figures.eeg.page import Page, PageLayout, draw_page, fitting_sensitivity
+from medclust_gui.figures.eeg.timeline import draw_timeline, timeline_codes, timeline_image
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.palette import PAPER
-from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, as_image
 from medclust_gui.workflows.eeg.kind import SYNTHETIC
 from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import review_of
@@ -38,7 +38,7 @@ def blocks(study: EegStudy, anonymous: bool) -> list[Block]:
         *([Charts([asymmetry_chart(sides)], per_row=1)] if sides.left else []),
         *_unusual(study),
         Heading("Sample pages"),
-        Pictures([_page(study, *sample) for sample in _samples(study)], per_row=1),
+        Pictures([_page(study, anonymous, *sample) for sample in _samples(study)], per_row=1),
     ]
 
 
@@ -58,7 +58,7 @@ def _events(study: EegStudy) -> list[Block]:
     found: list[Block] = [
         Heading("Events"),
         Table(("Name", "Count", "Seconds", "Burden (%)", "Per hour"), totals),
-        Table(("Event", "Onset", "Seconds", "Channels"), rows),
+        Table(("Event", "Onset", "Seconds", "Channels, largest first"), rows),
     ]
     if len(rows) < len(review.events):
         found.append(
@@ -75,11 +75,11 @@ def _clusters(study: EegStudy) -> list[Block]:
     review, prepared = review_of(study), study.run.prepared
     rows = []
     for at, (share, microvolts, hertz) in enumerate(zip(*study.kind.cluster_facts(study).values(), strict=True)):
-        shares = channel_shares(prepared.segments, np.flatnonzero(study.partition.labels == at))
-        most = [prepared.montage.traces[trace].name for trace in sorted(shares, key=lambda trace: -shares[trace])[:3]]
+        size = prepared.segments.per_trace(prepared.segments.energy * (study.partition.labels == at))
+        most = [prepared.channel_names[trace] for trace in np.argsort(-size)[:3] if size[trace]]
         numbers = (f"{share:.1f}", f"{microvolts:.0f}", f"{hertz:.1f}")
         rows.append((f"{at + 1} {review.names[at]}", review.origins[at], *numbers, ", ".join(most)))
-    header = ("Cluster", "Name is", "Time (%)", "Peak to peak (µV)", "Mean Hz", "Most on")
+    header = ("Cluster", "Name is", "Time (%)", "Peak to peak (µV)", "Mean Hz", "Largest on")
     spectra = spectrum_chart([spectrum_line(study, at) for at in range(len(rows))])
     return [
         Heading("Clusters"),
@@ -108,7 +108,7 @@ def _samples(study: EegStudy) -> list[tuple[str, float, str]]:
     return named or unusual or [("Start of the recording", 0.0, "")]
 
 
-def _page(study: EegStudy, title: str, onset: float, channel: str) -> Picture:
+def _page(study: EegStudy, anonymous: bool, title: str, onset: float, channel: str) -> Picture:
     traces, review = study.run.prepared.montage.traces, review_of(study)
     row = next((at for at, trace in enumerate(traces) if trace.name == channel), 0)
     rows = range(len(traces))[max(min(row - SHOWN_TRACES // 2, len(traces) - SHOWN_TRACES), 0) :][:SHOWN_TRACES]
@@ -116,30 +116,21 @@ def _page(study: EegStudy, title: str, onset: float, channel: str) -> Picture:
     page = Page(max(onset - 3, 0), sensitivity=fitting_sensitivity(study.source, traces))
     layout = PageLayout(QRectF(0, 0, WIDTH, height), page, rows, 3.0)
 
+    recording = replace(study.source, annotations=()) if anonymous else study.source  # free text can name the patient
+
     def draw(painter: QPainter) -> None:
-        draw_page(painter, layout, PAPER, study.source, traces, review.on(traces), review.colours)
+        draw_page(painter, layout, PAPER, recording, traces, review.on(traces), review.colours)
 
     band = f"{page.band.low:g} to {page.band.high:g} Hz"
     return Picture(_painted(height, draw), f"{title} at {study.source.clock(onset, 1)}. Filters {band}.")
 
 
 def _timeline(study: EegStudy) -> Picture:
-    prepared, small = study.run.prepared, Type(10)
-    names = [prepared.montage.traces[trace].name for trace in prepared.segments.rows]
-    area = QRectF(LABELS_WIDTH, 6, WIDTH - LABELS_WIDTH - 30, min(12 * len(names), 300))
-    pixels = coloured(timeline_codes(study, int(area.width())), review_of(study).colours, PAPER.background)
-
-    def draw(painter: QPainter) -> None:
-        painter.drawImage(area, as_image(pixels))
-        row_height = area.height() / len(names)
-        for row in range(0, len(names), int(np.ceil(11 / row_height))):
-            box = QRectF(0, area.top() + row * row_height, LABELS_WIDTH - 6, row_height)
-            small.write(painter, box, names[row], PAPER.ink, RIGHT)
-        for share in np.linspace(0, 1, 7):
-            box = QRectF(area.left() + share * area.width() - 30, area.bottom(), 60, 18)
-            small.write(painter, box, study.source.clock(share * study.source.duration), PAPER.muted, CENTRE)
-
-    return Picture(_painted(int(area.bottom()) + 20, draw), "Clusters and labels by channel, over the whole recording.")
+    names = study.run.prepared.channel_names
+    box = QRectF(0, 0, WIDTH, 24 + min(12 * len(names), 300))
+    image = timeline_image(timeline_codes(study, WIDTH), review_of(study).colours, PAPER)
+    pixels = _painted(int(box.height()), lambda painter: draw_timeline(painter, box, PAPER, study.source, image, names))
+    return Picture(pixels, "Clusters and labels by channel, over the whole recording.")
 
 
 def _painted(height: int, draw: Callable[[QPainter], None]) -> np.ndarray:

@@ -57,10 +57,11 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
                 hashlib.file_digest(file, lambda: digest)
         return digest.hexdigest()
 
-    def cases_in(self, folder: Path, options: Any) -> list[Path]:
+    def cases_in(self, folder: Path, options: Any) -> list[tuple[Path, Any]]:
         """The samples of a BrainVision recording are no case of their own."""
-        found = super().cases_in(folder, options)
-        return [path for path in found if path.suffix.lower() != ".eeg" or path.with_suffix(".vhdr") not in found]
+        found = dict(super().cases_in(folder, options))
+        samples = {path for path in found if path.suffix.lower() == ".eeg" and path.with_suffix(".vhdr") in found}
+        return [case for case in found.items() if case[0] not in samples]
 
     def prepare(
         self, source: Recording, settings: EegSettings, edits: EegEdits, cache: StageCache, progress: Progress

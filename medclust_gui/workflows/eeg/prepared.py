@@ -57,6 +57,11 @@ class PreparedEeg:
     def sizes(self) -> np.ndarray:
         return self.segments.duration
 
+    @cached_property
+    def channel_names(self) -> list[str]:
+        """Of the clustered traces."""
+        return [self.montage.traces[trace].name for trace in self.segments.rows]
+
     def trace_of(self, segment: int) -> Trace:
         return self.montage.traces[self.segments.trace[segment]]
 

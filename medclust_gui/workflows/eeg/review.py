@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from medclust_gui.eeg.events import BACKGROUND, Burden, Event, burdens, find_events
+from medclust_gui.eeg.events import BACKGROUND, Burden, Event, burdens, find_events, merge_spans
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.jobs.errors import UserError
@@ -15,6 +15,7 @@ from medclust_gui.review.naming import clean_name
 from medclust_gui.workflows.eeg.prepared import EegStudy
 
 BACKGROUND_COLOUR = "#77818e"  # once named so, it recedes and lets the events show
+OCCURRENCE_S = 6
 MAX_SPANS = 20_000  # in one label
 SUGGESTED, CONFIRMED, LABELLED = "suggested", "confirmed", "labelled"
 
@@ -28,6 +29,26 @@ def labelled(study: EegStudy, spans: Sequence[Span], name: str) -> EegStudy:
     if len(spans) > MAX_SPANS:
         raise UserError(f"A label can cover up to {MAX_SPANS:,} separate pieces. Name or split their cluster instead.")
     return study.edited(labels=(*study.state.edits.labels, Label(name, tuple(spans))))
+
+
+def next_occurrence(study: EegStudy, clusters: Sequence[int], time: float, direction: int) -> np.ndarray:
+    """The segments of these clusters' next appearance after the time (direction 1) or before it (-1), on any channel.
+
+    An appearance lasts until the clusters are absent everywhere, or for a few seconds at most.
+    """
+    segments, nearby = study.run.prepared.segments, []
+    for rows in segments.rows.values():
+        edge = rows.start + int(np.searchsorted(segments.middle[rows], time))
+        side = range(edge, rows.stop) if direction > 0 else range(rows.start, edge)
+        found = side.start + np.flatnonzero(
+            np.isin(study.partition.labels[side.start : side.stop], clusters, kind="sort")
+        )
+        nearby.append(found[::direction][: 4 * OCCURRENCE_S])
+    members = np.concatenate(nearby)
+    distance = direction * segments.middle[members]
+    members = members[distance <= distance.min(initial=np.inf) + OCCURRENCE_S]
+    starts, _, appearance = merge_spans(segments.start[members], segments.end[members], within=0)
+    return members[appearance == (0 if direction > 0 else len(starts) - 1)]
 
 
 class Review:

@@ -56,7 +56,7 @@ def test_suggestions_and_background_make_no_events(study):
 def test_a_named_cluster_becomes_events_with_count_and_burden(named):
     events, (burden,) = review_of(named).events, review_of(named).burdens
     np.testing.assert_allclose([(event.onset, event.duration) for event in events], [(40, 10), (80, 5)], atol=1)
-    assert "T3" in events[0].channels
+    assert events[0].channels[0] == "T3"
     assert set(events[0].channels) <= {"F7", "T3", "T5"}
     assert (burden.count, burden.per_hour) == (2, 60)
     assert burden.share == pytest.approx(15 / 120, abs=0.015)
@@ -81,7 +81,7 @@ def test_names_and_labels_survive_clustering_another_montage(named, montage):
     after = before.with_settings(montage=montage).analysed()
     spike, *seizures = review_of(after).events
     assert (spike.onset, spike.duration) == (5, 2)
-    assert spike.channels == (("F7-T3", "T3-T5") if montage == "bipolar" else ("T3-Avg",))
+    assert set(spike.channels) == ({"F7-T3", "T3-T5"} if montage == "bipolar" else {"T3-Avg"})
     np.testing.assert_allclose([(event.onset, event.duration) for event in seizures], [(40, 10), (80, 5)], atol=1.5)
     assert timings(after.with_settings(montage="recorded").analysed()) == timings(before)
 

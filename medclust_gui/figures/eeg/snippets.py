@@ -1,0 +1,83 @@
+"""Short examples of each cluster, as the gallery shows them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter
+
+from medclust_gui.eeg.filtering import ANALYSIS_BAND
+from medclust_gui.eeg.labelling import Place, Span
+from medclust_gui.eeg.pages import Strip, read_page, thinned
+from medclust_gui.eeg.profiles import examples
+from medclust_gui.figures.eeg.page import trace_pen
+from medclust_gui.figures.palette import Style
+from medclust_gui.figures.strokes import Type, polygon
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.workflows.eeg.prepared import EegStudy
+from medclust_gui.workflows.eeg.review import review_of
+
+TYPICAL, DOUBTFUL = 4, 2
+SNIPPET_S = 2.0
+HEIGHTS_UV = (20, 50, 100, 150, 200, 300, 500, 1000, 2000, 5000)
+
+
+@dataclass(frozen=True, eq=False)
+class Snippet:
+    span: Span
+    caption: str
+    colour: str
+    strips: list[Strip]
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    rows: list[list[Snippet | None]]  # for each cluster: the typical, then the doubtful
+    microvolts: float  # of every cell's height, so that sizes can be compared
+
+    @property
+    def caption(self) -> str:
+        return (
+            f"Each cell is {SNIPPET_S:g} s by {self.microvolts:g} µV, negative up. Doubtful: nearly in another cluster."
+        )
+
+
+def cluster_examples(study: EegStudy, progress: Progress) -> Examples:
+    prepared, rows = study.run.prepared, []
+    for cluster in range(len(study.partition.clusters)):
+        progress(cluster / len(study.partition.clusters))
+        members = np.flatnonzero(study.partition.labels == cluster)
+        found = examples(prepared.segments, prepared.space, prepared.weights, study.run.clustering, members, TYPICAL)
+        chosen = [*(found[0] + [None] * TYPICAL)[:TYPICAL], *(found[1] + [None] * DOUBTFUL)[:DOUBTFUL]]
+        rows.append([None if index is None else _snippet(study, index, cluster) for index in chosen])
+    swings = [np.ptp(strip.samples) for row in rows for each in row if each for strip in each.strips]
+    return Examples(rows, next((each for each in HEIGHTS_UV if each >= np.quantile(swings, 0.7)), HEIGHTS_UV[-1]))
+
+
+def draw_snippet(painter: QPainter, box: QRectF, snippet: Snippet, microvolts: float, style: Style) -> None:
+    span = snippet.span
+    painter.save()
+    painter.setClipRect(box)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for strip in (thinned(each, SNIPPET_S / box.width() / 2) for each in snippet.strips):
+        x = box.center().x() + (strip.times - (span.start + span.end) / 2) / SNIPPET_S * box.width()
+        y = box.center().y() + 3 + np.clip(strip.samples[0] / microvolts, -1, 1) * box.height()
+        first, last = np.searchsorted(strip.times, [span.start, span.end])
+        for part, colour in (
+            (slice(first + 1), style.muted),
+            (slice(last, None), style.muted),
+            (slice(first, last + 1), snippet.colour),
+        ):
+            painter.setPen(trace_pen(colour, style))
+            painter.setOpacity(1 if colour == snippet.colour else 0.45)
+            painter.drawPolyline(polygon(x[part], y[part]))
+    Type(10).write(painter, QRectF(box.left() + 3, box.top(), box.width() - 6, 12), snippet.caption, style.muted)
+    painter.restore()
+
+
+def _snippet(study: EegStudy, index: int, cluster: int) -> Snippet:
+    segments, trace = study.run.prepared.segments, study.run.prepared.trace_of(index)
+    span = Span(float(segments.start[index]), float(segments.end[index]), (Place.of(trace),))
+    start = segments.middle[index] - SNIPPET_S / 2
+    strips = read_page(study.source, [trace], start, start + SNIPPET_S, ANALYSIS_BAND)
+    return Snippet(span, f"{trace.name}  {study.source.clock(span.start)}", review_of(study).colours[cluster], strips)

@@ -1,0 +1,77 @@
+"""Clusters by channel over the whole recording, drawn alike in the window and in the report."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from medclust_gui.eeg.recording import Recording
+from medclust_gui.figures.eeg.page import LABELS_WIDTH
+from medclust_gui.figures.palette import Style
+from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, as_image, pen
+from medclust_gui.review.colours import rgb
+from medclust_gui.workflows.eeg.prepared import EegStudy
+from medclust_gui.workflows.eeg.review import review_of
+
+STEP_S = 0.5  # the codes are looked up at least this often
+DIMMED = 0.25  # what is left of the other colours while some clusters are picked out
+
+
+def timeline_codes(study: EegStudy, columns: int) -> np.ndarray:
+    """(clustered traces, columns), -1 in a pause. A rare code needs less of a column, or a day would hide it."""
+    review, prepared = review_of(study), study.run.prepared
+    per_column = ceil(study.source.duration / columns / STEP_S)
+    times = (np.arange(columns * per_column) + 0.5) * (study.source.duration / columns / per_column)
+    colouring, width = review.on(prepared.montage.traces), len(review.names) + 1
+    cells = np.arange(len(times)) // per_column * width + 1
+    codes = (colouring.codes_at(row, times) for row in prepared.segments.rows)
+    counts = np.array([np.bincount(cells + each, minlength=columns * width) for each in codes])
+    counts = counts.reshape(-1, columns, width)
+    claims = counts / np.sqrt(counts.sum(axis=(0, 1)).clip(1))
+    claims[..., 0] = 1e-9
+    return claims.argmax(axis=2) - 1
+
+
+def timeline_image(
+    codes: np.ndarray, colours: Sequence[str | None], style: Style, picked: Sequence[int] = ()
+) -> QImage:
+    table = np.array([rgb(colour or style.grid) for colour in (*colours, style.background)], float)
+    if picked:
+        others = np.setdiff1d(range(len(colours)), picked)
+        table[others] = table[-1] + DIMMED * (table[others] - table[-1])
+    return as_image(table.astype(np.uint8)[codes])
+
+
+def timeline_area(box: QRectF) -> QRectF:
+    return box.adjusted(LABELS_WIDTH, 6, -6, -16)
+
+
+def draw_timeline(
+    painter: QPainter, box: QRectF, style: Style, recording: Recording, image: QImage | None, names: Sequence[str]
+) -> None:
+    area, small = timeline_area(box), Type(10)
+    if image is None:
+        painter.fillRect(area, QColor(style.grid))
+        small.write(painter, area, "The clusters appear here when the analysis has run.", style.muted, CENTRE)
+    else:
+        painter.drawImage(area, image)
+        row_height = area.height() / len(names)
+        for row in range(0, len(names), ceil(11 / row_height)):
+            place = QRectF(box.left(), area.top() + row * row_height, LABELS_WIDTH - 6, row_height)
+            small.write(painter, place, names[row], style.muted, RIGHT)
+    painter.setPen(pen(style.warning))
+    marks = np.unique(
+        (recording.annotated[:, 0].clip(0, recording.duration) / recording.duration * area.width()).round()
+    )
+    painter.drawLines([QLineF(x, box.top(), x, area.top() - 2) for x in (marks + area.left()).tolist()])
+    for share, align in ((0, LEFT), (0.25, CENTRE), (0.5, CENTRE), (0.75, CENTRE), (1, RIGHT)):
+        left = area.left() + share * area.width() - (35 if align == CENTRE else 70 * share)
+        small.write(
+            painter,
+            QRectF(left, area.bottom() + 2, 70, 14),
+            recording.clock(share * recording.duration),
+            style.muted,
+            align,
+        )

@@ -1,0 +1,134 @@
+"""What is worth a look: unusual moments, named events, the scatter, left against right, and the file's annotations."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from medclust_gui.eeg.channels import listed
+from medclust_gui.eeg.events import Event
+from medclust_gui.eeg.labelling import Span
+from medclust_gui.eeg.unusual import RUN, Unusual
+from medclust_gui.figures.eeg.charts import asymmetry_chart, scatter_chart
+from medclust_gui.figures.plot import ChartWidget
+from medclust_gui.ui.controls import column, label, plain_tip, set_tone
+from medclust_gui.ui.eeg.moments import WAITING, MomentList
+from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.workflows.eeg.review import Review, review_of
+
+NO_EVENTS = "No events yet. Confirm a cluster's name, or select a segment or a span and label it."
+LISTED_BURDENS = 5
+
+
+class ReviewPanel(QTabWidget):
+    def __init__(self, viewer: Viewer) -> None:
+        super().__init__(documentMode=True)
+        self._viewer, self._session = viewer, viewer.session
+        self._scatter_stale = True
+        tips = {
+            "Unusual": "Sharp transients and prominent runs that the clusters may bury, the most unusual first.",
+            "Events": "What you have named, merged across the channels.",
+            "Scatter": "Every segment on two principal components. Draw round some to select them in the traces.",
+            "Sides": "Band power of each left channel against its mirror on the right.",
+            "Notes": "The annotations in the file.",
+        }
+        self.unusual = MomentList(viewer, "Unusual", tips["Unusual"], {"Time": 68, "Channel": 72, "What": 60})
+        self.events = MomentList(viewer, "Events", tips["Events"], {"Time": 68, "Name": 84, "s": 46, "Channels": 60})
+        self.notes = MomentList(viewer, "Annotations", tips["Notes"], {"Time": 68, "Text": 60})
+        self.scatter = ChartWidget(WAITING, lasso=True)
+        self.sides, self.flags = ChartWidget(WAITING), label()
+        self._sides_page = QWidget()
+        self._sides_page.setLayout(column(self.flags, self.sides, margin=4))
+        pages: tuple[QWidget, ...] = (self.unusual, self.events, self.scatter, self._sides_page, self.notes)
+        for page, (title, tip) in zip(pages, tips.items(), strict=True):
+            self.setTabToolTip(self.addTab(page, title), plain_tip(tip))
+
+        annotations, clock = viewer.recording.annotations, viewer.recording.clock
+        self.notes.show_entries(
+            annotations,
+            lambda note: (clock(note.onset), note.text),
+            lambda note: Span(note.onset, note.onset + note.duration),
+            "" if annotations else "This file has no annotations.",
+        )
+        self.scatter.lassoed.connect(self._select_segments)
+        self.scatter.point_clicked.connect(lambda _, segment: self._select_segments(np.array([segment])))
+        self.currentChanged.connect(self._draw_scatter)
+        viewer.reviewed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        study, self._scatter_stale = self._viewer.study, True
+        self._session.drop("scatter")
+        self.scatter.show_message(WAITING)
+        if not self._session.has_run:
+            self._session.drop("events")
+            for moments in (self.unusual, self.events):
+                moments.clear()
+            return
+
+        def find_events(_: object) -> Review:
+            review = review_of(study)
+            _ = review.burdens
+            return review
+
+        self._session.submit("events", find_events, self._show_events, quiet=True)
+        self._show_unusual()
+        self._show_sides()
+        self._draw_scatter()
+
+    def _show_unusual(self) -> None:
+        viewer, prepared = self._viewer, self._viewer.study.run.prepared
+        review = review_of(viewer.study)
+        colouring = review.on(prepared.montage.traces)
+
+        def cells(event: Unusual) -> tuple[str, ...]:
+            row, middle = (
+                prepared.segments.trace[event.segment],
+                prepared.segments.middle[event.segment : event.segment + 1],
+            )
+            code = colouring.codes_at(row, middle)[0]
+            what = f"{event.reason}, {event.end - event.start:.0f} s" if event.reason == RUN else event.reason
+            labelled = code >= len(viewer.study.partition.clusters)
+            return (
+                viewer.recording.clock(event.start),
+                prepared.trace_of(event.segment).name,
+                f"{review.names[code]} ✓" if labelled else what,
+            )
+
+        def span(event: Unusual) -> Span:
+            return replace(viewer.spans_of([event.segment])[0], start=event.start, end=event.end)
+
+        caption = "U goes to the next; keys 1 to 8 label it." if prepared.unusual else "Too short to rank anything."
+        self.unusual.show_entries(prepared.unusual, cells, span, caption)
+
+    def _show_events(self, review: Review) -> None:
+        clock = self._viewer.recording.clock
+        lines = [f"{each.name}: {each.count:,} ×, {each.seconds:,.1f} s, {each.share:.1%}" for each in review.burdens]
+        more = [f"and {len(lines) - LISTED_BURDENS} more names"] if len(lines) > LISTED_BURDENS else []
+
+        def cells(event: Event) -> tuple[str, ...]:
+            return clock(event.onset), event.name, f"{event.duration:.1f}", listed(event.channels)
+
+        def span(event: Event) -> Span:
+            return Span(event.onset, event.onset + event.duration, event.places)
+
+        self.events.show_entries(review.events, cells, span, "\n".join(lines[:LISTED_BURDENS] + more) or NO_EVENTS)
+
+    def _show_sides(self) -> None:
+        sides = self._viewer.study.run.prepared.asymmetry
+        self.flags.setText(" ".join(sides.statements))
+        set_tone(self.flags, "notice" if sides.flags else "muted")
+        self.setTabText(self.indexOf(self._sides_page), "Sides !" if sides.flags else "Sides")
+        if sides.left:
+            self.sides.show_chart(asymmetry_chart(sides))
+        else:
+            self.sides.show_message("")
+
+    def _draw_scatter(self) -> None:
+        if self._scatter_stale and self._session.has_run and self.currentWidget() is self.scatter:
+            study, self._scatter_stale = self._viewer.study, False
+            self.scatter.show_message("Drawing…")
+            self.scatter.select([])
+            self._session.submit("scatter", lambda _: scatter_chart(study), self.scatter.show_chart, quiet=True)
+
+    def _select_segments(self, segments: np.ndarray) -> None:
+        self._viewer.jump_to(self._viewer.spans_of(segments))

@@ -1,0 +1,197 @@
+"""The centre of the window for an EEG, and its menus."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QLineEdit, QMenu, QScrollBar, QTabWidget, QWidget
+
+from medclust_gui.eeg.events import BACKGROUND
+from medclust_gui.eeg.montage import MONTAGES
+from medclust_gui.eeg.profiles import STANDARD_NAMES
+from medclust_gui.review.naming import MAX_NAME_LENGTH
+from medclust_gui.ui import dialogs
+from medclust_gui.ui.controls import action, column, fill, label, plain_tip, row
+from medclust_gui.ui.eeg.channels_panel import ChannelsPanel
+from medclust_gui.ui.eeg.gallery import Gallery
+from medclust_gui.ui.eeg.review_panel import ReviewPanel
+from medclust_gui.ui.eeg.timeline import Timeline
+from medclust_gui.ui.eeg.toolbar import DisplayBar
+from medclust_gui.ui.eeg.traces import TraceView
+from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.ui.session import Session
+from medclust_gui.ui.workspace import MenuEntries, Workspace
+from medclust_gui.workflows.eeg.review import labelled, next_occurrence
+
+
+class EegWorkspace(Workspace):
+    review_title = "Review"
+    gestures: ClassVar[Mapping[str, str]] = {
+        "Left, Right": "Move a quarter of a page; with Shift, a whole page",
+        "Up, Down": "Scroll the channels",
+        "Page Up, Page Down": "Show more or fewer channels",
+        "Home, End": "Shorter or longer page",
+        "Ctrl+arrows": "Select the neighbouring segment; with Shift, extend the selection",
+        "Click": "Select a segment; with Ctrl, add it",
+        "Drag": "Select a span of the channels dragged over; with Shift, of all",
+        "Right click": "Label the selection",
+        "Wheel": "Move in time; with Shift, scroll the channels",
+    }
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        viewer = self.viewer = Viewer(session, self)
+        self.bar, self.traces, self.timeline = DisplayBar(viewer), TraceView(viewer), Timeline(viewer)
+        self.gallery, self.review, self.channels = Gallery(viewer), ReviewPanel(viewer), ChannelsPanel(session)
+        self._scroll = QScrollBar()
+        self._scroll.setToolTip("Scroll the channels.")
+        page = QWidget()
+        stack = column(self.bar, row(self.traces, self._scroll), self.timeline)
+        stack.setStretch(1, 1)
+        page.setLayout(stack)
+        page.setFocusProxy(self.traces)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setTabToolTip(self.tabs.addTab(page, "Traces"), plain_tip("The recording, coloured by cluster. (G)"))
+        self.tabs.setTabToolTip(self.tabs.addTab(self.gallery, "Gallery"), plain_tip("Examples of every cluster. (G)"))
+        self.setLayout(column(self.tabs))
+        self.setFocusProxy(self.traces)
+
+        self._labelling = self._label_actions()
+        self.traces.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.traces.customContextMenuRequested.connect(self._offer_labels)
+        self.traces.longer_wanted.connect(self.bar.length.step)
+        self._scroll.valueChanged.connect(lambda first: viewer.show_rows(first, len(viewer.rows)))
+        viewer.moved.connect(self._follow_page)
+        viewer.selected.connect(self._follow_selection)
+        viewer.jumped.connect(self._show_traces)
+        viewer.follow_study()
+        self._follow_page()
+        self._follow_selection()
+        QTimer.singleShot(0, self.traces, self.traces.setFocus)
+
+    @property
+    def position(self) -> tuple[str, float]:
+        viewer = self.viewer
+        row = min(viewer.selection_by_row, default=viewer.rows.start)
+        return viewer.traces[row].name, viewer.page.start
+
+    def data_panel(self) -> QWidget:
+        return self.channels
+
+    def review_panel(self) -> QWidget:
+        return self.review
+
+    def menus(self) -> dict[str, MenuEntries]:
+        viewer, gain = self.viewer, self.bar.sensitivity
+        return {
+            "Review": [
+                action(self, "&Next occurrence", "Of the selected cluster", partial(self._step_cluster, 1), "N"),
+                action(
+                    self, "&Previous occurrence", "Of the selected cluster", partial(self._step_cluster, -1), "Shift+N"
+                ),
+                action(self, "Next &unusual moment", "Go down the ranking", partial(self._step_unusual, 1), "U"),
+                action(
+                    self, "Previous unusual moment", "Go up the ranking", partial(self._step_unusual, -1), "Shift+U"
+                ),
+                None,
+                *self._labelling,
+            ],
+            "View": [
+                action(self, "Traces or &gallery", "Switch between them", self._switch_tab, "G"),
+                action(self, "Next &montage", "View the traces in another montage", self._next_montage, "M"),
+                action(self, "&Taller waves", "Fewer µV/mm", partial(gain.step, -1), ["+", "="]),
+                action(self, "&Smaller waves", "More µV/mm", partial(gain.step, 1), "-"),
+                action(
+                    self, "Cluster &colours", "Colour the traces by cluster", self._toggle_colours, "C", checked=True
+                ),
+                action(
+                    self, "Go to the &beginning", "Of the recording", lambda: viewer.change_page(start=0), "Ctrl+Home"
+                ),
+                action(
+                    self, "Go to the &end", "Of the recording", lambda: viewer.change_page(start=np.inf), "Ctrl+End"
+                ),
+            ],
+        }
+
+    def _label_actions(self) -> list[QAction]:
+        tips = dict.fromkeys(STANDARD_NAMES, "Give the selection this name") | {BACKGROUND: "Take it out of any event"}
+        return [
+            *(
+                action(self, f"Label as {name}", tip, partial(self._label, name), str(key))
+                for key, (name, tip) in enumerate(tips.items(), 1)
+            ),
+            action(self, "L&abel as…", "Give the selection a name of your own", self._label_freely, "A"),
+            action(self, "&Remove label", "Hand the selection back to its clusters", partial(self._label, ""), "0"),
+        ]
+
+    def _label(self, name: str) -> None:
+        spans = self.viewer.selection
+        self.session.decide("Label" if name else "Remove label", lambda study: labelled(study, spans, name))
+
+    def _label_freely(self) -> None:
+        name = QLineEdit(maxLength=MAX_NAME_LENGTH)
+        name.setToolTip("Pieces with the same name are counted together.")
+        if dialogs.confirmed(self, "Label", "Label", label("Name of the selection"), name) and name.text().strip():
+            self._label(name.text())
+
+    def _offer_labels(self, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        fill(menu, self._labelling)
+        menu.popup(self.traces.mapToGlobal(point))
+
+    def _step_cluster(self, direction: int) -> None:
+        viewer, chosen = self.viewer, self.session.selected
+        if not chosen:
+            self.session.said.emit("Select a cluster first, in the Clusters panel or the gallery.")
+            return
+        seen = [span for span in viewer.selection if viewer.page.shows(span.start, span.end)]
+        since = (min(span.start for span in seen), max(span.end for span in seen)) if seen else (viewer.page.start,) * 2
+        found = next_occurrence(viewer.study, chosen, since[direction > 0], direction)
+        if len(found):
+            viewer.jump_to(viewer.spans_of(found))
+        else:
+            self.session.said.emit(f"This cluster does not occur {'later' if direction > 0 else 'earlier'}.")
+
+    def _step_unusual(self, by: int) -> None:
+        self.review.setCurrentWidget(self.review.unusual)
+        self.review.unusual.step(by)
+
+    def _next_montage(self) -> None:
+        """Those that this file cannot give are passed over."""
+        names, before = list(MONTAGES), self.viewer.montage.name
+        for step in (1, 2):
+            self.viewer.show_montage(names[(names.index(before) + step) % len(names)])
+            if self.viewer.montage.name != before:
+                return
+
+    def _toggle_colours(self) -> None:
+        self.viewer.coloured = not self.viewer.coloured
+        self.viewer.moved.emit()
+
+    def _switch_tab(self) -> None:
+        self.tabs.setCurrentIndex(1 - self.tabs.currentIndex())
+        self.tabs.currentWidget().setFocus()
+
+    def _show_traces(self) -> None:
+        if self.tabs.currentIndex():
+            self._switch_tab()
+
+    def _follow_page(self) -> None:
+        viewer = self.viewer
+        with QSignalBlocker(self._scroll):
+            self._scroll.setRange(0, len(viewer.traces) - len(viewer.rows))
+            self._scroll.setPageStep(len(viewer.rows))
+            self._scroll.setValue(viewer.rows.start)
+        self._scroll.setVisible(len(viewer.rows) < len(viewer.traces))
+        self.position_changed.emit()
+
+    def _follow_selection(self) -> None:
+        for each in self._labelling:
+            each.setEnabled(bool(self.viewer.selection) and self.session.has_run)
+
+
+WORKSPACE = EegWorkspace
