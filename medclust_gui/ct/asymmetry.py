@@ -1,6 +1,7 @@
-"""How much darker each part of the brain is than its mirror image, and how far that can be believed."""
+"""How much darker each part of the brain is than its mirror image, and how far that comparison can be trusted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -8,40 +9,30 @@ import numpy as np
 from medclust_gui.ct.hemispheres import Hemispheres
 from medclust_gui.ct.midline import Midline
 from medclust_gui.ct.parenchyma import Parenchyma, sort_parenchyma
-from medclust_gui.ct.planes import disc
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.progress import SILENT, Progress
 
-FINE_MM, LOCAL_MM, BROAD_MM = 2.0, 4.0, 10.0
-KNEE_HU = -1.0
-BRIGHT_SHARE = 0.3
-BRIGHT_CAP = 6.0
-CAP_HU = 8.0
-SKULL_REACH_MM = 10.0
-SKULL_TRUST = 0.3
-FLUID_DOUBT = 1.0
-SHAPE_DOUBT = 3.0
-SWELLING_HU = 6.0
-BROAD_SHARE = 0.4
-PRIOR = 0.12
-CAVITY_MM = 6.0
-PAIRED_MM = 10.0
+FINE_MM, GAP_MM, BROAD_MM = 1.7, 5.0, 10.0
+BRIGHTEST_HU = 6.0  # above the tissue level; anything more is the skull's glow, or not tissue
+SKULL_REACH_MM, SKULL_TRUST = 10.0, 0.3  # beam hardening is strongest against the bone
+SHAPE_DOUBT = 3.0  # where the outlines differ, the slice cuts the two sides at different levels
+CAVITY_MM = 6.0  # radius of the least fluid space that can be an old infarct
+PAIRED_MM = 10.0  # how far a ventricle or fissure may lie from the mirror image of its twin
+VENTRICLE_DEPTH_MM = 25.0
+OHI = 0.7
+OCAP = 10.0
+CIS_MM = 6.0
+GAPW = 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Asymmetry:
-    """Maps on `grid`, in HU unless said otherwise."""
+    """Maps on the cells of `grid`."""
 
     grid: Hemispheres
     midline: Midline
     brain: np.ndarray  # the mask, on the acquired voxels
-    inside: np.ndarray  # bool: the cells that hold brain
-    darkness: np.ndarray  # below this brain's tissue level
-    deficit: np.ndarray  # below the mirror side
-    evidence: np.ndarray  # for an infarct, pooled over a wider area
-    trust: np.ndarray  # 0 to 1: how much a cell's comparison counts
-    cisterns: np.ndarray  # share of the cell that is ventricle or cistern
-    spots: np.ndarray
+    parts: Parenchyma
 
     def difference(self, index: int) -> np.ndarray:
         """HU by which a slice's tissue is darker than its mirror side, as float32; negative where it is brighter."""
@@ -50,62 +41,86 @@ class Asymmetry:
             return np.zeros(self.brain.shape[1:], np.float32)
         return self.grid.to_slice(self.deficit[slab], index, self.brain.shape[1:]) * self.brain[index]
 
+    @cached_property
+    def inside(self) -> np.ndarray:
+        return self.parts.brain > 0.25
+
+    @cached_property
+    def _fluid_spaces(self) -> tuple[np.ndarray, np.ndarray]:
+        """Wide fluid with no twin on the other side, as an old infarct leaves; and the ventricles and cisterns."""
+        grid, parts = self.grid, self.parts
+        fluid = parts.fluid > 0.5
+        wide = grid.morphed(fluid, cv2.MORPH_OPEN, 2)
+        # A ventricle's twin may be a mere slit, but a sulcus is no twin to a cavity.
+        twins = grid.morphed(wide, cv2.MORPH_OPEN, 4) | (fluid & (parts.depth_mm > VENTRICLE_DEPTH_MM))
+        paired = grid.morphed(grid.mirrored(twins) > 0.2, cv2.MORPH_DILATE, PAIRED_MM)
+        cores = grid.morphed(wide & ~paired, cv2.MORPH_OPEN, CAVITY_MM)
+        cavities = grid.morphed(cores, cv2.MORPH_DILATE, PAIRED_MM) & (parts.spaces > 0.5)
+        cavities &= ~(grid.mirrored(wide) > 0.5)
+        return cavities, grid.morphed(wide & paired & ~cavities, cv2.MORPH_DILATE, CIS_MM) & ~cavities
+
+    @property
+    def cavities(self) -> np.ndarray:
+        return self._fluid_spaces[0]
+
+    @cached_property
+    def cisterns(self) -> np.ndarray:
+        """The share of each cell that is ventricle or cistern."""
+        return self.parts.fluid * self._fluid_spaces[1]
+
+    @cached_property
+    def weight(self) -> np.ndarray:
+        """The share of each cell that is tissue, living or dead."""
+        return np.maximum(self.parts.tissue, self.cavities)
+
+    @cached_property
+    def excess(self) -> np.ndarray:
+        """HU of that share above the tissue level."""
+        return np.where(self.cavities, self.parts.excess, self.parts.tissue_excess)
+
+    def _spread(self, cells: np.ndarray) -> np.ndarray:
+        """Fine pooling with a faint wide skirt, which fills in across sulci."""
+        return self.grid.pooled(cells, FINE_MM) + GAPW * self.grid.pooled(cells, GAP_MM)
+
+    @cached_property
+    def _coverage(self) -> np.ndarray:
+        return self._spread(self.weight)
+
+    def smooth(self, values: np.ndarray) -> np.ndarray:
+        return self._spread(values * self.weight) / (self._coverage + 0.02)
+
+    def darker(self, bright_share: float) -> np.ndarray:
+        """HU below the mirror side, cell by cell. Density above the tissue level counts only by `bright_share`."""
+        own = np.minimum(self.excess + 1, 0) + bright_share * np.clip(self.excess + 1, 0, BRIGHTEST_HU)
+        return self.grid.mirrored(self.smooth(own)) - own
+
+    @cached_property
+    def misfit(self) -> np.ndarray:
+        """The share of each cell that is brain on one side only."""
+        return np.abs(self.parts.brain - self.grid.mirrored(self.parts.brain)) * self.grid.mirror_seen
+
+    @cached_property
+    def trust(self) -> np.ndarray:
+        """From 0 to 1: how much a cell's comparison counts."""
+        grid = self.grid
+        clear = np.minimum(SKULL_TRUST + (1 - SKULL_TRUST) * self.parts.depth_mm / SKULL_REACH_MM, 1)
+        comparable = self.weight * np.minimum(3 * grid.mirrored(self._coverage), 1) * grid.mirror_seen
+        alike = np.exp(-SHAPE_DOUBT * grid.pooled(self.misfit, BROAD_MM))
+        return comparable * np.minimum(clear, grid.mirrored(clear)) * alike
+
+    @cached_property
+    def deficit(self) -> np.ndarray:
+        """HU below the mirror side, finely pooled."""
+        return self._spread(self.darker(OHI).clip(-OCAP, OCAP) * self.trust) / (self._spread(self.trust) + 0.03)
+
+    @cached_property
+    def darkness(self) -> np.ndarray:
+        """HU below this brain's tissue level, finely pooled."""
+        return -self.smooth(self.excess)
+
 
 def measure_asymmetry(
     volume: Volume, denoised: np.ndarray, brain: np.ndarray, midline: Midline, progress: Progress = SILENT
 ) -> Asymmetry:
     grid = Hemispheres.around(midline, volume.geometry, brain)
-    return compare(grid, sort_parenchyma(grid, denoised, brain, progress.part(0, 0.8)), brain, midline)
-
-
-def compare(grid: Hemispheres, parts: Parenchyma, brain: np.ndarray, midline: Midline) -> Asymmetry:
-    pooled, mirrored = grid.pooled, grid.mirrored
-    cavities, cisterns = _sort_fluid(grid, parts)
-    weight = np.maximum(parts.tissue, cavities)
-    hu = np.where(cavities, parts.hu, parts.tissue_hu)
-    spaces = parts.spaces * ~cavities
-
-    def mean(values: np.ndarray, weights: np.ndarray, near: np.ndarray) -> np.ndarray:
-        product = values * weights
-        return (pooled(product, FINE_MM) + 0.3 * pooled(product, 5)) / (near + 0.03)
-
-    def soften(values: np.ndarray) -> np.ndarray:
-        above = values - (parts.level + KNEE_HU)
-        return np.minimum(above, 0) + BRIGHT_SHARE * above.clip(0, BRIGHT_CAP)
-
-    own = soften(hu)
-    near = pooled(weight, FINE_MM) + 0.3 * pooled(weight, 5)
-    smooth = mean(own, weight, near)
-    step = parts.level - mirrored(np.broadcast_to(parts.level, own.shape))
-    gap = np.clip(mirrored(smooth) - step * STEP - own, -CAP_HU, CAP_HU)
-
-    clear = np.minimum(SKULL_TRUST + (1 - SKULL_TRUST) * parts.depth_mm / SKULL_REACH_MM, 1)
-    trust = weight * np.minimum(mirrored(near) * 3, 1) * grid.mirror_seen * np.minimum(clear, mirrored(clear))
-    trust *= np.maximum(1 - FLUID_DOUBT * pooled(spaces, LOCAL_MM), 0.1)
-    trust *= np.exp(-SHAPE_DOUBT * pooled(np.abs(parts.brain - mirrored(parts.brain)), BROAD_MM))
-
-    open_share = pooled(spaces, BROAD_MM) / (pooled(parts.brain, BROAD_MM) + 0.1)
-    swelling = SWELLING_HU * (mirrored(open_share) - open_share)
-    local, broad = (pooled(gap * trust, mm) / (pooled(trust, mm) + PRIOR) for mm in (LOCAL_MM, BROAD_MM))
-    inside = parts.brain > 0.25
-    evidence = ((1 - BROAD_SHARE) * local + BROAD_SHARE * broad + swelling) * inside
-    deficit = mean(gap, trust, pooled(trust, FINE_MM) + 0.3 * pooled(trust, 5)) + OSW * swelling
-    return Asymmetry(grid, midline, brain, inside, -smooth, deficit, evidence, trust, cisterns, parts.level - parts.hu)
-
-
-STEP = 1.0
-OSW = 0.7
-
-
-def _sort_fluid(grid: Hemispheres, parts: Parenchyma) -> tuple[np.ndarray, np.ndarray]:
-    """Wide fluid spaces with none on the other side, as an old infarct leaves; and the ventricles and cisterns."""
-    cell = (grid.cell_mm, grid.cell_mm)
-
-    def morph(mask: np.ndarray, operation: int, radius_mm: float) -> np.ndarray:
-        stacked = mask.reshape(-1, mask.shape[2]).view(np.uint8)
-        return cv2.morphologyEx(stacked, operation, disc(radius_mm, cell)).reshape(mask.shape).view(bool)
-
-    wide = morph(parts.fluid > 0.5, cv2.MORPH_OPEN, 2)
-    paired = morph(grid.mirrored(wide) > 0.2, cv2.MORPH_DILATE, PAIRED_MM)
-    cavities = morph(morph(wide & ~paired, cv2.MORPH_OPEN, CAVITY_MM), cv2.MORPH_DILATE, 4) & (parts.spaces > 0.5)
-    return cavities, parts.fluid * (morph(wide & paired, cv2.MORPH_DILATE, 2) & ~cavities)
+    return Asymmetry(grid, midline, brain, sort_parenchyma(grid, denoised, brain, progress))

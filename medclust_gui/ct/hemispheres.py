@@ -10,6 +10,7 @@ from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.lesion import Voxel
 from medclust_gui.ct.midline import Midline
+from medclust_gui.ct.planes import disc
 from medclust_gui.ct.slabs import SlabGrid, group_slices
 
 CELL_MM = 2.0
@@ -47,9 +48,9 @@ class Hemispheres(SlabGrid):
         """Each column's distance from the midline; positive on the patient's left."""
         return (np.arange(self.shape[1]) - (self.shape[1] - 1) / 2) * self.cell_mm
 
-    def half(self, side: str) -> slice:
-        middle = self.shape[1] // 2
-        return slice(middle, self.shape[1]) if side == "left" else slice(0, middle)
+    def half(self, side: str) -> np.ndarray:
+        """Which columns lie on the patient's "left" or "right"."""
+        return (self.across_mm > 0) == (side == "left")
 
     def cell_of(self, voxel: Voxel) -> Voxel | None:
         slab = self.slab_of(voxel[0])
@@ -87,3 +88,23 @@ class Hemispheres(SlabGrid):
         with one_blas_thread():
             flat = down @ (cells.astype(np.float32, copy=False) @ across)
             return (through @ flat.reshape(len(cells), -1)).reshape(cells.shape)
+
+    def mean(self, cells: np.ndarray, weights: np.ndarray, sigma_mm: float, prior: float = 0.01) -> np.ndarray:
+        """A weighted `pooled` mean, which sinks towards 0 where the weights nearby are small beside `prior`."""
+        return self.pooled(cells * weights, sigma_mm) / (self.pooled(weights, sigma_mm) + prior)
+
+    def morphed(self, cells: np.ndarray, operation: int, radius_mm: float) -> np.ndarray:
+        """One of OpenCV's morphological operations, within each slab."""
+        shape = disc(radius_mm, (self.cell_mm, self.cell_mm))
+        planes = cells.view(np.uint8) if cells.dtype == bool else cells
+        return np.stack([cv2.morphologyEx(plane, operation, shape) for plane in planes]).view(cells.dtype)
+
+    def distance_mm(self, mask: np.ndarray, reach_mm: float) -> np.ndarray:
+        """From every cell to the nearest of `mask`, up to `reach_mm`."""
+        squares = np.full(mask.shape, reach_mm**2, np.float32)
+        for slab in np.flatnonzero(mask.any(axis=(1, 2))):
+            within = cv2.distanceTransform((~mask[slab]).view(np.uint8), cv2.DIST_L2, 5) * np.float32(self.cell_mm)
+            near = slice(*np.searchsorted(self.depths_mm, self.depths_mm[slab] + np.array([-reach_mm, reach_mm])))
+            through = (self.depths_mm[near] - self.depths_mm[slab]).astype(np.float32)
+            np.minimum(squares[near], within**2 + through[:, None, None] ** 2, out=squares[near])
+        return np.sqrt(squares)

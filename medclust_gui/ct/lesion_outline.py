@@ -6,27 +6,14 @@ import numpy as np
 from medclust_gui.cluster.cmeans import fit_cmeans
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.ct.asymmetry import Asymmetry
-from medclust_gui.ct.hemispheres import Hemispheres
+from medclust_gui.ct.infarct_signs import Sign
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.ct.planes import disc
 from medclust_gui.ct.regions import bounds, flood
 
-RFCM = ClusterSettings(algorithm="rfcm", clusters=2, fuzzifier=2.0, delta=0.55)
-SURROUND_MM = 10.0
-DARK_WEIGHT = 0.5
-FULL_HU = 7.0
+RFCM = ClusterSettings(algorithm="rfcm", clusters=2, fuzzifier=2.0, delta=0.75)
 FREE_MM = 8.0
-FADE_MM = 50.0
-
-
-def distance_mm(grid: Hemispheres, mask: np.ndarray) -> np.ndarray:
-    """From every cell to the nearest of `mask`."""
-    squares = np.full(mask.shape, 1e6, np.float32)
-    for slab in np.flatnonzero(mask.any(axis=(1, 2))):
-        within = cv2.distanceTransform((~mask[slab]).view(np.uint8), cv2.DIST_L2, 5) * np.float32(grid.cell_mm)
-        through = (grid.depths_mm - grid.depths_mm[slab]).astype(np.float32)
-        np.minimum(squares, within**2 + through[:, None, None] ** 2, out=squares)
-    return np.sqrt(squares)
+FADE_MM = 35.0
 
 
 def lesion_likeness(features: np.ndarray, seed: np.ndarray, around: np.ndarray) -> np.ndarray:
@@ -46,21 +33,21 @@ def grade(likeness: np.ndarray) -> np.ndarray:
     return np.interp(likeness, [-0.15, 1 - sure, 0.5, sure, 1.3], [0, POSSIBLE, OUTLINE, SURE, 255]).astype(np.uint8)
 
 
-def outline(asymmetry: Asymmetry, seed: np.ndarray, side: str) -> np.ndarray:
+def outline(asymmetry: Asymmetry, sign: Sign, seed: np.ndarray, side: str) -> np.ndarray:
     """The grades of every cell, for the lesion that holds `seed`."""
-    grid = asymmetry.grid
-    half = (slice(None), slice(None), grid.half(side))
-    seed, inside = seed[half], asymmetry.inside[half]
-    away = distance_mm(grid, seed)
-    features = np.stack(
-        [DARK_WEIGHT * asymmetry.darkness[half].clip(-2, FULL_HU), asymmetry.deficit[half].clip(-1, FULL_HU)], -1
-    )
-    likeness = lesion_likeness(features, seed, inside & (away <= SURROUND_MM))
+    away = asymmetry.grid.distance_mm(seed, FREE_MM + FADE_MM)
+    allowed = asymmetry.inside & asymmetry.grid.half(side) & (away < FREE_MM + FADE_MM - 1)
+    box = bounds(allowed, (0, 1, 1))
+    seed, allowed, away = seed[box], allowed[box], away[box]
+    features = np.stack([sign.darkness[box], sign.deficit[box]], axis=-1)
+    likeness = lesion_likeness(features, seed, allowed & (away <= sign.surround_mm))
     likeness -= np.maximum(away - FREE_MM, 0) / FADE_MM
-    heights = grade(likeness) * inside
     grades = np.zeros(asymmetry.inside.shape, np.uint8)
-    grades[half] = flood(heights, seed)
+    grades[box] = flood(grade(likeness + LIFT) * allowed, seed)
     return grades
+
+
+LIFT = 0.0
 
 
 def on_voxels(asymmetry: Asymmetry, grades: np.ndarray, side: str, strength: float, note: str = "") -> Lesion | None:

@@ -143,8 +143,7 @@ def _search(
         return Fit(0, 0, 0, 0, 0)
     tissue_hu = float(np.percentile(density[share > 0.5], 60))
     picture = np.ones(brain.shape[1:], np.uint8)
-    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    seen = [cv2.warpAffine(picture, grid.to_pixels(group[0]), grid.shape, flags=flags).astype("f4") for group in groups]
+    seen = [grid.read(picture, group[0]).astype(np.float32) for group in groups]
     if not whole:
         return best_line(density[0], share[0], seen[0], tissue_hu)
     fluid = [fluid_pattern(*slab, tissue_hu, cell_mm) for slab in slabs]

@@ -9,14 +9,14 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.hemispheres import Hemispheres
-from medclust_gui.ct.planes import CROSS, blur, disc, mean_across_slices
+from medclust_gui.ct.planes import blur, disc, mean_across_slices
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
 
 FINE_MM = (1.0, 1.0)  # sulci only show on cells this small
-RIM_MM = 2.0  # mixed with bone
-SULCUS_RADIUS_MM = 3.0  # anything dark that is too narrow for this disc is a sulcus
-SULCUS_DEPTH_HU = 5.0
+RIM_MM = 3.0  # mixed with bone
+# A dip that is too narrow for a disc of this radius (mm), and this much darker than its banks (HU), is a sulcus.
+SULCI = ((3.0, 5.0), (7.0, 13.0))
 FLUID_BELOW_HU = 18.0  # these two are relative to the tissue level
 DENSE_ABOVE_HU = 12.0
 LEVEL_SPAN_MM = 6.0
@@ -24,13 +24,15 @@ LEVEL_SPAN_MM = 6.0
 
 @dataclass(frozen=True, eq=False)
 class Parenchyma:
-    """Maps on the hemispheres' grid. Shares run from 0 to 1."""
+    """Maps on the hemispheres' grid. Shares run from 0 to 1.
 
-    level: np.ndarray  # (slabs, 1, 1): median HU of the tissue of the denser hemisphere
+    Densities are HU above the tissue level: the median of the denser hemisphere, on that slab and those near it.
+    """
+
     brain: np.ndarray  # share of the cell inside the skull
     tissue: np.ndarray  # share that is clean tissue
-    tissue_hu: np.ndarray  # the mean of that share
-    hu: np.ndarray  # the mean of all that is inside the skull
+    tissue_excess: np.ndarray  # the density of that share
+    excess: np.ndarray  # the density of all that is inside the skull
     fluid: np.ndarray  # share that is as dark as fluid
     spaces: np.ndarray  # share that is fluid or sulcus, or borders on either
     depth_mm: np.ndarray  # from the skull, within the slab
@@ -45,8 +47,8 @@ def sort_parenchyma(grid: Hemispheres, denoised: np.ndarray, brain: np.ndarray, 
     level = next(sums) / np.maximum(next(sums), 1e-6)
     maps = thread_map(lambda n: read[n].sorted(float(level[n, 0, 0])), slabs, progress.part(0.6, 1), activity)
     inside, tissue, tissue_sum, total, fluid, spaces, depth = np.stack(maps, axis=1)
-    tissue_hu, hu = (level + part / np.maximum(share, 1e-3) for part, share in ((tissue_sum, tissue), (total, inside)))
-    return Parenchyma(level, inside, tissue, tissue_hu, hu, fluid, spaces, depth)
+    tissue_excess, excess = tissue_sum / np.maximum(tissue, 1e-3), total / np.maximum(inside, 1e-3)
+    return Parenchyma(inside, tissue, tissue_excess, excess, fluid, spaces, depth)
 
 
 class _Slab:
@@ -73,9 +75,9 @@ class _Slab:
         excess = self.smooth - np.float32(level)
         # The skull counts as tissue here, so that a sliver of fluid under it is a sulcus too.
         capped = np.where(self.inside, np.minimum(excess, 3), np.float32(3))
-        sulci = cv2.morphologyEx(capped, cv2.MORPH_BLACKHAT, disc(SULCUS_RADIUS_MM, FINE_MM)) > SULCUS_DEPTH_HU
+        dips = [cv2.morphologyEx(capped, cv2.MORPH_BLACKHAT, disc(mm, FINE_MM)) > hu for mm, hu in SULCI]
         fluid = self.inside & (excess < -FLUID_BELOW_HU)
-        spaces = cv2.dilate((fluid | (sulci & self.inside)).view(np.uint8), disc(1, FINE_MM)).view(bool)
+        spaces = cv2.dilate((fluid | (np.any(dips, axis=0) & self.inside)).view(np.uint8), disc(1, FINE_MM)).view(bool)
         inner = self.depth > RIM_MM
         tissue = inner & ~spaces & (excess < DENSE_ABOVE_HU)
         excess = self.hu - np.float32(level)

@@ -69,6 +69,11 @@ class SlabGrid:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(cv2.blur(image, sizes), self.to_pixels(index), self.shape[::-1], flags=flags)
 
+    def read(self, image: np.ndarray, index: int, corner: tuple[int, ...] = (0, 0)) -> np.ndarray:
+        """The pixel under each cell, from an image that begins at `corner` of a slice; 0 beyond it."""
+        matrix = self.to_pixels(index) - [[0, 0, corner[1]], [0, 0, corner[0]]]
+        return cv2.warpAffine(image, matrix, self.shape[::-1], flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
+
     def sample_brain(self, values: np.ndarray, brain: np.ndarray, slab: int) -> tuple[np.ndarray, np.ndarray]:
         """The mean value of the brain in each cell, unmixed with bone, and the share of the cell that is brain."""
         group = self.groups[slab]
