@@ -7,16 +7,16 @@ import numpy as np
 
 from medclust_gui.ct.asymmetry import Asymmetry, measure_asymmetry
 from medclust_gui.ct.blood import find_dense_matter
-from medclust_gui.ct.brain_mask import find_brain, is_stripped
+from medclust_gui.ct.brain_mask import find_brain
 from medclust_gui.ct.codes import balanced_weights, code_tissue, code_whole_image
-from medclust_gui.ct.content import NO_BRAIN, check_units, holds_brain, shows_bone_kernel, shows_contrast
+from medclust_gui.ct.content import BONE_KERNEL, CONTRAST, NO_BRAIN, check_units, holds_brain, marks_of
 from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
 from medclust_gui.ct.denoise import denoise
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.infarct import find_infarcts
 from medclust_gui.ct.lesion import Lesion
-from medclust_gui.ct.midline import Midline, find_midline
+from medclust_gui.ct.midline import DrawnMidline, Midline, find_midline
 from medclust_gui.ct.picture import WHITE, find_pictured_head
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.shading import estimate_shading
@@ -27,7 +27,6 @@ from medclust_gui.jobs.progress import SILENT, Progress
 
 BRAIN_WINDOW_HU = (0, 80)
 UNKNOWN_SIDE = "unknown"
-CONTRAST, BONE_KERNEL, SYNTHETIC = "contrast", "bone kernel", "synthetic"
 A_PICTURE = "A picture holds no HU, so infarcts and blood were not looked for."
 
 
@@ -105,33 +104,26 @@ def _analyse(
     brain = _corrected_brain(volume, corrections.strokes, cache, progress.part(0, 0.2))
     if brain is None or (settings.whole_image and not volume.calibrated):
         return _analyse_bare_picture(volume, progress.part(0.2, 1))
-    denoised = _denoised(brain, settings, cache, progress.part(0.2, 0.35))
+    denoised = _denoised(brain, settings, cache, progress.part(0.2, 0.3))
     head = HeadGrid.of(brain.volume, brain.mask, denoised)
-    marks, notes = _marks(volume, brain, head)
+    marks, notes = marks_of(volume, brain.mask, head)
     obstacle = _obstacle(volume, settings, marks)
 
     midline = None
     if volume.calibrated and not settings.whole_image:
-        midline = cache.get(
-            "midline",
-            (brain.key, corrections.midlines),
-            lambda: find_midline(volume, brain.mask, corrections.midlines, progress.part(0.35, 0.5)),
-        )
-    blood: tuple[Lesion, ...] = ()
+        midline = _midline(brain, corrections.midlines, cache, progress.part(0.3, 0.45))
+    excess = head.hu - estimate_shading(head) - np.float32(head.tissue_hu)
+    dense = find_dense_matter(head, excess, None if obstacle else midline)
     infarcts: tuple[Lesion, ...] = ()
-    if settings.whole_image:
-        items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.35, 1))
-    else:
-        excess = head.hu - estimate_shading(head) - np.float32(head.tissue_hu)
-        dense = find_dense_matter(head, excess, None if obstacle else midline)
-        blood = dense.blood
-        items = code_tissue(brain.volume, brain.mask, denoised, head, excess, dense.hyperdense, progress.part(0.5, 0.7))
     if midline is not None and not obstacle:
+        asymmetry = _asymmetry(brain, midline, settings, cache, progress.part(0.5, 0.7))
+        infarcts = find_infarcts(asymmetry, dense.blood, progress.part(0.7, 0.8))
         obstacle = midline.doubt
-        asymmetry = _asymmetry(brain, midline, settings, cache, progress.part(0.7, 0.9))
-        infarcts = find_infarcts(asymmetry, blood, progress.part(0.9, 1))
-    if not volume.sided:
-        blood, infarcts = (tuple(replace(one, side=UNKNOWN_SIDE) for one in found) for found in (blood, infarcts))
+
+    if settings.whole_image:
+        items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.8, 1))
+    else:
+        items = code_tissue(brain.volume, brain.mask, denoised, head, excess, dense.hyperdense, progress.part(0.8, 1))
     counts = items.counts.sum(axis=0)
     return HeadAnalysis(
         codes=items.codes,
@@ -144,8 +136,8 @@ def _analyse(
         whole_image=settings.whole_image,
         calibrated=volume.calibrated,
         midline=midline,
-        infarcts=infarcts,
-        blood=blood,
+        infarcts=_as_sided(infarcts, volume),
+        blood=_as_sided(dense.blood, volume),
         not_assessable_because=obstacle,
         marks=marks,
         notes=notes,
@@ -181,6 +173,10 @@ def _denoised(brain: _Brain, settings: CtSettings, cache: StageCache, progress: 
     return cache.get("denoised", inputs, lambda: denoise(brain.volume, brain.mask, settings, progress))
 
 
+def _midline(brain: _Brain, drawn: tuple[DrawnMidline, ...], cache: StageCache, progress: Progress) -> Midline:
+    return cache.get("midline", (brain.key, drawn), lambda: find_midline(brain.volume, brain.mask, drawn, progress))
+
+
 def _asymmetry(
     brain: _Brain, midline: Midline, settings: CtSettings, cache: StageCache, progress: Progress
 ) -> Asymmetry:
@@ -209,21 +205,8 @@ def _analyse_bare_picture(volume: Volume, progress: Progress) -> HeadAnalysis:
     )
 
 
-def _marks(volume: Volume, brain: _Brain, head: HeadGrid) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """What kind of series this is, from its tags or else from the image, and notes on what the image showed."""
-    notes = []
-    contrast, bone_kernel = volume.contrast, volume.bone_kernel
-    if volume.calibrated:
-        if not bone_kernel and shows_bone_kernel(volume, brain.mask):
-            bone_kernel = True
-            notes.append("The image is as noisy as that of a bone kernel, so it is marked as one.")
-        if not contrast and not bone_kernel and shows_contrast(head):
-            contrast = True
-            notes.append("Many vessels are bright, so the series is marked as having contrast.")
-        if is_stripped(volume.voxels):
-            notes.append("The skull has already been removed, so everything that is left is taken as brain.")
-    applies = {CONTRAST: contrast, BONE_KERNEL: bone_kernel, SYNTHETIC: volume.synthetic}
-    return tuple(mark for mark in applies if applies[mark]), tuple(notes)
+def _as_sided(lesions: tuple[Lesion, ...], volume: Volume) -> tuple[Lesion, ...]:
+    return lesions if volume.sided else tuple(replace(lesion, side=UNKNOWN_SIDE) for lesion in lesions)
 
 
 def _obstacle(volume: Volume, settings: CtSettings, marks: tuple[str, ...]) -> str:

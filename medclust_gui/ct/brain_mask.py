@@ -20,6 +20,7 @@ BONE_FROM_HU = 105  # clotted blood stays below this
 NECK_MM = 2.5  # half the width of the fissures and canals through which soft tissue leaves the skull
 DEFECT_NECK_MM = 7.0  # half the thickness of the scalp and muscle that lie over a hole in the skull
 WALL_REACH_MM = 4.0
+FORAMEN_MM, RIB_MM = 5.0, 35.0
 SPECK_MM2 = 12.0
 CALCIUM_MM2 = 120.0  # an island of bone larger than this is skull base
 FORAMEN_MAGNUM_MM2 = 350.0
@@ -155,9 +156,18 @@ def _wall(border: np.ndarray, bone: np.ndarray, reach_mm: float, grid: CoarseGri
     probes = points + np.rint(steps[:, None, None] * outward).astype(np.int32)
     inside = probes.clip(0, np.subtract(bone.shape[::-1], 1))
     met = bone[inside[..., 1], inside[..., 0]].any(axis=0)
+    if cv2.contourArea(border) * grid.block_mm2 > LARGE_MM2:
+        met = _without_ribs(met, min(grid.pixel_mm))
     # The edge of the picture says nothing about the wall, but a piece must show half of its border.
     seen = met | (inside == probes).all(axis=(0, 2))
     return float(met.sum() / max(seen.sum(), len(points) / 2))
+
+
+def _without_ribs(met: np.ndarray, step_mm: float) -> np.ndarray:
+    """Only the long stretches of bone around a closed border. Ribs make short ones."""
+    gap, rib = (np.ones((1, 2 * round(mm / step_mm / 2) + 1), np.uint8) for mm in (FORAMEN_MM, RIB_MM))
+    thrice_round = cv2.morphologyEx(_u8(np.tile(met, (1, 3))), cv2.MORPH_CLOSE, gap)
+    return met & cv2.morphologyEx(thrice_round, cv2.MORPH_OPEN, rib)[0, len(met) : 2 * len(met)].view(bool)
 
 
 def _follow_brain(slices: list[_Slice], grid: CoarseGrid) -> list[list[_Piece]]:

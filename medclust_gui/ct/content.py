@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from medclust_gui.ct.brain_mask import AIR_BELOW_HU, BONE_FROM_HU, blank_value
+from medclust_gui.ct.brain_mask import AIR_BELOW_HU, BONE_FROM_HU, blank_value, is_stripped
 from medclust_gui.ct.denoise import noise_level
 from medclust_gui.ct.head_grid import HeadGrid, tissue_level
 from medclust_gui.ct.planes import thinned
@@ -18,6 +18,7 @@ SHARP_NOISE_HU = 18.0  # soft kernels stay below about 12 HU, even on thin slice
 VESSEL_HU = 60.0  # above the tissue level, and so above clotted blood
 VESSELS_PER_SLICE, FEWEST_VESSELS = 3, 10
 
+CONTRAST, BONE_KERNEL, SYNTHETIC = "contrast", "bone kernel", "synthetic"
 NOT_HOUNSFIELD = (
     "The values run from {low} to {high} and cannot be Hounsfield units, in which air is -1000 and brain about 30. "
     "This may be an MRI, a template or a picture saved as a scan. Open the original head CT."
@@ -59,11 +60,28 @@ def _is_even_like_brain(values: np.ndarray) -> bool:
     return BRAIN_HU[0] <= level <= BRAIN_HU[1] and bool(np.mean(np.abs(values - level) <= 10) >= LEAST_EVENNESS)
 
 
-def shows_bone_kernel(volume: Volume, brain: np.ndarray) -> bool:
+def marks_of(volume: Volume, brain: np.ndarray, head: HeadGrid) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """What kind of series this is, from its tags or else from the image, and notes on what the image showed."""
+    notes = []
+    contrast, bone_kernel = volume.contrast, volume.bone_kernel
+    if volume.calibrated:
+        if not bone_kernel and _shows_bone_kernel(volume, brain):
+            bone_kernel = True
+            notes.append("The image is as noisy as that of a bone kernel, so it is marked as one.")
+        if not contrast and not bone_kernel and _shows_contrast(head):
+            contrast = True
+            notes.append("Many vessels are bright, so the series is marked as having contrast.")
+        if is_stripped(volume.voxels):
+            notes.append("The skull has already been removed, so everything that is left is taken as brain.")
+    applies = {CONTRAST: contrast, BONE_KERNEL: bone_kernel, SYNTHETIC: volume.synthetic}
+    return tuple(mark for mark in applies if applies[mark]), tuple(notes)
+
+
+def _shows_bone_kernel(volume: Volume, brain: np.ndarray) -> bool:
     return noise_level(volume.voxels, brain, volume.geometry.pixel_mm) > SHARP_NOISE_HU
 
 
-def shows_contrast(head: HeadGrid) -> bool:
+def _shows_contrast(head: HeadGrid) -> bool:
     """Enhancing vessels are many bright dots on most slices. Calcium makes a few, on few slices."""
     areas = head.brain.sum(axis=(1, 2))
     vessels = head.interior & ~head.by_bone & (head.hu > head.tissue_hu + VESSEL_HU)

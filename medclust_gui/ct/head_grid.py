@@ -13,6 +13,7 @@ from medclust_gui.ct.volume import Volume
 
 MARGIN_MM = 10.0  # takes in the skull
 RIM_MM = 2.0  # bone blooms this far into the brain
+SLICE_REACH_MM = 4.5  # thin steps may be overlapping thick slices
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +62,8 @@ class HeadGrid:
 
     @cached_property
     def against_bone(self) -> np.ndarray:
-        """Bone, and whatever lies straight over or under it in the next slice."""
-        reach = max(1, round(RIM_MM / float(np.median(self.geometry.extents_mm))))
+        """Bone, and whatever lies straight over or under it in the next slices."""
+        reach = max(1, int(SLICE_REACH_MM / float(np.median(self.geometry.extents_mm))))
         bone = self.bone.copy()
         for step in range(1, reach + 1):
             bone[step:] |= self.bone[:-step]

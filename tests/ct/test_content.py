@@ -1,0 +1,112 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from medclust_gui.ct.labels import Label
+from medclust_gui.ct.settings import CtSettings
+from medclust_gui.formats.scans import read_scan
+from medclust_gui.jobs.errors import UserError
+from tests.ct.heads import BASAL_GANGLIA, analyse, ball, intracranial, millimetres, painted, phantom, slab, with_voxels
+
+
+def magnetic_resonance(brightest):
+    """A T1 look: bright white matter and scalp, dark bone, and noise that is never negative."""
+    truth = phantom().truth
+    signal = np.array([0, 0.08, 0.15, 0.7, 0.45, 0, 0.1, 1.0])[truth] * brightest
+    return np.abs(signal + np.random.default_rng(0).normal(0, 0.03 * brightest, truth.shape))
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda hu: hu + 1024,
+        lambda hu: hu.clip(0, 80) * (255 / 80),
+        lambda hu: (hu.clip(-1000, 1000) + 1000) / 2000,
+        lambda _: magnetic_resonance(255),
+        lambda _: magnetic_resonance(1500),
+        np.zeros_like,
+    ],
+    ids=["no intercept", "8-bit window", "0 to 1", "8-bit MRI", "MRI", "blank"],
+)
+def test_values_that_cannot_be_hu_are_refused(convert):
+    volume = phantom().volume
+    with pytest.raises(UserError, match="cannot be Hounsfield units"):
+        analyse(with_voxels(volume, convert(volume.voxels)))
+
+
+def test_hu_cut_off_at_zero_are_still_hu():
+    volume = slab(phantom().volume, BASAL_GANGLIA)
+    clipped = analyse(with_voxels(volume, volume.voxels.clip(0, 255)))
+    assert clipped.sizes.sum() == pytest.approx(analyse(volume).sizes.sum(), rel=0.01)
+
+
+def abdomen():
+    volume = phantom().volume
+    z, y, x = millimetres(volume)
+    trunk, spine = np.hypot(x / 110, y / 85) + 0 * z, np.hypot(x, y - 45)
+    ribs = (abs(trunk - 0.8) < 0.04) & (np.sin(12 * np.arctan2(y, x)) > 0.3)
+    hu = np.select([spine < 9, (spine < 22) | ribs, trunk < 0.88, trunk < 1], [25, 400, 45, -90], -1000)
+    return painted(volume, True, hu)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        abdomen,
+        lambda: painted(phantom().volume, intracranial(phantom().truth), -1000),
+        lambda: painted(phantom().volume, intracranial(phantom().truth), 0),
+        lambda: painted(phantom().volume, True, -1000),
+    ],
+    ids=["abdomen", "empty skull", "skull full of water", "air"],
+)
+def test_a_scan_without_a_brain_is_refused(make):
+    with pytest.raises(UserError, match="No brain was found"):
+        analyse(make())
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("philips-phantom", "No brain"),
+        ("template/scct.nii", "Hounsfield"),
+        ("template/scct_stripped.nii", "Hounsfield"),
+    ],
+)
+def test_real_scans_that_are_no_head_ct_are_refused(real_data, name, cause):
+    volume = read_scan(real_data / "ct" / name).volume
+    with pytest.raises(UserError, match=cause):
+        analyse(volume)
+
+
+def noisy(volume, noise_hu):
+    return with_voxels(volume, volume.voxels + np.random.default_rng(0).normal(0, noise_hu, volume.voxels.shape))
+
+
+def with_vessels(volume):
+    places = np.random.default_rng(0).uniform(-45, 45, (8, 2))
+    vessels = np.any([ball(volume, x, y, 1.5)[BASAL_GANGLIA] for x, y in places], axis=0)
+    return painted(volume, vessels & (phantom("fresh").truth != Label.SKULL), 220)
+
+
+@pytest.mark.parametrize(
+    ("alter", "mark"),
+    [
+        (lambda volume: replace(volume, contrast=True), "contrast"),
+        (lambda volume: replace(volume, bone_kernel=True), "bone kernel"),
+        (with_vessels, "contrast"),
+        (lambda volume: noisy(volume, 30), "bone kernel"),
+    ],
+)
+def test_contrast_and_bone_kernel_give_no_findings_unless_the_user_insists(alter, mark):
+    volume = alter(phantom("fresh").volume)
+    cautious, forced = analyse(volume), analyse(volume, CtSettings(force_findings=True))
+    assert cautious.marks == forced.marks == (mark, "synthetic")
+    assert mark in cautious.not_assessable_because.lower()
+    assert cautious.infarcts == cautious.blood == ()
+    assert forced.assessable
+    assert forced.infarcts[0].side == "left"
+
+
+def test_the_noise_of_thin_slices_is_no_bone_kernel():
+    assert analyse(noisy(phantom().volume, 11)).marks == ("synthetic",)
