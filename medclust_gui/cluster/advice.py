@@ -38,7 +38,8 @@ def advise(sweep: Sweep) -> Advice:
     else:
         headline = f"The indices disagree: {_listed(offered, 'or')} clusters."
         backers = {count: [name for name in choices if choices[name] == count] for count in offered}
-        details.append("; ".join(f"{count} by {_listed(names, 'and')}" for count, names in backers.items()) + ".")
+        votes = "; ".join(f"{count} by {_listed(names, 'and')}" for count, names in backers.items())
+        details.append(f"Best is {votes}.")
         details.append("Look at each, and keep the one that makes clinical sense.")
     return Advice(choices, headline, (*details, *_cautions(sweep, offered)))
 

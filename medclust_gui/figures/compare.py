@@ -68,9 +68,10 @@ def _chart(
 ) -> Chart:
     if page.points is not None:
         scatters = scatters_by_group(page.points, groups, names, colours)
-        # Equal limits in every view, whichever rows a run left out.
-        frame = Scatter(*np.array([page.points.min(axis=0), page.points.max(axis=0)]).T, size=0.01, colour=_AGREED)
-        return Chart([frame, *scatters], title, Axis(page.x_label), Axis(page.y_label))
+        # The same limits in every view, whichever rows a run left out.
+        margin = 0.04 * np.ptp(page.points, axis=0) + 1e-9
+        x_limits, y_limits = zip(page.points.min(axis=0) - margin, page.points.max(axis=0) + margin, strict=True)
+        return Chart(scatters, title, Axis(page.x_label, limits=x_limits), Axis(page.y_label, limits=y_limits))
     key: list[Layer] = [
         Scatter([], [], name, colour, symbol="square")
         for name, colour, opacity in zip(names, colours, opacities, strict=False)

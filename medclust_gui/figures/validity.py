@@ -37,7 +37,9 @@ def index_charts(sweep: Sweep, current: int | None = None) -> dict[str, Chart]:
             layers += _margins(sweep, values)
         if sweep.complete:
             level = float(np.nanmean(values)) if np.isfinite(values).any() else 0.5
-            layers += [Mark(place + 2, level, validity.NOT_DEFINED) for place in np.flatnonzero(np.isnan(values))]
+            layers += [
+                Mark(place + 2, level, validity.NOT_DEFINED) for place in np.flatnonzero(np.isnan(values)).tolist()
+            ]
         better = "higher" if name == SILHOUETTE else "lower"
         title = f"{name[0].upper()}{name[1:]} ({better} is better)"
         charts[name] = Chart([*layers, *_now(current)], title, _count_axis(sweep, 2))

@@ -36,8 +36,22 @@ from medclust_gui.workflows.comparison import (
     run_titles,
 )
 
+FOUR_ALGORITHMS, TWO_RUNS = 0, 1
+FOUR_KEYS, TWO_KEYS = "Ctrl+L", "Ctrl+Shift+L"
 ONE_RUN_ONLY = "There is only one run so far. Change a setting, then compare the two results here."
 VIEW_TIP = "Ctrl+wheel zooms and a drag pans, in every view at once. Home shows everything again."
+
+
+def _colour_key() -> QListWidget:
+    key = QListWidget()
+    key.setFlow(QListWidget.Flow.LeftToRight)
+    key.setWrapping(True)
+    key.setResizeMode(QListWidget.ResizeMode.Adjust)
+    key.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+    key.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    key.setStyleSheet("QListWidget { border: none; background: transparent; }")
+    key.setFixedHeight(40)
+    return key
 
 
 class ResultView(QWidget):
@@ -80,11 +94,13 @@ class ComparisonWindow(QWidget):
         self.resize(workspace.window().size().boundedTo(self.screen().availableSize()) * 0.94)
         self._session, self._workspace = session, workspace
         self._runs: list[Run] = []
+        self._wheeled = 0.0
         self.result: Comparison | None = None
 
-        self.mode = QComboBox(toolTip="What to set side by side", accessibleName="What to compare")
+        self.mode = QComboBox()
+        self.mode.setToolTip("What to set side by side")
         self.mode.addItems(["Four algorithms", "Two runs"])
-        self.pickers = [QComboBox(toolTip="A recent result of this case", minimumWidth=160) for _ in range(2)]
+        self.pickers = [QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents) for _ in range(2)]
         self.export = button("Export…", "Write these pictures and the table to a folder", self._export)
         self.views = [ResultView(session) for _ in range(4)]
         grid = QGridLayout()
@@ -98,10 +114,10 @@ class ComparisonWindow(QWidget):
         tabs.addTab(self.disagreement, "Where they disagree")
         tabs.addTab(self.convergence, "Convergence")
         self.verdict, self.table = label(), ComparisonTable()
-        self.key = QListWidget(flow=QListWidget.Flow.LeftToRight, isWrapping=True, focusPolicy=Qt.FocusPolicy.NoFocus)
-        self.key.setFixedHeight(42)
+        self.key = _colour_key()
         self.place = label(tone="muted", wrap=False)
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1, accessibleName="Page")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
         self.slider.setToolTip("Move through the case. The wheel and the up and down keys do so too.")
 
         left, right = column(grid, self.key, row(self.place, self.slider)), column(tabs, self.verdict, self.table)
@@ -115,20 +131,25 @@ class ComparisonWindow(QWidget):
         self.addAction(action(self, "Next", "Next page", partial(self._turn, 1), ["Up", "PgUp"]))
         self.addAction(action(self, "Previous", "Previous page", partial(self._turn, -1), ["Down", "PgDown"]))
         self.addAction(action(self, "Undo", "Take back the last decision", session.undo, "Ctrl+Z"))
+        for place, keys in enumerate((FOUR_KEYS, TWO_KEYS)):
+            self.addAction(action(self, self.mode.itemText(place), "Compare anew", partial(self.present, place), keys))
         self.mode.activated.connect(self.present)
         for picker in self.pickers:
+            picker.setToolTip("A recent result of this case")
+            picker.setMinimumWidth(160)
             picker.activated.connect(self._compare)
         self.slider.valueChanged.connect(self._draw_page)
 
-    def present(self, earlier_runs: bool) -> None:
-        self.mode.setCurrentIndex(int(earlier_runs))
+    def present(self, mode: int) -> None:
+        earlier_runs = mode == TWO_RUNS
+        self.mode.setCurrentIndex(mode)
         self._runs = list(self._session.runs)
         present = self._runs.index(self._session.study.run)
         for picker, chosen in zip(self.pickers, ((present - 1) % len(self._runs), present), strict=True):
             picker.clear()
             picker.addItems(run_titles(self._runs))
             picker.setCurrentIndex(chosen)
-            picker.setVisible(bool(earlier_runs))
+            picker.setVisible(earlier_runs)
         for view in self.views[2:]:
             view.setVisible(not earlier_runs)
         self.show()
@@ -137,7 +158,9 @@ class ComparisonWindow(QWidget):
         self._compare()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._turn(round(event.angleDelta().y() / 120))
+        self._wheeled += event.angleDelta().y() / 120  # a touchpad sends fractions of a notch
+        self._turn(int(self._wheeled))
+        self._wheeled -= int(self._wheeled)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._runs = []
@@ -148,7 +171,7 @@ class ComparisonWindow(QWidget):
 
     def _compare(self) -> None:
         study, position = self._session.study, self._workspace.position
-        earlier_runs, page = self.mode.currentIndex() == 1, self.slider.value() if self.result else None
+        earlier_runs, page = self.mode.currentIndex() == TWO_RUNS, self.slider.value() if self.result else None
         if earlier_runs and len(self._runs) < 2:
             self._clear(ONE_RUN_ONLY)
             return

@@ -29,7 +29,11 @@ _ROW_HEIGHT = 21
 
 class ComparisonTable(QTableWidget):
     def __init__(self) -> None:
-        super().__init__(tabKeyNavigation=False, showGrid=False, wordWrap=False, accessibleName="Indices and times")
+        super().__init__()
+        self.setAccessibleName("Indices and times")
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
         self.setMinimumWidth(380)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)

@@ -156,6 +156,9 @@ def _compared(
         study = study.at(replace(study.state, run=runs[reference], groups=()))
     places = item_map_of(study)
     labellings, sizes = _side_by_side(places, runs, progress.part(0, 0.3))
+    # The adjusted Rand index counts pairs, so millilitres and seconds are scaled to a number of items.
+    weights = study.run.prepared.weights
+    observations = len(study.run.clustering.labels) if weights is None else weights.sum()
     contenders = []
     for run, title, seconds, labels, found in zip(
         runs, titles, times, labellings, _scored(runs, progress.part(0.3, 1)), strict=True
@@ -163,10 +166,7 @@ def _compared(
         table = count_table(labels, labellings[reference], sizes, (len(run.suggested), len(study.run.suggested)))
         numbers, table = matched_numbers(table), table / table.sum()
         agreement = sum(table[own, other] for own, other in enumerate(numbers) if other < table.shape[1])
-        # The adjusted Rand index counts pairs, so sizes such as millilitres are scaled to a number of items.
-        rand = adjusted_rand(
-            table * (study.run.prepared.weights if study.run.prepared.weights is not None else sizes).sum()
-        )
+        rand = adjusted_rand(table * observations)
         contenders.append(Contender(title, run, seconds, found, numbers, float(agreement), rand))
     differs = dissent([each.numbers[labels] for each, labels in zip(contenders, labellings, strict=True)]) > 0
     names, colours = _looks(study, max(len(run.suggested) for run in runs))

@@ -12,7 +12,7 @@ from medclust_gui.cluster.sweep import MOST_CLUSTERS
 from medclust_gui.figures.chart import Chart
 from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.figures.validity import FOLDER, write_validity
-from medclust_gui.ui.comparison import ComparisonWindow
+from medclust_gui.ui.comparison import FOUR_ALGORITHMS, FOUR_KEYS, TWO_KEYS, TWO_RUNS, ComparisonWindow
 from medclust_gui.ui.controls import action, action_button, button, column, ignore_wheel, label, plain_tip, row
 from medclust_gui.ui.docks.validity_measures import SWEEP, Measurements
 from medclust_gui.ui.docks.validity_pages import CONVERGENCE, INDICES, OF_THE_RESULT, OVERVIEW, PAGES, Page
@@ -37,10 +37,13 @@ class ValidityPanel(QWidget):
         self.sweep = action(self, f"&Try 2 to {MOST_CLUSTERS} clusters", sweep_tip, self._start_sweep, "Ctrl+J")
         self.export = action(self, "Export &validity…", "Write every validity plot and table to a folder", self._export)
         four_tip, two_tip = "See HCM, FCM, RCM and RFCM side by side", "See two results of this case side by side"
-        self.compare = action(self, "&Compare algorithms…", four_tip, partial(self._compare, False), "Ctrl+L")
-        self.compare_runs = action(self, "Compare two &runs…", two_tip, partial(self._compare, True), "Ctrl+Shift+L")
+        self.compare = action(
+            self, "&Compare algorithms…", four_tip, partial(self._compare, FOUR_ALGORITHMS), FOUR_KEYS
+        )
+        self.compare_runs = action(self, "Compare two &runs…", two_tip, partial(self._compare, TWO_RUNS), TWO_KEYS)
 
-        self.choice = QComboBox(toolTip="Which plot to show", accessibleName="Plot", maxVisibleItems=len(PAGES))
+        self.choice = QComboBox(maxVisibleItems=len(PAGES))
+        self.choice.setToolTip("Which plot to show")
         for place, page in enumerate(PAGES):
             self.choice.addItem(page.name)
             self.choice.setItemData(place, plain_tip(page.hint), Qt.ItemDataRole.ToolTipRole)
@@ -109,10 +112,10 @@ class ValidityPanel(QWidget):
                 f"Use {clusters} clusters", lambda study, _: adopting_count(study, entry.result, clusters)
             )
 
-    def _compare(self, earlier_runs: bool) -> None:
+    def _compare(self, mode: int) -> None:
         if self.comparison is None:
             self.comparison = ComparisonWindow(self._session, self._workspace)
-        self.comparison.present(earlier_runs)
+        self.comparison.present(mode)
 
     def _export(self) -> None:
         export_into_new_folder(self, self._session, FOLDER, partial(write_validity, self._session.study))

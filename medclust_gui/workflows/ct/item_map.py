@@ -34,7 +34,9 @@ class SliceMap(ItemMap):
         grey = np.interp(volume.voxels[number][self._box], BRAIN_WINDOW_HU if volume.calibrated else (0, 255), (0, 255))
         down_mm, across_mm = volume.geometry.pixel_mm
         return Page(
-            caption=" · ".join([f"Slice {number + 1} of {self.pages}", *map(str.upper, self.prepared.marks)]),
+            caption=" · ".join(
+                [f"Slice {number + 1} of {self.pages}", "findings not drawn", *map(str.upper, self.prepared.marks)]
+            ),
             x_label="R  ←  patient's side  →  L" if volume.sided else "Left and right are not known",
             x_span=(0, grey.shape[1] * across_mm / down_mm),
             backdrop=grey.astype(np.uint8),
