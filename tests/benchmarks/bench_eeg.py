@@ -54,8 +54,19 @@ def half_an_hour(folder):
     yield Ratio(f"{job}, once imported", against, ours, peer, 2)
 
 
+def in_the_window(day):
+    """In a process of its own."""
+    from tests.benchmarks import eeg_window
+
+    first_page, busy_paging, paging = map(float, run("-m", eeg_window.__name__, day).split())
+    yield Ratio("EEG, 24 h × 23 channels: from Open to the first page", "2 s", first_page, 2, 1)
+    yield Ratio("EEG, 24 h × 23 channels: a page during the analysis", "two frames", busy_paging, 2 / 60, 1)
+    yield Ratio("EEG, 24 h × 23 channels: a page coloured by cluster", "two frames", paging, 2 / 60, 1)
+
+
 def a_day(folder):
     day = write_hours(folder / "day.edf", 24)
+    yield from in_the_window(day)
     short_s, _ = map(float, run("-c", OURS, write_hours(folder / "short.edf", 3)).split())
     day_s, peak_kb = map(float, run("-c", OURS, day).split())
     yield Ratio("EEG, 24 h × 23 channels: peak memory", "3 GB", peak_kb * 1024 / 1e9, 3, 1, "GB")

@@ -15,7 +15,8 @@ from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.pages import DISPLAY_BAND, Strip, read_page, thinned
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.figures.palette import PAPER, Style
-from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, polygon, tint
+from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, ink_on, polygon, tint
+from medclust_gui.review.colours import rgb
 from medclust_gui.workflows.eeg.review import Colouring
 
 LABELS_WIDTH, HEAD, FOOT = 84, 20, 20  # pixels
@@ -81,12 +82,12 @@ class PageLayout:
 
 
 def fitting_sensitivity(recording: Recording, traces: Sequence[Trace]) -> float:
-    """The usual 7 µV/mm, or less gain where the background would run the traces into each other."""
+    """10 µV/mm, or less gain where the background would run the traces into each other."""
     some = [trace for trace in traces if trace.kind == EEG][:24]
     windows = recording.windows(1.0, 5)
     strips = [strip for each in windows for strip in read_page(recording, some, each.start, each.end, DISPLAY_BAND)]
     spread = np.median(np.concatenate([strip.samples.std(axis=1) for strip in strips])) if strips else 0
-    return next((each for each in SENSITIVITIES if each >= max(7, spread / USUAL_SD_MM)), SENSITIVITIES[-1])
+    return next((each for each in SENSITIVITIES if each >= max(10, spread / USUAL_SD_MM)), SENSITIVITIES[-1])
 
 
 def trace_pen(colour: str, style: Style) -> QPen:
@@ -122,6 +123,7 @@ def draw_page(
     pens = [trace_pen(colour or style.muted, style) for colour in (*colours, None)]
     ratio = painter.deviceTransform().m11()
     reach = layout.area.height()
+    captions: dict[tuple[int, float], tuple[QRectF, str]] = {}  # one for each label, on its top row
     painter.save()
     painter.setClipRect(layout.area)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -133,11 +135,18 @@ def draw_page(
             codes = colouring.codes_at(row, strip.times) if colouring else np.full(len(x), -1)
             line = polygon(x, y)
             for first, end in pairwise([0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(x)]):
-                if codes[first] in shaded:
+                own_name = colouring.own_names.get(codes[first], "") if colouring else ""
+                if own_name or codes[first] in shaded:
                     box = layout.span_box(strip.times[first], strip.times[min(end, len(x) - 1)], row)
                     painter.fillRect(box, tint(colours[codes[first]] or style.muted, 0.17))
+                    if own_name and (codes[first], strip.times[first]) not in captions:
+                        captions[codes[first], strip.times[first]] = (box, own_name)
                 painter.setPen(pens[codes[first]])
                 painter.drawPolyline(line.mid(first, end - first + 1))
+    for (code, _), (box, text) in captions.items():
+        tag = QRectF(box.left(), max(box.top() - 12, layout.area.top()), small.width(text) + 6, 14)
+        painter.fillRect(tag, QColor(fill := colours[code] or style.muted))
+        small.write(painter, tag, text, ink_on(rgb(fill)), CENTRE)
     painter.restore()
     _draw_scale(painter, layout, style, small)
 

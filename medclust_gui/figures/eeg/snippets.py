@@ -57,7 +57,7 @@ def cluster_examples(study: EegStudy, progress: Progress) -> Examples:
 def draw_snippet(painter: QPainter, box: QRectF, snippet: Snippet, microvolts: float, style: Style) -> None:
     span = snippet.span
     painter.save()
-    painter.setClipRect(box)
+    painter.setClipRect(box.adjusted(4, 0, -4, 0))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for strip in (thinned(each, SNIPPET_S / box.width() / 2) for each in snippet.strips):
         x = box.center().x() + (strip.times - (span.start + span.end) / 2) / SNIPPET_S * box.width()
@@ -71,7 +71,7 @@ def draw_snippet(painter: QPainter, box: QRectF, snippet: Snippet, microvolts: f
             painter.setPen(trace_pen(colour, style))
             painter.setOpacity(1 if colour == snippet.colour else 0.45)
             painter.drawPolyline(polygon(x[part], y[part]))
-    Type(10).write(painter, QRectF(box.left() + 3, box.top(), box.width() - 6, 12), snippet.caption, style.muted)
+    Type(10).write(painter, QRectF(box.left() + 4, box.top(), box.width() - 8, 12), snippet.caption, style.muted)
     painter.restore()
 
 

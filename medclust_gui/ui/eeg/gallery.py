@@ -66,8 +66,8 @@ class Gallery(QWidget):
 
     def _invalidate(self) -> None:
         study, self._stale = self._viewer.study, not self.isVisible()
+        self._session.drop("gallery")
         if not self._session.has_run:
-            self._session.drop("gallery")
             self.table.setRowCount(0)
         elif self.isVisible():
             self._session.submit("gallery", lambda progress: cluster_examples(study, progress), self._fill, quiet=True)

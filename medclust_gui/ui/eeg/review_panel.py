@@ -77,8 +77,7 @@ class ReviewPanel(QTabWidget):
 
     def _show_unusual(self) -> None:
         viewer, prepared = self._viewer, self._viewer.study.run.prepared
-        review = review_of(viewer.study)
-        colouring = review.on(prepared.montage.traces)
+        colouring = review_of(viewer.study).on(prepared.montage.traces)
 
         def cells(event: Unusual) -> tuple[str, ...]:
             row, middle = (
@@ -87,11 +86,10 @@ class ReviewPanel(QTabWidget):
             )
             code = colouring.codes_at(row, middle)[0]
             what = f"{event.reason}, {event.end - event.start:.0f} s" if event.reason == RUN else event.reason
-            labelled = code >= len(viewer.study.partition.clusters)
             return (
                 viewer.recording.clock(event.start),
                 prepared.trace_of(event.segment).name,
-                f"{review.names[code]} ✓" if labelled else what,
+                f"{colouring.own_names[code]} ✓" if code in colouring.own_names else what,
             )
 
         def span(event: Unusual) -> Span:

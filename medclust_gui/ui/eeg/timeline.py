@@ -1,7 +1,7 @@
 """The whole recording at a glance: clusters by channel. A click goes there."""
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -19,7 +19,7 @@ class Timeline(QWidget):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__(accessibleName="Timeline")
         self.setToolTip(
-            plain_tip("The whole recording: one row for each channel, coloured by cluster. Click to go there.")
+            plain_tip("The whole recording: clusters by channel. Click to go there. White ticks mark the selection.")
         )
         self.setFixedHeight(HEIGHT)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -29,7 +29,9 @@ class Timeline(QWidget):
         self._image: QImage | None = None
         self._painted_with: object = None
         viewer.reviewed.connect(self._compute)
+        self._selected = np.empty(0)
         viewer.moved.connect(self.update)
+        viewer.selected.connect(self._mark_selection)
 
     def _compute(self) -> None:
         study, session = self._viewer.study, self._viewer.session
@@ -43,6 +45,11 @@ class Timeline(QWidget):
 
     def _show(self, codes: np.ndarray) -> None:
         self.codes, self._painted_with = codes, None
+        self.update()
+
+    def _mark_selection(self) -> None:
+        starts = np.array([span.start for span in self._viewer.selection]) / self._viewer.recording.duration
+        self._selected = np.unique((starts.clip(0, 1) * COLUMNS).round()) / COLUMNS
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -59,6 +66,8 @@ class Timeline(QWidget):
             painter.fillRect(box, QColor(SCREEN.background))
             draw_timeline(painter, box, SCREEN, viewer.recording, self._image, self._names)
             painter.setPen(pen("#ffffff", 2))
+            marks = (area.left() + self._selected * area.width()).tolist()
+            painter.drawLines([QLineF(x, area.bottom() - 2, x, area.bottom() + 3) for x in marks])
             painter.drawRect(QRectF(area.left() + left - 1, area.top() - 1, width + 2, area.height() + 2))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -118,7 +118,9 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         if study.state.run:
             prepared = study.run.prepared
             name = prepared.montage.name
-            facts["Montage"] = MONTAGES[name] + (" (bipolar)" if name == RECORDED and is_bipolar(recording) else "")
+            facts["Clustered in"] = MONTAGES[name] + (
+                " (bipolar)" if name == RECORDED and is_bipolar(recording) else ""
+            )
             facts["Segments"] = f"{len(prepared.segments):,} on {len(prepared.segments.rows)} channels"
         return facts
 

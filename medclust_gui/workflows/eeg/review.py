@@ -96,7 +96,7 @@ class Review:
         return burdens(self.events, self._study.source.recorded_seconds)
 
     def on(self, traces: Sequence[Trace]) -> "Colouring":
-        return Colouring(self._study, traces, self._spans(Counterparts.among(traces)))
+        return Colouring(self._study, traces, self._spans(Counterparts.among(traces)), self._codes)
 
     def _spans(self, counterparts: Counterparts) -> dict[int, np.ndarray]:
         return spans_by_trace(self._study.state.edits.labels, self._codes, counterparts)
@@ -105,17 +105,20 @@ class Review:
 class Colouring:
     """The codes along the traces of any montage, whichever was clustered."""
 
-    def __init__(self, study: EegStudy, traces: Sequence[Trace], spans: dict[int, np.ndarray]) -> None:
+    def __init__(
+        self, study: EegStudy, traces: Sequence[Trace], spans: dict[int, np.ndarray], codes: dict[str, int]
+    ) -> None:
+        self.own_names = {code: name for name, code in codes.items() if name}
         prepared = study.run.prepared
         clustered = Counterparts.among(prepared.montage.traces, analysed_only=True)
         self._segments, self._clusters, self._spans = prepared.segments, study.partition.labels, spans
         self._sizes = np.array([cluster.size for cluster in study.partition.clusters])
-        self.sources = [clustered.of(Place.of(trace)) if trace.analysed else () for trace in traces]
+        self._sources = [clustered.of(Place.of(trace)) if trace.analysed else () for trace in traces]
 
     def segments_at(self, row: int, times: np.ndarray) -> np.ndarray:
         """The segment that speaks for each time, or -1. Where a trace has two, it is that of the rarer cluster."""
         found, size = np.full(len(times), -1), np.full(len(times), np.inf)
-        for source in self.sources[row]:
+        for source in self._sources[row]:
             segment = self._segments.at(source, times)
             own_size = np.where(segment >= 0, self._sizes[self._clusters[segment]], np.inf)
             found, size = np.where(own_size < size, segment, found), np.minimum(size, own_size)

@@ -1,0 +1,50 @@
+from dataclasses import replace
+
+import numpy as np
+import pypdfium2
+import pytest
+
+from medclust_gui.eeg.labelling import Place, Span
+from medclust_gui.eeg.recording import Annotation
+from medclust_gui.figures.document import Pictures
+from medclust_gui.figures.eeg.report import blocks
+from medclust_gui.figures.eeg.timeline import timeline_codes
+from medclust_gui.figures.report import write_report
+from medclust_gui.workflows.eeg.review import labelled
+from medclust_gui.workflows.export_settings import ExportSettings
+from tests.eeg.builders import noise, recording_of, study_of
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+@pytest.fixture(scope="module")
+def study():
+    samples = noise(19, 60)
+    samples[[5, 7]] *= 0.3
+    recording = replace(recording_of(samples), patient="Zyx", annotations=(Annotation(11, 0, "Zyx coughs"),))
+    return labelled(study_of(recording), [Span(10, 16, (Place("T3", ("T7",)),))], "<i>Seizure</i>")
+
+
+@pytest.mark.parametrize("anonymous", [False, True])
+def test_the_report_states_events_and_sides(study, tmp_path, anonymous):
+    write_report(study, tmp_path / "report.pdf", ExportSettings(report=True, anonymous=anonymous))
+    pages = pypdfium2.PdfDocument(tmp_path / "report.pdf")
+    text = " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
+    assert "Steady attenuation on the right: F8, T4." in text
+    assert "<i>Seizure</i> 1 6.0 10.00 60.0" in text
+    assert "<i>Seizure</i> +00:00:10.0 6.0 T3" in text
+    assert ("Zyx" in text) != anonymous
+
+
+def test_sample_pages_show_no_annotations_without_identity(study):
+    def last_picture(shown, anonymous):
+        return [block for block in blocks(shown, anonymous) if isinstance(block, Pictures)][-1].pictures[0].pixels
+
+    without = last_picture(replace(study, source=replace(study.source, annotations=())), anonymous=False)
+    assert np.array_equal(last_picture(study, anonymous=True), without)
+    assert not np.array_equal(last_picture(study, anonymous=False), without)
+
+
+def test_the_timeline_keeps_a_label_that_fills_a_third_of_its_column(study):
+    codes = timeline_codes(labelled(study, [Span(40, 44, (Place("O1", ("O1",)),))], "Rare"), 5)
+    assert np.argwhere(codes == 9).tolist() == [[14, 3]]
