@@ -14,7 +14,8 @@ def likely_missing_codes(column: Column) -> list[str]:
         return []
     usable = ~column.missing & ~column.is_word & (column.counts > 0)
     numbers, counts = column.numbers[usable], column.counts[usable]
-    codes = [spell_number(code) for code in np.intersect1d(numbers, SENTINELS) if _stands_apart(code, numbers, counts)]
+    candidates = numbers[(numbers[:, None] == SENTINELS).any(axis=1)] if len(numbers) > 2 else numbers[:0]
+    codes = [spell_number(code) for code in sorted(set(candidates.tolist())) if _stands_apart(code, numbers, counts)]
     if column.role is Role.CATEGORY:
         codes += [level for level in column.levels if level_key(level) in UNKNOWN_WORDS]
     return codes

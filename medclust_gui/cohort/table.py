@@ -157,3 +157,7 @@ def some_of(things: Iterable[object], limit: int = 6) -> str:
 
 def counted(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"

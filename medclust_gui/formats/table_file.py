@@ -31,14 +31,14 @@ def read_table(path: Path, options: ReadOptions = AUTOMATIC, progress: Progress 
     """The content decides between text and workbook, since exports are often given the wrong extension."""
     try:
         check_bytes(path.stat().st_size)
-        return _read(path.read_bytes(), options, progress)
+        return read_bytes(path.read_bytes(), options, progress)
     except OSError as error:
         raise FileError(path, (error.strerror or "it cannot be read").lower()) from error
     except UserError as error:
         raise FileError(path, str(error)) from error
 
 
-def _read(data: bytes, options: ReadOptions, progress: Progress) -> TableFile:
+def read_bytes(data: bytes, options: ReadOptions = AUTOMATIC, progress: Progress = SILENT) -> TableFile:
     if not data:
         raise UserError("it is empty")
     sheets: tuple[str, ...] = ()

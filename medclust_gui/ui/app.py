@@ -26,9 +26,11 @@ def run_window(path: str | None) -> int:
 
 
 def _begin(window: MainWindow, path: str | None) -> None:
-    if window.opener.offer_recovery() or path is None:
+    if window.opener.offer_recovery():
         return
-    if path == "demo" and not Path(path).exists():
+    if path is None:
+        window.opener.warm_up()
+    elif path == "demo" and not Path(path).exists():
         window.opener.open_demo("ct")
     else:
         window.opener.open(Path(path))

@@ -1,6 +1,7 @@
 """Opens whatever the user picks, drops or recovers, and asks for help when that fails."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -58,6 +59,10 @@ class Opener(QObject):
 
     def open_demo(self, kind: str, name: str = "") -> None:
         self._workers.submit("open", partial(_open_demo, kind, name), partial(self._arrive, None))
+
+    def warm_up(self) -> None:
+        """Load what opening any kind of data needs, while the user is still choosing a file."""
+        self._workers.submit("warm up", _warm_up, quiet=True)
 
     def load_ahead(self, project: Path | None) -> None:
         """Read a project now, so that opening it later takes no time. Any fault is reported then."""
@@ -121,15 +126,27 @@ def _ready(study: "Study") -> "Study":
     from medclust_gui.ui import case_panels, workspace  # noqa: F401
 
     workspace.workspace_type(study.kind.name)
+    _ = study.notes  # finding what is odd about the data can take a pass over all of it
     return study
+
+
+def _warm_up(progress: Progress) -> None:
+    from medclust_gui.ui import case_panels, workspace  # noqa: F401
+    from medclust_gui.workflows.batch import worklist  # noqa: F401
+
+    for kind in KINDS:
+        progress(0)
+        with suppress(ImportError):  # that is reported if and when this kind is opened
+            workspace.workspace_type(kind)
+            kind_named(kind).warm_up()
 
 
 def _open_data(path: Path, options: Any, progress: Progress) -> Any:
     progress(0, "Opening")
-    from medclust_gui.workflows.batch.worklist import projects_in, read_entry
+    from medclust_gui.workflows.batch.worklist import projects_for, read_entry
     from medclust_gui.workflows.opening import open_study
 
-    if projects := projects_in(path):
+    if projects := projects_for(path):
         return [read_entry(project) for project in projects]
     return _ready(open_study(path, options=options, progress=progress))
 

@@ -47,14 +47,18 @@ class Kind(ABC, Generic[Source, S, P, E]):
     def digest(self, source: Source) -> str:
         """SHA-256 of the data, the same wherever it is moved."""
 
+    def warm_up(self) -> None:
+        """Load ahead of time whatever the first `read` would wait for."""
+
     def settled_options(self, source: Source, options: Any) -> Any:
         """Options that read the same data again, with whatever was guessed made explicit."""
         return options
 
-    def cases_in(self, folder: Path, options: Any) -> list[Path]:
-        """The cases that a folder given to the command line stands for."""
+    def cases_in(self, folder: Path, options: Any) -> list[tuple[Path, Any]]:
+        """The cases that a folder given to the command line stands for, each with the options that read it."""
         suffixes = KINDS[self.name].suffixes
-        return sorted(each for each in folder.rglob("[!.~]*") if each.name.lower().endswith(suffixes)) or [folder]
+        files = sorted(each for each in folder.rglob("[!.~]*") if each.name.lower().endswith(suffixes))
+        return [(path, options) for path in files or [folder]]
 
     # Analysis
 
@@ -69,8 +73,8 @@ class Kind(ABC, Generic[Source, S, P, E]):
     def carry(self, old: P, members: np.ndarray, new: P) -> np.ndarray:
         """Which items of `new` lie where the members of `old` lie in the source."""
 
-    def settle(self, before: S, wanted: S) -> S:
-        """Let one changed setting bring others along."""
+    def settle(self, before: S, wanted: S, given: Sequence[str]) -> S:
+        """Let the settings that were `given` bring others along."""
         return wanted
 
     # Review

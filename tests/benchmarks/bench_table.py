@@ -1,5 +1,7 @@
 """Reading, clustering and writing tables, beside pandas, scikit-learn and scikit-fuzzy."""
 
+import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -35,6 +37,7 @@ def measure():
         yield _writing(Path(folder))
         if IST.exists():
             yield _clustering()
+            yield from _in_the_window(Path(folder))
 
 
 def _writing(folder):
@@ -69,5 +72,18 @@ def _clustering():
     return Ratio(job, "pandas, scikit-learn, scikit-fuzzy (50 steps at most)", seconds(cluster), seconds(script, 1), 2)
 
 
-def _pandas_seconds():
-    return min(float(subprocess.check_output([sys.executable, "-c", PANDAS])) for _ in range(3))
+def _in_the_window(folder):
+    """Each time in a new process, so that the table is the first thing that its window opens."""
+    header, rows = IST.read_text().split("\n", 1)
+    (folder / "long.csv").write_text(header + "\n" + rows * 10)
+    environment = os.environ | {"QT_QPA_PLATFORM": "offscreen", "MEDCLUST_HOME": str(folder)}
+
+    def timed(*arguments):
+        return json.loads(subprocess.check_output([sys.executable, *map(str, arguments)], env=environment))
+
+    peer = min(timed("-c", PANDAS) for _ in range(3))
+    shown = min(timed("-m", "tests.benchmarks.table_window", IST)["shown"] for _ in range(3))
+    yield Ratio("IST.csv from Open to its grid", "import pandas, read_csv", shown, peer, 1)
+    long = timed("-m", "tests.benchmarks.table_window", folder / "long.csv")
+    yield Ratio("Scroll a page of 194,350 × 112", "one 60 Hz frame", long["page"], 1 / 60, 1)
+    yield Ratio("Longest hold of the UI thread, opening and clustering it", "100 ms", long["held"], 0.1, 1)

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medclust_gui.cohort.table import Role
-from medclust_gui.formats import table_options
+from medclust_gui.formats import table_options, table_splitting
 from medclust_gui.formats.table_file import read_table
 from medclust_gui.formats.table_grid import tidy
 from medclust_gui.formats.table_options import ReadOptions
@@ -307,3 +307,10 @@ def test_real_files_read_as_in_pandas(real_data, name, peer):
             np.testing.assert_allclose(column.values, expected, rtol=1e-13)
         elif column.role is Role.CATEGORY:
             assert [column.texts[cell] for cell in column.cells[column.known]] == expected.dropna().tolist()
+
+
+def test_quoted_cells_may_span_the_splitters_blocks(monkeypatch):
+    monkeypatch.setattr(table_splitting, "BYTES_PER_BLOCK", 3)
+    monkeypatch.setattr(table_splitting, "CELLS_PER_BLOCK", 4)
+    grid = table_splitting.split_as_arrays('a,"b,\n""c"",d"\n"1,2,3,4,5,6"\n,x\n', ",", SILENT)
+    assert [grid.line(at) for at in range(3)] == [["a", 'b,\n"c",d'], ["1,2,3,4,5,6", ""], ["", "x"]]

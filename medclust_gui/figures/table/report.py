@@ -40,8 +40,8 @@ def _subgroups(study: Study) -> list[Block]:
         Heading("What sets each cluster apart", level=2),
         traits,
         Paragraph(
-            f"The {len(traits.rows)} most telling of {len(subgroups.traits)} traits. No p-values are given: the clusters "
-            "were made from these columns, so they differ in them by construction.",
+            f"The {len(traits.rows)} most telling of {len(subgroups.traits)} traits. No p-values are given: the "
+            "clusters were made from these columns, so they differ in them by construction.",
             small=True,
         ),
     ]

@@ -1,6 +1,7 @@
 """The result tables that window and report both show."""
 
 from medclust_gui.cohort.experiment import Experiment
+from medclust_gui.cohort.table import shortened
 from medclust_gui.figures.document import Table
 from medclust_gui.workflows.table.derived import Subgroups
 
@@ -20,7 +21,8 @@ def experiment_table(experiment: Experiment) -> Table:
         ]
         for trial in experiment.trials
     ]
-    return Table(["Table", "Algorithm", "All rows", *experiment.classes, "Adjusted Rand"], rows)
+    classes = [shortened(name, 16) for name in experiment.classes]
+    return Table(["Table", "Algorithm", "All rows", *classes, "Adjusted Rand"], rows)
 
 
 def profile_table(subgroups: Subgroups, n_traits: int) -> Table:

@@ -20,20 +20,20 @@ class CohortBar(QWidget):
         self.target.setToolTip("The outcome or subtype. It is never clustered; results are scored against it.")
         self.target.addItems(["None", *session.study.source.table.names])
         ignore_wheel(self.target)
-        self.pick_target = action(self, "Choose &target", "Pick the outcome or subtype", self.target.showPopup, "T")
+        self.pick_target = action(self, "Choose &target", "Pick the outcome or subtype", self.target.showPopup, "Alt+T")
         self.classes = action(
             self,
             "Target &classes…",
             "Group or exclude values, and choose the event",
             partial(ask_classes, self, session),
-            "C",
+            "Alt+C",
         )
         self.add_filter = action(
             self,
             "Add a &filter…",
             "Analyse only the rows that meet a condition",
             partial(ask_filter, self, session),
-            "F",
+            "Ctrl+F",
         )
         self.filters = QPushButton(toolTip="Analyse only some rows, such as diabetics.")
         self._menu = QMenu(self, toolTipsVisible=True)

@@ -27,9 +27,9 @@ class ColumnsPanel(QWidget):
         self._shown: Chosen | None = None
         self.question = label(tone="notice")
         self.question.setMinimumWidth(1)
-        self.as_missing = action(self, "Count as &missing", "These cells mean “not known”", self._missing, "M")
-        self.as_real = action(self, "Keep as &real values", "These cells are values, not gaps", self._real, "R")
-        self.all_missing = action(self, "Count &all as missing", "Settle every question so", self._all, "Shift+M")
+        self.as_missing = action(self, "Count as &missing", "These cells mean “not known”", self._missing, "Alt+M")
+        self.as_real = action(self, "Keep as &real values", "These cells are values, not gaps", self._real, "Alt+K")
+        self.all_missing = action(self, "Count &all as missing", "Settle every question so", self._all, "Alt+Shift+M")
         self.show_rows = action(self, "S&how the cells", "List the rows in question", self._show_rows)
         self.doubt_actions = [self.as_missing, self.as_real, self.all_missing, self.show_rows]
         self._doubt_box = QWidget()

@@ -9,6 +9,7 @@ from medclust_gui.figures.palette import SCREEN
 from medclust_gui.ui.table.grid_model import GridModel, Index
 
 PADDING, SWATCH = 5, 9
+LONGEST_NAME = 24  # characters
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -43,6 +44,35 @@ class _CellPainter(QAbstractItemDelegate):
         return QSize(option.fontMetrics.horizontalAdvance(text) + 3 * PADDING + SWATCH, option.fontMetrics.height())
 
 
+class _Header(QHeaderView):
+    """Qt's own measures thousands of sections to size itself, and walks every selected row to paint one."""
+
+    def __init__(self, orientation: Qt.Orientation, grid: "Grid") -> None:
+        super().__init__(orientation, grid)
+        self._cells = grid.cells
+        self.setSectionsClickable(True)
+
+    def sizeHint(self) -> QSize:
+        metrics, n_rows = self.fontMetrics(), self._cells.chosen.table.n_rows
+        return QSize(metrics.horizontalAdvance(str(n_rows)) + 3 * PADDING, 2 * metrics.height() + 2 * PADDING)
+
+    def paintSection(self, painter: QPainter, area: QRect, section: int) -> None:
+        painter.fillRect(area, SCREEN.grid)
+        painter.fillRect(area.adjusted(0, 0, -1, -1), SCREEN.background)
+        area = area.adjusted(PADDING, 2, -PADDING, -2)
+        painter.setPen(SCREEN.muted)
+        if self.orientation() == Qt.Orientation.Vertical:
+            painter.drawText(area, _RIGHT, str(self._cells.rows[section] + 1))
+            return
+        name, role, _ = self._cells.heading(section)
+        if section == self.sortIndicatorSection():
+            role += " ▲" if self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else " ▼"
+        painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom, role.strip())
+        painter.setPen(SCREEN.ink)
+        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, area.width())
+        painter.drawText(area, Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop, name)
+
+
 class Grid(QTableView):
     def __init__(self, cells: GridModel) -> None:
         super().__init__(accessibleName="Rows", tabKeyNavigation=False, wordWrap=False, cornerButtonEnabled=False)
@@ -52,17 +82,12 @@ class Grid(QTableView):
         self.setItemDelegate(_CellPainter(self))
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        metrics, across, down = self.fontMetrics(), self.horizontalHeader(), self.verticalHeader()
+        across, down = _Header(Qt.Orientation.Horizontal, self), _Header(Qt.Orientation.Vertical, self)
+        self.setHorizontalHeader(across)
+        self.setVerticalHeader(down)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         down.setMinimumSectionSize(1)
-        down.setDefaultSectionSize(metrics.height() + 6)
-        down.setDefaultAlignment(_RIGHT)
-        # Fixed sizes, or each header would measure a thousand sections whenever the rows change.
-        down.setFixedWidth(metrics.horizontalAdvance(str(cells.rowCount())) + 4 * PADDING)
-        across.setFixedHeight(2 * metrics.height() + 10)
-        for header in (across, down):
-            header.setHighlightSections(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        down.setDefaultSectionSize(self.fontMetrics().height() + 6)
         across.setSortIndicatorClearable(True)
         across.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
@@ -76,8 +101,8 @@ class Grid(QTableView):
 
     def _fit_columns(self) -> None:
         letter = self.fontMetrics().horizontalAdvance("0")
-        widths = [20, 9][: self.cells.first]
+        widths = [22, 11][: self.cells.first]
         for column in self.cells.chosen.table.columns:
-            widths.append(min(max(9, len(column.name) + 2, *map(len, column.texts[-20:])), 22))
+            widths.append(min(max(9, len(column.name) + 1, *map(len, column.texts[-20:])), LONGEST_NAME))
         for place, width in enumerate(widths):
             self.setColumnWidth(place, width * letter + 2 * PADDING)

@@ -46,7 +46,7 @@ class Cell:
 
 
 class GridModel(QAbstractTableModel):
-    RESULTS = (("Cluster", "The row's subgroup."), ("Member-\nship", "How firmly the row belongs to it, from 0 to 1."))
+    RESULTS = (("Cluster", "The row's subgroup."), ("Membership", "How firmly the row belongs to it, from 0 to 1."))
 
     def __init__(self, chosen: Chosen, with_clusters: bool) -> None:
         super().__init__()
@@ -95,11 +95,15 @@ class GridModel(QAbstractTableModel):
             return None
         if orientation == Qt.Orientation.Vertical:
             return str(self.rows[section] + 1) if role == TEXT and section < len(self.rows) else None
-        if column := self.column_at(section):
-            text, tip = f"{column.name}\n{column.role}", f"{column.name}\n{ROLE_TIPS[column.role]}"
-        else:
-            text, tip = self.RESULTS[section]
-        return text if role == TEXT else plain_tip(tip)
+        name, _, tip = self.heading(section)
+        return name if role == TEXT else plain_tip(f"{name}\n{tip}")
+
+    def heading(self, place: int) -> tuple[str, str, str]:
+        """The name, the role and what that means."""
+        if column := self.column_at(place):
+            return column.name, column.role.value, ROLE_TIPS[column.role]
+        name, tip = self.RESULTS[place]
+        return name, "", tip
 
     def data(self, index: Index, role: int = TEXT) -> Any:
         cell = self.cell(index.row(), index.column()) if role in (TEXT, TIP) else None

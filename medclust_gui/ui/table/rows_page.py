@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QWidget
 
-from medclust_gui.cohort.table import Role, counted
+from medclust_gui.cohort.table import Role, counted, shortened
 from medclust_gui.figures.chart import Chart
 from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.figures.table.charts import cluster_scatter, target_scatter
@@ -146,7 +146,7 @@ class RowsPage(Page):
         at = found.cells[self.cells.rows[line]] if line >= 0 else None
         if at is not None and found.texts[at]:
             value = found.texts[at] if found.missing[at] else found.levels[found.text_codes[at]]
-            rule, shown = [f"{found.name}={value}"], menu_text(f"“{value[:30]}”")
+            rule, shown = [f"{found.name}={value}"], menu_text(f"“{shortened(value, 30)}”")
             entries = [(f"{shown} is a real value", "Stop counting it as missing in this column.", "real")]
             if not found.missing[at]:
                 entries = [(f"{shown} means missing", "Count it as missing in this column.", "missing")]

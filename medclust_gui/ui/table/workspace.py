@@ -65,6 +65,7 @@ class TableWorkspace(Workspace):
             module, name, _ = PAGES[title]
             page = self._pages[title] = getattr(import_module(f"medclust_gui.ui.table.{module}"), name)(self.session)
             self.tabs.widget(list(PAGES).index(title)).layout().addWidget(page)
+            page.show()
             if hasattr(page, "rows_selected"):
                 page.rows_selected.connect(self._pick_rows)
         return self._pages[title]
@@ -88,8 +89,8 @@ class TableWorkspace(Workspace):
             for number, (title, (*_, tip)) in enumerate(PAGES.items(), 1)
         ]
         listings = [
-            action(self, "List &doubtful rows", "Those between two clusters", partial(self._list, DOUBTFUL), "D"),
-            action(self, "List &all rows", "End any picking", partial(self._list, EVERY_ROW), "A"),
+            action(self, "List &doubtful rows", "Those between two clusters", partial(self._list, DOUBTFUL), "Alt+D"),
+            action(self, "List &all rows", "End any picking", partial(self._list, EVERY_ROW), "Alt+L"),
         ]
         return {
             "File": [self.reading],

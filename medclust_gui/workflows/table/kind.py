@@ -16,7 +16,7 @@ from medclust_gui.cohort.subgroups import Patients, SubgroupSettings, denoise_pa
 from medclust_gui.cohort.table import Role, counted, some_of
 from medclust_gui.cohort.target import choose_cohort
 from medclust_gui.formats.table_export import Sheet
-from medclust_gui.formats.table_file import TableFile, read_table
+from medclust_gui.formats.table_file import TableFile, read_bytes, read_table
 from medclust_gui.formats.table_options import ReadOptions
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
@@ -57,6 +57,9 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
 
     def digest(self, source: TableFile) -> str:
         return source.sha256
+
+    def warm_up(self) -> None:
+        read_bytes("âge;sexe\n71;F\n".encode("cp1252"))
 
     def settled_options(self, source: TableFile, options: ReadOptions) -> ReadOptions:
         return source.understood

@@ -12,7 +12,7 @@ from medclust_gui.formats.table_export import Sheet
 
 def rows_sheet(name: str, model: NamedTree, rows: np.ndarray, reached: np.ndarray) -> Sheet:
     tree = model.tree
-    rules = np.array([f"stopped: no usable {model.columns[c]}" if c >= 0 else "" for c in tree.column], object)
+    rules = np.array([f"stopped: no usable {model.column_name(c)}" if c >= 0 else "" for c in tree.column], object)
     rules[tree.is_leaf] = [path.name for path in model.paths]
     outcomes = np.array(model.classes, object)[tree.counts.argmax(axis=1)]
     header = ["row", "predicted", "rule", *(f"share: {each}" for each in model.classes)]
