@@ -73,7 +73,7 @@ def _weigh_clots(
     """On each clot, its section over the least that makes a finding; 0 elsewhere."""
     strengths = np.zeros(thick.shape, np.float32)
     pixel_mm = head.blocks.pixel_mm
-    for index in np.flatnonzero(thick.sum(axis=(1, 2)) * head.blocks.block_mm2 >= DEEP_MM2):
+    for index in np.flatnonzero(thick.sum(axis=(1, 2)) * head.blocks.block_mm2 >= DEEP_MM2).tolist():
         halo = cv2.dilate(calcium[index].view(np.uint8), disc(2.0, pixel_mm))
         count, pieces = cv2.connectedComponents((thick[index] > halo).view(np.uint8))
         by_skull = cv2.dilate(head.by_bone[index].view(np.uint8), disc(BY_SKULL_MM, pixel_mm)).view(bool)
@@ -102,7 +102,7 @@ def _lesion(head: HeadGrid, region: np.ndarray, levels: np.ndarray, strengths: n
     grades = np.stack(
         [head.blocks.enlarge(plane, cv2.INTER_LINEAR) for plane in np.where(region[slices], levels[slices], fringe)]
     )
-    rows, columns = box_around(grades.any(axis=0))
+    rows, columns = box_around(grades.max(axis=0))
     corner = (int(held[0]), head.box[0].start + rows.start, head.box[1].start + columns.start)
     grades = grades[:, rows, columns].copy()
     middle = np.argwhere(grades >= POSSIBLE).mean(axis=0) + corner

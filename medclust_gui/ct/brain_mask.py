@@ -32,10 +32,9 @@ SEALED, WALLED, PARTLY_WALLED, HALF_WALLED = 0.98, 0.78, 0.6, 0.45
 
 @dataclass(frozen=True, eq=False)
 class _Piece:
-    border: np.ndarray  # of its core
+    border: np.ndarray  # of its core, which lies NECK_MM inside it
     wall: float
     area_mm2: float
-    neck_mm: float  # how far the core lies inside the piece
 
     @property
     def is_plump(self) -> bool:
@@ -52,7 +51,9 @@ class _Piece:
 
     @property
     def promise(self) -> float:
-        return self.area_mm2 * self.wall**2
+        """How well the search could start from this piece."""
+        is_convincing = self.wall >= WALLED or self.is_plump or self.area_mm2 > LARGE_MM2 / 2
+        return is_convincing * self.area_mm2 * self.wall**2
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,10 +124,11 @@ def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
     soft |= filled([hole for hole in holes if cv2.contourArea(hole) * grid.block_mm2 < SPECK_MM2], hu.shape)
     bone = _u8(hu >= BONE_FROM_HU) & ~soft
     pieces = []
-    for piece in _pieces(soft, bone, NECK_MM, grid):
+    for piece in _pieces(soft, bone, grid):
         if piece.wall < 0.9 and piece.area_mm2 > LARGE_MM2 / 2:
             # Brain may run into the scalp through a defect: cut wider, and prefer that if it is better walled.
-            parts = _pieces(soft & _widened(piece, grid, hu.shape), bone, DEFECT_NECK_MM, grid)
+            whole = soft & cv2.dilate(filled([piece.border], hu.shape), disc(NECK_MM, grid.pixel_mm))
+            parts = _pieces(cv2.morphologyEx(whole, cv2.MORPH_OPEN, disc(DEFECT_NECK_MM, grid.pixel_mm)), bone, grid)
             if parts and max(parts, key=lambda part: part.area_mm2).wall > piece.wall + 0.03:
                 pieces += parts
                 continue
@@ -134,33 +136,29 @@ def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
     return _Slice(hu, soft, [piece for piece in pieces if piece.may_be_brain])
 
 
-def _widened(piece: _Piece, grid: CoarseGrid, shape: tuple[int, ...]) -> np.ndarray:
-    return cv2.dilate(filled([piece.border], shape), disc(piece.neck_mm, grid.pixel_mm))
-
-
-def _pieces(soft: np.ndarray, bone: np.ndarray, neck_mm: float, grid: CoarseGrid) -> list[_Piece]:
+def _pieces(soft: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> list[_Piece]:
     pieces = []
-    for border in outlines(cv2.erode(soft, disc(neck_mm, grid.pixel_mm))):
+    for border in outlines(cv2.erode(soft, disc(NECK_MM, grid.pixel_mm))):
         area_mm2 = cv2.contourArea(border) * grid.block_mm2
         if area_mm2 >= SPECK_MM2:
-            pieces.append(_Piece(border, _wall(border, bone, neck_mm + WALL_REACH_MM, grid), area_mm2, neck_mm))
+            pieces.append(_Piece(border, _wall(border, bone, grid), area_mm2))
     return pieces
 
 
-def _wall(border: np.ndarray, bone: np.ndarray, reach_mm: float, grid: CoarseGrid) -> float:
+def _wall(border: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> float:
     """The share of a border from which bone is met, looking straight outwards."""
     points = border[:, 0]
     along = np.roll(points, -3, axis=0) - np.roll(points, 3, axis=0)
     outward = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1)[:, None]
-    steps = np.arange(1, reach_mm / min(grid.pixel_mm) + 1)
+    steps = np.arange(1, (NECK_MM + WALL_REACH_MM) / min(grid.pixel_mm) + 1)
     probes = points + np.rint(steps[:, None, None] * outward).astype(np.int32)
     inside = probes.clip(0, np.subtract(bone.shape[::-1], 1))
     met = bone[inside[..., 1], inside[..., 0]].any(axis=0)
     if cv2.contourArea(border) * grid.block_mm2 > LARGE_MM2:
         met = _without_ribs(met, min(grid.pixel_mm))
-    # The edge of the picture says nothing about the wall, but a piece must show half of its border.
+    # The edge of the picture says nothing about the wall, but a piece must show some of its border.
     seen = met | (inside == probes).all(axis=(0, 2))
-    return float(met.sum() / max(seen.sum(), len(points) / 2))
+    return float(met.sum() / max(seen.sum(), len(points) / 4))
 
 
 def _without_ribs(met: np.ndarray, step_mm: float) -> np.ndarray:
@@ -203,10 +201,8 @@ def _continues(piece: _Piece, known: np.ndarray) -> bool:
 
 def _draw(plane: np.ndarray, part: _Slice, pieces: list[_Piece], grid: CoarseGrid) -> np.ndarray:
     """Grow the cores back to the bone, and place the edge on the acquired pixels."""
-    region = np.zeros_like(part.soft)
-    for neck_mm in {piece.neck_mm for piece in pieces}:
-        cores = filled([piece.border for piece in pieces if piece.neck_mm == neck_mm], region.shape)
-        region |= cv2.dilate(cores & part.soft, disc(neck_mm, grid.pixel_mm)) & part.soft
+    cores = filled([piece.border for piece in pieces], part.soft.shape)
+    region = cv2.dilate(cores & part.soft, disc(NECK_MM, grid.pixel_mm)) & part.soft
     for _ in range(round(3 / min(grid.pixel_mm))):  # into the corners
         region = cv2.dilate(region, CROSS) & part.soft
     borders, family = cv2.findContours(region, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)

@@ -92,7 +92,7 @@ def tissue_level(values: np.ndarray) -> float:
 
 def blocks_around(brain: np.ndarray, geometry: Geometry, margin_mm: float) -> tuple[tuple[slice, slice], CoarseGrid]:
     """The box that holds the brain of every slice, and its millimetre blocks."""
-    footprint = brain.any(axis=0)
+    footprint = brain.max(axis=0)
     spans = box_around(footprint, round(margin_mm / min(geometry.pixel_mm)))
     # Even sides, because only they can be cut into centred blocks of any size.
     rows, columns = (_even(span, length) for span, length in zip(spans, footprint.shape, strict=True))

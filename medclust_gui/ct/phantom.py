@@ -78,37 +78,41 @@ def make_phantom(
 
     def scan(index: int) -> None:
         z = atlas.LOWEST_MM + (index + 0.5) * step_mm
-        materials = draw_level(z, anatomy)
-        hu, labels = _DENSITIES.astype(np.float32).take(materials), _LABELS.astype(np.uint8).take(materials)
-        if infarct:
-            reach = _soften(ellipses(z, infarct, both_sides=False), 4)
-            depth = np.clip((reach + ragged * reach * (1 - reach) - 0.5) * 4 + 0.5, 0, 1)
-            for name, dead_hu in (("grey", chosen.grey_hu), ("white", chosen.white_hu)):
-                tissue = materials == CODE[name]
-                hu += tissue * depth * np.float32(dead_hu - MATERIALS[name][1])
-                labels[tissue & (depth > 0.5)] = Label.INFARCT
-        hu += CUPPING_HU * _soften(labels == Label.SKULL, 5)
+        hu, labels = _densities(z, anatomy, chosen, infarct, ragged)
         source = _displaced(x, y, z, chosen.push_mm)
-        # Soft tissue is blurred further than bone, as the thickness of a slice blurs folds that cross it obliquely.
-        soft = hu.clip(0, 60)
-        hu = cv2.remap(
-            hu - soft + blur(soft, 0.8, (PIXEL_MM, PIXEL_MM)), *source, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
-        )
+        posed = cv2.remap(hu, *source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         top, left = corners[index]
-        hu = cv2.resize(hu, (size, size)) + noise[top : top + size, left : left + size]
-        voxels[index] = np.rint(hu)
-        labels = cv2.remap(labels, *source, cv2.INTER_NEAREST)
-        truth[index] = cv2.resize(labels, (size, size), interpolation=cv2.INTER_NEAREST_EXACT)
+        voxels[index] = np.rint(cv2.resize(posed, (size, size)) + noise[top : top + size, left : left + size])
+        posed = cv2.remap(labels, *source, cv2.INTER_NEAREST)
+        truth[index] = cv2.resize(posed, (size, size), interpolation=cv2.INTER_NEAREST_EXACT)
 
     thread_map(scan, range(slices))
     identity = Identity(name="Synthetic phantom", series=chosen.title)
-    return Phantom(
-        Volume(voxels, regular_geometry(slices, step_mm, pixel_mm), synthetic=True, identity=identity), truth
-    )
+    volume = Volume(voxels, regular_geometry(slices, step_mm, pixel_mm), synthetic=True, identity=identity)
+    return Phantom(volume, truth)
 
 
-def _soften(mask: np.ndarray, sigma_mm: float) -> np.ndarray:
-    return blur(mask.astype(np.float32), sigma_mm, (PIXEL_MM, PIXEL_MM))
+def _densities(
+    z: float, anatomy: Anatomy, case: Case, infarct: atlas.Shape | None, ragged: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """One upright level as a scanner without noise would see it, and its true labels."""
+    materials = draw_level(z, anatomy)
+    hu, labels = _DENSITIES.astype(np.float32).take(materials), _LABELS.astype(np.uint8).take(materials)
+    if infarct:
+        reach = _soften(ellipses(z, infarct, both_sides=False), 4)
+        dead = np.clip((reach + ragged * reach * (1 - reach) - 0.5) * 4 + 0.5, 0, 1)
+        for name, dead_hu in (("grey", case.grey_hu), ("white", case.white_hu)):
+            tissue = materials == CODE[name]
+            hu += tissue * dead * np.float32(dead_hu - MATERIALS[name][1])
+            labels[tissue & (dead > 0.5)] = Label.INFARCT
+    hu += CUPPING_HU * _soften(labels == Label.SKULL, 5)
+    # Soft tissue is blurred further than bone, as the thickness of a slice blurs folds that cross it obliquely.
+    soft = hu.clip(0, 60)
+    return hu - soft + _soften(soft, 0.8), labels
+
+
+def _soften(image: np.ndarray, sigma_mm: float) -> np.ndarray:
+    return blur(image.astype(np.float32), sigma_mm, (PIXEL_MM, PIXEL_MM))
 
 
 def _ripples(random: np.random.Generator, knots: int) -> np.ndarray:

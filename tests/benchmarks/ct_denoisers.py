@@ -1,0 +1,50 @@
+"""Print the table of denoisers in docs/ct-method.md: `python -m tests.benchmarks.ct_denoisers`."""
+
+import numpy as np
+
+from medclust_gui.ct.brain_mask import find_brain
+from medclust_gui.ct.denoise import denoise
+from medclust_gui.ct.labels import Label
+from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.settings import CtSettings
+from medclust_gui.jobs.settings import declared
+from tests.ct.heads import analyse, depth_mm, dice, label_map
+from tests.ct.public_slices import public_slices
+from tests.real_data import FOLDER
+
+NOISE_HU = 5.0
+
+
+def on_phantom(head, clean, settings):
+    brain = find_brain(head.volume)
+    inner = depth_mm(brain, head.volume) > 2
+    error = np.sqrt(np.mean((denoise(head.volume, brain, settings) - clean)[inner] ** 2))
+    labels = label_map(analyse(head.volume, settings))
+    tissues = (Label.CSF, Label.WHITE_MATTER, Label.GREY_MATTER, Label.INFARCT)
+    return [f"{error:.1f}", *(f"{dice(labels == label, head.truth == label):.2f}" for label in tissues)]
+
+
+def on_slices(slices, settings):
+    if not slices:
+        return ["n/a"] * 3
+    found = [(case, label_map(analyse(case.volume, settings)) == Label.INFARCT) for case in slices]
+    scores = [[dice(mask, case.infarct) for case, mask in found if case.source == name] for name in ("aisd", "cpaisd")]
+    alarms = [mask.any() for case, mask in found if not case.infarct.any()]
+    return [*(f"{np.mean(each):.2f}" for each in scores), f"{sum(alarms)} of {len(alarms)}"]
+
+
+def main():
+    head, clean = make_phantom(noise_hu=NOISE_HU), make_phantom(noise_hu=0).volume.voxels
+    slices = list(public_slices(FOLDER / "ct-slices")) if FOLDER.is_dir() else []
+    print("| Denoiser | Error, HU | CSF | White | Grey | Infarct | AISD | CPAISD | False alarms |")
+    print("|---" + "|--:" * 8 + "|")
+    choices = next(entry.spec.choices for entry in declared(CtSettings) if entry.name == "denoiser")
+    for denoiser, title in choices.items():
+        settings = CtSettings(denoiser=denoiser)
+        print(
+            "|", " | ".join([title, *on_phantom(head, clean, settings), *on_slices(slices, settings)]), "|", flush=True
+        )
+
+
+if __name__ == "__main__":
+    main()
