@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from medclust_gui.figures.chart import Axis, Chart, HeatMap
+from medclust_gui.figures.chart import Axis, Chart, HeatMap, Intervals
 from medclust_gui.figures.layers import LayerPainter, layer_colours
 from medclust_gui.figures.legend import Legend
 from medclust_gui.figures.palette import Style
 from medclust_gui.figures.projection import Projection
 from medclust_gui.figures.scales import Span, Tick, colour_limits, full_spans, picture_of, ticks
-from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, as_image, colour_table, pen
+from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, as_image, colour_table, pen, tint
 
 # The part of the full x and y spans that is in view, each from 0 to 1.
 Zoom = tuple[Span, Span]
@@ -136,6 +136,10 @@ class ChartDrawing:
             y = float(self.projection.down(place))
             if not named:
                 self._hairline(painter, QLineF(area.left(), y, area.right(), y), self.style.grid)
+            elif place % 2 == 0 and any(isinstance(layer, Intervals) for layer in self.chart.layers):
+                half = abs(float(self.projection.down(place + 0.5)) - y)  # stripes lead the eye from name to interval
+                stripe = QRectF(area.left(), y - half, area.width(), 2 * half)
+                painter.fillRect(stripe.intersected(area), tint(self.style.muted, 0.08))
             spare = 0 if named else 20
             box = QRectF(left - spare, y - line / 2, self.y_names + spare, line)
             self.small.write(painter, box, text, self.style.ink if named else self.style.muted, RIGHT)

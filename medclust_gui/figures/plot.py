@@ -12,7 +12,7 @@ from PySide6.QtGui import QAction, QColor, QHelpEvent, QKeyEvent, QMouseEvent, Q
 from PySide6.QtWidgets import QGraphicsView, QToolTip, QWidget
 
 from medclust_gui.figures.cards import outline_card
-from medclust_gui.figures.chart import Chart, Numbers, Scatter
+from medclust_gui.figures.chart import Band, Chart, Line, Mark, Numbers, Rule, Scatter
 from medclust_gui.figures.chart_file import save_chart
 from medclust_gui.figures.drawing import ChartDrawing, Zoom
 from medclust_gui.figures.layers import LayerPainter
@@ -20,10 +20,11 @@ from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.picking import Points
 from medclust_gui.figures.projection import Projection
 from medclust_gui.figures.save_menu import add_save_actions
-from medclust_gui.figures.strokes import draw_symbols, pen, tint, write_message
+from medclust_gui.figures.strokes import draw_focus, draw_symbols, pen, tint, write_message
 
 CLICK_SLACK = 4  # pixels that the mouse may move during a click
 ZOOM_STEP = 1.4
+COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
 ZOOMS = {Qt.Key.Key_Plus: 1 / ZOOM_STEP, Qt.Key.Key_Equal: 1 / ZOOM_STEP, Qt.Key.Key_Minus: ZOOM_STEP}
 
@@ -142,7 +143,10 @@ class ChartWidget(pg.GraphicsView):
             painter.setPen(pen(SCREEN.accent, 1.3, dashed=True))
             painter.setBrush(tint(SCREEN.accent, 0.12))
             painter.drawPolygon(QPolygonF(self._stroke))
-        if self._current is None or not self.hasFocus():
+        if not self.hasFocus():
+            return
+        draw_focus(painter, self.rect())
+        if self._current is None:
             return
         if (card := self._points.cards(self.projection).get(self._current)) is not None:
             outline_card(painter, card.adjusted(-3, -3, 3, 3), pen(SCREEN.ink, dashed=True))
@@ -205,26 +209,48 @@ class ChartWidget(pg.GraphicsView):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.chart is not None and (self.lasso or event.modifiers() & Qt.KeyboardModifier.ControlModifier):
             factor = ZOOM_STEP ** (-event.angleDelta().y() / 120)
-            self.view_box.scaleBy((factor, factor), self.view_box.mapSceneToView(event.position()))
+            self._scale(factor, self.view_box.mapSceneToView(event.position()))
         else:
             event.ignore()  # the panel around the chart scrolls
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key(event.key())
-        if key in STEPS and len(shown := self._points.in_view(self.projection)):
-            here = np.flatnonzero(shown == self._current)
-            self._current = int(shown[(here[0] + STEPS[key]) % len(shown) if here.size else 0])
-            self.viewport().update()
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._current is not None:
-            self._click(self._current)
-        elif key in ZOOMS:
-            self.view_box.scaleBy((ZOOMS[key], ZOOMS[key]))
-        elif key == Qt.Key.Key_Home:
-            self.show_all()
-        elif key == Qt.Key.Key_Escape and self.lasso and self.selection.size:
-            self._click(None)
-        else:
+        if (response := self._response_to(event)) is None:
             event.ignore()
+        else:
+            response()
+
+    def event(self, event: QEvent) -> bool:
+        # While the chart has the keyboard, its keys come before the window's shortcuts.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._response_to(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _response_to(self, event: QKeyEvent) -> Callable[[], None] | None:
+        key = Qt.Key(event.key())
+        if self.chart is None or event.modifiers() & COMMAND_KEYS:
+            return None
+        if key in STEPS and len(self._points.x):
+            return partial(self._step, STEPS[key])
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._current is not None:
+            return partial(self._click, self._current)
+        if key == Qt.Key.Key_Escape and self.lasso and self.selection.size:
+            return partial(self._click, None)
+        if key in ZOOMS:
+            return partial(self._scale, ZOOMS[key])
+        return self.show_all if key == Qt.Key.Key_Home else None
+
+    def _step(self, step: int) -> None:
+        if len(shown := self._points.in_view(self.projection)):
+            here = np.flatnonzero(shown == self._current)
+            self._current = int(shown[(here[0] + step) % len(shown) if here.size else 0])
+            self.viewport().update()
+
+    def _scale(self, factor: float, centre: QPointF | None = None) -> None:
+        """Curves are only stretched sideways, so that none of them leaves the view."""
+        chart = self.projection.chart
+        curves = not chart.equal_aspect and all(isinstance(layer, Line | Band | Rule | Mark) for layer in chart.layers)
+        self.view_box.scaleBy((factor, 1 if curves else factor), centre)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):

@@ -132,3 +132,10 @@ def write_message(painter: QPainter, box: QRect, message: str) -> None:
     """What an empty chart says in place of its data."""
     painter.setPen(QColor(SCREEN.muted))
     painter.drawText(box.adjusted(16, 8, -16, -8), int(CENTRE) | int(Qt.TextFlag.TextWordWrap), message)
+
+
+def draw_focus(painter: QPainter, box: QRect) -> None:
+    """Shows which chart has the keyboard."""
+    painter.setPen(tint(SCREEN.accent, 0.5))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5))

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -14,7 +14,7 @@ from medclust_gui.figures.chart_file import save_chart
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.perspective import Angle, render_3d
 from medclust_gui.figures.save_menu import add_save_actions, in_background
-from medclust_gui.figures.strokes import write_message
+from medclust_gui.figures.strokes import draw_focus, write_message
 
 DEGREES_PER_PIXEL = 0.5
 TURNS = {Qt.Key.Key_Left: (-10, 0), Qt.Key.Key_Right: (10, 0), Qt.Key.Key_Up: (0, -10), Qt.Key.Key_Down: (0, 10)}
@@ -72,6 +72,8 @@ class SurfaceWidget(QWidget):
                 write_message(painter, self.rect(), self.message if self.chart is None else "Drawing…")
             else:
                 painter.drawImage(self.rect(), self._picture)
+            if self.hasFocus():
+                draw_focus(painter, self.rect())
 
     def _request(self) -> None:
         """One picture is made at a time. The paint after it asks for the latest view."""
@@ -94,6 +96,12 @@ class SurfaceWidget(QWidget):
         if event.buttons() & Qt.MouseButton.LeftButton:
             moved, self._grip = (event.position() - self._grip) * DEGREES_PER_PIXEL, event.position()
             self._turn(moved.x(), moved.y())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in TURNS:
+            event.accept()  # the arrow keys turn the plot, whatever they do elsewhere in the window
+            return True
+        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if turn := TURNS.get(Qt.Key(event.key())):

@@ -22,7 +22,7 @@ URGENT = "#b3261e"
 GAP, CELL_PADDING, SWATCH = 10, 6, 15
 MOST_LINES = 12  # in a strip
 NARROWEST_WRAPPED_COLUMN = 110
-_NUMBER = re.compile(r"[<>≤≥~±+−-]? ?\.?\d[^a-zA-Z]*(e[+-]?\d+| ?[a-zA-Zµ]{1,3})?|n/a|[–—-]?")
+_NUMBER = re.compile(r"[<>≤≥~±+−-]? ?\.?\d([^a-zA-Z]|to )*(e[+-]?\d+| ?[a-zA-Zµ]{1,3})?|n/a|[–—-]?")
 
 Paint = Callable[[QPainter], None]
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from matplotlib.path import Path as Loop
 from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QHelpEvent, QTextDocument
+from PySide6.QtGui import QHelpEvent, QShortcut, QTextDocument
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QToolTip
 
 from medclust_gui.figures.chart import Axis, Chart, Line, Rule, scatters_by_group
@@ -138,3 +138,17 @@ def test_a_card_is_clicked_anywhere_and_shows_when_selected(qtbot, show):
     before = widget.grab().toImage()
     widget.select([9])
     assert widget.grab().toImage() != before
+
+
+def test_a_focused_chart_takes_its_own_keys_and_leaves_the_others(qtbot, show):
+    widget, fired = show(CURVE), []
+    for key in ("+", "Ctrl+Return", "A"):
+        QShortcut(key, widget, lambda key=key: fired.append(key))
+    with qtbot.waitActive(widget):
+        widget.activateWindow()
+    before = widget.projection
+    for key in ("Right", "+", "Ctrl+Return", "A"):
+        qtbot.keySequence(widget, key)
+    assert fired == ["Ctrl+Return", "A"]
+    assert np.ptp(widget.projection.x_span) < np.ptp(before.x_span)
+    assert widget.projection.y_span == before.y_span
