@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from medclust_gui.cluster.blas import one_blas_thread
+from medclust_gui.cluster.pca import principal_components
 from medclust_gui.eeg.segments import Segments
 from medclust_gui.jobs.parallel import thread_map
 
@@ -11,7 +13,9 @@ CONTEXT, PAPER = "context", "paper"
 SCALINGS = {CONTEXT: "Logarithms with context", PAPER: "0 to 1, as in the paper"}
 CONTEXT_S = 1.0
 LOG_FLOOR = 0.1  # of a feature's median: all that is much quieter than usual is alike
-OWN_WEIGHT = 0.6  # of a segment's own features against its context, which is averaged and so less noisy
+OWN_WEIGHT = 0.8  # of a segment's own features against its context, which is averaged and so less noisy
+NOISE_VARIANCE = 0.05  # directions with less than this are not worth stretching
+BLOCK = 2**14  # segments
 PROMINENT, MOST_PROMINENT = 1.5, 4.5  # prominence from which a segment counts for more, and up to which
 EMPHASIS = 6  # the power by which it does
 MAX_ADDED_WEIGHT = 0.5  # of the number of segments, so that the background keeps clusters of its own
@@ -81,6 +85,7 @@ def with_context(segments: Segments) -> Scaled:
         return excess
 
     excess = sum(thread_map(fill, np.array_split(np.arange(width), 2)))
+    _even_out(space[:, width:])
     return Scaled(space, np.sqrt(excess / width).astype(np.float32))
 
 
@@ -88,6 +93,19 @@ def emphasis(prominence: np.ndarray) -> np.ndarray:
     """How many times each segment counts. Unweighted, 20 s of focal seizure is too little of an hour for a cluster."""
     added = (np.clip(prominence, PROMINENT, MOST_PROMINENT).astype(float) / PROMINENT) ** EMPHASIS - 1
     return 1 + np.round(added * min(1, MAX_ADDED_WEIGHT * len(added) / (added.sum() or 1)))
+
+
+@one_blas_thread()
+def _even_out(columns: np.ndarray) -> None:
+    """Half way to uncorrelated, in place. Most features grow with amplitude, which would otherwise drown rhythm."""
+    found = principal_components(columns)
+    if found.rank:
+        variances = found.variances[: found.rank]
+        gains = (variances + NOISE_VARIANCE) ** -0.25
+        gains *= np.sqrt(variances.sum() / (variances * gains**2).sum())
+        mixing = (found.axes.T * gains @ found.axes).astype(columns.dtype)
+        for first in range(0, len(columns), BLOCK):
+            columns[first : first + BLOCK] = columns[first : first + BLOCK] @ mixing
 
 
 def _spread(values: np.ndarray) -> float:

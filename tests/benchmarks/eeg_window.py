@@ -36,7 +36,7 @@ def main(path):
     window.show()
     application.processEvents()
     began = time.perf_counter()
-    window.opener.open_path(path)
+    window.opener.open(path)
     wait_for(lambda: window.case is not None)
     window.case.workspace.repaint()
     print(time.perf_counter() - began, paging(window.case.workspace))

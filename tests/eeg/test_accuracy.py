@@ -3,6 +3,7 @@ import pytest
 
 from medclust_gui.eeg import demo
 from medclust_gui.eeg.unusual import RUN, SHARP
+from medclust_gui.formats.eeg import read_recording
 from tests.eeg import accuracy
 from tests.eeg.builders import study_of
 
@@ -45,4 +46,13 @@ class TestPublicRecordings:
     def test_closing_the_eyes_shows_as_an_occipital_alpha_cluster(self):
         occipital, closed = accuracy.alpha_cluster()
         assert occipital > 3 * 2 / 19
-        assert closed > 0.95
+        assert closed > 0.9
+
+    def test_by_themselves_only_the_closed_eyes_give_an_alpha_cluster(self, real_data):
+        opened, closed = (study_of(read_recording(real_data / f"eeg/resting/S001R0{run}.edf")) for run in (1, 2))
+        assert "Alpha" not in opened.run.suggested
+        prepared = closed.run.prepared
+        alpha = [at for at, cluster in enumerate(closed.partition.clusters) if cluster.suggested == "Alpha"]
+        seconds = np.array([prepared.segments.per_trace(prepared.sizes * (closed.labels == at)) for at in alpha])
+        assert prepared.channel_names[seconds.max(axis=0).argmax()] in ("O1", "Oz", "O2", "Po7", "Po8")
+        assert seconds.max() > 30

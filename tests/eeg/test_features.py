@@ -77,8 +77,10 @@ def test_time_is_no_coordinate_and_context_ends_at_one_second():
     order = np.concatenate([order, order + 30])
     before, after = (with_context(segments_of(each, 2)) for each in (features, features[order]))
     inner = ~np.isin(np.arange(60) % 10, [0, 9])
-    for column in range(48):  # the same, but for the scale of the column
-        assert np.corrcoef(before.space[order][inner, column], after.space[inner, column])[0, 1] > 1 - 1e-5
+    known = np.column_stack([before.space[order][inner, 24:], np.ones(inner.sum())])
+    residuals = np.linalg.lstsq(known, after.space[inner, 24:])[1]
+    assert residuals.max() < 1e-6  # the same context, but for the linear scaling of the whole
+    np.testing.assert_allclose(after.space[:, :24], before.space[order, :24], atol=1e-5)
 
 
 def test_the_papers_scaling_is_min_max_with_constants_at_zero():

@@ -27,7 +27,7 @@ def study():
 
 @pytest.mark.parametrize("anonymous", [False, True])
 def test_the_report_states_events_and_sides(study, tmp_path, anonymous):
-    write_report(study, tmp_path / "report.pdf", ExportSettings(report=True, anonymous=anonymous))
+    write_report(study, tmp_path, ExportSettings(report=True, anonymous=anonymous))
     pages = pypdfium2.PdfDocument(tmp_path / "report.pdf")
     text = " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
     assert "Steady attenuation on the right: F8, T4." in text
