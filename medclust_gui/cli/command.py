@@ -3,16 +3,17 @@
 import argparse
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 from medclust_gui.cli.case import Extras, Outcome, Request, Task, run_case
 from medclust_gui.cli.flags import add_flags, given
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.jobs.settings import Settings
 from medclust_gui.wavelets.settings import DenoiseSettings
 from medclust_gui.workflows.batch.folders import plan_places
-from medclust_gui.workflows.batch.worklist import projects_in, write_spreadsheet
+from medclust_gui.workflows.batch.worklist import is_result, projects_for, write_spreadsheet
 from medclust_gui.workflows.kind import Command, Kind
 from medclust_gui.workflows.kinds import COMMANDS, KINDS, command_named
 
@@ -56,7 +57,7 @@ def _parser(name: str, command: Command) -> argparse.ArgumentParser:
 def _request(name: str, command: Command, asked: argparse.Namespace) -> Request:
     kind = command.kind
     settings = given(asked, kind.settings_type)
-    kind.settle(kind.settings_type(), kind.settings_type(**settings))  # a bad value is refused once, not for each case
+    kind.settings_type(**settings)  # a bad value is refused once, not for each case
     if asked.workers is not None and asked.workers < 1:
         raise UserError("--workers must be 1 or more.")
     options, extra, export, extras = (
@@ -67,22 +68,35 @@ def _request(name: str, command: Command, asked: argparse.Namespace) -> Request:
 
 def _plan(request: Request, kind: Kind, asked: argparse.Namespace) -> list[Task]:
     demos = {"demo": ""} | {f"demo-{name}": name for name in KINDS[kind.name].demos}
-    cases: dict[Path, tuple[Path, str | None]] = {}
-    for word in asked.inputs:
-        path = Path(word)
-        found = (
-            [path] if word in demos or not path.is_dir() else projects_in(path) or kind.cases_in(path, request.options)
-        )
-        for case in found:
-            cases.setdefault(case.resolve(), (case.absolute() if asked.scheduler else case, demos.get(word)))
-    try:
-        asked.output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(asked.output, f"cannot hold the results: {error.strerror}.") from error
-    resume = len(cases) > 1 and not asked.again
+    # A cluster's workers have a working folder of their own.
     output = asked.output.absolute() if asked.scheduler else asked.output
-    places = plan_places([path for path, _ in cases.values()], repr(request), output, resume)
-    return [Task(request, path, demo, place) for (path, demo), place in zip(cases.values(), places, strict=True)]
+    cases: dict[tuple[Path, Settings], tuple[Path, Settings, str | None]] = {}
+    for word in asked.inputs:
+        path = Path(word).absolute() if asked.scheduler else Path(word)
+        for case, options in [(path, request.options)] if word in demos else _cases_in(path, kind, request.options):
+            cases.setdefault((case.resolve(), options), (case, options, demos.get(word)))
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(output, f"cannot hold the results: {error.strerror}.") from error
+    resume = len(cases) > 1 and not asked.again
+    places = plan_places([(path, repr(options)) for path, options, _ in cases.values()], repr(request), output, resume)
+    return [
+        Task(replace(request, options=options), path, demo, place)
+        for (path, options, demo), place in zip(cases.values(), places, strict=True)
+    ]
+
+
+def _cases_in(path: Path, kind: Kind, options: Settings) -> list[tuple[Path, Settings]]:
+    if not path.is_dir():
+        return [(path, options)]
+    if projects := projects_for(path):
+        return [(project, options) for project in projects]
+    try:
+        found = kind.cases_in(path, options)
+    except (UserError, OSError):
+        found = []  # reading it as one case says what is wrong, and the other inputs go on
+    return [case for case in found if not is_result(case[0], path)] or [(path, options)]
 
 
 def _run_batch(tasks: list[Task], asked: argparse.Namespace) -> bool:

@@ -28,7 +28,7 @@ class _Memory:
     """Shared by all moments of one case."""
 
     stages: StageCache = field(default_factory=StageCache)
-    partitions: StageCache = field(default_factory=StageCache)  # apart, so that a view never waits for a stage
+    views: StageCache = field(default_factory=StageCache)
     carried: WeakKeyDictionary = field(default_factory=WeakKeyDictionary)
 
 
@@ -45,6 +45,11 @@ class Study(Generic[Source, S, P, E]):
         return self._memory.stages
 
     @property
+    def views(self) -> StageCache:
+        """For quick results only, so that the window can ask while `cache` is busy with a long stage."""
+        return self._memory.views
+
+    @property
     def run(self) -> Run[S, P]:
         if self.state.run is None:
             raise UserError("This case has not been clustered yet.")
@@ -53,7 +58,7 @@ class Study(Generic[Source, S, P, E]):
     @cached_property
     def partition(self) -> Partition:
         run, groups = self.run, self.state.groups
-        return self._memory.partitions.get("partition", (run, groups), lambda: resolve(run, groups, self._members))
+        return self.views.get("partition", (run, groups), lambda: resolve(run, groups, self._members))
 
     @cached_property
     def labels(self) -> np.ndarray:
@@ -96,7 +101,7 @@ class Study(Generic[Source, S, P, E]):
     def with_settings(self, **changes: Any) -> Self:
         """The same study wanting other settings. `analysed` then brings the run up to date."""
         before = self.state.settings
-        wanted = self.kind.settle(before, replace(before, **changes))
+        wanted = self.kind.settle(before, replace(before, **changes), list(changes))
         return self if wanted == before else self._changed(settings=wanted, request=new_request())
 
     def analysed(self, progress: Progress = SILENT) -> Self:

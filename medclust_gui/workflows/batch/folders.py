@@ -23,15 +23,15 @@ class Place:
     done: bool  # the folder already holds the answer to this very request
 
 
-def plan_places(inputs: Sequence[Path], request: str, output: Path, resume: bool) -> list[Place]:
-    """`request` stands for the command and its settings. Inputs that share a name are told apart by their paths."""
-    names = [case_name(path) for path in inputs]
+def plan_places(inputs: Sequence[tuple[Path, str]], request: str, output: Path, resume: bool) -> list[Place]:
+    """An input is a path and how it is read; `request` stands for the command and its settings."""
+    names = [case_name(path) for path, _ in inputs]
     uses = Counter(name.casefold() for name in names)
     places: list[Place] = []
     taken: set[str] = set()
-    for path, name in zip(inputs, names, strict=True):
-        input_key = _key(str(path.resolve()))
-        request_key = _key(__version__, request, str(_listing(path)))
+    for (path, options), name in zip(inputs, names, strict=True):
+        input_key = _key(str(path.resolve()), options)
+        request_key = _key(__version__, request, _listing(path))
         suffixed = f"{name}-{input_key[:6]}"
         for attempt in count(0 if uses[name.casefold()] == 1 else 1):
             folder = output / (name, suffixed, f"{suffixed}-{attempt}")[min(attempt, 2)]

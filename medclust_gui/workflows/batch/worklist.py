@@ -8,9 +8,11 @@ from medclust_gui.formats.table_export import Sheet, write_csv
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.files import staged
 from medclust_gui.review.project import Headline, peek_project
+from medclust_gui.workflows.export import SUMMARY
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 
 SPREADSHEET = "medclust-batch.csv"
+_NOTES = (".csv", ".xlsx", ".txt", ".pdf", ".ini", ".db")  # what gathers beside results
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,21 @@ class Entry:
 
 def projects_in(folder: Path) -> list[Path]:
     return sorted(folder.glob(f"[!.]*/*{PROJECT_SUFFIX}"))
+
+
+def projects_for(folder: Path) -> list[Path]:
+    """The projects of one case's results or of a batch's. None for a folder of data, even with results inside it."""
+    if (folder / SUMMARY).is_file():
+        return sorted(folder.glob(f"*{PROJECT_SUFFIX}"))
+    projects = projects_in(folder)
+    others = (each for each in folder.glob("[!.]*") if not (each / SUMMARY).is_file())
+    return projects if projects and all(each.suffix.lower() in _NOTES for each in others) else []
+
+
+def is_result(path: Path, within: Path) -> bool:
+    """Whether this is something that MedClust wrote, which a rerun on `within` must not take for a new case."""
+    below = [each for each in (path, *path.parents) if each.is_relative_to(within) and each != within]
+    return path.name == SPREADSHEET or any((each / SUMMARY).is_file() for each in below)
 
 
 def read_entry(project: Path) -> Entry:

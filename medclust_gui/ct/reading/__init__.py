@@ -1,0 +1,1 @@
+"""What the reader decides about a scan, and the label map that follows from it."""

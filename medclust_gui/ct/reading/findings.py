@@ -1,0 +1,82 @@
+"""The list of findings: those that the reader touched, and the run's proposals that they leave standing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from medclust_gui.ct.analysis import UNKNOWN_SIDE, HeadAnalysis
+from medclust_gui.ct.reading.edits import Finding, Verdict
+from medclust_gui.ct.reading.extent import LOWER, UPPER, Extent
+
+# A proposal that lies this much within a finding which the reader has already seen is that same finding.
+SAME_FINDING = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Listed:
+    number: int
+    finding: Finding
+    extent: Extent
+
+    @property
+    def side(self) -> str:
+        return self.finding.lesion.side if self.extent.side == UNKNOWN_SIDE else self.extent.side
+
+    @property
+    def volume_ml(self) -> float:
+        return self.extent.millilitres()
+
+    @property
+    def range_ml(self) -> tuple[float, float]:
+        return self.extent.millilitres(LOWER), self.extent.millilitres(UPPER)
+
+    @property
+    def age(self) -> str:
+        """The reader's word, or else what the density suggests."""
+        density = self.extent.density
+        return "" if self.finding.blood else self.finding.age or (density.age if density else "")
+
+
+def proposals(analysis: HeadAnalysis) -> tuple[Finding, ...]:
+    return tuple(
+        Finding(f"{'blood' if blood else 'infarct'} {lesion.corner} {lesion.grades.shape}", lesion, blood)
+        for blood, lesions in ((True, analysis.blood), (False, analysis.infarcts))
+        for lesion in lesions
+    )
+
+
+def list_findings(
+    proposed: Sequence[Finding], touched: Sequence[Finding], extent_of: Callable[[Finding], Extent]
+) -> tuple[Listed, ...]:
+    """Blood first, then infarcts by strength, then the reader's own, then the weak candidates."""
+    keys = {finding.key for finding in touched}
+
+    def already_seen(proposal: Finding) -> bool:
+        return proposal.key in keys or any(
+            extent_of(proposal).share_within(extent_of(finding)) >= SAME_FINDING
+            for finding in touched
+            if finding.blood == proposal.blood and (finding.counts or not (finding.by_reader or finding.weak))
+        )
+
+    findings = [*touched, *(proposal for proposal in proposed if not already_seen(proposal))]
+    findings.sort(
+        key=lambda each: (each.weak, not each.blood, each.by_reader, 0 if each.by_reader else -each.lesion.strength)
+    )
+    extents = {finding: extent_of(finding) for finding in findings}
+    claimed: list[Extent] = []
+    for finding in sorted((each for each in findings if each.counts), key=_claim_order):
+        extents[finding] = extents[finding].without(claimed)
+        claimed.append(extents[finding])
+    return tuple(Listed(number, finding, extents[finding]) for number, finding in enumerate(findings, 1))
+
+
+def with_finding(touched: Sequence[Finding], finding: Finding, **changes: object) -> tuple[Finding, ...]:
+    """The touched findings, with this one changed or added."""
+    changed = replace(finding, **changes)  # type: ignore[arg-type]
+    if any(each.key == finding.key for each in touched):
+        return tuple(changed if each.key == finding.key else each for each in touched)
+    return (*touched, changed)
+
+
+def _claim_order(finding: Finding) -> tuple[bool, bool]:
+    """Where findings overlap, blood keeps its voxels unless the reader has accepted only the infarct."""
+    return finding.verdict != Verdict.ACCEPTED, not finding.blood

@@ -1,0 +1,39 @@
+"""Turns the path of the mouse into the pixels of a stroke."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.corrections import Stroke
+from medclust_gui.ct.midline import Point
+from medclust_gui.ct.planes import PixelMm, box_around
+
+_FRACTION_BITS = 4  # OpenCV draws between pixel centres in fixed point
+
+
+def brushed(shape: tuple[int, ...], pixel_mm: PixelMm, path: Sequence[Point], radius_mm: float) -> np.ndarray:
+    """Every pixel within the radius of the path, round in millimetres whatever the pixels' shape."""
+    line = np.zeros(shape, np.uint8)
+    cv2.polylines(line, [_fixed_point([path[0], *path])], False, 1, shift=_FRACTION_BITS)
+    down, across = (np.arange(-int(radius_mm / mm), int(radius_mm / mm) + 1) * mm for mm in pixel_mm)
+    tip = (np.add.outer(down**2, across**2) <= radius_mm**2).view(np.uint8)
+    return cv2.dilate(line, tip).view(bool)
+
+
+def enclosed(shape: tuple[int, ...], path: Sequence[Point]) -> np.ndarray:
+    inside = np.zeros(shape, np.uint8)
+    cv2.fillPoly(inside, [_fixed_point(path)], 1, shift=_FRACTION_BITS)
+    return inside.view(bool)
+
+
+def stroke_of(index: int, pixels: np.ndarray, inside: bool) -> Stroke | None:
+    """Keeps only the box around the pixels. None if there are none."""
+    if not pixels.any():
+        return None
+    box = box_around(pixels.view(np.uint8))
+    return Stroke(index, (int(box[0].start), int(box[1].start)), pixels[box].copy(), inside)
+
+
+def _fixed_point(path: Sequence[Point]) -> np.ndarray:
+    return np.rint(np.array(path)[:, ::-1] * 2**_FRACTION_BITS).astype(np.int32)

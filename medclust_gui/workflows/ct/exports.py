@@ -1,0 +1,124 @@
+"""A scan's summary, tables, label maps and DICOM segmentation."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from medclust_gui.ct.reading.edits import Gauge, Verdict
+from medclust_gui.ct.reading.extent import UPPER
+from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.formats.colour_tables import write_colour_tables
+from medclust_gui.formats.label_maps import write_label_maps
+from medclust_gui.formats.table_export import Sheet, write_csv
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.workflows.ct.results import counted, findings_of, label_entries, label_map_of, sizes_by_name
+from medclust_gui.workflows.ct.source import CtExport, CtStudy
+from medclust_gui.workflows.ct.wording import HAEMORRHAGE
+
+FINDING_COLUMNS = (
+    "number", "type", "status", "side", "volume_ml", "lower_ml", "upper_ml", "strength",
+    "mean_hu", "mirror_hu", "age", "age_set_by", "territory", "first_slice", "last_slice",
+)  # fmt: skip
+
+
+def summary(study: CtStudy) -> dict[str, Any]:
+    analysis, edits, volume = study.run.prepared, study.state.edits, study.source.volume
+    sizes = {name: round(size, 3) for name, size in sizes_by_name(study).items()}
+    shifts = [each.length_mm(volume.geometry) for each in edits.measurements if each.gauge == Gauge.SHIFT]
+    weak = [each for each in findings_of(study) if each.finding.weak and each.finding.verdict == Verdict.OPEN]
+    return {
+        "hyperdense": list(map(_record, counted(study, blood=True))),
+        "haemorrhage": HAEMORRHAGE,
+        "findings": list(map(_record, counted(study, blood=False))),
+        "weaker_candidates": list(map(_record, weak)),
+        "assessable": analysis.assessable,
+        "not_assessable_because": analysis.not_assessable_because or None,
+        "marks": analysis.marks,
+        **({"volumes_ml": sizes} if volume.calibrated else {"volumes_ml": {}, "pixels": sizes}),
+        "labels": label_map_of(study).label_names,
+        "clusters": [{"name": each.name, "confirmed": each.confirmed} for each in study.partition.clusters],
+        "aspects": [asdict(each) | {"score": each.score} for each in edits.aspects],
+        "midline_shift_mm": round(shifts[0], 1) if shifts and volume.calibrated else None,
+        "series": study.source.scan.series or None,
+    }
+
+
+def _record(listed: Listed) -> dict[str, Any]:
+    finding, density, slices = listed.finding, listed.extent.density, listed.extent.slices
+    values = (
+        listed.number,
+        "blood" if finding.blood else "infarct",
+        ("weak" if finding.weak else "suggested") if finding.verdict == Verdict.OPEN else finding.verdict.value,
+        listed.side,
+        *(round(size, 3) for size in (listed.volume_ml, *listed.range_ml)),
+        None if finding.by_reader else round(finding.lesion.strength, 2),
+        round(density.mean_hu, 1) if density else None,
+        round(density.mirror_hu, 1) if density and density.mirror_hu is not None else None,
+        listed.age or None,
+        ("reader" if finding.age else "density") if listed.age else None,
+        finding.territory or None,
+        *((slices[[0, -1]] + 1).tolist() if len(slices) else (None, None)),
+    )
+    return dict(zip(FINDING_COLUMNS, values, strict=True))
+
+
+def sheets(study: CtStudy) -> list[Sheet]:
+    sizes, status = sizes_by_name(study), "signed" if study.state.signature else "draft"
+    unit = "volume_ml" if study.source.volume.calibrated else "pixels"
+    volumes = [(value, name, round(sizes[name], 3), status) for value, name, _ in label_entries(study)]
+    findings = [(*_record(each).values(), status) for each in findings_of(study)]
+    return [
+        Sheet.from_rows("findings", [*FINDING_COLUMNS, "review"], findings),
+        Sheet.from_rows("volumes", ["label", "name", unit, "review"], volumes),
+    ]
+
+
+def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progress) -> list[str]:
+    scan, signature, entries = study.source.scan, study.state.signature, label_entries(study)
+    seen_in_image = [mark for mark in study.run.prepared.marks if mark not in scan.volume.marks]
+    progress(0, "Writing the label maps")
+    maps = {"labels.nii.gz": study.labels, "infarct-upper.nii.gz": _upper_approximation(study)}
+    notes = [*write_label_maps(scan, maps, folder, [*seen_in_image, *([] if signature else ["DRAFT"])])]
+    write_colour_tables(entries, folder)
+    if export.seg:
+        from medclust_gui.formats.dicom.seg import seg_problem, write_seg
+
+        progress(0.5, "Writing the DICOM segmentation")
+        edits = study.state.edits
+        notes += (
+            [f"seg.dcm was not written. {problem}"]
+            if (problem := seg_problem(scan))
+            else write_seg(
+                scan,
+                study.labels,
+                entries,
+                folder / "seg.dcm",
+                reviewer=signature.reviewer if signature else "",
+                edited=bool(edits.findings or edits.paints or edits.corrections.strokes or study.state.groups),
+                marks=seen_in_image,
+                keep_identity=not export.anonymous,
+            )
+        )
+    if export.second_reader:
+        notes += _write_agreement(study, Path(export.second_reader), folder)
+    return notes
+
+
+def _upper_approximation(study: CtStudy) -> np.ndarray:
+    upper = np.zeros(study.source.volume.voxels.shape, np.uint8)
+    for each in counted(study, blood=False):
+        upper[each.extent.box] |= each.extent.levels >= UPPER
+    return upper
+
+
+def _write_agreement(study: CtStudy, path: Path, folder: Path) -> list[str]:
+    from medclust_gui.workflows.ct.second_reader import agreements, load_second_reading
+
+    second = load_second_reading(study, path)
+    found = agreements(study, second)
+    rows = [(each.name, *np.round([each.dice, each.own_ml, each.their_ml, each.difference_ml], 3)) for each in found]
+    header = ["name", "dice", "own_ml", "second_reader_ml", "difference_ml"]
+    write_csv(folder / "second-reader.csv", Sheet.from_rows("second reader", header, rows))
+    return [f"Compared with a second reader in second-reader.csv. {second.note}".strip()]

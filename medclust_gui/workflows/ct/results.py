@@ -1,0 +1,86 @@
+"""A study's findings, label map and colours. Each is remembered until a decision changes it."""
+
+import numpy as np
+
+from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
+from medclust_gui.ct.reading.edits import Finding
+from medclust_gui.ct.reading.extent import Extent, extent_of
+from medclust_gui.ct.reading.findings import Listed, list_findings, proposals
+from medclust_gui.ct.reading.label_map import LabelMap, label_sizes
+from medclust_gui.formats.colour_tables import LabelEntry
+from medclust_gui.review.colours import cluster_colour, rgb
+from medclust_gui.workflows.ct.source import CtStudy
+
+# After Okabe and Ito, so that colour-blind readers can tell them apart.
+LABEL_COLOURS = {
+    Label.BACKGROUND: "#555555",
+    Label.SKULL: "#e8e4d8",
+    Label.CSF: "#1f8fff",
+    Label.WHITE_MATTER: "#f0e442",
+    Label.GREY_MATTER: "#009e73",
+    Label.INFARCT: "#ff6a13",
+    Label.HYPERDENSE: "#e879d0",
+    Label.OTHER: "#8a7a6a",
+}
+_FIRST_FREE_COLOUR = 8  # past the cluster colours that resemble those above
+
+
+def findings_of(study: CtStudy) -> tuple[Listed, ...]:
+    if study.state.run is None:
+        return ()
+    analysis, touched = study.run.prepared, study.state.edits.findings
+
+    def extent(finding: Finding) -> Extent:
+        shape = (analysis, finding.lesion, finding.cut, finding.strokes)
+        return study.views.get(
+            f"extent {finding.key}", shape, lambda: extent_of(finding, study.source.volume, analysis)
+        )
+
+    return study.views.get("findings", (analysis, touched), lambda: list_findings(proposals(analysis), touched, extent))
+
+
+def counted(study: CtStudy, blood: bool) -> list[Listed]:
+    """The findings that are in the label map."""
+    return [
+        each
+        for each in findings_of(study)
+        if each.finding.counts and each.finding.blood == blood and len(each.extent.slices)
+    ]
+
+
+def label_map_of(study: CtStudy) -> LabelMap:
+    partition, paints, findings = study.partition, study.state.edits.paints, findings_of(study)
+    names = [cluster.name for cluster in partition.clusters]
+    return study.views.get(
+        "label map",
+        (partition, paints, findings),
+        lambda: LabelMap(study.run.prepared, partition.labels, names, paints, findings),
+    )
+
+
+def label_colour(label: int) -> str:
+    if label < FIRST_FREE_LABEL:
+        return LABEL_COLOURS[Label(label)]
+    return cluster_colour(_FIRST_FREE_COLOUR + label - FIRST_FREE_LABEL)
+
+
+def part_colours(label_map: LabelMap) -> list[str]:
+    """Clusters that share a name get shades of its colour."""
+    labels = label_map.label_of_part[: len(label_map.part_names)].tolist()
+    colours = []
+    for part, label in enumerate(labels):
+        earlier = labels[FIRST_FREE_LABEL:part].count(label)
+        towards, share = (255, 0)[earlier % 2 == 0], min(0.45 + 0.1 * (earlier - 1), 0.8) if earlier else 0
+        shade = np.array(rgb(label_colour(label))) * (1 - share) + towards * share
+        colours.append("#" + shade.round().astype(np.uint8).tobytes().hex())
+    return colours
+
+
+def label_entries(study: CtStudy) -> list[LabelEntry]:
+    return [(value, name, rgb(label_colour(value))) for value, name in label_map_of(study).label_names.items() if value]
+
+
+def sizes_by_name(study: CtStudy) -> dict[str, float]:
+    """Of the exported labels: millilitres, or pixels for a picture."""
+    sizes = study.views.get("label sizes", study.state, lambda: label_sizes(study.labels, study.run.prepared))
+    return {name: float(sizes[value]) for value, name, _ in label_entries(study)}

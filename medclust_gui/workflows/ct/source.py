@@ -1,0 +1,55 @@
+"""What a head CT study is made of, and how it is read and exported."""
+
+from dataclasses import dataclass
+
+from medclust_gui.ct.analysis import HeadAnalysis
+from medclust_gui.ct.reading.edits import CtEdits
+from medclust_gui.ct.settings import CtSettings
+from medclust_gui.ct.volume import Volume
+from medclust_gui.formats.scan import Scan, Series
+from medclust_gui.jobs.errors import FileError
+from medclust_gui.jobs.settings import Settings, setting
+from medclust_gui.workflows.export_settings import ExportSettings
+from medclust_gui.workflows.study import Study
+
+
+@dataclass(frozen=True)
+class CtOptions(Settings):
+    series: str | None = setting(
+        None,
+        "Series",
+        "A series number or key. Default: the likeliest plain axial head series.",
+        in_form=False,
+        metavar="N",
+    )
+
+
+@dataclass(frozen=True)
+class CtExport(ExportSettings):
+    seg: bool = setting(False, "DICOM SEG", "Write seg.dcm, a DICOM segmentation on the source slices.")
+    second_reader: str = setting(
+        "",
+        "Second reader",
+        "Compare with this project, NIfTI mask or DICOM SEG of the same scan.",
+        in_form=False,
+        metavar="PATH",
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class CtSource:
+    scan: Scan
+    listed: tuple[Series, ...] = ()  # every series found beside it
+
+    @property
+    def volume(self) -> Volume:
+        return self.scan.volume
+
+
+class ChoiceOfSeriesError(FileError):
+    """Reading failed, but the user could pick among the series that were found."""
+
+    listed: tuple[Series, ...]
+
+
+CtStudy = Study[CtSource, CtSettings, HeadAnalysis, CtEdits]
