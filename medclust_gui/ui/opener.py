@@ -115,7 +115,7 @@ class Opener(QObject):
         if not isinstance(error, Stopped):
             kind = kind_name_of(path)
             options = workspace_type(kind).ask_options(
-                self._window, path, options or kind_named(kind).options_type(), error
+                self._window, self._workers, path, options or kind_named(kind).options_type(), error
             )
             if options is not None:
                 self.open(path, options)

@@ -33,7 +33,7 @@ class Session(QObject):
         self.problem = ""  # why the analysis of the present settings failed
         self.selected: tuple[int, ...] = ()  # indices into study.partition.clusters
         self.hidden: frozenset[int] = frozenset()
-        self._workers = workers
+        self.workers = workers
         self._asked = ""
         self._listed = self._cluster_slots()
 
@@ -47,13 +47,13 @@ class Session(QObject):
 
     def submit(self, key: Hashable, job: Job, done: Any = None, failed: Any = None, **how: Any) -> None:
         """As `Workers.submit`; the job ends with this case."""
-        self._workers.submit((id(self), key), job, done, failed, owner=self, **how)
+        self.workers.submit((id(self), key), job, done, failed, owner=self, **how)
 
     def drop(self, key: Hashable) -> None:
-        self._workers.drop((id(self), key))
+        self.workers.drop((id(self), key))
 
     def close(self) -> None:
-        self._workers.drop_owned(self)
+        self.workers.drop_owned(self)
 
     def decide(self, label: str, decision: Callable[[Study], Study], gesture: object = None) -> None:
         """Make one undoable step. A UserError from `decision` is shown, and changes nothing."""

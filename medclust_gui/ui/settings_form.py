@@ -11,6 +11,7 @@ from medclust_gui.jobs.settings import Setting, Settings, declared
 from medclust_gui.ui.controls import column, ignore_wheel, label, plain_tip
 
 AUTOMATIC = "Automatic"
+LONG_CHOICE = 14  # characters; a longer choice would be cut off beside its label in a dock
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,9 @@ class SettingsForm(QWidget):
         field.edited.connect(lambda *_: self.edited.emit(entry.name, field.read()))
         ignore_wheel(field.widget)
         if entry.value_type is bool:
+            form.addRow(field.widget)
+        elif any(len(text) > LONG_CHOICE for text in (entry.spec.choices or {}).values()):
+            form.addRow(label(entry.spec.label))
             form.addRow(field.widget)
         else:
             form.addRow(label(entry.spec.label), field.widget)

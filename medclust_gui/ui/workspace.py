@@ -16,6 +16,7 @@ from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import label
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.settings_form import SettingsForm
+from medclust_gui.ui.workers import Workers
 
 MenuEntries = list[QAction | QMenu | None]
 
@@ -52,7 +53,7 @@ class Workspace(QWidget):
         return self.grab()
 
     @classmethod
-    def ask_options(cls, parent: QWidget, path: Path, options: Any, error: UserError) -> Any:
+    def ask_options(cls, parent: QWidget, workers: Workers, path: Path, options: Any, error: UserError) -> Any:
         """Say why reading failed. Return other options to try again with, or None."""
         settable = any(entry.spec.in_form for entry in declared(type(options)))
         if not settable or not path.exists():
@@ -63,7 +64,7 @@ class Workspace(QWidget):
             try:
                 return replace(options, **form.values())
             except UserError as refusal:
-                return cls.ask_options(parent, path, options, FileError(path, str(refusal)))
+                return cls.ask_options(parent, workers, path, options, FileError(path, str(refusal)))
         return None
 
 

@@ -32,6 +32,10 @@ class Extent:
         """Within `box[1:]`; None off its slices."""
         return self.levels[index - self.corner[0]] >= level if 0 <= index - self.corner[0] < len(self.levels) else None
 
+    def holds(self, voxel: Voxel) -> bool:
+        within = np.subtract(voxel, self.corner)
+        return bool((within >= 0).all() and (within < self.levels.shape).all() and self.levels[*within] >= OUTLINED)
+
     def millilitres(self, level: int = OUTLINED) -> float:
         return float(self.volume.geometry.voxel_ml[self.box[0]] @ self._counts[level])
 

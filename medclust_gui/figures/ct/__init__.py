@@ -1,0 +1,1 @@
+"""Slices with their overlays, and the head CT report."""

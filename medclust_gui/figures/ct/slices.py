@@ -1,0 +1,168 @@
+"""A slice with its overlay and outlines, drawn the same way on screen and in the report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
+
+from medclust_gui.ct.labels import Label
+from medclust_gui.ct.midline import Point
+from medclust_gui.ct.planes import PixelMm
+from medclust_gui.ct.reading.edits import Gauge, Measurement, Verdict
+from medclust_gui.ct.reading.extent import OUTLINED, UPPER
+from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.ct.volume import Volume
+from medclust_gui.review.colours import rgb
+from medclust_gui.workflows.ct.results import label_colour
+
+Window = tuple[float, float]  # width and level
+
+PRESETS: dict[str, Window] = {
+    "Brain": (80, 40),
+    "Stroke": (40, 40),
+    "Narrow stroke": (8, 32),
+    "Subdural": (200, 75),
+    "Bone": (2500, 480),
+}
+PICTURE_WINDOW: Window = (256, 128)
+MEASURE_COLOUR, UNCOUNTED_COLOUR = "#ffe14d", "#c9d1d9"
+SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Lines over a slice, in pixels as (x, y) with a pixel's centre at whole numbers."""
+
+    paths: Sequence[np.ndarray]
+    colour: str
+    width: float = 1.2
+    style: Qt.PenStyle = SOLID
+    closed: bool = True
+    text: str = ""  # written by its topmost point, or by the end of an open line
+
+
+@dataclass(eq=False)
+class Scene:
+    image: QImage
+    pixel_mm: PixelMm
+    traces: list[Trace] = field(default_factory=list)
+    edges: tuple[str, str, str, str] = ("", "", "", "")  # what lies to the left, right, top and bottom
+    corners: tuple[str, str, str, str] = ("", "", "", "")  # text at top left, top right, bottom left, bottom right
+    warning: str = ""
+    scaled: bool = True  # whether `pixel_mm` is true
+
+
+def windowed(plane: np.ndarray, window: Window) -> np.ndarray:
+    return _grey_table(*window).take(plane.view(np.uint16))
+
+
+@lru_cache(4)
+def _grey_table(width: float, level: float) -> np.ndarray:
+    """The linear VOI function of DICOM PS3.3 C.11.2.1.2.1, for every 16-bit value."""
+    values = np.arange(2**16, dtype=np.uint16).view(np.int16).astype(np.float32)
+    return (((values - (level - 0.5)) / max(width - 1, 1e-3) + 0.5).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+
+
+def tints(colours: np.ndarray, opacities: np.ndarray | float) -> np.ndarray:
+    """Rows of red, green and blue as the premultiplied ARGB words that `blended` takes."""
+    alpha = np.broadcast_to(opacities, len(colours))[:, None]
+    red, green, blue, opacity = np.rint(np.c_[colours, np.full(len(colours), 255)] * alpha).astype(np.uint32).T
+    return opacity << 24 | red << 16 | green << 8 | blue
+
+
+def tints_of(colours: Sequence[str], opacities: np.ndarray | float) -> np.ndarray:
+    return tints(np.array([rgb(colour) for colour in colours]), opacities)
+
+
+def blended(grey: np.ndarray, overlays: Sequence[np.ndarray] = ()) -> QImage:
+    grey = np.ascontiguousarray(grey)
+    height, width = grey.shape
+    image = QImage(grey.data, width, height, width, QImage.Format.Format_Grayscale8).convertToFormat(
+        QImage.Format.Format_RGB32
+    )
+    with QPainter(image) as painter:
+        for words in map(np.ascontiguousarray, overlays):
+            painter.drawImage(
+                0, 0, QImage(words.data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied)
+            )
+    return image
+
+
+def borders(parts: np.ndarray) -> np.ndarray:
+    """Each part's pixels that touch a lower-numbered part, so that two neighbours share one thin line."""
+    return parts * (cv2.erode(parts, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) != parts)
+
+
+def contours(mask: np.ndarray, corner: Sequence[int] = (0, 0)) -> list[np.ndarray]:
+    found, _ = cv2.findContours(np.ascontiguousarray(mask).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_TC89_L1)
+    return [path[:, 0] + (corner[1], corner[0]) for path in found]
+
+
+def finding_traces(listed: Listed, index: int, emphasised: bool) -> list[Trace]:
+    """Solid once accepted and dashed until then. With emphasis, the rim of the upper approximation is dotted."""
+    finding, extent = listed.finding, listed.extent
+    colour = label_colour(Label.HYPERDENSE if finding.blood else Label.INFARCT) if finding.counts else UNCOUNTED_COLOUR
+    style = SOLID if finding.verdict == Verdict.ACCEPTED else DASHED
+    looks = [(UPPER, 1.0, DOTTED, "")] * emphasised + [
+        (OUTLINED, 2.0 if emphasised else 1.4, style, str(listed.number))
+    ]
+    return [
+        Trace(contours(mask, extent.corner[1:]), colour, width, line, text=text)
+        for level, width, line, text in looks
+        if (mask := extent.on_slice(index, level)) is not None and mask.any()
+    ]
+
+
+def line_trace(start: Point, end: Point, colour: str, style: Qt.PenStyle = SOLID, text: str = "") -> Trace:
+    return Trace([np.array([start, end])[:, ::-1]], colour, style=style, closed=False, text=text)
+
+
+def circle(centre: Point, radius_mm: float, pixel_mm: PixelMm) -> np.ndarray:
+    turn = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+    return (np.c_[np.sin(turn), np.cos(turn)] * radius_mm / pixel_mm + centre)[:, ::-1]
+
+
+def measurement_trace(measurement: Measurement, volume: Volume) -> Trace:
+    text, geometry = measurement.in_words(volume), volume.geometry
+    if measurement.gauge == Gauge.ROI:
+        return Trace(
+            [circle(measurement.start, measurement.length_mm(geometry), geometry.pixel_mm)], MEASURE_COLOUR, text=text
+        )
+    return line_trace(measurement.start, measurement.end, MEASURE_COLOUR, text=text)
+
+
+def draw_scene(painter: QPainter, scene: Scene, to_device: QTransform) -> None:
+    """The image and its traces. `to_device` maps pixels, with their centres at whole numbers."""
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+    painter.drawImage(to_device.mapRect(QRectF(scene.image.rect()).translated(-0.5, -0.5)), scene.image)
+    draw_traces(painter, scene.traces, to_device)
+
+
+def draw_traces(painter: QPainter, traces: Sequence[Trace], to_device: QTransform) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for trace in traces:
+        painter.setPen(QPen(QColor(trace.colour), trace.width, trace.style))
+        for path in trace.paths:
+            points = to_device.map(QPolygonF([QPointF(x, y) for x, y in path.tolist()]))
+            (painter.drawPolygon if trace.closed else painter.drawPolyline)(points)
+        if trace.text and trace.paths:
+            longest = max(trace.paths, key=len)
+            anchor = to_device.map(QPointF(*longest[longest[:, 1].argmin() if trace.closed else -1].tolist()))
+            write(
+                painter,
+                QRectF(anchor + QPointF(4, -20), anchor + QPointF(400, 0)),
+                Qt.AlignmentFlag.AlignLeft,
+                trace.text,
+                trace.colour,
+            )
+
+
+def write(painter: QPainter, box: QRectF, alignment: Qt.AlignmentFlag, text: str, colour: str) -> None:
+    """With a shadow, so that it reads on bone as on air."""
+    for offset, ink in ((1, "#000000"), (0, colour)):
+        painter.setPen(QColor(ink))
+        painter.drawText(box.translated(offset, offset), alignment, text)

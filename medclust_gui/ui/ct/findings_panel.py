@@ -1,0 +1,249 @@
+"""The Findings panel: one key accepts, one rejects, and the next comes up."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QComboBox, QHeaderView, QSlider, QTreeWidget, QTreeWidgetItem, QWidget
+
+from medclust_gui.ct.reading.edits import AGES, TERRITORIES, Verdict
+from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.figures.palette import SCREEN
+from medclust_gui.ui.controls import (
+    action,
+    action_button,
+    column,
+    ignore_wheel,
+    label,
+    plain_tip,
+    row,
+    set_tone,
+    show_text,
+)
+from medclust_gui.ui.ct.viewing import Viewing
+from medclust_gui.ui.theme import GOOD, URGENT
+from medclust_gui.ui.workspace import MenuEntries
+from medclust_gui.workflows.ct import decisions, wording
+from medclust_gui.workflows.ct.results import counted, findings_of
+
+SIZE_STEP = 12  # of the 255 grades
+_MARKS = {Verdict.OPEN: "?", Verdict.ACCEPTED: "✓", Verdict.REJECTED: "✗"}
+
+
+class FindingsPanel(QWidget):
+    def __init__(self, viewing: Viewing, *more_buttons: QWidget) -> None:
+        super().__init__()
+        self._viewing, self._session = viewing, viewing.session
+        self._shown: list[Listed] = []
+        self._measured: Listed | None = None
+        self._drag = 0
+        self.notice = label(tone="muted")
+        self.list = QTreeWidget(
+            rootIsDecorated=False, uniformRowHeights=True, minimumHeight=70, accessibleName="Findings"
+        )
+        self.list.setHeaderLabels(["Finding", "Side", "mL", "Range", "Slices"])
+        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list.setToolTip("Click a finding to go there.")
+        self.detail = label(tone="muted")
+        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=255, singleStep=4, pageStep=SIZE_STEP)
+        self.slider.setAccessibleName("Size")
+        self.slider.setToolTip("Shrink or grow the selected finding. Comma and full stop do the same.")
+        self.territory = _choice("Territory", TERRITORIES, "The artery that supplies this region, as you judge it.")
+        self.age = _choice("Age by density", AGES, "Recent or old. Unless you choose, the density decides.")
+        ignore_wheel(self.slider)
+
+        self.accept = action(
+            self, "&Accept", "Accept this finding and go to the next", partial(self._judge, Verdict.ACCEPTED), "A"
+        )
+        self.reject = action(
+            self, "&Reject", "Reject this finding and go to the next", partial(self._judge, Verdict.REJECTED), "R"
+        )
+        self.weak = action(
+            self,
+            "&Weaker candidates",
+            "List the candidates below the threshold too",
+            self._toggle_weak,
+            "W",
+            checked=False,
+        )
+        self._weak_button = action_button(self.weak, "Weaker")
+        self._weak_button.setCheckable(True)
+        verdicts = row(
+            action_button(self.accept, "Accept (A)"), action_button(self.reject, "Reject (R)"), self._weak_button
+        )
+        sizing = row(label("Size", wrap=False), self.slider)
+        self.setLayout(
+            column(
+                self.notice,
+                self.list,
+                self.detail,
+                verdicts,
+                sizing,
+                row(self.territory, self.age),
+                row(*more_buttons),
+                margin=6,
+            )
+        )
+
+        self.list.currentItemChanged.connect(self._jump)
+        self.list.itemClicked.connect(self._jump)
+        self.slider.valueChanged.connect(self._resize)
+        self.slider.sliderReleased.connect(self._end_drag)
+        self.territory.activated.connect(lambda at: self._describe(territory=("", *TERRITORIES)[at]))
+        self.age.activated.connect(lambda at: self._describe(age=("", *AGES)[at]))
+        self._session.changed.connect(self._refresh)
+        viewing.changed.connect(self._follow_view)
+        self._look = ("", False)
+        self._refresh()
+
+    def menu_entries(self) -> MenuEntries:
+        return [
+            self.accept,
+            self.reject,
+            action(self, "&Next finding", "Go to the next finding", partial(self._step, 1), "N"),
+            action(self, "&Previous finding", "Go to the one before", partial(self._step, -1), "P"),
+            action(self, "&Grow finding", "Take in more of its rim", partial(self._nudge, SIZE_STEP), "."),
+            action(self, "S&hrink finding", "Keep only more of its core", partial(self._nudge, -SIZE_STEP), ","),
+            self.weak,
+        ]
+
+    def _follow_view(self) -> None:
+        look = self._viewing.look
+        if self._look != (look.finding, look.weak):
+            self._look = look.finding, look.weak
+            self._refresh()
+
+    def _refresh(self) -> None:
+        listed, selected = self._viewing.listed, self._viewing.selected
+        with QSignalBlocker(self.list):
+            if listed != self._shown:
+                self._shown = listed
+                self.list.clear()
+                self.list.addTopLevelItems([_item(each) for each in listed])
+            if selected is not None and (item := self.list.topLevelItem(listed.index(selected))):
+                self.list.setCurrentItem(item)
+        for control in (self.accept, self.reject, self.slider):
+            control.setEnabled(selected is not None)
+        for choice in (self.territory, self.age):
+            choice.setEnabled(selected is not None and not selected.finding.blood)
+        weaker = sum(each.finding.weak for each in findings_of(self._session.study))
+        self._weak_button.setText(f"Weaker ({weaker})")
+        self._weak_button.setChecked(self._viewing.look.weak)
+        self._show_notice()
+        self._show_selected(selected)
+
+    def _show_notice(self) -> None:
+        study = self._session.study
+        if not self._session.has_run:
+            self.notice.setText("Findings appear here when the analysis has run.")
+            return
+        blood, assessable = counted(study, blood=True), study.run.prepared.assessable
+        lines = ["Suspected blood: see the first finding."] * bool(blood)
+        if not assessable or not counted(study, blood=False):
+            lines.append(wording.absence_text(study) + " Press G and click a lesion to add it." * assessable)
+        set_tone(self.notice, "urgent" if blood else "muted" if assessable else "notice")
+        self.notice.setText(" ".join([*lines, wording.HAEMORRHAGE]))
+
+    def _show_selected(self, selected: Listed | None) -> None:
+        if selected is None:
+            show_text(self.detail, "")
+        else:
+            finding = selected.finding
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(256 - finding.cut)
+            self.territory.setCurrentIndex(("", *TERRITORIES).index(finding.territory))
+            self.age.setCurrentIndex(("", *AGES).index(finding.age))
+        if selected is not self._measured:
+            self._measured = selected
+            self._session.drop("density")
+            if selected is not None:  # on thin slices a density takes too long for a moving slider
+                self._session.submit(
+                    "density", lambda _: _detail(selected), partial(show_text, self.detail), quiet=True
+                )
+
+    def _jump(self, item: QTreeWidgetItem | None) -> None:
+        if item is not None:
+            self._viewing.show_finding(self._shown[self.list.indexOfTopLevelItem(item)])
+
+    def _step(self, count: int) -> None:
+        listed, selected = self._viewing.listed, self._viewing.selected
+        if listed:
+            self._viewing.show_finding(listed[(listed.index(selected) + count) % len(listed) if selected else 0])
+
+    def _judge(self, verdict: Verdict) -> None:
+        if (selected := self._viewing.selected) is None:
+            return
+        verb = "Accept" if verdict == Verdict.ACCEPTED else "Reject"
+        self._session.decide(f"{verb} finding", lambda study: decisions.judge(study, selected.finding, verdict))
+        waiting = [each for each in self._viewing.listed if each.finding.verdict == Verdict.OPEN]
+        if waiting:
+            self._viewing.show_finding(next((each for each in waiting if each.number > selected.number), waiting[0]))
+        else:
+            self._session.said.emit("Every finding is decided. Ctrl+Enter signs.")
+
+    def _nudge(self, step: int) -> None:
+        if self.slider.isEnabled():
+            self.slider.setValue(self.slider.value() + step)
+
+    def _resize(self, value: int) -> None:
+        if (selected := self._viewing.selected) is not None:
+            gesture = (selected.finding.key, self._drag)
+            self._session.decide(
+                "Resize finding", lambda study: decisions.resize(study, selected.finding, 256 - value), gesture
+            )
+
+    def _end_drag(self) -> None:
+        self._drag += 1
+
+    def _describe(self, **changes: str) -> None:
+        if (selected := self._viewing.selected) is not None:
+            self._session.decide(
+                "Describe finding", lambda study: decisions.describe(study, selected.finding, **changes)
+            )
+
+    def _toggle_weak(self) -> None:
+        self._viewing.set(weak=self.weak.isChecked())
+        if self.weak.isChecked() and (
+            first := next((each for each in self._viewing.listed if each.finding.weak), None)
+        ):
+            self._viewing.show_finding(first)
+
+
+def _choice(blank: str, options: tuple[str, ...], tip: str) -> QComboBox:
+    combo = QComboBox(toolTip=plain_tip(tip), accessibleName=blank)
+    combo.addItems([blank, *(option[0].upper() + option[1:] for option in options)])
+    ignore_wheel(combo)
+    return combo
+
+
+def _item(listed: Listed) -> QTreeWidgetItem:
+    finding = listed.finding
+    what = "Blood" if finding.blood else "Weak" if finding.weak and not finding.counts else "Infarct"
+    side = listed.side if listed.side in ("left", "right") else "?"
+    texts = [f"{listed.number} {what} {_MARKS[finding.verdict]}", side, wording.millilitres(listed.volume_ml)]
+    item = QTreeWidgetItem([*texts, wording.range_text(listed), wording.slices_text(listed)])
+    colour = (
+        SCREEN.muted
+        if not finding.counts
+        else URGENT
+        if finding.blood
+        else SCREEN.warning
+        if finding.undecided
+        else GOOD
+    )
+    item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    item.setForeground(0, QColor(colour))
+    font = item.font(0)
+    font.setItalic(finding.verdict == Verdict.OPEN)
+    font.setStrikeOut(finding.verdict == Verdict.REJECTED)
+    item.setFont(0, font)
+    return item
+
+
+def _detail(listed: Listed) -> str:
+    finding, density = listed.finding, listed.extent.density
+    parts = [wording.density_text(listed), f"density suggests {density.age}" if density and not finding.blood else ""]
+    parts.append(
+        "added by you" if finding.by_reader else "" if finding.blood else f"strength {finding.lesion.strength:.1f}"
+    )
+    return f"{'; '.join(filter(None, parts))}. {finding.lesion.note}".strip()

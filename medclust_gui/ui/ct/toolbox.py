@@ -1,0 +1,108 @@
+"""The choice of mouse tool, and the options of the drawing tools."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QToolBar, QWidget
+
+from medclust_gui.ct.midline import Point
+from medclust_gui.ct.reading.edits import Gauge
+from medclust_gui.ui.controls import action, fill, label
+from medclust_gui.ui.ct import tools
+from medclust_gui.ui.ct.viewing import Viewing
+from medclust_gui.ui.workspace import MenuEntries
+from medclust_gui.workflows.ct import decisions
+
+
+class Toolbox(QObject):
+    chosen = Signal()
+
+    def __init__(self, parent: QWidget, viewing: Viewing, clicked: Callable[[Point], object]) -> None:
+        super().__init__(parent)
+        self._viewing, self._session = viewing, viewing.session
+        brush = self.brush = tools.Brush()
+        self.tool: tools.DragTool = tools.WindowTool(viewing, clicked)
+        offered = (
+            ("Window and select", "V", "window", "Drag for window and level; click a finding to select it", self.tool),
+            ("Grow a finding", "G", "grow", "Click a missed lesion to grow a finding from that spot", tools.GrowTool(viewing)),
+            ("Brush", "B", "brush", "Paint a finding, a tissue or the brain mask", tools.PaintTool(viewing, brush, True)),
+            ("Eraser", "E", "eraser", "Take away from a finding or the brain mask, or remove paint", tools.PaintTool(viewing, brush, False)),
+            ("Lasso", "L", "lasso", "Draw round an area to add it; with Shift, to take it away", tools.LassoTool(viewing, brush, True)),
+            ("Draw the midline", "D", "midline", "Drag along the true midline to correct it", tools.MidlineTool(viewing)),
+            ("Ruler", "K", "ruler", "Drag to measure a distance", tools.GaugeTool(viewing, Gauge.RULER)),
+            ("Midline shift", "S", "shift", "Drag from the midline to the displaced septum; it goes into the report", tools.GaugeTool(viewing, Gauge.SHIFT)),
+            ("Region of interest", "I", "roi", "Drag out a circle for its mean HU", tools.GaugeTool(viewing, Gauge.ROI)),
+        )  # fmt: skip
+        group = QActionGroup(self)
+        self.choices: list[QAction] = [
+            group.addAction(
+                action(
+                    self,
+                    text,
+                    f"{text}. {tip}",
+                    partial(self._choose, tool),
+                    key,
+                    icon_name=icon,
+                    checked=tool is self.tool,
+                )
+            )
+            for text, key, icon, tip, tool in offered
+        ]
+
+        self.target = QComboBox(accessibleName="Paint into", toolTip="What the brush, eraser and lasso change.")
+        self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.size = QSpinBox(
+            minimum=1, maximum=60, value=round(2 * brush.radius_mm), suffix=" mm", accessibleName="Brush size"
+        )
+        self.size.setToolTip("Width of the brush. [ and ] change it too.")
+        self.within = QCheckBox("Brain only", checked=True, toolTip="Keep strokes inside the brain mask.")
+        self.options = QToolBar(visible=False)
+        fill(self.options, [label(" Draw into ", "muted", wrap=False), self.target, None, self.size, None, self.within])
+        self._names: list[str] = []
+        for signal in (self.target.currentIndexChanged, self.size.valueChanged, self.within.toggled):
+            signal.connect(self._read_options)
+        self._session.changed.connect(self._list_targets)
+        self._list_targets()
+
+    def menu_entries(self) -> MenuEntries:
+        return [
+            *self.choices,
+            None,
+            action(self, "Smaller brush", "Make the brush narrower", partial(self.size.stepBy, -2), "["),
+            action(self, "Larger brush", "Make the brush wider", partial(self.size.stepBy, 2), "]"),
+            action(self, "Clear measurements", "Remove the rulers and regions of this slice", self._clear, "Del"),
+        ]
+
+    def aim_at_finding(self) -> None:
+        """Further strokes add to the finding that was just made."""
+        if self.brush.special in (tools.NEW_INFARCT, tools.NEW_BLOOD):
+            self.target.setCurrentIndex(tools.SPECIAL_TARGETS.index(tools.FINDING))
+
+    def _choose(self, tool: tools.DragTool) -> None:
+        self.tool = tool
+        self.options.setVisible(isinstance(tool, tools.PaintTool))
+        self._read_options()
+
+    def _read_options(self) -> None:
+        brush, special = self.brush, self.target.currentIndex() < len(tools.SPECIAL_TARGETS)
+        brush.special, brush.tissue = (self.target.currentText(), "") if special else ("", self.target.currentText())
+        brush.radius_mm, brush.within_brain = self.size.value() / 2, self.within.isChecked()
+        self.chosen.emit()
+
+    def _list_targets(self) -> None:
+        study = self._session.study
+        own = [cluster.name for cluster in study.partition.clusters] if self._session.has_run else []
+        names = [*tools.SPECIAL_TARGETS, *dict.fromkeys([*study.kind.standard_names, *own])]
+        if names != self._names:
+            self._names, current = names, self.target.currentText()
+            with QSignalBlocker(self.target):
+                self.target.clear()
+                self.target.addItems(names)
+                self.target.setCurrentIndex(names.index(current) if current in names else 0)
+            self._read_options()
+
+    def _clear(self) -> None:
+        index = self._viewing.look.index
+        self._session.decide("Clear measurements", lambda study: decisions.clear_measurements(study, index))

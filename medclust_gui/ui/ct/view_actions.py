@@ -1,0 +1,109 @@
+"""The keys, menu entries and toolbar controls that change how the scan is shown."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QMenu, QSlider, QWidget
+
+from medclust_gui.figures.ct.slices import PRESETS
+from medclust_gui.ui.controls import action, fill
+from medclust_gui.ui.ct.pane import Camera
+from medclust_gui.ui.ct.viewing import Layout, Viewing
+from medclust_gui.ui.workspace import MenuEntries
+
+ZOOM_STEP = 1.25
+_TOGGLES = (
+    ("overlay", "&Overlay", "O", "overlay", "Show or hide everything drawn on the image"),
+    ("outline", "Outline &tissues", "F", "outline", "Draw tissues as outlines or as fill"),
+    ("membership", "Membership map", "Y", "", "How strongly each voxel belongs to the selected cluster, or to its own"),
+    ("boundary", "Rough boundary", "U", "", "Mark in magenta the voxels in doubt between two clusters (RCM and RFCM)"),
+    ("brain_outline", "Brain mask", "Shift+B", "", "Outline what was taken as brain"),
+    ("midline", "Midline", "Shift+D", "", "Show the line about which the two sides are compared"),
+)
+_LAYOUTS = (
+    (Layout.PLANES, "Three &planes", "X", "planes", "Add linked coronal and sagittal views"),
+    (Layout.MIRROR, "&Mirror view", "M", "mirror", "Show the slice beside its reflection and their difference"),
+)
+
+
+class ViewActions(QObject):
+    def __init__(self, parent: QWidget, viewing: Viewing, cameras: Sequence[Camera]) -> None:
+        super().__init__(parent)
+        self._viewing, self._cameras = viewing, cameras
+        self.toggles = {
+            name: action(self, text, tip, partial(self._toggle, name), key, icon_name=icon, checked=False)
+            for name, text, key, icon, tip in _TOGGLES
+        }
+        self.layouts = {
+            layout: action(self, text, tip, partial(self._switch, layout), key, icon_name=icon, checked=False)
+            for layout, text, key, icon, tip in _LAYOUTS
+        }
+        self.layouts[Layout.PLANES].setEnabled(len(viewing.volume.voxels) > 1 and viewing.volume.calibrated)
+        self.layouts[Layout.MIRROR].setEnabled(viewing.volume.calibrated)
+        self.presets = QMenu("&Window presets", parent, enabled=viewing.volume.calibrated)
+        self.preset_box = QComboBox(
+            placeholderText="Window", enabled=viewing.volume.calibrated, accessibleName="Window"
+        )
+        self.preset_box.setToolTip("Width and level presets, also on the keys 1 to 5.")
+        for digit, (name, window) in enumerate(PRESETS.items(), 1):
+            text = "{} {}/{}".format(name, *window)
+            self.presets.addAction(
+                action(self, text, "Width and level", partial(viewing.set, window=window), str(digit))
+            )
+            self.preset_box.addItem(text)
+        self.preset_box.activated.connect(lambda at: self.presets.actions()[at].trigger())
+        self.opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, maximumWidth=90, accessibleName="Opacity")
+        self.opacity.setToolTip("Opacity of the overlay.")
+        self.opacity.setValue(round(100 * viewing.look.opacity))
+        self.opacity.valueChanged.connect(lambda value: viewing.set(opacity=value / 100))
+        self._moving = QMenu("Slice and &zoom", parent)
+        fill(self._moving, self._moves())
+        viewing.changed.connect(self._refresh)
+        self._refresh()
+
+    def menu_entries(self) -> MenuEntries:
+        return [*self.layouts.values(), None, *self.toggles.values(), None, self.presets, self._moving]
+
+    def toolbar_entries(self) -> list[QAction | QWidget | None]:
+        return [
+            self.preset_box,
+            None,
+            self.toggles["overlay"],
+            self.toggles["outline"],
+            self.opacity,
+            None,
+            *self.layouts.values(),
+        ]
+
+    def _moves(self) -> MenuEntries:
+        return [
+            action(self, "Slice above", "Towards the vertex", partial(self._viewing.step, 1), "PgUp"),
+            action(self, "Slice below", "Towards the skull base", partial(self._viewing.step, -1), "PgDown"),
+            action(self, "Zoom in", "Enlarge", partial(self._zoom, ZOOM_STEP), ["+", "="]),
+            action(self, "Zoom out", "Reduce", partial(self._zoom, 1 / ZOOM_STEP), "-"),
+            action(self, "Fit", "Show the whole image", self._fit, "0"),
+        ]
+
+    def _toggle(self, name: str) -> None:
+        self._viewing.set(**{"overlay": True, name: self.toggles[name].isChecked()})
+
+    def _switch(self, layout: Layout) -> None:
+        self._viewing.set(layout=Layout.AXIAL if self._viewing.look.layout == layout else layout)
+
+    def _zoom(self, factor: float) -> None:
+        for camera in self._cameras:
+            camera.zoom_by(factor)
+
+    def _fit(self) -> None:
+        for camera in self._cameras:
+            camera.fit()
+
+    def _refresh(self) -> None:
+        look, windows = self._viewing.look, list(PRESETS.values())
+        for name, toggle in self.toggles.items():
+            toggle.setChecked(getattr(look, name))
+        for layout, toggle in self.layouts.items():
+            toggle.setChecked(look.layout == layout)
+        self.preset_box.setCurrentIndex(windows.index(look.window) if look.window in windows else -1)
