@@ -93,7 +93,7 @@ def _examine(column: Column, target: Target) -> tuple[Sign, str] | None:
         subject = "its values tell" if is_coded else "whether it is blank tells"
         return Sign.RESTATES, f"{subject} {target.name} almost exactly ({explained:.0%} of the variance)"
     if not is_coded:
-        if _FOLLOW_UP.search(column.name) and _strongest_auc(column, target) >= MIN_FOLLOW_UP_AUC:
+        if _FOLLOW_UP.search(column.name) and _follows_target(column, target):
             return Sign.FOLLOW_UP, "it looks like the length of follow-up, which the outcome itself cuts short"
         below = np.cumsum(counts[1:], axis=0)
         if _explained(np.stack([below, below[-1] - below], axis=1)) >= NEARLY_ALL:
@@ -126,7 +126,13 @@ def _settled(counts: np.ndarray) -> tuple[int, int] | None:
     return (int(level), int(code)) if evidence[level, code] >= MIN_EVIDENCE else None
 
 
-def _strongest_auc(column: Column, target: Target) -> float:
+def _follows_target(column: Column, target: Target) -> bool:
+    """Whether it ranks some class strongly, and beyond doubt."""
     values, classes = column.values[column.known], target.codes[column.known]
-    rankings = (rank_by_risk(np.c_[values, values], (classes == code).astype(int)) for code in np.unique(classes))
-    return max((max(ranking.auc, 1 - ranking.auc) for ranking in rankings if ranking), default=0.5)
+    for code in np.unique(classes):
+        own = classes == code
+        if ranking := rank_by_risk(np.c_[values, values], own.astype(int)):
+            by_chance = np.sqrt((len(own) + 1) / (12 * own.sum() * (~own).sum()))
+            if abs(ranking.auc - 0.5) >= max(MIN_FOLLOW_UP_AUC - 0.5, 3 * by_chance):
+                return True
+    return False

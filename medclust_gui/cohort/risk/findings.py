@@ -24,6 +24,10 @@ class Model:
     def name(self) -> str:
         return f"{self.classifier} on {self.inputs}"
 
+    @property
+    def short_name(self) -> str:
+        return self.classifier.removesuffix(" regression")
+
 
 @dataclass(frozen=True)
 class Test:

@@ -8,6 +8,7 @@ MAX_STEPS = 50
 _SETTLED = 1e-9  # the likelihood that one more step would gain
 _RUNNING_AWAY = 0.01  # a coefficient that still moves this much, at no gain, has no finite estimate
 _COLLINEAR = 1e-9
+_PERFECT = 1e-6  # a log-likelihood this near 0 holds whatever the other coefficients are
 
 
 def fit_logistic(
@@ -42,7 +43,7 @@ def fit_logistic(
     found[:, usable] = (beta + step)[:-1], np.sqrt(np.abs(covariance.diagonal()[:-1]))
     moves = np.abs(step[:-1]) * np.ptp(design[:-1], axis=1)
     found[:, np.flatnonzero(usable)[moves > _RUNNING_AWAY]] = np.nan
-    found[:, aliased] = np.nan
+    found[:, aliased | (fit > -_PERFECT)] = np.nan
     return found[0] / spreads, found[1] / spreads
 
 

@@ -7,8 +7,7 @@ from hashlib import sha256
 
 import numpy as np
 
-from medclust_gui.cohort.cells import is_missing
-from medclust_gui.cohort.prediction.baseline import baseline_cohort
+from medclust_gui.cohort.prediction.baseline import baseline_cohort, missing_codes
 from medclust_gui.cohort.prediction.giveaways import Giveaway, giveaway_warnings
 from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
 from medclust_gui.cohort.prediction.settings import PredictionSettings
@@ -121,17 +120,12 @@ def _fit(cohort: Cohort, target: Target, settings: TreeSettings, progress: Progr
         Prediction.of_likeliest(each.shares[each.apply(values[rows])])
         for each, rows in zip(tested, validation.held_out, strict=True)
     ]
-    names, codes = tuple(column.name for column in cohort.factors), tuple(map(_missing_codes, cohort.factors))
+    names, codes = tuple(column.name for column in cohort.factors), tuple(map(missing_codes, cohort.factors))
     model = NamedTree(tree, target.name, target.classes, names, levels, codes)
     scores = Scorer(validation, settings.fold_seed)(predictions)
     return TreeAnalysis(
         settings, model, cohort.rows, tree.apply(values), scores, validation.description, (), cohort.notes
     )
-
-
-def _missing_codes(column: Column) -> tuple[str, ...]:
-    texts = (column.texts[place] for place in np.flatnonzero(column.missing))
-    return tuple(text for text in texts if not is_missing(text))
 
 
 def _numbers(column: Column) -> np.ndarray:

@@ -8,7 +8,6 @@ from medclust_gui.cohort.tree.growth import Grower
 from medclust_gui.cohort.tree.nodes import Tree
 
 INNER_FOLDS = 5
-ERRORS_TO_SPLIT = 2  # by which the best tree must beat no tree at all, or noise would often yield rules
 
 
 def collapse_points(tree: Tree) -> np.ndarray:
@@ -30,10 +29,9 @@ def collapse_points(tree: Tree) -> np.ndarray:
 
 
 def grow_pruned(grower: Grower, rows: np.ndarray, patients: np.ndarray, rng: np.random.Generator) -> Tree:
-    """The smallest tree whose held-out AUC is within one standard error of the best.
+    """The smallest tree within one standard error of the best, in held-out Brier score and then in AUC.
 
-    The error is that of the difference from the best tree on the same records. The error of the score itself is
-    mostly how patients differ, which all trees share, and with it a few hundred patients seldom keep two splits.
+    The Brier score alone gives up splits that rank patients well; the AUC alone keeps splits that are noise.
     """
     tree = grower.grow(rows)
     if len(tree) == 1 or (patients[rows] == patients[rows[0]]).all():
@@ -43,33 +41,41 @@ def grow_pruned(grower: Grower, rows: np.ndarray, patients: np.ndarray, rng: np.
     costs = np.append(np.sqrt(steps[:-1] * steps[1:]), np.inf)  # one typical cost for each pruned tree
     folds = stratified_folds(grower.classes[rows], patients[rows], INNER_FOLDS, rng)
     trials = [_held_out(grower, rows[folds != fold], rows[folds == fold], costs) for fold in np.unique(folds)]
-    scored = [trial for trial in trials if trial is not None]
-    if not scored:
-        return tree.collapse(points >= 0)
-    areas = np.mean([area for area, _ in scored], axis=0)
-    influences = np.hstack([influence for _, influence in scored]) / len(scored)
-    errors = np.linalg.norm(influences - influences[areas.argmax()], axis=1)
-    errors[-1] *= ERRORS_TO_SPLIT
-    return tree.collapse(points <= steps[np.flatnonzero(areas.max() - areas <= errors + 1e-12)[-1]])
+    losses = np.sum([loss for loss, _ in trials], axis=0)
+    errors = np.concatenate([error for _, error in trials], axis=2)
+    fit = _near_best(losses[0], errors[0], np.ones(len(costs), bool))
+    if not fit[-1]:  # or no split at all is as good as any
+        fit = _near_best(losses[1], errors[1], fit)
+    return tree.collapse(points <= steps[np.flatnonzero(fit)[-1]])
 
 
-def _held_out(
-    grower: Grower, train: np.ndarray, test: np.ndarray, costs: np.ndarray
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """The AUC at each cost, and its error as parts whose squares add up. None if one class alone was held out."""
+def _near_best(losses: np.ndarray, errors: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """The error is that of the difference from the best tree, on the same records.
+
+    The error of a score itself is mostly how patients differ, which all trees share. With it, a few hundred patients
+    would seldom keep a second split.
+    """
+    best = np.where(allowed, losses, np.inf).argmin()
+    return allowed & (losses - losses[best] <= np.linalg.norm(errors - errors[best], axis=1) + 1e-12)
+
+
+def _held_out(grower: Grower, train: np.ndarray, test: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The Brier score and the negative AUC at each cost, and their errors as parts whose squares add up."""
     tree = grower.grow(train)
     points = collapse_points(tree)
+    # Records of one class that end at one node are scored together.
     kinds = np.bincount(tree.apply(grower.records.values[test]) * grower.n_classes + grower.classes[test])
     nodes, classes = np.divmod(np.flatnonzero(kinds), grower.n_classes)
-    counts = kinds[kinds > 0]
-    areas, influences = [], []
-    for cost in costs:
-        ranking = rank_by_risk(tree.shares[tree.stand_ins(points <= cost)[nodes]], classes, counts)
-        if ranking is None:
-            return None
-        areas.append(ranking.auc)
-        influences.append(ranking.influence)
-    return np.array(areas), np.array(influences) * np.sqrt(counts)
+    counts, truth = kinds[kinds > 0], np.eye(grower.n_classes)[classes]
+    losses, influences = np.zeros((2, len(costs))), np.zeros((2, len(costs), len(counts)))
+    for place, cost in enumerate(costs):
+        shares = tree.shares[tree.stand_ins(points <= cost)[nodes]]
+        brier = ((shares - truth) ** 2).sum(axis=1)
+        losses[0, place] = brier @ counts / len(test)
+        influences[0, place] = (brier - losses[0, place]) / len(test)
+        if ranking := rank_by_risk(shares, classes, counts):
+            losses[1, place], influences[1, place] = -ranking.auc, ranking.influence
+    return losses, influences * np.sqrt(counts)
 
 
 def _impurity(counts: np.ndarray) -> np.ndarray:

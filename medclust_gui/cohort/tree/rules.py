@@ -34,13 +34,18 @@ class NamedTree:
     levels: tuple[tuple[str, ...], ...]  # per column; none for a measured one
     missing_codes: tuple[tuple[str, ...], ...]  # per column: values such as 999, which new rows may hold too
 
+    def column_name(self, column: int) -> str:
+        """A table without a header names its columns by number, which in a rule would read as a value."""
+        name = self.columns[column]
+        return f"column {name}" if name.isdigit() else name
+
     def outcome(self, node: int) -> str:
         return self.classes[self.tree.counts[node].argmax()]
 
     def condition(self, steps: list[Step]) -> str:
         """What these steps, which all test one column, say together."""
         column = self.tree.column[steps[0][0]]
-        name, levels = self.columns[column], self.levels[column]
+        name, levels = self.column_name(column), self.levels[column]
         if levels:
             allowed = np.logical_and.reduce([self.tree.sides[node] == side for node, side in steps])
             names = [levels[code] for code in np.flatnonzero(allowed)]
@@ -79,7 +84,9 @@ class NamedTree:
         """One for each node at which training records stopped."""
         nodes = np.flatnonzero(~self.tree.is_leaf & self.tree.ended.any(axis=1)).tolist()
         return tuple(
-            self._path(f"M{n}", node, (*self.conditions(node), f"{self.columns[self.tree.column[node]]} is missing"))
+            self._path(
+                f"M{n}", node, (*self.conditions(node), f"{self.column_name(self.tree.column[node])} is missing")
+            )
             for n, node in enumerate(nodes, 1)
         )
 

@@ -12,7 +12,7 @@ from medclust_gui.figures.palette import MUTED
 
 def roc_chart(by_model: Mapping[str, Scores], title: str) -> Chart:
     curves = [
-        Line([0, *FALSE_POSITIVE_RATES], [0, *scores.roc], f"{name}, AUC {scores.auc.spelled('.2f')}")
+        Line([0, *FALSE_POSITIVE_RATES], [0, *scores.roc], f"{name} {scores.auc.spelled('.2f')}")
         for name, scores in by_model.items()
     ]
     return Chart(

@@ -8,13 +8,27 @@ import numpy as np
 
 from medclust_gui.cohort.prediction.scores import Estimate
 from medclust_gui.cohort.risk.findings import CLASSIFIERS, Model, OddsRatio, RiskAnalysis, Structure
-from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Intervals, Line, Rule, Scatter, Scatter3D, Series
-from medclust_gui.figures.palette import MUTED
+from medclust_gui.figures.chart import (
+    Axis,
+    Bars,
+    Chart,
+    HeatMap,
+    Intervals,
+    Line,
+    Rule,
+    Scatter,
+    Scatter3D,
+    Series,
+    Symbol,
+)
+from medclust_gui.figures.palette import INK, MUTED
 from medclust_gui.figures.prediction.scores import roc_chart
 
 WIDEST_ODDS = 100  # an interval past this, or its inverse, ends in an arrow
+ROWS_IN_VIEW = 12
 MOST_COMPONENTS = 20
 MOST_LOADINGS = 20
+SYMBOLS: tuple[Symbol, ...] = ("square", "diamond", "dot")
 
 
 def forest_chart(ratios: Sequence[OddsRatio], title: str) -> Chart:
@@ -23,7 +37,7 @@ def forest_chart(ratios: Sequence[OddsRatio], title: str) -> Chart:
     bounds = np.array([0.5, 2, *(bound for own in series.values() for each in own for bound in astuple(each))])
     limits = max(np.nanmin(bounds) / 1.1, 1 / WIDEST_ODDS), min(np.nanmax(bounds) * 1.1, WIDEST_ODDS)
     return Chart(
-        [Rule(x=1), *_side_by_side(series)],
+        [*_guides(len(ratios), 1, (0.1, 0.2, 0.5, 2, 5, 10, 50)), *_side_by_side(series)],
         title,
         Axis("Odds ratio, with its 95% interval", log=True, limits=limits),
         Axis(categories=[ratio.label for ratio in ratios]),
@@ -34,7 +48,7 @@ def roc_charts(analysis: RiskAnalysis) -> list[Chart]:
     """One for the models on all factors, one for those on principal components."""
     averaged = ", mean over classes" if len(analysis.classes) > 2 else ""
     return [
-        roc_chart({model.classifier: model.scores for model in models}, f"ROC on {inputs}{averaged}")
+        roc_chart({model.short_name: model.scores for model in models}, f"ROC and AUC on {inputs}{averaged}")
         for inputs, models in by_inputs(analysis.models).items()
     ]
 
@@ -53,12 +67,20 @@ def ranked_factors(analysis: RiskAnalysis) -> list[list[Model]]:
 
 def single_factor_chart(factors: Sequence[Sequence[Model]]) -> Chart:
     series = {name: [models[place].scores.auc for models in factors] for place, name in enumerate(CLASSIFIERS)}
+    highest = max(model.scores.auc.high for models in factors for model in models)
     return Chart(
-        [Rule(x=0.5), *_side_by_side(series)],
+        [*_guides(len(factors), 0.5, [at for at in (0.6, 0.7, 0.8, 0.9) if at < highest]), *_side_by_side(series)],
         "Each factor alone",
         Axis("Held-out AUC, with its 95% interval; 0.5 is chance"),
         Axis(categories=[models[0].inputs for models in factors]),
     )
+
+
+def _guides(n_rows: int, null: float, others: Sequence[float]) -> list[Rule]:
+    """The line of no effect. A chart too tall to see at once gets its scale at the top too."""
+    if n_rows <= ROWS_IN_VIEW:
+        return [Rule(x=null, colour=INK)]
+    return [Rule(x=null, text=f"{null:g}", colour=INK), *(Rule(x=at, text=f"{at:g}") for at in others)]
 
 
 def _side_by_side(series: dict[str, list[Estimate]]) -> list[Intervals]:
@@ -66,8 +88,7 @@ def _side_by_side(series: dict[str, list[Estimate]]) -> list[Intervals]:
     for place, (name, estimates) in enumerate(series.items()):
         values, low, high = np.array([astuple(each) for each in estimates]).T
         positions = np.arange(len(values)) + (place - (len(series) - 1) / 2) * 0.75 / len(series)
-        symbol = ("square", "diamond", "dot")[place]
-        layers.append(Intervals(values, low, high, name, positions=positions, symbol=symbol))  # type: ignore[arg-type]
+        layers.append(Intervals(values, low, high, name, positions=positions, symbol=SYMBOLS[place]))
     return layers
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import isnan
 
-from medclust_gui.cohort.prediction.scores import Estimate
+from medclust_gui.cohort.prediction.scores import Estimate, Scores
 from medclust_gui.cohort.risk.findings import CLASSIFIERS, SIGNIFICANT, Model, OddsTable, RiskAnalysis
 from medclust_gui.figures.document import Table
 from medclust_gui.workflows.risk.table_one import spell_p
@@ -21,6 +21,10 @@ NORMALITY_NOTE = (
 )
 
 
+def scores_by_model(analysis: RiskAnalysis) -> dict[str, Scores]:
+    return {f"{model.short_name}, {model.inputs.removeprefix('principal ')}": model.scores for model in analysis.models}
+
+
 def odds_table(odds: OddsTable) -> Table:
     rows = [
         [ratio.label, _odds(ratio.crude), spell_p(ratio.crude_p), _odds(ratio.adjusted), spell_p(ratio.adjusted_p)]
@@ -34,12 +38,11 @@ def odds_title(analysis: RiskAnalysis, odds: OddsTable) -> str:
 
 
 def single_factor_table(factors: Sequence[Sequence[Model]]) -> Table:
-    rows = [["Majority baseline", *["0.50", f"{factors[0][0].scores.majority:.0%}"] * len(CLASSIFIERS)]]
+    rows = [["Majority baseline", *[f"0.50; {factors[0][0].scores.majority:.0%}"] * len(CLASSIFIERS)]]
     for models in factors:
-        cells = [(each.scores.auc.spelled(".2f"), f"{each.scores.accuracy.value:.0%}") for each in models]
-        rows.append([models[0].inputs, *(cell for pair in cells for cell in pair)])
-    header = [title for name in CLASSIFIERS for title in (f"{name.split()[0]} AUC", "Accuracy")]
-    return Table(["Factor", *header], rows)
+        cells = [f"{each.scores.auc.spelled('.2f')}; {each.scores.accuracy.value:.0%}" for each in models]
+        rows.append([models[0].inputs, *cells])
+    return Table(["AUC; accuracy", *CLASSIFIERS], rows)
 
 
 def normality_table(analysis: RiskAnalysis) -> Table:

@@ -35,7 +35,7 @@ def _odds(analysis: RiskAnalysis) -> list[Block]:
     results: list[Block] = []
     for odds in analysis.odds:
         title = tables.odds_title(analysis, odds)
-        results += [Heading(title, level=2), *map(Notice, odds.warnings)]
+        results += [Heading("Odds ratios", level=2), *map(Notice, odds.warnings)]
         for ratios in _pages(odds.ratios):
             results.append(Charts([charts.forest_chart(ratios, title)], per_row=1, height_mm=24 + 5.5 * len(ratios)))
         results += [tables.odds_table(odds), Paragraph(f"{odds.basis} {tables.ODDS_NOTE}", small=True)]
@@ -43,7 +43,7 @@ def _odds(analysis: RiskAnalysis) -> list[Block]:
 
 
 def _models(analysis: RiskAnalysis) -> list[Block]:
-    models = {model.name: model.scores for model in analysis.models}
+    models = tables.scores_by_model(analysis)
     factors = charts.ranked_factors(analysis)
     best = factors[:REPORTED_SINGLE_FACTORS]
     settings = f" k = {analysis.settings.neighbours}; {len(analysis.structure.loadings)} components."

@@ -8,8 +8,7 @@ from medclust_gui.figures.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, 
 from medclust_gui.figures.tree.diagram import Diagram
 from medclust_gui.workflows.table.tree_results import NAME, headline, method
 
-WHOLE_LEVELS, WHOLE_ROWS = 4, 12  # what fits a page in one piece
-PART_LEVELS = 3  # twice over, so branches are drawn to depth 6; the rules say the rest
+ROWS_PER_PAGE = 12
 ROW_MM = 16
 
 
@@ -25,14 +24,12 @@ def blocks(analysis: TreeAnalysis) -> list[Block]:
         Heading("Rules", level=2),
         rules_table(model),
         Paragraph(PATHS_NOTE, small=True),
-        Charts([path_histogram(model), roc_chart(scores, "ROC of the tree")], height_mm=75),
+        Charts([path_histogram(model), roc_chart(scores, "ROC and AUC of the tree")], height_mm=75),
         Charts([haar_chart(analysis)], HAAR_NOTE, per_row=1, height_mm=60),
     ]
 
 
 def _diagrams(model: NamedTree) -> list[Diagram]:
-    whole = Diagram(model, 0, WHOLE_LEVELS)
-    if not whole.folded and whole.shape[1] <= WHOLE_ROWS:
-        return [whole]
-    parts = [Diagram(model, 0, PART_LEVELS)]
-    return [*parts, *(Diagram(model, node, PART_LEVELS) for node in parts[0].folded)]
+    """The top of the tree, then each branch that it leaves folded. The rules say whatever lies deeper still."""
+    top = Diagram.overview(model, 0, ROWS_PER_PAGE)
+    return [top, *(Diagram.overview(model, node, ROWS_PER_PAGE) for node in top.folded)]

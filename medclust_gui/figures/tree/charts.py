@@ -7,7 +7,7 @@ from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.figures.chart import Axis, Bars, Chart, Series
 from medclust_gui.figures.document import Table
 from medclust_gui.figures.palette import MUTED
-from medclust_gui.workflows.table.tree_results import haar_names
+from medclust_gui.workflows.table.tree_results import PADDING, haar_names
 
 HAAR_NOTE = (
     "The transform gives the mean count of the rules, then half the difference between the two halves of each run of "
@@ -26,11 +26,11 @@ def path_histogram(model: NamedTree) -> Chart:
 
 
 def haar_chart(analysis: TreeAnalysis) -> Chart:
-    by_class = zip(analysis.haar[1:], analysis.model.classes, strict=True)
-    series = [*(Series(own, name) for own, name in by_class), Series(analysis.haar[0], "All", MUTED)]
-    return Chart(
-        [Bars(series)], "Haar transform of the rules' counts", Axis(categories=haar_names(analysis)), Axis("Rows")
-    )
+    names = np.array(haar_names(analysis))
+    of_all, *by_class = analysis.haar[:, names != PADDING]
+    series = [*map(Series, by_class, analysis.model.classes), Series(of_all, "All", MUTED)]
+    coefficients = Axis(categories=names[names != PADDING].tolist())
+    return Chart([Bars(series)], "Haar transform of the rules' counts", coefficients, Axis("Rows"))
 
 
 def rules_table(model: NamedTree) -> Table:

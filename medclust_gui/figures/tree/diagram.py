@@ -10,6 +10,7 @@ from medclust_gui.figures.chart import Axis, Cards, Chart, Line, Scatter
 from medclust_gui.figures.palette import MUTED
 from medclust_gui.review.colours import cluster_colours
 
+OVERVIEW_LEVELS = 3  # at most eight rows of four boxes, which fit a page or a small screen
 CARD_WIDTH, CARD_HEIGHT = 0.9, 0.9  # of a column and of a row
 
 
@@ -34,6 +35,12 @@ class Diagram:
 
         place(self.root, 0)
         return dict(sorted(places.items()))
+
+    @classmethod
+    def overview(cls, model: NamedTree, root: int, most_rows: int) -> "Diagram":
+        """The whole branch if it is small, and otherwise its first levels."""
+        whole = cls(model, root, OVERVIEW_LEVELS + 1)
+        return whole if not whole.folded and whole.shape[1] <= most_rows else cls(model, root, OVERVIEW_LEVELS)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -8,8 +8,12 @@ from medclust_gui.cohort.risk.findings import Comparison, RiskAnalysis
 
 INDENT = "\u2003"
 EFFECT_SIGNS = {"Hedges' g": "g", "Cramér's V": "V", "Epsilon²": "ε²"}
+TEST_SIGNS = {"Fisher's exact": "†", "Permutation": "‡"}
 FOOTNOTE = (
-    "Percentages are of the patients with a value. q is p corrected for the number of factors (Benjamini-Hochberg), "
+    "Percentages are of the patients with a value. Measured factors are tested by Mann-Whitney (Kruskal-Wallis for "
+    "more than two groups) and categories by chi-squared, or for small counts by Fisher's exact test (†) or "
+    "permutation (‡). "
+    "q is p corrected for the number of factors (Benjamini-Hochberg), "
     "and * marks q < 0.05. Effects: g is Hedges' g, the event less the other group; V is Cramér's V; ε² is the share "
     "of the variance of the ranks."
 )
@@ -21,27 +25,27 @@ def spell_p(p: float) -> str:
 
 def table_one(analysis: RiskAnalysis) -> tuple[list[str], list[list[str]]]:
     """The header and the rows."""
-    groups = [
-        f"{analysis.target} = {name} (n = {n:,})" for name, n in zip(analysis.classes, analysis.sizes, strict=True)
-    ]
+    groups = [f"{analysis.target} = {name} (n={n:,})" for name, n in zip(analysis.classes, analysis.sizes, strict=True)]
     rows = []
     for each in analysis.comparisons:
         effect = "n/a" if isnan(each.effect) else f"{EFFECT_SIGNS[each.effect_name]} {each.effect:.2f}"
-        verdict = [effect, spell_p(each.test.p), spell_p(each.q) + "*" * each.differs, each.test.name]
+        p = spell_p(each.test.p) + TEST_SIGNS.get(each.test.name, "")
+        verdict = [effect, p, spell_p(each.q) + "*" * each.differs]
         first, *further = _category(each) if each.levels else _measured(each)
         if each.missing.any():
             further.append([f"{INDENT}missing", *(f"{count:,}" for count in each.missing)])
         rows += [first + verdict, *(row + [""] * len(verdict) for row in further)]
-    return ["Factor", *groups, "Effect", "p", "q", "Test"], rows
+    return ["Factor", *groups, "Effect", "p", "q"], rows
 
 
 def _measured(each: Comparison) -> list[list[str]]:
     scale = np.fmax.reduce(each.summary[1], initial=0) or np.fmax.reduce(np.abs(each.summary[0]), initial=0) or 1
     decimals = max(1 - floor(log10(scale)), int(scale < 100))  # two figures of the SD
+    dash = " to " if (each.summary[3] < 0).any() else "–"
     cells = [["n/a" if isnan(value) else f"{value:,.{decimals}f}" for value in group] for group in each.summary.T]
     return [
         [f"{each.factor}, mean (SD)", *(f"{mean} ({sd})" for mean, sd, *_ in cells)],
-        [f"{INDENT}median (IQR)", *(f"{median} ({low} to {high})" for *_, median, low, high in cells)],
+        [f"{INDENT}median (IQR)", *(f"{median} ({low}{dash}{high})" for *_, median, low, high in cells)],
     ]
 
 

@@ -21,6 +21,7 @@ from medclust_gui.workflows.prediction.results import (
 from medclust_gui.workflows.table.scoring_results import rows_sheet
 
 NAME = "MMDBM tree"
+PADDING = "padding"  # a detail of nothing but the zeros that fill the counts up to a power of two
 PRINTED_RULES = 12
 COUNTS_NOTE = "A rule's own counts are of the rows that the tree was fitted on, and flatter it."
 CLUSTERS_NOTE = (
@@ -94,7 +95,7 @@ def haar_names(analysis: TreeAnalysis) -> list[str]:
     length, n_rules = analysis.haar.shape[1], len(analysis.model.paths)
     spans = [length >> level for level in range(length.bit_length() - 1)]
     details = [(start + 1, min(start + span, n_rules)) for span in spans for start in range(0, length, span)]
-    return ["mean", *("padding" if a > b else f"R{a}" if a == b else f"R{a}–{b}" for a, b in details)]
+    return ["mean", *(PADDING if a > b else f"R{a}" if a == b else f"R{a}–{b}" for a, b in details)]
 
 
 def texts(analysis: TreeAnalysis) -> dict[str, str]:

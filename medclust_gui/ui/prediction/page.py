@@ -1,0 +1,131 @@
+"""A tab that predicts the target: it asks for the baseline columns, runs its analysis, and shows the result."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from medclust_gui.cohort.prediction.baseline import baseline_cohort
+from medclust_gui.cohort.prediction.giveaways import Giveaway
+from medclust_gui.cohort.target import Cohort, Target
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.ui import dialogs
+from medclust_gui.ui.controls import button, column, label, row, show_text
+from medclust_gui.ui.prediction.baseline_question import ask_baseline
+from medclust_gui.ui.session import Session
+from medclust_gui.ui.settings_form import SettingsForm
+from medclust_gui.ui.table.page import Page
+from medclust_gui.workflows.study import Study
+from medclust_gui.workflows.table.edits import current_analyses, results_module, with_analysis
+
+NO_TARGET = " First choose the outcome as the target, above."
+OUTDATED = " The last result was for other rows, columns or classes, so it is not shown."
+
+Analyse = Callable[[Study, Any, Progress], Any]
+
+
+class PredictionPage(Page):
+    name: ClassVar[str]  # of the analysis among the study's edits
+    verb: ClassVar[str]
+    invitation: ClassVar[str]
+    settings_type: ClassVar[type]
+
+    def __init__(self, session: Session, views: Mapping[str, Callable[[Any], QWidget]], *buttons: QWidget) -> None:
+        """Each of `views` makes one tab's content from the analysis, when that tab is first looked at."""
+        super().__init__(session)
+        self.shown: Any = None
+        self._views, self._built = views, dict[str, QWidget]()
+        self._wanted: Any = None  # settings chosen while there was nothing to run
+        self.start = button(self.verb, "Choose the columns known at baseline, then analyse.", self.ask_and_run)
+        self.adjust = button("Settings…", "Change how the analysis is made and validated.", self._ask_settings)
+        self.verdict, self.warning, self.results = label(), label(tone="notice"), QTabWidget(documentMode=True)
+        for title in views:
+            holder = QWidget()
+            holder.setLayout(column())
+            self.results.addTab(holder, title)
+        self.results.currentChanged.connect(self._build_current)
+        layout = column(row(self.start, *buttons, None, self.adjust), self.verdict, self.warning, margin=6)
+        layout.addWidget(self.results, 1000)
+        layout.addStretch(1)
+        self.setLayout(layout)
+        self.setFocusProxy(self.start)
+
+    @staticmethod
+    def analyse(study: Study, settings: Any, progress: Progress) -> Any:
+        raise NotImplementedError
+
+    @property
+    def settings(self) -> Any:
+        last = getattr(self.session.study.state.edits, self.name)
+        return self._wanted or (last.settings if last else self.settings_type())
+
+    def view(self, title: str) -> Any:
+        """Show one tab of the result, and return its content."""
+        self.results.setCurrentIndex(list(self._views).index(title))
+        return self._built[title]
+
+    def ask_and_run(self) -> None:
+        study = self.session.study
+        screen = partial(baseline_cohort, study.source.table, study.state.settings)
+        self.session.submit(self.name, lambda _: screen(), lambda screened: self._ask_baseline(study, *screened))
+
+    def run(self, settings: Any, analyse: Analyse | None = None) -> None:
+        study = self.session.study
+
+        def keep(analysis: Any) -> None:
+            self._wanted = None
+            step = partial(with_analysis, name=self.name, analysis=analysis, basis=study.state.settings)
+            self.session.decide(self.verb.rstrip("…"), step)
+
+        self.session.submit(self.name, partial(analyse or self.analyse, study, settings), keep)
+
+    def run_again(self, settings: Any) -> None:
+        self.run(settings)
+
+    def refresh(self) -> None:
+        study = self.session.study
+        analysis, has_target = current_analyses(study).get(self.name), bool(study.state.settings.target)
+        self.start.setEnabled(has_target)
+        if analysis is None:
+            outdated = getattr(study.state.edits, self.name) is not None
+            self.verdict.setText(self.invitation + (OUTDATED * outdated if has_target else NO_TARGET))
+        else:
+            self.verdict.setText(results_module(self.name).headline(analysis))
+        show_text(self.warning, " ".join(analysis.warnings) if analysis else "")
+        self.results.setVisible(analysis is not None)
+        if analysis is not self.shown:
+            self.shown = analysis
+            while self._built:
+                old = self._built.popitem()[1]
+                old.hide()
+                old.deleteLater()
+            self._build_current()
+
+    def _build_current(self) -> None:
+        title = list(self._views)[self.results.currentIndex()]
+        if self.shown is not None and title not in self._built:
+            self._built[title] = self._views[title](self.shown)
+            self.results.currentWidget().layout().addWidget(self._built[title])  # type: ignore[union-attr]
+
+    def _ask_baseline(self, study: Study, cohort: Cohort, target: Target, giveaways: tuple[Giveaway, ...]) -> None:
+        usable = [factor.name for factor in cohort.factors]
+        offered = {*usable, *(each.column for each in giveaways)}
+        names = [name for name in study.source.table.names if name in offered]
+        if baseline := ask_baseline(self, target.name, names, _last_answer(study) or usable, giveaways):
+            self.run(replace(self.settings, baseline=baseline))
+
+    def _ask_settings(self) -> None:
+        form = SettingsForm(self.settings)
+        if dialogs.confirmed(self, "Settings", "Apply", form):
+            self._wanted = replace(self.settings, **form.values())
+            if self.shown is not None:
+                self.run_again(self._wanted)
+
+
+def _last_answer(study: Study) -> tuple[str, ...]:
+    """The baseline columns last given for this target, on either tab."""
+    edits, target = study.state.edits, study.state.settings.target
+    names = [name for name, basis in edits.basis.items() if name in ("risk", "tree") and basis.target == target]
+    return next(filter(None, (getattr(edits, name).settings.baseline for name in reversed(names))), ())

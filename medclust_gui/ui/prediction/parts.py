@@ -1,0 +1,52 @@
+"""The pieces that the tabs of a result are made of."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QComboBox, QLayout, QWidget
+
+from medclust_gui.figures.chart import Chart
+from medclust_gui.figures.document import Table
+from medclust_gui.figures.plot import ChartWidget
+from medclust_gui.ui.controls import column, ignore_wheel, plain_tip, scrolling
+from medclust_gui.ui.table.result_table import ResultTable
+
+
+def stacked(*parts: QWidget | QLayout | None) -> QWidget:
+    made = QWidget()
+    made.setLayout(column(*parts, margin=2))
+    return made
+
+
+def long_page(*parts: QWidget | QLayout | None) -> QWidget:
+    """One scroll bar for the whole tab, so that no part of it is squeezed."""
+    return scrolling(stacked(*parts))
+
+
+def plotted(chart: Chart, height: int = 0) -> ChartWidget:
+    widget = ChartWidget()
+    widget.show_chart(chart)
+    widget.setToolTip("Ctrl and the wheel zoom. Right-click to save the chart as PNG or SVG.")
+    widget.setMinimumHeight(max(height, widget.minimumHeight()))
+    return widget
+
+
+def tabled(table: Table, name: str, whole: bool = False) -> ResultTable:
+    """A `whole` table is as high as its rows, for a page that scrolls."""
+    widget = ResultTable(name)
+    widget.show_table(table)
+    widget.setToolTip("Ctrl+A and Ctrl+C copy the table.")
+    if whole:
+        frame = widget.horizontalHeader().sizeHint().height() + widget.horizontalScrollBar().sizeHint().height()
+        widget.setFixedHeight(widget.verticalHeader().length() + frame + 4)
+    return widget
+
+
+def chooser(name: str, tip: str, options: Sequence[str], current: int = 0) -> QComboBox:
+    combo = QComboBox(minimumContentsLength=16, maxVisibleItems=24)
+    combo.setAccessibleName(name)
+    combo.setToolTip(plain_tip(tip))
+    combo.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    combo.addItems(list(options))
+    combo.setCurrentIndex(current)
+    ignore_wheel(combo)
+    return combo

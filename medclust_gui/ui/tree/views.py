@@ -1,0 +1,49 @@
+"""The tabs of a tree, beside its drawing."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtWidgets import QHeaderView, QWidget
+
+from medclust_gui.cohort.tree.analysis import TreeAnalysis
+from medclust_gui.figures.prediction.scores import roc_chart, scores_table
+from medclust_gui.figures.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, path_histogram, rules_table
+from medclust_gui.ui.controls import label
+from medclust_gui.ui.prediction.parts import plotted, stacked, tabled
+from medclust_gui.ui.tree.diagram_view import DiagramView
+from medclust_gui.workflows.table.tree_results import COUNTS_NOTE, NAME, method
+
+Pick = Callable[[np.ndarray], None]
+CONDITIONS = 1  # the column of the rules table that wraps
+
+
+def diagram_view(analysis: TreeAnalysis, pick: Pick) -> QWidget:
+    view = DiagramView(analysis.model)
+    view.node_chosen.connect(lambda node: pick(analysis.rows_at(node)))
+    return view
+
+
+def rules_view(analysis: TreeAnalysis, pick: Pick) -> QWidget:
+    paths = (*analysis.model.paths, *analysis.model.missing_paths)
+    table = tabled(rules_table(analysis.model), "Rules")
+    table.setToolTip("Choose a rule to pick its patients. Ctrl+A and Ctrl+C copy the table.")
+    table.setWordWrap(True)
+    table.horizontalHeader().setSectionResizeMode(CONDITIONS, QHeaderView.ResizeMode.Stretch)
+    table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+    table.currentCellChanged.connect(
+        lambda line, *_: pick(np.sort(analysis.rows[analysis.reached == paths[line].node]))
+    )
+    return stacked(table, label(f"{PATHS_NOTE} {COUNTS_NOTE}", "muted"))
+
+
+def paths_view(analysis: TreeAnalysis) -> QWidget:
+    return stacked(plotted(path_histogram(analysis.model)), plotted(haar_chart(analysis)), label(HAAR_NOTE, "muted"))
+
+
+def scores_view(analysis: TreeAnalysis) -> QWidget:
+    scores = {NAME: analysis.scores}
+    return stacked(
+        tabled(scores_table(scores), "Scores", whole=True),
+        plotted(roc_chart(scores, "ROC and AUC of the tree")),
+        label(" ".join([method(analysis), *analysis.notes]), "muted"),
+    )

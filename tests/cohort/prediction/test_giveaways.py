@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+
+from medclust_gui.cohort.prediction.baseline import baseline_cohort
+from medclust_gui.cohort.roles import table_from
+from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.formats.table_file import read_table
+from tests.cohort.prediction.builders import IST_BASELINE, IST_OUTCOME, OUTCOME, stroke_columns, stroke_table
+
+N = 600
+EVENT = stroke_columns(N)["outcome"] == "yes"
+LUCK = np.random.default_rng(1).random(N)
+OUTCOMES = {
+    "status": np.where(EVENT ^ (LUCK < 0.02), "dependent", "home"),
+    "rankin": np.where(EVENT, 3, 0) + (3 * LUCK).astype(int),
+    "days in care": np.where(EVENT, (90 * LUCK).round(), np.nan),
+    "follow-up": (200 * LUCK + np.where(EVENT, 0, 80)).round(),
+}
+DIED = EVENT & (LUCK < 0.4)
+
+
+def flags(table, choices=OUTCOME, baseline=()):
+    cohort, _, giveaways = baseline_cohort(table, choices, baseline)
+    used = {column.name for column in cohort.factors}
+    assert all(each.left_out != (each.column in used) for each in giveaways)
+    return {each.column: each.left_out for each in giveaways}
+
+
+@pytest.mark.parametrize("name", OUTCOMES)
+def test_an_outcome_under_another_name_is_left_out_unless_it_is_named(name):
+    table = stroke_table(N, **{name: OUTCOMES[name]})
+    assert flags(table) == {name: True}
+    assert flags(table, TableSettings(target="outcome", columns=("age", name))) == {name: False}
+    assert flags(table, baseline=("age", name)) == {name: False}
+
+
+def test_what_may_be_a_true_marker_is_flagged_but_kept():
+    assert flags(stroke_table(N, troponin=EVENT * 5 + LUCK)) == {"troponin": False}
+    assert flags(stroke_table(N, coma=DIED * 1)) == {"coma": False}
+
+
+def test_beside_an_outcome_the_columns_tied_to_outcomes_go_too():
+    discharged = ~DIED & (np.random.default_rng(2).random(N) < 0.6)
+    table = stroke_table(N, status=OUTCOMES["status"], died=DIED * 1, discharged=discharged * 1)
+    assert flags(table) == {"status": True, "died": True, "discharged": True}
+
+
+def test_the_only_column_is_never_taken_away():
+    assert flags(table_from({"status": OUTCOMES["status"], "outcome": EVENT * 1})) == {"status": False}
+
+
+@pytest.mark.parametrize("n", [20, 44, 300, 5000])
+def test_honest_columns_are_not_flagged(n):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        many = rng.choice([f"site {letter}" for letter in "abcdefghijklmno"], n)
+        assert flags(stroke_table(n, seed, site=many, time=rng.exponential(4, n).round(1))) == {}
+
+
+def test_the_stroke_trial_loses_its_outcomes_and_no_baseline_column(real_data):
+    found = flags(read_table(real_data / "tables" / "IST.csv").table, TableSettings(**IST_OUTCOME))
+    assert all(found[name] for name in ("FDEAD", "FDENNIS", "FRECOVER", "DIED", "DDEAD", "DALIVE", "TD", "DEAD1"))
+    assert not set(found) & set(IST_BASELINE.split(","))

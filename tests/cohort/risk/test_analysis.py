@@ -1,0 +1,95 @@
+from dataclasses import replace
+from threading import Event
+
+import numpy as np
+import pytest
+
+from medclust_gui.cohort.risk import models
+from medclust_gui.cohort.risk.analysis import analyse_risk
+from medclust_gui.cohort.risk.settings import RiskSettings
+from medclust_gui.cohort.roles import table_from
+from medclust_gui.jobs.errors import Cancelled, UserError
+from medclust_gui.jobs.progress import Progress
+from tests.cohort.prediction.builders import OUTCOME, stroke_columns, stroke_table
+
+QUICK = RiskSettings(repeats=1)
+
+
+def areas(analysis):
+    return np.array([model.scores.auc.value for model in (*analysis.models, *analysis.single_factor_models)])
+
+
+def test_the_true_factors_are_found_and_no_others():
+    found = analyse_risk(stroke_table(2000), OUTCOME, QUICK)
+    assert [each.factor for each in found.comparisons if each.differs] == ["age", "smoker"]
+    assert found.measured_by_p == ["age", "noise"]
+    age = found.odds[0].ratios[0].adjusted
+    assert age.low < np.exp(10 / 8) < age.high
+    assert all(model.scores.auc.low > 0.6 for model in found.models)
+    alone = {model.inputs: model.scores.auc for model in found.single_factor_models if model.classifier == "MLP"}
+    assert alone["noise"].low < 0.5 < alone["age"].low
+
+
+def test_shuffled_targets_score_at_chance():
+    columns, found = stroke_columns(120), []
+    for seed in range(12):
+        shuffled = np.random.default_rng(seed).permutation(columns["outcome"])
+        found.append(analyse_risk(table_from(columns | {"outcome": shuffled}), OUTCOME, QUICK))
+    assert np.mean([areas(each) for each in found], axis=0) == pytest.approx(0.5, abs=0.06)
+    assert np.mean([model.scores.verdict.startswith("No better") for each in found for model in each.models]) > 0.85
+
+
+def test_the_order_of_rows_changes_nothing():
+    columns = stroke_columns(150)
+    by_class = np.argsort(columns["outcome"], kind="stable")
+    usual = analyse_risk(table_from(columns), OUTCOME, QUICK)
+    ordered = analyse_risk(table_from({name: values[by_class] for name, values in columns.items()}), OUTCOME, QUICK)
+    assert areas(ordered).tolist() == areas(usual).tolist()
+    assert ordered.odds == usual.odds
+
+
+def test_repeated_visits_cannot_vouch_for_each_other():
+    rng = np.random.default_rng(0)
+    visits = np.repeat(np.arange(80), 4)
+    columns = {name: rng.normal(size=80)[visits] + rng.normal(0, 0.01, 320) for name in ("a", "b", "c")}
+    columns["outcome"] = visits % 2
+    unlinked = analyse_risk(table_from(columns), OUTCOME, QUICK)
+    linked = analyse_risk(table_from(columns | {"patient id": [f"P{number}" for number in visits]}), OUTCOME, QUICK)
+    assert linked.models[1].scores.auc.value < 0.6 < 0.7 < unlinked.models[1].scores.auc.value
+    assert (linked.n_rows, linked.sizes) == (320, (40, 40))
+
+
+def test_a_held_out_row_has_no_part_in_what_is_learnt(monkeypatch):
+    learnt = []
+    make_lesson = models.make_lesson
+    monkeypatch.setattr(models, "make_lesson", lambda train, *rest: learnt.append(train) or make_lesson(train, *rest))
+    analyse_risk(stroke_table(100), replace(OUTCOME, columns=("age", "noise")), QUICK)
+    assert len(learnt) == 20
+    assert max(np.abs(train.mean(axis=0)).max() for train in learnt) < 1e-9  # centred on the training rows alone
+
+
+@pytest.mark.parametrize("method", ["folds", "jackknife", "draws"])
+def test_several_classes_and_rows_without_a_target(method):
+    columns = stroke_columns(60)
+    outcome = np.array(["young", "middle", "old"], object)[np.digitize(columns["age"] + 6 * columns["noise"], [60, 70])]
+    outcome[:4] = None
+    found = analyse_risk(table_from(columns | {"outcome": outcome}), OUTCOME, replace(QUICK, validation=method))
+    assert "4 rows left out: outcome is missing." in found.notes
+    assert [odds.event for odds in found.odds] == ["middle", "old", "young"]
+    assert found.models[0].scores.auc.value > 0.8
+    assert np.isnan(found.models[0].scores.sensitivity.value)
+
+
+def test_reference_levels_are_chosen_by_name():
+    found = analyse_risk(stroke_table(100), OUTCOME, replace(QUICK, reference=("ward=West",)))
+    assert [ratio.contrast for ratio in found.odds[0].ratios[-2:]] == ["east vs west", "north vs west"]
+    for rule, cause in [("ward=south", "no value"), ("age=60", "is measured")]:
+        with pytest.raises(UserError, match=cause):
+            analyse_risk(stroke_table(100), OUTCOME, replace(QUICK, reference=(rule,)))
+
+
+def test_it_can_be_cancelled_while_models_are_fitted():
+    stop = Event()
+    progress = Progress(lambda done, _: done > 0.2 and stop.set(), stop)
+    with pytest.raises(Cancelled):
+        analyse_risk(stroke_table(), OUTCOME, RiskSettings(), progress)
