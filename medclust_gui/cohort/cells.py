@@ -35,19 +35,13 @@ EXACT_DIGITS = 15  # a longer run of digits is a code, which a float would round
 
 
 def is_missing(text: str) -> bool:
-    return text.lower() in MISSING_WORDS
+    return len(text) < 9 and text.lower() in MISSING_WORDS
 
 
 def parse_number(text: str, decimal: str = ".") -> float:
     """The number that a person reads in this text, or NaN. `decimal` settles texts such as 1,234 that read two ways."""
-    if decimal == "." or "." not in text:
-        try:
-            number = float(text)
-        except ValueError:
-            pass
-        else:
-            is_code = "_" in text or (len(text) > EXACT_DIGITS and text.isdigit())
-            return number if abs(number) < 1e100 and not is_code else np.nan
+    if text[:1].isalpha() or (len(text) > EXACT_DIGITS and text.isdigit()):
+        return np.nan
     readings = number_readings(text)
     return readings.get(decimal, next(iter(readings.values()), np.nan))
 
@@ -70,5 +64,17 @@ def number_readings(text: str) -> dict[str, float]:
     return readings
 
 
-def parse_numbers(texts: Sequence[str], decimal: str = ".") -> np.ndarray:
-    return np.array([parse_number(text, decimal) for text in texts], float)
+def parse_numbers(texts: Sequence[str]) -> np.ndarray:
+    """`parse_number` of each text. Most are plain numbers, which `float` reads ten times as fast."""
+    numbers: list[float] = []
+    plain = map(float, texts)
+    while len(numbers) < len(texts):
+        try:
+            numbers.extend(plain)
+        except ValueError:
+            numbers.append(parse_number(texts[len(numbers)]))
+    parsed = np.array(numbers)
+    unsure = np.flatnonzero(np.abs(parsed) >= 10**EXACT_DIGITS).tolist()  # `float` also takes codes, inf and 1_000
+    for index in unsure + ([at for at, text in enumerate(texts) if "_" in text] if "_" in "".join(texts) else []):
+        parsed[index] = parse_number(texts[index])
+    return parsed

@@ -5,8 +5,8 @@ from typing import Any
 
 from medclust_gui.cohort.choices import named_columns, split_rule
 from medclust_gui.cohort.doubts import Doubt
-from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Role, Table
+from medclust_gui.cohort.settings import EVERY_WORD, TableSettings
+from medclust_gui.cohort.table import FACTORS, Role, Table
 from medclust_gui.jobs.errors import UserError
 
 
@@ -26,7 +26,7 @@ def role_change(source: Table, settings: TableSettings, names: Sequence[str], ro
         "role": (*rules, *(f"{name}={role}" for name in names if source.column(name).role is not role)),
         "ignore": tuple(name for name in named_columns(settings.ignore, source) if name not in names),
     }
-    if settings.columns and role in (Role.MEASURED, Role.CATEGORY):
+    if settings.columns and role in FACTORS:
         changes["columns"] = tuple(dict.fromkeys([*named_columns(settings.columns, source), *names]))
     if settings.patient and source.column(settings.patient).name in names and role is not Role.IDENTIFIER:
         changes["patient"] = ""
@@ -35,4 +35,4 @@ def role_change(source: Table, settings: TableSettings, names: Sequence[str], ro
 
 def rules_for(doubts: Iterable[Doubt]) -> tuple[str, ...]:
     """Entries for the setting `missing` or `real`."""
-    return tuple(f"{doubt.column}={','.join(doubt.values)}" for doubt in doubts)
+    return tuple(f"{doubt.column}={EVERY_WORD if doubt.is_stray else doubt.values[0]}" for doubt in doubts)

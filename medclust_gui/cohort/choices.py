@@ -8,8 +8,8 @@ import numpy as np
 
 from medclust_gui.cohort.cells import is_missing, parse_number
 from medclust_gui.cohort.missing_codes import likely_missing_codes
-from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, TableSettings
-from medclust_gui.cohort.table import Column, Role, Table, level_key, some_of, spell_number
+from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, EVERY_WORD, TableSettings
+from medclust_gui.cohort.table import FACTORS, Column, Role, Table, level_key, some_of, spell_number
 from medclust_gui.jobs.errors import UserError
 
 COMPARISONS = {"<=": np.less_equal, ">=": np.greater_equal, "<": np.less, ">": np.greater}
@@ -78,6 +78,8 @@ def configured(table: Table, settings: TableSettings) -> Table:
         codes = missing.get(column.name, [])
         if EVERY_LIKELY_CODE in settings.missing:
             codes = codes + likely_missing_codes(column)
+        if EVERY_WORD in codes:
+            column = replace(column, missing=column.missing | column.is_word)
         if codes:
             column = replace(column, missing=column.missing | texts_meaning(column, codes))
         if column.name in real:
@@ -100,7 +102,7 @@ def _chosen_roles(table: Table, settings: TableSettings) -> dict[str, Role]:
         roles[column.name] = Role(role.lower())
     if settings.columns:
         wanted = named_columns(settings.columns, table)
-        unwanted = [name for name, role in roles.items() if role in (Role.MEASURED, Role.CATEGORY)]
+        unwanted = [name for name, role in roles.items() if role in FACTORS]
         roles |= {name: Role.IGNORED for name in unwanted if name not in wanted}
     roles |= dict.fromkeys(named_columns(settings.ignore, table), Role.IGNORED)
     if settings.patient:
@@ -113,6 +115,11 @@ def _chosen_roles(table: Table, settings: TableSettings) -> dict[str, Role]:
 def rows_meeting(condition: str, table: Table) -> np.ndarray:
     """Per row, whether it meets a condition. A missing value meets none but `COL=` and `COL=NA`."""
     column, operator, right = split_rule(condition, table)
+    if column.role is Role.IDENTIFIER:
+        raise UserError(
+            f"{column.name} is an identifier, and a filter is recorded in every export. "
+            "If it names no patient, give it the role ignored and filter again."
+        )
     if operator in COMPARISONS:
         bound = parse_number(right)
         if np.isnan(bound) or np.isnan(column.values).all():

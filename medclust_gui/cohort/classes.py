@@ -7,7 +7,12 @@ import numpy as np
 
 from medclust_gui.cohort.choices import level_named, split_list
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Column, some_of
+from medclust_gui.cohort.table import Column, level_key, some_of
+
+NON_EVENTS = frozenset(
+    {"no", "n", "nein", "none", "normal", "healthy", "control", "controls", "negative", "neg", "-", "absent", "benign"}
+    | {"alive", "living", "survived", "survivor", "recovered", "good", "independent", "low"}
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +67,10 @@ def classify(column: Column, settings: TableSettings) -> tuple[Target, np.ndarra
         classes = tuple(some_of(dict.fromkeys(side), 4) for side in names)
         codes = [-1 if use.excluded else int(use.event) for use in uses]
     else:
-        places = {group: place for place, group in enumerate(dict.fromkeys(use.group for use in kept))}
+        groups = list(dict.fromkeys(use.group for use in kept))
+        if len(groups) == 2 and level_key(groups[1]) in NON_EVENTS:
+            groups.reverse()
+        places = {group: place for place, group in enumerate(groups)}
         classes, codes = tuple(places), [-1 if use.excluded else places[use.group] for use in uses]
     excluded = np.array([*(use.excluded for use in uses), False])
     return Target(column.name, classes, np.array([*codes, -1])[column.codes]), excluded[column.codes]

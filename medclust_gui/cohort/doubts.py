@@ -8,7 +8,7 @@ import numpy as np
 from medclust_gui.cohort.choices import texts_meaning, values_by_column
 from medclust_gui.cohort.missing_codes import likely_missing_codes
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Column, Role, Table, counted, some_of
+from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, some_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +31,7 @@ def find_doubts(table: Table, settings: TableSettings) -> list[Doubt]:
     """Those not yet settled, in the analysed columns of a table that is already configured."""
     real = values_by_column(settings.real, table)
     doubts = []
-    for column in table.with_role(Role.MEASURED, Role.CATEGORY):
+    for column in table.with_role(*FACTORS):
         for code in likely_missing_codes(column):
             if code not in real.get(column.name, ()):
                 doubts.append(_doubt(column, (code,), False, texts_meaning(column, [code])))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -26,8 +27,8 @@ _DATED = re.compile(r"(.* )?(\w?date|datum|dob|birthdate|birthday|timestamp)( .*
 def make_column(name: str, texts: Sequence[str], numbers: np.ndarray, cells: np.ndarray) -> Column:
     """`texts` are the distinct cells, `numbers` their values, and `cells` index them."""
     missing = np.zeros(len(texts), bool)
-    for index in np.flatnonzero(np.isnan(numbers)).tolist():
-        missing[index] = is_missing(texts[index])
+    others = np.isnan(numbers)
+    missing[others] = [*map(is_missing, compress(texts, others.tolist()))]
     if "+" in texts and "-" in texts:  # a test result, not a blank
         missing[texts.index("-")] = False
     column = Column(name, Role.IGNORED, tuple(texts), numbers, missing, cells)
@@ -54,7 +55,7 @@ def _guess_role(column: Column) -> Role:
     numbers = np.unique(column.numbers[~np.isnan(column.numbers)])
     # Strays are the exception; or else they are a few recurring remarks among many different numbers.
     numeric = n_words <= 0.2 * n_known or len(numbers) > max(MAX_CODES, 3 * int(column.is_word.sum()))
-    n_distinct = len(numbers) if numeric else column.n_levels
+    n_distinct = len(numbers) if numeric else _count_levels(column)
     whole = bool((numbers == np.rint(numbers)).all())
     if not numeric and _are_dates(column):
         return Role.DATE
@@ -73,8 +74,14 @@ def _guess_role(column: Column) -> Role:
     return Role.CATEGORY if coded else Role.MEASURED
 
 
+def _count_levels(column: Column) -> int:
+    """Among very many, joining the spellings of one level would take long and change no guess."""
+    spellings = int(np.count_nonzero(~column.missing))
+    return spellings if spellings > 10 * MAX_CATEGORIES else column.n_levels
+
+
 def _are_dates(column: Column) -> bool:
-    words = sorted(column.texts[index] for index in np.flatnonzero(column.is_word).tolist())
+    words = sorted(compress(column.texts, column.is_word.tolist()))
     sample = words[:: len(words) // SAMPLE + 1]
     return sum(DATE.fullmatch(word) is not None for word in sample) > 0.7 * len(sample)
 

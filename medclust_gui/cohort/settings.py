@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from medclust_gui.jobs.settings import Settings, setting
 
 EVERY_LIKELY_CODE = "likely"
+EVERY_WORD = "words"  # so that the settings, which every export records, need not quote what may be a name
 
 
 def _names(label: str, help_text: str) -> tuple[str, ...]:
@@ -25,7 +26,8 @@ class TableSettings(Settings):
     )
     missing: tuple[str, ...] = _rules(
         "Missing codes",
-        f'Values that mean "not known", as in Insulin=0. "{EVERY_LIKELY_CODE}" takes every code that was raised.',
+        f'Values that mean "not known", as in Insulin=0. age={EVERY_WORD} takes all words among numbers, and '
+        f'"{EVERY_LIKELY_CODE}" every code that was raised.',
         "COL=A,B",
     )
     real: tuple[str, ...] = _rules("Real values", "Values that look like missing codes but are not.", "COL=A,B")

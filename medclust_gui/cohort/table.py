@@ -21,6 +21,10 @@ class Role(StrEnum):
     IGNORED = "ignored"
 
 
+FACTORS = (Role.MEASURED, Role.CATEGORY)
+ANALYSED = (*FACTORS, Role.TARGET)
+
+
 def spell_number(number: float) -> str:
     return f"{number + 0.0:.15g}"  # adding zero turns -0 into 0
 

@@ -1,6 +1,6 @@
 """From a table and the user's choices to the rows, factors and target classes that an analysis works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from medclust_gui.cohort.choices import configured, named_columns, rows_meeting
 from medclust_gui.cohort.classes import Target, classify
 from medclust_gui.cohort.row_order import content_order
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Column, Role, Table, counted, some_of
+from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, some_of
 from medclust_gui.jobs.errors import UserError
 
 MAX_CLASSES = 30
@@ -49,7 +49,7 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
         if need_target:
             leave_out(target.codes < 0, f"{target.name} is missing")
 
-    candidates = table.with_role(Role.MEASURED, Role.CATEGORY)
+    candidates = table.with_role(*FACTORS)
     factors = [column for column in candidates if _varies(column, kept)]
     if not factors:
         raise UserError("No measured or category column varies among these rows. Check the columns' roles.")
@@ -68,7 +68,15 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
     if patient is not None and patients.max() + 1 < len(rows):
         notes.append(f"{patient.name} shows that the {len(rows):,} rows are of {patients.max() + 1:,} patients.")
     target = target and _restricted(target, rows, need_target)
-    return Cohort(rows, tuple(column.take(rows) for column in factors), target, patients, tuple(notes))
+    return Cohort(rows, tuple(_stored_lean(column.take(rows)) for column in factors), target, patients, tuple(notes))
+
+
+def _stored_lean(column: Column) -> Column:
+    """How a number was spelled matters to no analysis, and would be most of a saved project."""
+    texts = [""] * len(column.texts)
+    for index in np.flatnonzero(np.isnan(column.numbers)).tolist():
+        texts[index] = column.texts[index]
+    return replace(column, texts=tuple(texts))
 
 
 def _varies(column: Column, rows: np.ndarray) -> bool:
@@ -93,9 +101,12 @@ def _restricted(target: Target, rows: np.ndarray, need_two: bool) -> Target:
 def _patient_column(table: Table, settings: TableSettings) -> Column | None:
     if settings.patient:
         return table.column(settings.patient)
-    likely = [c for c in table.with_role(Role.IDENTIFIER) if c.n_levels * MAX_ROWS_PER_PATIENT >= table.n_rows]
     # A row number beside a patient number must not hide that patients repeat.
-    repeating = [column for column in likely if column.n_levels < np.count_nonzero(column.known)]
+    repeating = [
+        column
+        for column in table.with_role(Role.IDENTIFIER)
+        if column.counts[~column.missing].max(initial=0) > 1 and column.n_levels * MAX_ROWS_PER_PATIENT >= table.n_rows
+    ]
     return max(repeating, key=lambda column: column.n_levels, default=None)
 
 

@@ -72,7 +72,7 @@ def _python_values(column: Any) -> Sequence[Any]:
 def _csv_numbers(columns: list[np.ndarray]) -> list[str]:
     """Neighbouring number columns, joined row by row. The JSON encoder prints floats several times faster than repr."""
     rows = msgspec.json.encode(list(zip(*map(_python_values, columns), strict=True)))
-    return rows[2:-2].replace(b"null", b"").decode().split("],[")
+    return rows.replace(b".0,", b",").replace(b".0]", b"]")[2:-2].replace(b"null", b"").decode().split("],[")
 
 
 def _csv_cells(column: Any) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def _without_unit(strip: Strip) -> Strip:
 
 
 def _written(strip: Strip) -> list[str]:
-    return [strip.texts[at] for at in np.flatnonzero(~strip.typed & ~np.isnan(strip.numbers)).tolist()]
+    return [*compress(strip.texts, (~strip.typed & ~np.isnan(strip.numbers)).tolist())]
 
 
 def _evident_marks(texts: Iterable[str]) -> set[str]:
@@ -42,6 +43,8 @@ def read_numbers(strips: Sequence[Strip], names: Sequence[str], mark: str | None
     """Each strip's numbers. Without a given `mark`, the column decides, then the file, then its separator."""
     strips = [_without_unit(strip) for strip in strips]
     written = [_written(strip) for strip in strips]
+    if mark is None and separator != "semicolon" and not any("," in "".join(texts) for texts in written):
+        return [strip.numbers for strip in strips]
     in_file: set[str] | None = None
     found = []
     for strip, name, texts in zip(strips, names, written, strict=True):

@@ -89,9 +89,14 @@ def _strip(body: bytes, ends: np.ndarray, keys: np.ndarray) -> Strip:
     keys[long_lines] = 0
     distinct, cells = _distinct(keys)
     cells[long_lines] = np.add(long_codes, len(distinct))
-    raw = (*distinct.astype("<u8").view("S8").tolist(), *long_cells)
-    unquoted = (cell[1:-1].replace(b'""', b'"') if cell[:1] == b'"' else cell for cell in raw)
-    return Strip.of([tidy(cell.decode()) for cell in unquoted], cells)
+    return Strip.of(_texts([*distinct.astype("<u8").view("S8").tolist(), *long_cells]), cells)
+
+
+def _texts(raw: list[bytes]) -> list[str]:
+    joined = b"\n".join(raw)
+    if joined.isascii() and not any(mark in joined for mark in b'" \t\0'):
+        return joined.decode().split("\n")
+    return [tidy((cell[1:-1].replace(b'""', b'"') if cell[:1] == b'"' else cell).decode()) for cell in raw]
 
 
 def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

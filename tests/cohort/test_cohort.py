@@ -66,6 +66,12 @@ def test_target_values_are_grouped_and_the_event_comes_second(choices, classes):
     assert {"1 row left out: code is 9.", "1 row left out: code is missing."} <= set(cohort.notes)
 
 
+@pytest.mark.parametrize("classes", [("0", "1"), ("No", "Yes"), ("Normal", "Cad"), ("control", "case")])
+def test_of_two_classes_the_event_is_the_one_a_reader_expects(classes):
+    table = table_from({"x": [1.5, 2.5], "y": classes})
+    assert choose_cohort(table, TableSettings(target="y")).target.classes == classes
+
+
 def test_rows_of_one_patient_share_a_number():
     cohort = cohort_of()
     patient = dict(zip(cohort.rows, cohort.patients, strict=True))
@@ -82,6 +88,7 @@ def test_rows_of_one_patient_share_a_number():
         ({"event": ("7",)}, 'no value "7"'),
         ({"where": ("age>200",)}, "No rows are left"),
         ({"where": ("ward>3",)}, "needs numbers"),
+        ({"where": ("patient id=a",)}, "is an identifier"),
         ({"where": ("age",)}, "should be a column"),
         ({"role": ("ward=measured",)}, "holds no numbers"),
         ({"role": ("ward=big",)}, "must be one of"),

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from medclust_gui.cohort.cells import parse_number
+from medclust_gui.cohort.cells import parse_number, parse_numbers
 from medclust_gui.cohort.choices import configured
 from medclust_gui.cohort.doubts import find_doubts
 from medclust_gui.cohort.missing_codes import likely_missing_codes
@@ -27,7 +27,7 @@ def column_of(values, name="x"):
     }.items(),
 )
 def test_numbers_are_read_as_people_read_them(text, number):
-    np.testing.assert_equal(parse_number(text), number)
+    np.testing.assert_equal([parse_number(text), *parse_numbers(["1", text, "2"])], [number, 1, number, 2])
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_numbers_come_back_whole_across_blocks(tmp_path):
 @pytest.mark.parametrize(
     ("column", "cells"),
     [
-        (np.array([0.1, 123.456, 0], np.float32), ["0.1", "123.456", "0.0"]),
+        (np.array([0.1, 123.456, 0], np.float32), ["0.1", "123.456", "0"]),
         (np.array([True, False]), ["1", "0"]),
         (np.array([np.inf, 2.5]), ["inf", "2.5"]),
         ([np.float64(1.5), np.int64(2)], ["1.5", "2"]),

@@ -57,7 +57,7 @@ class CohortBar(QWidget):
         self.classes.setEnabled(bool(settings.target))
         self.filters.setText(f"Filter ({len(settings.where)})" if settings.where else "Filter")
         target = None if study.state.stale else study.run.prepared.cohort.target
-        classes = target.classes if target else ()
+        classes = list(target.classes if target else ())
         text = f"Event: {classes[1]} against {classes[0]}" if len(classes) == 2 else f"{len(classes)} classes"
         self.event_text.setText(text if classes else "")
 

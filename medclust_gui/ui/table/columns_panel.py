@@ -58,7 +58,7 @@ class ColumnsPanel(QWidget):
         self.setFocusProxy(self.list)
 
         self.list.itemSelectionChanged.connect(self._show_role)
-        self.list.currentItemChanged.connect(lambda item, _: item and self.column_chosen.emit(item.text(0)))
+        self.list.currentItemChanged.connect(lambda item, _: self.column_chosen.emit(item.text(0)))
         self.list.itemActivated.connect(self.role.showPopup)
         self.role.activated.connect(self._give_role)
         session.changed.connect(self._refresh)

@@ -96,7 +96,8 @@ class Grid(QTableView):
     @property
     def selected_rows(self) -> np.ndarray:
         """As rows of the table."""
-        spans = [self.cells.rows[span.top() : span.bottom() + 1] for span in self.selectionModel().selection()]
+        selection = self.selectionModel().selection()
+        spans = [self.cells.rows[span.top() : span.bottom() + 1] for span in map(selection.at, range(selection.size()))]
         return np.concatenate(spans) if spans else np.zeros(0, int)
 
     def _fit_columns(self) -> None:

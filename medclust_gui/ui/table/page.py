@@ -29,12 +29,12 @@ class Page(QWidget):
         subgroups = subgroups_of(self.session.study)
         if self._asked != (subgroups, also):
             self._asked = (subgroups, also)
-            self.session.submit(type(self), lambda _: work(subgroups), show, quiet=True)
+            self.session.submit(id(self), lambda _: work(subgroups), show, quiet=True)
 
     def forget(self) -> None:
         """Drop what `work_out` has under way, and let it start afresh."""
         self._asked = None
-        self.session.drop(type(self))
+        self.session.drop(id(self))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

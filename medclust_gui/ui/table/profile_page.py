@@ -31,13 +31,13 @@ class ProfilePage(Page):
     def refresh(self) -> None:
         if self.session.has_run:
             colours = self.session.study.kind.colours(self.session.study)
-            self.work_out(_profile, lambda made: self._show(*made, colours))
+            self.work_out(_profile, lambda made: self._show(colours, *made))
         else:
             self.forget()
             self.caption.setText(WAITING)
             self.table.setRowCount(0)
 
-    def _show(self, subgroups: Subgroups, table: Table, colours: list[str]) -> None:
+    def _show(self, colours: list[str], subgroups: Subgroups, table: Table) -> None:
         traits = subgroups.traits[: len(table.rows)]
         rest = len(subgroups.traits) - len(traits)
         self.caption.setText(EXPLANATION + f" The export has {rest:,} more." * bool(rest))

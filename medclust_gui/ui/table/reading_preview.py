@@ -44,7 +44,7 @@ class ReadingPreview(QWidget):
 
     def _change(self, name: str, value: object) -> None:
         changes: dict = {"header_row": None} if name in ("sheet", "separator") else {}
-        options = self.options = replace(self.options, **changes, **{name: value})
+        options = self.options = replace(self.options, **changes | {name: value})
         self._session.submit(
             "preview", lambda progress: read_table(self._path, options, progress), self._show, self._fail
         )

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QWidget
 
-from medclust_gui.cohort.table import Role, counted, shortened
+from medclust_gui.cohort.table import ANALYSED, Role, counted, shortened
 from medclust_gui.figures.chart import Chart
 from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.figures.table.charts import cluster_scatter, target_scatter
@@ -107,8 +107,7 @@ class RowsPage(Page):
         listing, clusters = self.listing.currentText(), self.cells.clusters
         rows = self._picked if listing == PICKED else np.arange(self.cells.chosen.table.n_rows)
         if listing in (DOUBTFUL, LEFT_OUT):
-            wanted = clusters and (clusters.rivals >= 0 if listing == DOUBTFUL else clusters.labels < 0)
-            rows = rows[:0] if wanted is None else rows[wanted]
+            rows = rows[clusters.rivals >= 0 if listing == DOUBTFUL else clusters.labels < 0] if clusters else rows[:0]
         if clusters and self.session.selected and listing in (EVERY_ROW, DOUBTFUL):
             rows = rows[np.isin(clusters.labels[rows], self.session.selected)]
         self.cells.show_rows(rows)
@@ -144,7 +143,8 @@ class RowsPage(Page):
         if found is None:
             return menu
         at = found.cells[self.cells.rows[line]] if line >= 0 else None
-        if at is not None and found.texts[at]:
+        stray = at is not None and found.role is Role.MEASURED and np.isnan(found.numbers[at])
+        if at is not None and found.texts[at] and found.role in ANALYSED and not stray:
             value = found.texts[at] if found.missing[at] else found.levels[found.text_codes[at]]
             rule, shown = [f"{found.name}={value}"], menu_text(f"“{shortened(value, 30)}”")
             entries = [(f"{shown} is a real value", "Stop counting it as missing in this column.", "real")]

@@ -41,9 +41,10 @@ class TableWorkspace(Workspace):
         super().__init__(session)
         self.bar, self.columns, self.tabs = CohortBar(session), ColumnsPanel(session), QTabWidget(documentMode=True)
         self._pages: dict[str, Any] = {}
+        self._places = {title: column() for title in PAGES}
         for place, (title, (*_, tip)) in enumerate(PAGES.items()):
             holder = QWidget()
-            holder.setLayout(column())
+            holder.setLayout(self._places[title])
             self.tabs.addTab(holder, title)
             self.tabs.setTabToolTip(place, f"{tip} ({place + 1})")
         self.rows: RowsPage = self.page("Rows")
@@ -64,7 +65,7 @@ class TableWorkspace(Workspace):
         if title not in self._pages:
             module, name, _ = PAGES[title]
             page = self._pages[title] = getattr(import_module(f"medclust_gui.ui.table.{module}"), name)(self.session)
-            self.tabs.widget(list(PAGES).index(title)).layout().addWidget(page)
+            self._places[title].addWidget(page)
             page.show()
             if hasattr(page, "rows_selected"):
                 page.rows_selected.connect(self._pick_rows)

@@ -13,7 +13,7 @@ from medclust_gui.cohort.demo import demo_table
 from medclust_gui.cohort.encoding import MISSING_RULE
 from medclust_gui.cohort.profile import profile, suggest_name
 from medclust_gui.cohort.subgroups import Patients, SubgroupSettings, denoise_patients, encode_patients
-from medclust_gui.cohort.table import Role, counted, some_of
+from medclust_gui.cohort.table import FACTORS, counted, some_of
 from medclust_gui.cohort.target import choose_cohort
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.formats.table_file import TableFile, read_bytes, read_table
@@ -104,7 +104,7 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
         notes = [*chosen.table.notes, *(doubt.in_words(quote_strays=False) for doubt in chosen.doubts)]
         if not all(doubt.is_stray for doubt in chosen.doubts):
             notes.append("Such codes count as values until settled: under Columns, or by --missing or --real.")
-        unused = [column for column in study.source.table.columns if column.role not in (Role.MEASURED, Role.CATEGORY)]
+        unused = [column for column in study.source.table.columns if column.role not in FACTORS]
         unused = [column for column in unused if chosen.table.column(column.name).role is column.role]
         if unused:
             notes.append(f"Not analysed: {some_of(f'{column.name} ({column.role})' for column in unused)}.")

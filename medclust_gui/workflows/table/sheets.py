@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 
-from medclust_gui.cohort.table import Column, Role, Table, level_key
+from medclust_gui.cohort.cells import is_missing
+from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, level_key
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.workflows.table.derived import Chosen, Subgroups
 
-_KEPT_AS_WRITTEN = re.compile(r"[<>≤≥]|0\d|.*[^\d.]$")  # a bound, a code with leading zeros, a unit
+_KEPT_AS_WRITTEN = re.compile(r"\n(?:[<>≤≥]|0\d|(?<=[^\d.]\n))")  # a bound, a code with leading zeros, a unit
 
 
 def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: bool) -> Sheet:
@@ -34,19 +35,20 @@ def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: b
 
 def _may_identify(guessed: Column, column: Column) -> bool:
     """Ignoring an identifier does not make it safe, and free text can hold anything."""
-    analysed = (Role.MEASURED, Role.CATEGORY, Role.TARGET)
-    return column.role not in analysed and (guessed.role not in analysed or column.role is not Role.IGNORED)
+    return column.role not in ANALYSED and (guessed.role not in ANALYSED or column.role is not Role.IGNORED)
 
 
 def _cells(column: Column, hide_words: bool) -> np.ndarray:
     """Numbers as numbers, whatever decimal mark the file had; everything else as it was written."""
-    cells = np.array(column.texts, object)
+    cells, is_number = np.array(column.texts, object), ~np.isnan(column.numbers)
+    if hide_words:  # a stray word may be a name
+        cells[~is_number] = ""
     if column.role not in (Role.IDENTIFIER, Role.DATE):
-        numeric = np.flatnonzero(~np.isnan(column.numbers)).tolist()
-        plain = [index for index in numeric if not _KEPT_AS_WRITTEN.match(column.texts[index])]
-        cells[plain] = column.numbers[plain]
-    if hide_words:
-        cells[column.is_word] = None  # a stray word may be a name
+        if _KEPT_AS_WRITTEN.search("\n".join(["", *cells[is_number], ""])):
+            is_number[is_number] = [not _KEPT_AS_WRITTEN.search(f"\n{text}\n") for text in cells[is_number]]
+        if all(map(is_missing, cells[~is_number])):
+            return column.numbers[column.cells]
+        cells[is_number] = column.numbers[is_number]
     return cells[column.cells]
 
 

@@ -6,8 +6,10 @@ import pypdfium2
 import pytest
 
 from medclust_gui.cli.main import main
+from medclust_gui.cohort.changes import rules_for
+from medclust_gui.workflows.export import summarise
 from medclust_gui.workflows.opening import open_demo, open_study
-from medclust_gui.workflows.table.derived import subgroups_of
+from medclust_gui.workflows.table.derived import chosen_of, subgroups_of
 from medclust_gui.workflows.table.edits import current_analyses
 
 NAME = "Quillfeather"
@@ -59,11 +61,18 @@ def test_every_row_is_exported_with_its_cluster(run, capsys):
     assert (cell.value, cell.data_type) == ("=HYPERLINK(1)", "s")
 
 
-@pytest.mark.parametrize("flags", [(), ("--ignore", "patient name,glucose")])
+@pytest.mark.parametrize("flags", [(), ("--missing", "glucose=words"), ("--ignore", "patient name,glucose")])
 def test_an_anonymous_export_holds_no_name(run, flags):
     folder = run("--anonymous", *flags)
     assert "age" in rows_of(folder / "clusters.csv")[0]
     assert [path.name for path in folder.iterdir() if NAME.encode() in path.read_bytes()] == []
+
+
+def test_settling_a_stray_word_does_not_copy_it_into_the_summary(run):
+    study = open_study(run() / "register.medclust")
+    study = study.with_settings(missing=rules_for(chosen_of(study).doubts)).analysed()
+    assert chosen_of(study).doubts == []
+    assert NAME not in str(summarise(study))
 
 
 def test_a_denoised_score_stands_beside_the_untreated_one(run):
