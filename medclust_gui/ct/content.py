@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.brain_mask import AIR_BELOW_HU, BONE_FROM_HU, blank_value, is_stripped
-from medclust_gui.ct.denoise import noise_level
 from medclust_gui.ct.head_grid import HeadGrid, tissue_level
+from medclust_gui.ct.noise import noise_level
 from medclust_gui.ct.planes import thinned
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.errors import UserError

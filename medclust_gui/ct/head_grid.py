@@ -8,11 +8,13 @@ import numpy as np
 
 from medclust_gui.ct.brain_mask import BONE_FROM_HU, is_stripped
 from medclust_gui.ct.geometry import Geometry
+from medclust_gui.ct.noise import bilateral, noise_level
 from medclust_gui.ct.planes import CoarseGrid, box_around, disc, thinned
 from medclust_gui.ct.volume import Volume
 
 MARGIN_MM = 10.0  # takes in the skull
 RIM_MM = 2.0  # bone blooms this far into the brain
+QUIET_HU = 2.5
 SLICE_REACH_MM = 4.5  # thin steps may be overlapping thick slices
 
 
@@ -35,6 +37,9 @@ class HeadGrid:
         inside = np.stack([blocks.shrink_mask(plane[box]) for plane in brain])
         # A skull that was removed afterwards has still left its brightness on the brain.
         bone = ~inside if is_stripped(volume.voxels) else ~inside & (hu >= BONE_FROM_HU)
+        # Sulci and clots must be told from noise, however little of it the user has chosen to remove.
+        if noise_level(hu, inside, blocks.pixel_mm) > QUIET_HU:
+            hu = bilateral(hu, inside, blocks.pixel_mm)
         return cls(volume.geometry, brain.shape[1:], box, blocks, hu, inside, bone)
 
     def widen(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:

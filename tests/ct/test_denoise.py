@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from medclust_gui.ct.denoise import denoise, noise_level
+from medclust_gui.ct.denoise import denoise
 from medclust_gui.ct.geometry import regular_geometry
+from medclust_gui.ct.noise import noise_level
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.volume import Volume
 from medclust_gui.wavelets.settings import WAVELET_DENOISERS

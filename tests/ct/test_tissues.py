@@ -47,6 +47,13 @@ def test_dark_tissue_that_symmetry_cannot_find_steals_no_cluster():
     assert_tissues_match(label_map(analyse(dark)), head, where=~front)
 
 
+def test_without_denoising_the_labels_are_grainy_but_still_the_tissues():
+    head = phantom()
+    labels = label_map(analyse(head.volume, CtSettings(denoiser="none")))
+    for label in (Label.WHITE_MATTER, Label.GREY_MATTER):
+        assert dice(labels == label, head.truth == label) > 0.7
+
+
 def test_a_head_rest_is_background():
     volume = phantom().volume
     _, y, x = millimetres(volume)
