@@ -55,13 +55,13 @@ class SlabGrid:
     def slab_of(self, index: int) -> int | None:
         return next((slab for slab, group in enumerate(self.groups) if index in group), None)
 
-    def to_pixels(self, index: int) -> np.ndarray:
-        """The 2 × 3 matrix from a cell's (x, y) to (column, row) on a slice, in OpenCV's order."""
+    def to_pixels(self, index: int, corner: tuple[int, ...] = (0, 0)) -> np.ndarray:
+        """The 2 × 3 matrix from a cell's (x, y) to (column, row) beyond `corner` of a slice, in OpenCV's order."""
         down, across = self.backwards[index]
         linear = np.array([[down, across], [-across, down]]) * self.cell_mm
         linear /= np.array(self.geometry.pixel_mm)[::-1, None]
         middle = (np.array(self.shape[::-1]) - 1) / 2
-        return np.column_stack([linear, self.centres[index, ::-1] - linear @ middle])
+        return np.column_stack([linear, (self.centres[index] - corner)[::-1] - linear @ middle])
 
     def sample(self, image: np.ndarray, index: int) -> np.ndarray:
         """A slice's float32 image, averaged over each cell."""
@@ -71,7 +71,7 @@ class SlabGrid:
 
     def read(self, image: np.ndarray, index: int, corner: tuple[int, ...] = (0, 0)) -> np.ndarray:
         """The pixel under each cell, from an image that begins at `corner` of a slice; 0 beyond it."""
-        matrix = self.to_pixels(index) - [[0, 0, corner[1]], [0, 0, corner[0]]]
+        matrix = self.to_pixels(index, corner)
         return cv2.warpAffine(image, matrix, self.shape[::-1], flags=cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP)
 
     def sample_brain(self, values: np.ndarray, brain: np.ndarray, slab: int) -> tuple[np.ndarray, np.ndarray]:
@@ -85,6 +85,8 @@ class SlabGrid:
         total, count = self.sample(total, middle), self.sample(count, middle)
         return total / np.maximum(count, 1e-3), count / len(group)
 
-    def to_slice(self, cells: np.ndarray, index: int, shape: tuple[int, ...]) -> np.ndarray:
-        """One slab's map on the pixels of a slice."""
-        return cv2.warpAffine(cells, self.to_pixels(index), shape[::-1], flags=cv2.INTER_LINEAR)
+    def to_slice(
+        self, cells: np.ndarray, index: int, shape: tuple[int, ...], corner: tuple[int, ...] = (0, 0)
+    ) -> np.ndarray:
+        """One slab's map on a box of a slice's pixels."""
+        return cv2.warpAffine(cells, self.to_pixels(index, corner), shape[::-1], flags=cv2.INTER_LINEAR)
