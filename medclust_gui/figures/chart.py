@@ -168,6 +168,7 @@ class Chart:
     _: KW_ONLY
     equal_aspect: bool = False
     legend: bool = True
+    sides: tuple[str, str] = ("", "")  # written at the left and right edge at any zoom, such as ("R", "L")
 
 
 @dataclass(frozen=True, eq=False)

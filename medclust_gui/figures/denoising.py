@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from medclust_gui.figures.chart import Axis, Chart, HeatMap, Line, Mark
+from medclust_gui.figures.chart import Axis, Chart, HeatMap, Line
 from medclust_gui.figures.palette import ACCENT, MUTED
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
@@ -93,9 +93,10 @@ class Effect:
             f"{EXPONENT} after": HeatMap(self.after.exponents, "rough to smooth", limits=EXPONENT_LIMITS),
         }
         rows, columns = sample.before.shape
-        sides = [Mark(x, rows / 2, side) for x, side in zip((-0.5, columns - 0.5), sample.sides, strict=True)]
         bare, square = Axis(ticks=False), any(sample.sides) or 1 / STRIP <= columns / rows <= STRIP
-        return [Chart([image, *sides], title, bare, bare, equal_aspect=square) for title, image in maps.items()]
+        return [
+            Chart([image], title, bare, bare, equal_aspect=square, sides=sample.sides) for title, image in maps.items()
+        ]
 
     def _spectrum(self) -> Chart:
         curves = [

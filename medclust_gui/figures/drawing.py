@@ -12,7 +12,7 @@ from medclust_gui.figures.legend import Legend
 from medclust_gui.figures.palette import Style
 from medclust_gui.figures.projection import Projection
 from medclust_gui.figures.scales import Span, Tick, colour_limits, full_spans, picture_of, ticks
-from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, as_image, colour_table, pen, tint
+from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, as_image, colour_table, pen, tint, write_sides
 
 # The part of the full x and y spans that is in view, each from 0 to 1.
 Zoom = tuple[Span, Span]
@@ -104,6 +104,7 @@ class ChartDrawing:
         layers = LayerPainter(painter, self.projection, self.style)
         for layer, colours in zip(self.chart.layers, layer_colours(self.chart, self.style), strict=True):
             layers.draw(layer, colours)
+        write_sides(painter, area, self.chart.sides)
         if isinstance(self.picture, HeatMap) and self.picture.colour_bar:
             self._paint_colour_bar(painter, self.picture)
         painter.restore()

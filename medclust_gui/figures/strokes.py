@@ -139,3 +139,14 @@ def draw_focus(painter: QPainter, box: QRect) -> None:
     painter.setPen(tint(SCREEN.accent, 0.5))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRect(QRectF(box).adjusted(0.5, 0.5, -0.5, -0.5))
+
+
+def write_sides(painter: QPainter, box: QRectF, sides: tuple[str, str]) -> None:
+    """Which side of the patient lies at a picture's left and right edge."""
+    for text, on_left in zip(sides, (True, False), strict=True):
+        if text:
+            strong = Type(12, bold=True)
+            width = strong.width(text) + 6
+            label = QRectF(box.left() if on_left else box.right() - width, box.center().y() - 8, width, 16)
+            painter.fillRect(label, QColor("#000000"))
+            strong.write(painter, label, text, "#ffffff", CENTRE)

@@ -15,7 +15,7 @@ from medclust_gui.figures.document import Block, Charts, Facts, Heading, Notice,
 from medclust_gui.figures.drawing import ChartDrawing
 from medclust_gui.figures.palette import PAPER
 from medclust_gui.figures.perspective import Angle, render_3d
-from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, as_image, pen, tint
+from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, as_image, pen, tint, write_sides
 
 PIXELS_PER_MM = 96 / 25.4
 URGENT = "#b3261e"
@@ -178,19 +178,10 @@ class Typesetter:
             for column, (picture, shape) in enumerate(zip(pictures, shapes, strict=True)):
                 width = min(each - GAP, height / shape)
                 box = QRectF(column * each + (each - GAP - width) / 2, height - width * shape, width, width * shape)
-                paints.append(partial(self._paint_picture, picture, box))
+                paints.append(partial(_paint_picture, picture, box))
                 captions.append(_Cell(picture.caption, column * each, each - GAP, self.small, PAPER.muted, CENTRE))
             yield Strip(height, paints, space_before=4, keep_with_next=True)
             yield from self._row(captions, padding=2)
-
-    def _paint_picture(self, picture: Picture, box: QRectF, painter: QPainter) -> None:
-        painter.drawImage(box, as_image(picture.pixels))
-        for text, align in zip(picture.sides, (LEFT, RIGHT), strict=True):
-            if text:
-                width = self.strong.width(text) + 6
-                label = QRectF(box.left() if align == LEFT else box.right() - width, box.center().y() - 8, width, 16)
-                painter.fillRect(label, QColor("#000000"))
-                self.strong.write(painter, label, text, "#ffffff", CENTRE)
 
     def _charts(self, block: Charts) -> Iterator[Strip]:
         each = self.width / max(min(block.per_row, len(block.charts)), 1)
@@ -221,6 +212,11 @@ def draw_rule(line: QLineF, colour: str, painter: QPainter) -> None:
 
 def _fill(box: QRectF, colour: QColor, painter: QPainter) -> None:
     painter.fillRect(box, colour)
+
+
+def _paint_picture(picture: Picture, box: QRectF, painter: QPainter) -> None:
+    painter.drawImage(box, as_image(picture.pixels))
+    write_sides(painter, box, picture.sides)
 
 
 def _paint_chart(chart: Chart | Chart3D, box: QRectF, painter: QPainter) -> None:

@@ -18,7 +18,8 @@ class ChartGrid(QWidget):
     def __init__(self, message: str = "") -> None:
         super().__init__()
         self.views: list[ChartWidget] = []
-        self._grid = QGridLayout(self, spacing=4)
+        self._grid = QGridLayout(self)
+        self._grid.setSpacing(4)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._shape = (0, 0, 0)
         self.show_message(message)

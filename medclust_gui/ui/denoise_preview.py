@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QComboBox, QDialog
 
 from medclust_gui.figures.denoising import Effect, effect_on
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.jobs.settings import declared
 from medclust_gui.ui.chart_grid import ChartGrid
 from medclust_gui.ui.controls import button, column, label, plain_tip, row
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.setting_slider import FollowingJob, SettingSlider
+from medclust_gui.ui.setting_slider import FollowingJob, SettingSlider, setting_named
 from medclust_gui.ui.workspace import Workspace
 from medclust_gui.wavelets.settings import NONE
 
@@ -30,7 +29,8 @@ def show_preview(session: Session, workspace: Workspace) -> None:
 
 class DenoisePreview(QDialog):
     def __init__(self, session: Session, workspace: Workspace) -> None:
-        super().__init__(workspace, windowTitle="Denoising preview")
+        super().__init__(workspace)
+        self.setWindowTitle("Denoising preview")
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
         self.resize(1000, 660)
         self._session, self._workspace = session, workspace
@@ -40,8 +40,10 @@ class DenoisePreview(QDialog):
         self.effect: Effect | None = None
 
         settings = session.study.state.settings
-        spec = next(entry.spec for entry in declared(type(settings)) if entry.name == "denoiser")
-        self.denoiser = QComboBox(toolTip=plain_tip(spec.help), accessibleName=spec.label)
+        spec = setting_named(type(settings), "denoiser").spec
+        self.denoiser = QComboBox()
+        self.denoiser.setToolTip(plain_tip(spec.help))
+        self.denoiser.setAccessibleName(spec.label)
         for value, text in (spec.choices or {}).items():
             self.denoiser.addItem(text, value)
         self.strength = SettingSlider(settings, "strength", 0.05)

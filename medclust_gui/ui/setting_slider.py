@@ -7,9 +7,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.jobs.settings import Settings, declared
+from medclust_gui.jobs.settings import Setting, Settings, declared
 from medclust_gui.ui.controls import label, plain_tip, row
 from medclust_gui.ui.workers import Job
+
+
+def setting_named(settings_type: type, name: str) -> Setting:
+    return next(entry for entry in declared(settings_type) if entry.name == name)
 
 
 class SettingSlider(QWidget):
@@ -17,10 +21,12 @@ class SettingSlider(QWidget):
 
     def __init__(self, settings: Settings, name: str, step: float) -> None:
         super().__init__()
-        self._entry = next(entry for entry in declared(type(settings)) if entry.name == name)
+        self._entry = setting_named(type(settings), name)
         spec, self._step = self._entry.spec, step
         assert spec.within is not None
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimumWidth=90, accessibleName=spec.label)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMinimumWidth(90)
+        self.slider.setAccessibleName(spec.label)
         self.slider.setRange(round(spec.within[0] / step), round(spec.within[1] / step))
         self.slider.setPageStep(max(1, self.slider.maximum() // 10))
         self.slider.setToolTip(plain_tip(spec.help))

@@ -119,3 +119,10 @@ def test_a_raster_lies_on_its_span(tmp_path):
     save_chart(c.Chart(layers, x=c.Axis(ticks=False), y=c.Axis(ticks=False)), tmp_path / "chart.png", (600, 600))
     for colour in (RED, "#0000ff"):
         assert where(tmp_path / "chart.png", colour).mean(axis=1) == pytest.approx([0.255, 0.867], abs=0.003)
+
+
+def test_sides_stay_in_view_at_any_zoom(tmp_path):
+    chart = c.Chart([c.HeatMap(np.eye(3))], sides=("R", "L"))
+    save_chart(chart, tmp_path / "chart.svg", zoom=((0.4, 0.5), (0, 0.1)))
+    texts = {text.text: text.get("x") for text in ElementTree.parse(tmp_path / "chart.svg").findall(".//{*}text")}
+    assert 0 < float(texts["R"]) < 100 < 500 < float(texts["L"]) < 640

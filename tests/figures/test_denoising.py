@@ -27,7 +27,7 @@ def test_an_image_is_measured_inside_its_outline_and_keeps_its_sides():
     assert effect.after.median > effect.before.median
     assert titles(effect)[0] == ["Before", "After", "Residual"]
     for chart in [chart for row in effect.charts() for chart in row][:-1]:
-        assert [mark.text for mark in sorted(chart.layers[1:], key=lambda mark: mark.x)] == ["R", "L"]
+        assert chart.sides == ("R", "L")
 
 
 @pytest.mark.parametrize("shape", [(2000,), (12, 400)])

@@ -18,7 +18,8 @@ from medclust_gui.ui.workers import Workers
 
 class Tutorial(QDialog):
     def __init__(self, parent: QWidget, workers: Workers) -> None:
-        super().__init__(parent, windowTitle="Examples (synthetic data)")
+        super().__init__(parent)
+        self.setWindowTitle("Examples (synthetic data)")
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
         self.resize(1120, 690)
         self._lessons = all_lessons()
@@ -27,7 +28,8 @@ class Tutorial(QDialog):
         self.settings: Any = self.lesson.settings
         self.sliders: dict[str, SettingSlider] = {}
 
-        self.tabs = QTabBar(expanding=False, accessibleName="Lesson")
+        self.tabs = QTabBar(expanding=False)
+        self.tabs.setAccessibleName("Lesson")
         for lesson in self._lessons:
             self.tabs.setTabToolTip(self.tabs.addTab(lesson.name), lesson.topic)
         self._back = button("&Back", "Go to the lesson before.", partial(self._turn, -1))
@@ -35,7 +37,10 @@ class Tutorial(QDialog):
         self._next.setDefault(True)
         self.title, self.text, self.verdict = label(tone="title"), label(), label(tone="notice")
         self.charts = ChartGrid()
-        self.table = QTableWidget(tabKeyNavigation=False, showGrid=False, toolTip="What was measured on this example.")
+        self.table = QTableWidget()
+        self.table.setToolTip("What was measured on this example.")
+        self.table.setTabKeyNavigation(False)
+        self.table.setShowGrid(False)
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.verticalHeader().hide()
         self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
