@@ -1,6 +1,7 @@
 """The figures of a comparison, with a column for each result."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ _ROWS: dict[str, tuple[str, str, str, Callable[..., Any] | None]] = {
     "iterations": ("Iterations", "Steps taken from the start that all four algorithms share.", "{}", None),
     "seconds": ("Seconds", "Time to cluster, without reading and preparing the data.", "{:.3f}", None),
 }
-_ROW_HEIGHT = 21
+_ROW_HEIGHT, _VALUES_PER_LINE, _MOST_LINES = 21, 8, 4
 
 
 class ComparisonTable(QTableWidget):
@@ -33,7 +34,6 @@ class ComparisonTable(QTableWidget):
         self.setAccessibleName("Indices and times")
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setMinimumWidth(380)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
@@ -60,7 +60,10 @@ class ComparisonTable(QTableWidget):
                 font.setBold(text == best)
                 cell.setFont(font)
                 self.setItem(row, column, cell)
-        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + len(keys) * _ROW_HEIGHT + 4)
+            values_across = len(texts) * max(text.count(",") + 1 for text in texts)  # several, for thresholds
+            lines = min(ceil(values_across / _VALUES_PER_LINE), _MOST_LINES)
+            self.setRowHeight(row, _ROW_HEIGHT + (lines - 1) * self.fontMetrics().lineSpacing())
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 4)
 
 
 def _cell(text: str, tip: str, alignment: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignCenter) -> QTableWidgetItem:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QDockWidget, QGridLayout, QSizePolicy, QWidget
 
@@ -21,7 +21,8 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.workspace import MenuEntries, Workspace
 from medclust_gui.workflows.validity import FLATTERED, adopting_count
 
-ROOM_FOR_FOUR, ENLARGED = QSize(620, 440), QSize(900, 620)
+ROOM_FOR_FOUR, ENLARGED = QSize(620, 440), QSize(680, 560)
+_INSET = QPoint(4, 36)  # clear of the status bar
 TRY = f"Try 2–{MOST_CLUSTERS}"
 
 
@@ -126,7 +127,8 @@ class ValidityPanel(QWidget):
             dock.setFloating(enlarging)
             if enlarging:
                 dock.resize(ENLARGED)
-                dock.move(self._workspace.window().geometry().center() - dock.rect().center())
+                # In the corner, so that part of the view stays in sight for the clustering that a click shows.
+                dock.move(self._workspace.window().geometry().bottomRight() - dock.rect().bottomRight() - _INSET)
             dock.raise_()
 
     def _choose(self) -> None:
