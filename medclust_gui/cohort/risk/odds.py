@@ -6,11 +6,12 @@ from math import erfc, floor, isnan, log, log10, nan, sqrt
 
 import numpy as np
 
+from medclust_gui.cohort.classes import NON_EVENTS
 from medclust_gui.cohort.prediction.scores import Z95, Estimate
 from medclust_gui.cohort.risk.comparison import level_counts
 from medclust_gui.cohort.risk.findings import OddsRatio, OddsTable
 from medclust_gui.cohort.risk.logistic import fit_logistic
-from medclust_gui.cohort.table import Column, Role, counted, some_of
+from medclust_gui.cohort.table import Column, Role, counted, level_key, some_of
 from medclust_gui.jobs.progress import Progress
 
 EVENTS_PER_TERM = 10  # Peduzzi et al. (1996)
@@ -96,7 +97,8 @@ def _terms(column: Column, reference: int | None) -> _Terms:
     sizes = np.bincount(column.codes[column.known], minlength=column.n_levels)
     commonest = np.argsort(-sizes, kind="stable").tolist()
     if reference is None:
-        reference = 0 if column.n_levels == 2 else commonest[0]
+        usual = [level for level in commonest if sizes[level] and level_key(column.levels[level]) in NON_EVENTS]
+        reference = usual[0] if usual else 0 if column.n_levels == 2 else commonest[0]
     commonest.remove(reference)
     named = sorted(commonest[:MAX_LEVELS])
     names, members = [column.levels[level] for level in named], [[level] for level in named]

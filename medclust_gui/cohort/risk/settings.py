@@ -22,7 +22,7 @@ class RiskSettings(PredictionSettings):
     reference: tuple[str, ...] = setting(
         (),
         "Reference levels",
-        "The category that odds ratios compare with. By default the first of two, or the commonest. May be repeated.",
+        'What odds ratios compare with, in place of "no", the first of two levels or the commonest. May be repeated.',
         in_form=False,
         repeated=True,
         metavar="COL=LEVEL",

@@ -1,5 +1,6 @@
 """Small cohorts with a known truth."""
 
+import csv
 from dataclasses import replace
 
 import numpy as np
@@ -48,3 +49,14 @@ def target_of(classes):
 def validation_of(classes, patients=None, **settings):
     patients = np.arange(len(classes)) if patients is None else patients
     return plan_validation(target_of(classes), patients, PredictionSettings(**settings))
+
+
+def write_table(path, columns):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+    return path
+
+
+def read_rows(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))

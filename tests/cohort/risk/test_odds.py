@@ -60,6 +60,12 @@ def test_another_reference_level_turns_the_ratio_over():
     assert turned["smoker, no vs yes"].adjusted.value == pytest.approx(1 / usual["smoker, yes vs no"].adjusted.value)
 
 
+def test_a_level_that_says_no_is_the_reference_however_rare():
+    columns = stroke_columns()
+    columns["ward"] = np.where(columns["ward"] == "west", "None", columns["ward"])
+    assert "ward, north vs None" in odds_of(columns)[1]
+
+
 def test_few_events_bring_a_warning_and_very_few_no_adjusted_ratio():
     table, ratios = odds_of(stroke_columns(60))
     assert "10 per term are advised" in table.warnings[0]

@@ -1,0 +1,114 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox
+
+from medclust_gui.figures.plot import ChartWidget
+from medclust_gui.figures.surface import SurfaceWidget
+from medclust_gui.ui.prediction.baseline_question import Checklist
+from medclust_gui.ui.settings_form import SettingsForm
+from medclust_gui.ui.table.result_table import ResultTable
+from tests.cohort.prediction.builders import stroke_columns, write_table
+
+
+@pytest.fixture
+def page(driver, tmp_path):
+    columns = stroke_columns(80)
+    columns |= {"weight": columns["age"][::-1] + 5, "status": np.where(columns["outcome"] == "yes", "dead", "home")}
+    driver.open(write_table(tmp_path / "cohort.csv", columns))
+    page = driver.workspace.show_page("Risk factors")
+    assert not page.start.isEnabled()
+    assert "choose the outcome" in page.verdict.text()
+    driver.session.change_settings(target="outcome")
+    driver.settle()
+    return page
+
+
+def analyse(driver, page, answer="Analyse"):
+    driver.answers.append(answer)
+    QTest.mouseClick(page.start, Qt.MouseButton.LeftButton)
+    driver.settle()
+
+
+def factors(page):
+    return [each.factor for each in page.shown.comparisons]
+
+
+def test_the_baseline_question_leaves_a_give_away_unticked_and_remembers_the_answer(driver, page):
+    def untick_two(dialog):
+        checklist = dialog.findChild(Checklist)
+        assert checklist.ticked == ("age", "smoker", "noise", "ward", "weight")
+        assert "almost exactly" in checklist.lines[-1].text(1)
+        for keys in ([Qt.Key.Key_Down], [Qt.Key.Key_Down], [Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier]):
+            QTest.keyClick(checklist, *keys)
+        QTest.keyClick(checklist, Qt.Key.Key_Space)
+        QTest.keyClick(checklist, Qt.Key.Key_Return)
+
+    analyse(driver, page, "Cancel")
+    assert page.shown is None
+    analyse(driver, page, untick_two)
+    assert factors(page) == ["age", "smoker", "weight"]
+    assert not page.warning.isVisible()
+    tree = driver.workspace.show_page("Tree")
+    analyse(driver, tree)
+    assert tree.shown.model.columns == ("age", "smoker", "weight")
+
+
+def test_a_give_away_that_is_ticked_brings_a_warning(driver, page):
+    def tick_all(dialog):
+        dialog.findChild(Checklist).lines[-1].setCheckState(0, Qt.CheckState.Checked)
+        dialog.accept()
+
+    analyse(driver, page, tick_all)
+    assert page.warning.isVisible()
+    assert "status" in page.warning.text()
+
+
+def test_every_tab_shows_its_result_and_answers_its_controls(driver, page):
+    analyse(driver, page)
+    assert page.view("Table 1").findChild(ResultTable).item(0, 0).text() == "age, mean (SD)"
+    assert page.view("Models").findChild(ResultTable).item(0, 0).text() == "Majority baseline"
+    assert page.view("Single factors").findChild(ChartWidget).chart.y.categories[0] == "age"
+    assert page.view("PCA").findChild(ChartWidget).chart.title == "Scree plot"
+    correlation = page.view("Correlation")
+    QTest.keyClick(correlation.findChild(QComboBox), Qt.Key.Key_Down)
+    assert correlation.findChild(ChartWidget).chart.layers[0].values is page.shown.structure.spearman
+    normality = page.view("Normality")
+    normality.findChild(ResultTable).setCurrentCell(2, 0)
+    assert normality.findChild(ChartWidget).chart.y.label == "noise"
+    scatter = page.view("3-D")
+    assert scatter.findChild(SurfaceWidget).chart.axis_labels[0] == "age"
+    scatter.findChild(QComboBox).setCurrentText("weight")
+    assert scatter.findChild(SurfaceWidget).chart.axis_labels[0] == "weight"
+
+    levels = page.view("Odds ratios").references.menu().actions()[-1].menu()
+    levels.aboutToShow.emit()
+    levels.actions()[0].trigger()
+    driver.settle()
+    assert "ward, north vs east" in page.view("Odds ratios").findChild(ChartWidget).chart.y.categories
+
+
+def test_a_result_is_kept_exported_and_never_shown_for_other_rows(driver, page, tmp_path):
+    def jackknife(dialog):
+        dialog.findChild(SettingsForm).fields["validation"].write("jackknife")
+        dialog.accept()
+
+    analyse(driver, page)
+    driver.answers.append(jackknife)
+    page.adjust.click()
+    driver.settle()
+    assert page.shown.validation == "leave-one-out"
+    verdict = page.verdict.text()
+    driver.session.change_settings(where=("age>50",))
+    driver.settle()
+    assert not page.results.isVisible()
+    driver.press("Ctrl+Z")
+    assert page.verdict.text() == verdict
+    folder = driver.export(tmp_path, "PDF report")
+    assert json.loads((folder / "summary.json").read_text())["validation"] == "leave-one-out"
+    driver.save(tmp_path / "study.medclust")
+    driver.open(tmp_path / "study.medclust")
+    assert driver.workspace.show_page("Risk factors").verdict.text() == verdict
