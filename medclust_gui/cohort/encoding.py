@@ -69,7 +69,7 @@ def _measured(column: Column, rows: np.ndarray | slice) -> Coder:
     values = column.values[rows][column.known[rows]]
     if len(values) == 0 or values.min() == values.max():
         return Coder(column.name, (), (0.0,), np.inf)
-    return Coder(column.name, (), (float(values.mean()),), float(values.std()))
+    return Coder(column.name, (), (float(values.mean()),), float(values.std()) or np.inf)
 
 
 def _category(column: Column, rows: np.ndarray | slice) -> Coder:

@@ -72,9 +72,9 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
 
 
 def _stored_lean(column: Column) -> Column:
-    """How a number was spelled matters to no analysis, and would be most of a saved project."""
+    """How a known number was spelled matters to no analysis, and would be most of a saved project."""
     texts = [""] * len(column.texts)
-    for index in np.flatnonzero(np.isnan(column.numbers)).tolist():
+    for index in np.flatnonzero(np.isnan(column.numbers) | column.missing).tolist():
         texts[index] = column.texts[index]
     return replace(column, texts=tuple(texts))
 

@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.settings import Settings, setting
 
-TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".data", ".dat")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-
 MAX_BYTES = 500_000_000  # of a text file, or of a workbook once unpacked
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000

@@ -25,17 +25,12 @@ def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: b
         "other_cluster": numbers[rivals],
     }
     for guessed, column in zip(source.columns, chosen.table.columns, strict=True):
-        if not (anonymous and _may_identify(guessed, column)):
+        if column.role in ANALYSED or not anonymous:
             name = column.name
             while name in results or level_key(name) in ("row", "cluster"):
                 name += " (source)"
             results[name] = _cells(column, anonymous and Role.MEASURED in (guessed.role, column.role))
     return Sheet("clusters", list(results), list(results.values()))
-
-
-def _may_identify(guessed: Column, column: Column) -> bool:
-    """Ignoring an identifier does not make it safe, and free text can hold anything."""
-    return column.role not in ANALYSED and (guessed.role not in ANALYSED or column.role is not Role.IGNORED)
 
 
 def _cells(column: Column, hide_words: bool) -> np.ndarray:
