@@ -30,6 +30,11 @@ class Trace:
     analysed: bool
 
     @property
+    def title(self) -> str:
+        """With its kind, unless that is EEG or the name says it."""
+        return self.name if self.kind == EEG or self.kind.lower() in self.name.lower() else f"{self.name} ({self.kind})"
+
+    @property
     def side(self) -> str:
         sides = {side(site) for site in self.sites} - {""}
         return sides.pop() if len(sides) == 1 else ""
@@ -68,7 +73,7 @@ def build_montage(
         used = {index for trace in traces for index in trace.channels}
         rest = [trace for trace in recorded if trace.channels[0] not in used]
         traces += [trace for trace in rest if trace.kind != EEG or _spelling(trace.name) in wanted]
-    if left_out := [f"{trace.name} ({trace.kind})" for trace in traces if not trace.analysed]:
+    if left_out := [trace.title for trace in traces if not trace.analysed]:
         notes.append(f"Shown but not clustered: {listed(left_out)}.")
     return Montage(name, tuple(traces), tuple(notes))
 

@@ -6,6 +6,7 @@ WINDOW_S = 0.5
 LONGEST_S = 5.0
 FREQUENCY_WEIGHT = 7.0  # k_F at the reference rate, against k_A = 1
 REFERENCE_RATE = 128.0
+ROUNDS = 3
 BLOCK = 2**16  # samples: keeps the running sums exact and in cache
 
 
@@ -42,13 +43,32 @@ def _peaks(change: np.ndarray, floor: float, distance: int) -> np.ndarray:
     """Local maxima above the floor. Of two closer than `distance`, the higher stays."""
     inner = change[1:-1]
     places = np.flatnonzero((inner > floor) & (inner > change[:-2]) & (inner >= change[2:])) + 1
-    taken, claim = bytearray(len(change) + 2 * distance), b"\1" * (2 * distance - 1)
     kept = []
+    for _ in range(ROUNDS):
+        if len(places) > 1:
+            winners = _unrivalled(places, change[places], distance)
+            fences = np.concatenate([[-distance], winners, [len(change) + distance]])
+            after = np.searchsorted(fences, places)
+            places = places[(fences[after] - places >= distance) & (places - fences[after - 1] >= distance)]
+            kept += winners.tolist()
+    # The few that are left go one by one: on a ramp or a test signal, rounds would settle only one peak each.
+    taken, claim = bytearray(len(change) + 2 * distance), b"\1" * (2 * distance - 1)
     for place in places[np.argsort(-change[places])].data:
         if not taken[place + distance - 1]:
             taken[place : place + len(claim)] = claim
             kept.append(place)
     return np.array(kept, int)
+
+
+def _unrivalled(places: np.ndarray, heights: np.ndarray, distance: int) -> np.ndarray:
+    """The places that are higher than every other within the distance."""
+    near, rise = np.diff(places) < distance, np.diff(heights)
+    index = np.flatnonzero(~(np.append(near & (rise > 0), False) | np.append(False, near & (rise < 0))))
+    first, end = (np.searchsorted(places, places[index] + reach) for reach in (1 - distance, distance))
+    highest = np.maximum.reduceat(np.append(heights, 0), np.column_stack([first, end]).ravel())[::2]
+    found = places[index[heights[index] >= highest]]
+    apart = np.diff(found, prepend=-distance, append=places[-1] + distance) >= distance
+    return found[apart[:-1] & apart[1:]]
 
 
 def _split_long(borders: np.ndarray, longest: int) -> np.ndarray:

@@ -7,11 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from medclust_gui.eeg.demo import POSITIONS, demo_recording
+from medclust_gui.workflows.opening import open_study
+from tests.benchmarks import eeg_peer
 from tests.benchmarks.harness import Ratio, seconds
-from tests.eeg.builders import TEN_TWENTY, noise, write_edf
+from tests.eeg.builders import noise, write_edf
 
 RATE = 256
-DAY_LABELS = (*TEN_TWENTY, "FT9", "FT10", "A1", "A2")
+DAY_LABELS = (*POSITIONS, "FT9", "FT10", "A1", "A2")
 OURS = """
 import sys, time
 from medclust_gui.workflows.opening import open_study
@@ -26,12 +29,16 @@ def run(*arguments):
     return subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True, text=True).stdout
 
 
+def demo_samples():
+    return demo_recording().read(range(len(POSITIONS)), 0, 600 * RATE)
+
+
 def write_hours(path, hours):
-    """Ten minutes of noise over and over, each time a little changed, without holding the whole in memory."""
-    data = write_edf(path, noise(len(DAY_LABELS), 600, RATE), DAY_LABELS, RATE).read_bytes()
+    """The demo over and over, each time a little changed, without holding the whole in memory."""
+    data = write_edf(path, demo_samples()[np.arange(len(DAY_LABELS)) % 19], DAY_LABELS, RATE).read_bytes()
     size = 256 * (len(DAY_LABELS) + 1)
     samples = np.frombuffer(data[size:], "<i2") // 2
-    jitter = np.random.default_rng(0).integers(-3000, 3000, len(samples), np.int16)
+    jitter = np.random.default_rng(0).integers(-200, 200, len(samples), np.int16)
     with path.open("wb") as file:
         file.write(data[:236] + str(hours * 3600).ljust(8).encode() + data[244:size])
         for piece in range(hours * 6):
@@ -40,13 +47,9 @@ def write_hours(path, hours):
 
 
 def half_an_hour(folder):
-    from medclust_gui.eeg.demo import demo_recording
-    from medclust_gui.workflows.opening import open_study
-    from tests.benchmarks import eeg_peer
-
-    samples = np.tile(demo_recording().read(range(19), 0, 600 * RATE), 3) + noise(19, 1800, RATE, sd=3)
-    labels = [channel.label.name for channel in demo_recording().channels[:19]]
-    path = write_edf(folder / "half-hour.edf", samples, labels, RATE)
+    path = write_edf(
+        folder / "half-hour.edf", np.tile(demo_samples(), 3) + noise(19, 1800, RATE, sd=3), list(POSITIONS), RATE
+    )
     job, against = "EEG, 30 min × 19 channels, file to clusters", "MNE, SciPy and KMeans"
     ours, peer = seconds(lambda: run("-c", OURS, path)), seconds(lambda: run(eeg_peer.__file__, path), 2)
     yield Ratio(f"{job}, whole process", against, ours, peer, 2)
@@ -55,10 +58,7 @@ def half_an_hour(folder):
 
 
 def in_the_window(day):
-    """In a process of its own."""
-    from tests.benchmarks import eeg_window
-
-    first_page, busy_paging, paging = map(float, run("-m", eeg_window.__name__, day).split())
+    first_page, busy_paging, paging = map(float, run("-m", "tests.benchmarks.eeg_window", day).split())
     yield Ratio("EEG, 24 h × 23 channels: from Open to the first page", "2 s", first_page, 2, 1)
     yield Ratio("EEG, 24 h × 23 channels: a page during the analysis", "two frames", busy_paging, 2 / 60, 1)
     yield Ratio("EEG, 24 h × 23 channels: a page coloured by cluster", "two frames", paging, 2 / 60, 1)

@@ -102,9 +102,9 @@ def alpha_cluster():
 
 
 if __name__ == "__main__":
-    for changes in ({}, {"algorithm": "hcm"}, {"algorithm": "fcm"}, {"algorithm": "rcm"}, {"in_plane": True}):
+    algorithms = [{"algorithm": name} for name in ("rfcm", "hcm", "fcm", "rcm")]
+    for changes in (*algorithms, {"in_plane": True}, {"scaling": "paper", "algorithm": "hcm"}):
         print(changes, f"{(found := seizure_separation(**changes)).mean():.3f}, lowest {found.min():.2f}")
-    print("paper", f"{seizure_separation(scaling='paper', algorithm='hcm').mean():.3f}")
     for background, microvolts in (("Subject00_1", 100), ("Subject01_1", 100), ("S001R01", 250)):
         for is_focal in (False, True):
             print(background, "focal" if is_focal else "generalised", inserted_hour(background, is_focal, microvolts))

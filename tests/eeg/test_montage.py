@@ -85,7 +85,7 @@ def test_the_user_decides_what_is_clustered():
         return [trace.name for trace in build_montage(recording, *arguments, **options).traces if trace.analysed]
 
     assert clustered() == ["F7", "T3", "O1"]
-    assert build_montage(recording).notes == ("Shown but not clustered: ECG (ECG), T5 (flat).",)
+    assert build_montage(recording).notes == ("Shown but not clustered: ECG, T5 (flat).",)
     assert clustered(include=["ecg", "T5"], exclude=["F7"]) == ["T3", "ECG", "T5", "O1"]
     assert clustered("bipolar") == ["F7-T3"]
     assert clustered("bipolar", exclude=["F7"]) == []

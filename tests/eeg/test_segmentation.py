@@ -44,11 +44,17 @@ def test_a_change_of_amplitude_and_one_of_frequency_are_the_only_borders(rate):
     np.testing.assert_allclose(borders, [0, 4, 8, 12], atol=0.01)
 
 
-def test_borders_are_the_peaks_that_scipy_finds():
-    signal = noise(1, 60, seed=3)[0]
+@given(st.integers(0, 999), st.sampled_from([0, 1]))
+def test_borders_are_the_peaks_that_scipy_finds(seed, growth):
+    signal = noise(1, 60, seed=seed)[0] * np.linspace(1, 1 + growth, 60 * 128)
     change = change_measure(signal, 64, 7)
     expected = find_peaks(change, height=change.mean(), distance=64)[0] + 64
     assert segment_borders(signal, np.array([len(signal)]), 128, 0.5)[1:-1].tolist() == expected.tolist()
+
+
+def test_equal_peaks_of_a_test_signal_stay_a_window_apart():
+    signal = np.tile(np.repeat([0, 100, 0, 30], [7, 9, 11, 13]), 200).astype(float)
+    assert np.diff(segment_borders(signal, np.array([len(signal)]), 128, 0.5)).min() >= 64
 
 
 def test_steady_signal_is_split_evenly_and_a_short_stretch_is_one_segment():

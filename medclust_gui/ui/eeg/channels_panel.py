@@ -20,7 +20,7 @@ class ChannelsPanel(QWidget):
         self.list.setMinimumHeight(90)
         self.list.setToolTip(plain_tip("Untick a bad electrode to leave it out of the clusters and of the average."))
         for trace, channel in zip(self._traces, session.study.source.channels, strict=True):
-            item = QListWidgetItem(trace.name if trace.kind in (EEG, trace.name) else f"{trace.name} ({trace.kind})")
+            item = QListWidgetItem(trace.title)
             item.setToolTip(plain_tip(f"{trace.name}: {trace.rate:g} Hz, {channel.unit or 'no unit'}"))
             if trace.rate < MIN_EEG_RATE:
                 item.setFlags(Qt.ItemFlag.NoItemFlags)
