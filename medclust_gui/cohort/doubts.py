@@ -8,7 +8,7 @@ import numpy as np
 from medclust_gui.cohort.choices import texts_meaning, values_by_column
 from medclust_gui.cohort.missing_codes import likely_missing_codes
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, some_of
+from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, in_prose, some_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,10 +21,11 @@ class Doubt:
 
     def in_words(self, quote_strays: bool) -> str:
         """A stray word may be a patient's name, so records that must hold no identity do not quote it."""
+        name = in_prose(self.column)
         if not self.is_stray:
-            return f"{self.column}: {self.values[0]} in {counted(len(self.rows), 'row')} may be a code for missing."
+            return f"{name}: {self.values[0]} in {counted(len(self.rows), 'row')} may be a code for missing."
         words = " (" + some_of((f'"{value}"' for value in self.values), 3) + ")" if quote_strays else ""
-        return f"{self.column}, row {some_of(self.rows + 1)}: not a number{words}, so counted as missing."
+        return f"{name}, row {some_of(self.rows + 1)}: not a number{words}, so counted as missing."
 
 
 def find_doubts(table: Table, settings: TableSettings) -> list[Doubt]:

@@ -49,11 +49,6 @@ class Encoding:
             for level in coder.levels or ("",)
         )
 
-    @property
-    def sources(self) -> np.ndarray:
-        """Per feature, the index of its column."""
-        return np.repeat(np.arange(len(self.coders)), [len(coder.means) for coder in self.coders])
-
     def apply(self, columns: Sequence[Column], rows: np.ndarray | slice = EVERY_ROW, dtype: type = float) -> np.ndarray:
         """Rows × features, with no NaN. `columns` are those it was fitted on; `rows` may be others."""
         features = [coder.apply(column, rows, dtype) for coder, column in zip(self.coders, columns, strict=True)]

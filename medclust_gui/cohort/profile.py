@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
-from medclust_gui.cohort.table import Column, Role
+from medclust_gui.cohort.table import Column, Role, in_prose
 
 SMALL_EFFECT = 0.2  # Cohen's convention, for d and h alike
 
@@ -24,7 +24,7 @@ class Trait:
 
     @property
     def name(self) -> str:
-        return f"{self.column} = {self.level}" if self.level else self.column
+        return in_prose(self.column) + (self.level and f" = {self.level}")
 
     def spell(self, value: float) -> str:
         if np.isnan(value):
@@ -34,9 +34,9 @@ class Trait:
     def phrase(self, cluster: int) -> str:
         more = self.effects[cluster] > 0
         if not self.level:
-            return f"{'high' if more else 'low'} {self.column}"
+            return f"{'high' if more else 'low'} {in_prose(self.column)}"
         if self.values[cluster] > 0.5 if more else self.values[cluster] < 0.5 and self.opposite:
-            return f"{self.column} = {self.level if more else self.opposite}"
+            return f"{in_prose(self.column)} = {self.level if more else self.opposite}"
         return f"{'more' if more else 'less'} often {self.name}"
 
 

@@ -153,6 +153,11 @@ class Table:
         return tuple(column for column in self.columns if column.role in roles)
 
 
+def in_prose(name: str) -> str:
+    """A column's name within a sentence, where the bare number of a headerless column would read as a value."""
+    return f"column {name}" if name.isdigit() else name
+
+
 def some_of(things: Iterable[object], limit: int = 6) -> str:
     """The first few, for a message."""
     words = list(map(str, things))

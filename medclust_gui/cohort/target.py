@@ -8,7 +8,7 @@ from medclust_gui.cohort.choices import configured, named_columns, rows_meeting
 from medclust_gui.cohort.classes import Target, classify
 from medclust_gui.cohort.row_order import content_order
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, some_of
+from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, in_prose, some_of
 from medclust_gui.jobs.errors import UserError
 
 MAX_CLASSES = 30
@@ -54,7 +54,7 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
     if not factors:
         raise UserError("No measured or category column varies among these rows. Check the columns' roles.")
     leave_out(~np.logical_or.reduce([column.known for column in factors]), "no data in the analysed columns")
-    if constant := [column.name for column in candidates if column not in factors]:
+    if constant := [in_prose(column.name) for column in candidates if column not in factors]:
         notes.append(f"Left out because they do not vary: {some_of(constant)}.")
     for column in map(table.column, named_columns(settings.columns, table)):
         if column not in candidates and column.role is not Role.TARGET:

@@ -33,7 +33,8 @@ def cluster_scatter(subgroups: Subgroups, colours: Sequence[str], hidden: Contai
 def target_scatter(subgroups: Subgroups, target: Target) -> Chart:
     colours = cluster_colours(len(subgroups.names) + len(target.classes))[len(subgroups.names) :]
     layers = [_points(subgroups, target.codes < 0, "Not known", MUTED)] if target.codes.min() < 0 else []
-    layers += [_points(subgroups, target.codes == at, name, colours[at]) for at, name in enumerate(target.classes)]
+    names = [f"{target.name} = {name}" if len(name) < 4 else name for name in target.classes]
+    layers += [_points(subgroups, target.codes == at, name, colours[at]) for at, name in enumerate(names)]
     return _on_components(subgroups, layers)
 
 

@@ -6,12 +6,10 @@ from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.ui.table.grid_model import GridModel, Index
+from medclust_gui.ui.table.grid_model import RIGHT, GridModel, Index
 
 PADDING, SWATCH = 5, 9
 LONGEST_NAME = 24  # characters
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class _CellPainter(QAbstractItemDelegate):
@@ -37,7 +35,7 @@ class _CellPainter(QAbstractItemDelegate):
                 cell.text.replace("\n", " "), Qt.TextElideMode.ElideRight, area.width()
             )
             painter.setPen(cell.ink or SCREEN.ink)
-            painter.drawText(area, _RIGHT if cell.is_number else _LEFT, text)
+            painter.drawText(area, cell.align, text)
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         text = self._cells.cell(index.row(), index.column()).text
@@ -62,7 +60,7 @@ class _Header(QHeaderView):
         area = area.adjusted(PADDING, 2, -PADDING, -2)
         painter.setPen(SCREEN.muted)
         if self.orientation() == Qt.Orientation.Vertical:
-            painter.drawText(area, _RIGHT, str(self._cells.rows[section] + 1))
+            painter.drawText(area, RIGHT, str(self._cells.rows[section] + 1))
             return
         name, role, _ = self._cells.heading(section)
         if section == self.sortIndicatorSection():

@@ -18,6 +18,10 @@ Index = QModelIndex | QPersistentModelIndex
 TEXT, TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 ROOT = QModelIndex()
 MUTED, WARNING = QColor(SCREEN.muted), QColor(SCREEN.warning)
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+SHORT_CODE = 7
 LONGEST_CELL = 200  # characters shown
 
 
@@ -42,7 +46,7 @@ class Cell:
     ink: QColor | None = None
     tip: str = ""
     swatch: QColor | None = None
-    is_number: bool = False
+    align: Qt.AlignmentFlag = LEFT
 
 
 class GridModel(QAbstractTableModel):
@@ -54,6 +58,11 @@ class GridModel(QAbstractTableModel):
         self.clusters: RowClusters | None = None
         self.rows = np.arange(chosen.table.n_rows)  # those shown, in order
         self._order = (-1, Qt.SortOrder.AscendingOrder)
+        # A short code at the left edge would seem to belong to the number before it.
+        self._alignments = [
+            LEFT if any(len(text) > SHORT_CODE for text in column.texts[-100:]) else CENTRE
+            for column in chosen.table.columns
+        ]
         self.show_table(chosen)
 
     def show_table(self, chosen: Chosen) -> None:
@@ -115,12 +124,13 @@ class GridModel(QAbstractTableModel):
             return self._result(row, place)
         at = column.cells[row]
         text, is_number = column.texts[at][:LONGEST_CELL], column.role is Role.MEASURED
+        align = RIGHT if is_number else self._alignments[place - self.first]
         if column.name in self._doubtful and self._doubtful[column.name][at]:
             tip = "Not a number: counts as missing." if is_number and column.is_word[at] else "A code for missing?"
-            return Cell(text, WARNING, tip, is_number=is_number)
+            return Cell(text, WARNING, tip, align=align)
         if column.missing[at]:
-            return Cell(text and f"({text})", MUTED, "Missing.", is_number=is_number)
-        return Cell(text, MUTED if column.role is Role.IGNORED else None, is_number=is_number)
+            return Cell(text and f"({text})", MUTED, "Missing.", align=align)
+        return Cell(text, MUTED if column.role is Role.IGNORED else None, align=align)
 
     def _result(self, row: int, place: int) -> Cell:
         clusters = self.clusters
@@ -132,9 +142,9 @@ class GridModel(QAbstractTableModel):
         if place == 0:
             return Cell(clusters.titles[label], swatch=QColor(clusters.colours[label]))
         if rival < 0:
-            return Cell(f"{clusters.memberships[row]:.2f}", is_number=True)
+            return Cell(f"{clusters.memberships[row]:.2f}", align=RIGHT)
         tip = f"Doubtful: may also belong to {clusters.titles[rival]}"
-        return Cell(f"or {rival + 1}  {clusters.memberships[row]:.2f}", WARNING, tip, is_number=True)
+        return Cell(f"or {rival + 1}  {clusters.memberships[row]:.2f}", WARNING, tip, align=RIGHT)
 
     def _sort_key(self, place: int) -> np.ndarray:
         """NaN sorts last in both directions."""

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
@@ -42,7 +43,7 @@ class ReadingPreview(QWidget):
         self.sheet.currentTextChanged.connect(lambda name: self._change("sheet", name))
         self._show(source)
 
-    def _change(self, name: str, value: object) -> None:
+    def _change(self, name: str, value: Any) -> None:
         changes: dict = {"header_row": None} if name in ("sheet", "separator") else {}
         options = self.options = replace(self.options, **changes | {name: value})
         self._session.submit(
