@@ -27,7 +27,7 @@ FORAMEN_MAGNUM_MM2 = 350.0
 SMALL_MM2, LARGE_MM2 = 80.0, 5000.0
 PLUMP = 0.75
 # The share of a piece's border that is bone. Half is what a decompressive craniectomy leaves.
-SEALED, WALLED, PARTLY_WALLED, HALF_WALLED = 0.98, 0.78, 0.6, 0.45
+SEALED, TIGHT, WALLED, PARTLY_WALLED, HALF_WALLED = 0.98, 0.9, 0.78, 0.6, 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,8 @@ class _Piece:
 
     @property
     def may_be_brain(self) -> bool:
+        if self.area_mm2 <= SMALL_MM2:  # the top of an orbit can look like this
+            return self.wall >= TIGHT
         return self.wall >= PARTLY_WALLED or (self.wall >= HALF_WALLED and self.area_mm2 > LARGE_MM2 and self.is_plump)
 
     @property
@@ -125,7 +127,7 @@ def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
     bone = _u8(hu >= BONE_FROM_HU) & ~soft
     pieces = []
     for piece in _pieces(soft, bone, grid):
-        if piece.wall < 0.9 and piece.area_mm2 > LARGE_MM2 / 2:
+        if piece.wall < TIGHT and piece.area_mm2 > LARGE_MM2 / 2:
             # Brain may run into the scalp through a defect: cut wider, and prefer that if it is better walled.
             whole = soft & cv2.dilate(filled([piece.border], hu.shape), disc(NECK_MM, grid.pixel_mm))
             parts = _pieces(cv2.morphologyEx(whole, cv2.MORPH_OPEN, disc(DEFECT_NECK_MM, grid.pixel_mm)), bone, grid)

@@ -5,7 +5,18 @@ from medclust_gui.ct.labels import Label
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.tissues import suggest_names
 from medclust_gui.formats.scans import read_scan
-from tests.ct.heads import analyse, depth_mm, dice, intracranial, label_map, millimetres, painted, phantom, with_voxels
+from tests.ct.heads import (
+    BASAL_GANGLIA,
+    analyse,
+    depth_mm,
+    dice,
+    intracranial,
+    label_map,
+    millimetres,
+    painted,
+    phantom,
+    with_voxels,
+)
 
 
 def assert_tissues_match(labels, head, where=True):
@@ -37,6 +48,15 @@ def test_cupping_and_a_bright_vertex_do_not_turn_white_matter_grey():
     z, _, _ = millimetres(head.volume)
     shading = 14 * np.exp(-depth_mm(intracranial(head.truth), head.volume) / 7) + (z.clip(20) - 20) / 6
     assert_tissues_match(label_map(analyse(with_voxels(head.volume, head.volume.voxels + shading))), head)
+
+
+def test_the_deep_nuclei_stay_grey_at_the_bottom_of_a_wide_cup():
+    head = phantom()
+    _, y, x = millimetres(head.volume)
+    cup = -7 * np.exp(-((np.hypot(x, y) / 50) ** 2))
+    labels = label_map(analyse(with_voxels(head.volume, head.volume.voxels + cup)))[BASAL_GANGLIA]
+    nuclei = (head.truth[BASAL_GANGLIA] == Label.GREY_MATTER) & (np.hypot(x, y)[0] < 32)
+    assert np.mean(labels[nuclei] == Label.GREY_MATTER) > 0.7
 
 
 def test_dark_tissue_that_symmetry_cannot_find_steals_no_cluster():
