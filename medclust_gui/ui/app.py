@@ -13,16 +13,21 @@ from medclust_gui.ui.theme import apply_theme
 
 def run_window(path: str | None) -> int:
     application = QApplication(["medclust"])
+    window = prepared_window(application)
+    sys.excepthook = lambda _type, error, _trace: QTimer.singleShot(0, window, lambda: window.report_crash(error))
+    QTimer.singleShot(0, window, lambda: _begin(window, path))
+    return application.exec()
+
+
+def prepared_window(application: QApplication) -> MainWindow:
     application.setApplicationName("MedClust")
     application.setDesktopFileName("medclust")
     apply_theme(application)
     sys.setswitchinterval(0.0005)  # the UI thread gets the interpreter back quickly from a busy worker
     window = MainWindow()
-    sys.excepthook = lambda _type, error, _trace: QTimer.singleShot(0, window, lambda: window.report_crash(error))
     window.show()
     gc.freeze()  # what is loaded by now stays, and collections need not walk it
-    QTimer.singleShot(0, window, lambda: _begin(window, path))
-    return application.exec()
+    return window
 
 
 def _begin(window: MainWindow, path: str | None) -> None:

@@ -7,6 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+# PySide builds each Qt class on first use, and crashes if a worker does so while the window runs. pyqtgraph uses them
+# all, so with it imported here the jobs below can import the views safely.
+import pyqtgraph  # noqa: F401
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 

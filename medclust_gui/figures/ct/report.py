@@ -1,10 +1,9 @@
 """The results of a head CT in the PDF: blood first, then infarcts, key slices and volumes."""
 
 import numpy as np
-from PySide6.QtGui import QImage, QPainter, QTransform
+from PySide6.QtGui import QImage, QPainter
 
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
-from medclust_gui.ct.planes import box_around
 from medclust_gui.ct.reading.edits import Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.figures.ct import slices
@@ -23,7 +22,6 @@ from medclust_gui.workflows.ct.results import (
 from medclust_gui.workflows.ct.source import CtStudy
 
 PICTURE_SIDE = 520
-MARGIN_MM = 14  # around the brain, to show the skull
 MOST_SLICES = 11
 METHOD = (
     "Tissues are clusters of density within the brain mask. Infarct candidates are regions darker than their mirror "
@@ -112,7 +110,7 @@ def _picture(study: CtStudy, index: int, shown: list[Listed], tissues: bool) -> 
     opacities = np.where(np.arange(len(label_map.part_names)) >= FIRST_FREE_LABEL, 0.45, 0.0)
     opacities[[Label.INFARCT, Label.HYPERDENSE]] = 0.6
     overlays = [slices.tints_of(part_colours(label_map), opacities)[label_map.parts(index)]] * tissues
-    scene = slices.Scene(slices.blended(grey, overlays), volume.geometry.pixel_mm)
+    scene = slices.Scene(slices.blended(grey, overlays), volume.geometry.pixel_mm, frame=slices.head_frame(volume))
     if not tissues:
         scene.traces += [trace for each in shown for trace in slices.finding_traces(each, index, emphasised=True)]
         scene.traces += [
@@ -124,20 +122,9 @@ def _picture(study: CtStudy, index: int, shown: list[Listed], tissues: bool) -> 
         font = painter.font()
         font.setPixelSize(19)
         painter.setFont(font)
-        slices.draw_scene(painter, scene, _head_to_page(study))
+        slices.draw_scene(painter, scene, slices.fitted(scene, PICTURE_SIDE, PICTURE_SIDE))
     pixels = np.array(page.constBits()).reshape(PICTURE_SIDE, PICTURE_SIDE, 4)[..., :3]
     return Picture(pixels, f"Slice {index + 1}{', tissues' * tissues}", ("R", "L") if volume.sided else ("", ""))
-
-
-def _head_to_page(study: CtStudy) -> QTransform:
-    analysis = study.run.prepared
-    anywhere = np.unpackbits(np.bitwise_or.reduce(analysis.brain_bits), axis=-1, count=analysis.codes.shape[-1])
-    rows, columns = box_around(anywhere)
-    down_mm, across_mm = analysis.geometry.pixel_mm
-    side_mm = max((rows.stop - rows.start) * down_mm, (columns.stop - columns.start) * across_mm) + 2 * MARGIN_MM
-    to_page = QTransform().translate(PICTURE_SIDE / 2, PICTURE_SIDE / 2)
-    to_page.scale(PICTURE_SIDE / side_mm * across_mm, PICTURE_SIDE / side_mm * down_mm)
-    return to_page.translate(-(columns.start + columns.stop - 1) / 2, -(rows.start + rows.stop - 1) / 2)
 
 
 def _volumes(study: CtStudy) -> Table:

@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.midline import Point
-from medclust_gui.ct.planes import PixelMm
+from medclust_gui.ct.planes import PixelMm, box_around
 from medclust_gui.ct.reading.edits import Gauge, Measurement, Verdict
 from medclust_gui.ct.reading.extent import OUTLINED, UPPER
 from medclust_gui.ct.reading.findings import Listed
@@ -30,6 +30,7 @@ PRESETS: dict[str, Window] = {
 }
 PICTURE_WINDOW: Window = (256, 128)
 MEASURE_COLOUR, UNCOUNTED_COLOUR = "#ffe14d", "#c9d1d9"
+_FRAME_STRIDE, _FRAME_MARGIN_MM = 4, 20
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 
 
@@ -54,6 +55,33 @@ class Scene:
     corners: tuple[str, str, str, str] = ("", "", "", "")  # text at top left, top right, bottom left, bottom right
     warning: str = ""
     scaled: bool = True  # whether `pixel_mm` is true
+    frame: tuple[slice, ...] = ()  # the rows and columns that fill the view before any zoom; all, if empty
+
+
+def head_frame(volume: Volume) -> tuple[slice, ...]:
+    """The rows and columns that hold the head, without the air and head rest around it. Quick enough for a view."""
+    slices, rows, columns = volume.voxels.shape
+    sample = volume.voxels[:: -(-slices // 16), ::_FRAME_STRIDE, ::_FRAME_STRIDE]
+    soft = (sample > 0) & (sample < 100)
+    solid = np.any([cv2.erode(plane.view(np.uint8), None) for plane in soft], axis=0)
+    if not (volume.calibrated and solid.any()):
+        return slice(0, rows), slice(0, columns)
+    margins = [round(_FRAME_MARGIN_MM / mm) for mm in volume.geometry.pixel_mm]
+    return tuple(
+        slice(span.start * _FRAME_STRIDE - margin, span.stop * _FRAME_STRIDE + margin)
+        for span, margin in zip(box_around(solid.view(np.uint8)), margins, strict=True)
+    )
+
+
+def fitted(scene: Scene, width: float, height: float, zoom: float = 1.0) -> QTransform:
+    """Maps pixels so that the scene's frame is centred in this area and, at zoom 1, just fits it."""
+    rows, columns = scene.frame or (slice(0, scene.image.height()), slice(0, scene.image.width()))
+    down_mm, across_mm = scene.pixel_mm
+    scale = zoom * min(
+        width / ((columns.stop - columns.start) * across_mm), height / ((rows.stop - rows.start) * down_mm)
+    )
+    to_area = QTransform().translate(width / 2, height / 2).scale(scale * across_mm, scale * down_mm)
+    return to_area.translate((1 - columns.start - columns.stop) / 2, (1 - rows.start - rows.stop) / 2)
 
 
 def windowed(plane: np.ndarray, window: Window) -> np.ndarray:
@@ -152,13 +180,10 @@ def draw_traces(painter: QPainter, traces: Sequence[Trace], to_device: QTransfor
         if trace.text and trace.paths:
             longest = max(trace.paths, key=len)
             anchor = to_device.map(QPointF(*longest[longest[:, 1].argmin() if trace.closed else -1].tolist()))
-            write(
-                painter,
-                QRectF(anchor + QPointF(4, -20), anchor + QPointF(400, 0)),
-                Qt.AlignmentFlag.AlignLeft,
-                trace.text,
-                trace.colour,
-            )
+            tag = QRectF(painter.fontMetrics().boundingRect(trace.text)).adjusted(-3, 0, 3, 0)
+            tag.moveBottomLeft(anchor + QPointF(3, -3))
+            painter.fillRect(tag, QColor(0, 0, 0, 170))
+            write(painter, tag, Qt.AlignmentFlag.AlignCenter, trace.text, trace.colour)
 
 
 def write(painter: QPainter, box: QRectF, alignment: Qt.AlignmentFlag, text: str, colour: str) -> None:

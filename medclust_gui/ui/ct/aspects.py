@@ -1,6 +1,6 @@
 """Ticking ASPECTS regions."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QWidget
 
 from medclust_gui.ct.reading.edits import ASPECTS_REGIONS, Aspects
@@ -20,8 +20,6 @@ class AspectsDialog(QDialog):
         grid = QGridLayout(horizontalSpacing=18, verticalSpacing=5)
         self.scored = {side: QCheckBox(toolTip=f"Report a score for the patient's {side} side.") for side in SIDES}
         self.regions: dict[tuple[str, str], QCheckBox] = {}
-        for line, meaning in enumerate(ASPECTS_REGIONS.values(), 1):
-            grid.addWidget(label(meaning, "muted", wrap=False), line, 2)
         for place, side in enumerate(SIDES):
             grid.addWidget(self.scored[side], 0, place)
             self.scored[side].clicked.connect(self._decide)
@@ -31,8 +29,9 @@ class AspectsDialog(QDialog):
                 )
                 box.clicked.connect(lambda _checked, side=side: self._tick(side))
                 grid.addWidget(box, line, place)
-        intro = label("Tick the regions with early ischaemic change. Sides are the patient's.")
+        intro = label("Tick the regions with early ischaemic\nchange. Sides are the patient's.", wrap=False)
         self.setLayout(column(intro, grid, row(None, button("Close", "Keep the ticks.", self.close)), margin=12))
+        self.move(parent.window().mapToGlobal(QPoint(4, 60)))  # over the Data panel, clear of the image
         session.changed.connect(self._refresh)
         self._refresh()
 

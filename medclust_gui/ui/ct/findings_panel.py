@@ -138,9 +138,11 @@ class FindingsPanel(QWidget):
             self.notice.setText("Findings appear here when the analysis has run.")
             return
         blood, assessable = counted(study, blood=True), study.run.prepared.assessable
-        lines = ["Suspected blood: see the first finding."] * bool(blood)
+        lines = ["Suspected blood."] * bool(blood)
         if not assessable or not counted(study, blood=False):
-            lines.append(wording.absence_text(study) + " Press G and click a lesion to add it." * assessable)
+            lines.append(
+                wording.absence_text(study) + " Press G and click a lesion to add it." * (assessable and not blood)
+            )
         set_tone(self.notice, "urgent" if blood else "muted" if assessable else "notice")
         self.notice.setText(" ".join([*lines, wording.HAEMORRHAGE]))
 

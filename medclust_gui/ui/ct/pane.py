@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QWidget
 
 from medclust_gui.ct.midline import Point
-from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, write
+from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, fitted, write
 from medclust_gui.figures.palette import SCREEN
 
 Align = Qt.AlignmentFlag
@@ -158,16 +158,13 @@ class Pane(QWidget):
         self.update()
 
     def _pixels_per_mm(self) -> float:
-        image, (down_mm, across_mm) = self.scene.image, self.scene.pixel_mm
-        return self.camera.zoom * min(
-            self.width() / (image.width() * across_mm), self.height() / (image.height() * down_mm)
-        )
+        return self._to_widget().m22() / self.scene.pixel_mm[0]
 
     def _to_widget(self) -> QTransform:
-        image, (down_mm, across_mm), scale = self.scene.image, self.scene.pixel_mm, self._pixels_per_mm()
-        to_widget = QTransform().translate(self.width() / 2, self.height() / 2).scale(scale, scale)
-        to_widget.translate(self.camera.shift_mm.x(), self.camera.shift_mm.y()).scale(across_mm, down_mm)
-        return to_widget.translate((1 - image.width()) / 2, (1 - image.height()) / 2)
+        shift, (down_mm, across_mm) = self.camera.shift_mm, self.scene.pixel_mm
+        return fitted(self.scene, self.width(), self.height(), self.camera.zoom).translate(
+            shift.x() / across_mm, shift.y() / down_mm
+        )
 
     def _point_at(self, place: QPointF) -> Point:
         point = self._to_widget().inverted()[0].map(place)

@@ -34,6 +34,7 @@ class Scenes(QObject):
     def __init__(self, viewing: Viewing) -> None:
         super().__init__(viewing)
         self._viewing, self._session, self._volume = viewing, viewing.session, viewing.volume
+        self._frame = slices.head_frame(self._volume)
         self._parts: np.ndarray | None = None
         self._asymmetry: Asymmetry | None = None
         self._prepared_for: object = None
@@ -119,6 +120,9 @@ class Scenes(QObject):
         edges = (("R", "L") if axis == CORONAL else ("A", "P")) if self._volume.sided else ("", "")
         ends = ("S", "I") if self._volume.sided else ("", "")
         scene = Scene(slices.blended(grey, overlays), pixel_mm, edges=(*edges, *ends), scaled=self._volume.calibrated)
+        across, shifts = self._frame[2 - axis], grid.shifts[:, 2 - axis]
+        middle = int(np.median(shifts))
+        scene.frame = (slice(0, len(grey)), slice(across.start + middle, across.stop + middle))
         scene.corners = ("Coronal" if axis == CORONAL else "Sagittal", "", "", "")
         scene.traces = _cross((len(grey) - 1 - place[0], place[3 - axis]), grey.shape)
         return scene
@@ -146,7 +150,13 @@ class Scenes(QObject):
     def _slice_scene(self, grey: np.ndarray, overlays: list[np.ndarray]) -> Scene:
         volume = self._volume
         edges = ("R", "L", "A", "P") if volume.sided else ("", "", "", "")
-        return Scene(slices.blended(grey, overlays), volume.geometry.pixel_mm, edges=edges, scaled=volume.calibrated)
+        return Scene(
+            slices.blended(grey, overlays),
+            volume.geometry.pixel_mm,
+            edges=edges,
+            scaled=volume.calibrated,
+            frame=self._frame,
+        )
 
     def _slice_text(self) -> str:
         index, volume = self._viewing.look.index, self._volume
@@ -191,10 +201,10 @@ class Scenes(QObject):
     def _tissue_overlay(self, parts: np.ndarray, finding_fill: float) -> np.ndarray:
         look, colours = self._viewing.look, part_colours(label_map_of(self._study))
         strengths = np.r_[np.zeros(FIRST_FREE_LABEL), np.ones(len(colours) - FIRST_FREE_LABEL)]
-        strengths[[Label.INFARCT, Label.HYPERDENSE]] = finding_fill, 1.6
+        strengths[[Label.INFARCT, Label.HYPERDENSE]] = finding_fill, 2 * finding_fill
         strengths[[FIRST_FREE_LABEL + at for at in self._session.hidden]] = 0
         if look.outline:
-            parts, strengths = slices.borders(parts * (strengths > 0).take(parts, mode="clip")), strengths * 3
+            parts, strengths = slices.borders(parts * (strengths > 0).take(parts, mode="clip")), strengths * 4
         return slices.tints_of(colours, (strengths * look.opacity).clip(max=1)).take(parts, mode="clip")
 
     def _axial_traces(self) -> list[Trace]:

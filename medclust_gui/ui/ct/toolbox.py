@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
-from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QToolBar, QWidget
 
 from medclust_gui.ct.midline import Point
@@ -15,6 +15,18 @@ from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.ct import decisions
 
+_TOOLS = {
+    "window": ("Window and select", "V", "Drag for window and level; click a finding to select it"),
+    "grow": ("Grow a finding", "G", "Click a missed lesion to grow a finding from that spot"),
+    "brush": ("Brush", "B", "Paint a finding, a tissue or the brain mask"),
+    "eraser": ("Eraser", "E", "Take away from a finding or the brain mask, or remove paint"),
+    "lasso": ("Lasso", "L", "Draw round an area to add it; with Shift, to take it away"),
+    "midline": ("Draw the midline", "D", "Drag along the true midline to correct it"),
+    "ruler": ("Ruler", "K", "Drag to measure a distance"),
+    "shift": ("Midline shift", "S", "Drag from the midline to the displaced septum; it goes into the report"),
+    "roi": ("Region of interest", "I", "Drag out a circle for its mean HU"),
+}
+
 
 class Toolbox(QObject):
     chosen = Signal()
@@ -24,32 +36,20 @@ class Toolbox(QObject):
         self._viewing, self._session = viewing, viewing.session
         brush = self.brush = tools.Brush()
         self.tool: tools.DragTool = tools.WindowTool(viewing, clicked)
-        offered = (
-            ("Window and select", "V", "window", "Drag for window and level; click a finding to select it", self.tool),
-            ("Grow a finding", "G", "grow", "Click a missed lesion to grow a finding from that spot", tools.GrowTool(viewing)),
-            ("Brush", "B", "brush", "Paint a finding, a tissue or the brain mask", tools.PaintTool(viewing, brush, True)),
-            ("Eraser", "E", "eraser", "Take away from a finding or the brain mask, or remove paint", tools.PaintTool(viewing, brush, False)),
-            ("Lasso", "L", "lasso", "Draw round an area to add it; with Shift, to take it away", tools.LassoTool(viewing, brush, True)),
-            ("Draw the midline", "D", "midline", "Drag along the true midline to correct it", tools.MidlineTool(viewing)),
-            ("Ruler", "K", "ruler", "Drag to measure a distance", tools.GaugeTool(viewing, Gauge.RULER)),
-            ("Midline shift", "S", "shift", "Drag from the midline to the displaced septum; it goes into the report", tools.GaugeTool(viewing, Gauge.SHIFT)),
-            ("Region of interest", "I", "roi", "Drag out a circle for its mean HU", tools.GaugeTool(viewing, Gauge.ROI)),
-        )  # fmt: skip
+        made = {
+            "window": self.tool,
+            "grow": tools.GrowTool(viewing),
+            "brush": tools.PaintTool(viewing, brush, adds=True),
+            "eraser": tools.PaintTool(viewing, brush, adds=False),
+            "lasso": tools.LassoTool(viewing, brush, adds=True),
+            "midline": tools.MidlineTool(viewing),
+            **{gauge.value: tools.GaugeTool(viewing, gauge) for gauge in Gauge},
+        }
         group = QActionGroup(self)
-        self.choices: list[QAction] = [
-            group.addAction(
-                action(
-                    self,
-                    text,
-                    f"{text}. {tip}",
-                    partial(self._choose, tool),
-                    key,
-                    icon_name=icon,
-                    checked=tool is self.tool,
-                )
-            )
-            for text, key, icon, tip, tool in offered
-        ]
+        for name, (text, key, tip) in _TOOLS.items():
+            choose = partial(self._choose, made[name])
+            group.addAction(action(self, text, f"{text}. {tip}", choose, key, icon_name=name, checked=name == "window"))
+        self.choices = group.actions()
 
         self.target = QComboBox(accessibleName="Paint into", toolTip="What the brush, eraser and lasso change.")
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)

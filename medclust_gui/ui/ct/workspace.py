@@ -63,6 +63,9 @@ class CtWorkspace(Workspace):
         for pane in (self.axial, *self.panes[Layout.MIRROR]):
             pane.stepped.connect(viewing.step)
         self._area = QWidget()
+        for pane in (*self.panes[Layout.PLANES], *self.panes[Layout.MIRROR]):
+            pane.setParent(self._area)
+            pane.hide()
         self._grid = QGridLayout(self._area, spacing=2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged: Layout | None = None

@@ -1,0 +1,174 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from medclust_gui.ct.labels import Label
+from medclust_gui.ui.ct.aspects import AspectsDialog
+from medclust_gui.ui.ct.second_reader import SecondReaderDialog
+from medclust_gui.workflows.ct.results import findings_of
+from tests.ui.ct.mouse import drag
+from tests.workflows.ct.cases import SIZE, series
+
+PIXEL_MM = 230 / SIZE
+
+
+@pytest.fixture
+def opened(driver, tmp_path):
+    driver.open(series(tmp_path / "scan"))
+    return driver
+
+
+def infarct(driver):
+    return driver.study.labels == Label.INFARCT
+
+
+def test_open_accept_paint_undo_sign_save_reopen_export(opened, tmp_path):
+    opened.answers.append("OK")
+    opened.press("Ctrl+Return")
+    assert "Accept or reject every finding" in opened.asked[0]
+    opened.press("A")
+    as_accepted = infarct(opened)
+    opened.press("B")
+    drag(opened, (60, 55), (70, 55))
+    as_painted = infarct(opened)
+    assert as_painted[opened.workspace.position, 65, 55] and not as_accepted[opened.workspace.position, 65, 55]
+    drag(opened, (100, 55), (110, 55))
+    opened.press("Ctrl+Z")
+    assert np.array_equal(infarct(opened), as_painted)
+    opened.sign("A reader")
+    opened.save(tmp_path / "review")
+    opened.press("Ctrl+W")
+    assert opened.window.case is None
+
+    opened.open(tmp_path / "review.medclust")
+    assert opened.window.status_bar.status.text().startswith("Signed by A reader")
+    assert np.array_equal(infarct(opened), as_painted)
+    folder = opened.export(tmp_path, "DICOM SEG")
+    assert {"report.pdf", "seg.dcm", "labels.nii.gz", "ct.nii"} <= {path.name for path in folder.iterdir()}
+    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    assert summary["status"] == "signed"
+    assert summary["findings"][0]["volume_ml"] == pytest.approx(as_painted.sum() * PIXEL_MM**2 * 10 / 1000, rel=1e-3)
+
+    opened.press("R")
+    assert opened.window.status_bar.status.text().startswith("DRAFT")
+    opened.press("Ctrl+Z")
+    assert opened.window.status_bar.status.text().startswith("Signed")
+
+
+def test_keys_resize_and_a_click_grows_a_new_finding(opened):
+    before, centre = infarct(opened).sum(), opened.workspace.viewing.selected.extent.centre
+    for key in "..":
+        opened.press(key)
+    assert infarct(opened).sum() > before
+    opened.press("Ctrl+Z")
+    assert infarct(opened).sum() == before
+    opened.press("R")
+    assert not infarct(opened).any()
+    opened.press("G")
+    drag(opened, centre[1:])
+    assert opened.workspace.viewing.selected.finding.by_reader
+    assert infarct(opened)[centre]
+    assert "HU on the mirror side" in opened.workspace.findings.detail.text()
+
+
+def test_the_brush_keeps_to_the_brain_unless_told_otherwise(opened):
+    index, toolbox = opened.workspace.position, opened.workspace.toolbox
+    outside = ~opened.study.run.prepared.brain_mask(index)
+    opened.press("B")
+    drag(opened, (80, 50), (80, 15))
+    assert infarct(opened)[index, 80, 48] and not (infarct(opened)[index] & outside).any()
+    toolbox.within.setChecked(False)
+    drag(opened, (80, 50), (80, 15))
+    assert infarct(opened)[index, 80, 16]
+    opened.press("E")
+    drag(opened, (80, 50), (80, 15))
+    assert not infarct(opened)[index, 80, 15:50].any()
+
+
+def test_the_lasso_paints_a_tissue_and_the_eraser_corrects_the_brain_mask(opened):
+    index, toolbox = opened.workspace.position, opened.workspace.toolbox
+    opened.press("L")
+    toolbox.target.setCurrentText("CSF")
+    drag(opened, (60, 50), (60, 65), (75, 65), (75, 50))
+    assert (opened.study.labels[index, 62:74, 52:64] == Label.CSF).all()
+    opened.press("E")
+    toolbox.target.setCurrentText("Brain mask")
+    drag(opened, (100, 55), (104, 55))
+    assert not opened.study.state.stale
+    assert not opened.study.run.prepared.brain_mask(index)[102, 55]
+    opened.press("Ctrl+Z")
+    assert opened.study.run.prepared.brain_mask(index)[102, 55]
+
+
+def test_midline_measurements_territory_and_aspects_reach_the_dictation_text(opened):
+    opened.press("D")
+    drag(opened, (30, 80), (130, 80))
+    assert opened.study.run.prepared.midline.turns[opened.workspace.position] == pytest.approx(0, abs=0.3)
+    opened.press("S")
+    drag(opened, (80, 80), (80, 70))
+    panel = opened.workspace.findings
+    for choice in (panel.territory, panel.age):
+        QTest.keyClick(choice, Qt.Key.Key_Down)
+        QTest.keyClick(choice, Qt.Key.Key_Down)
+    opened.press("Shift+A")
+    dialog = opened.workspace.findChild(AspectsDialog)
+    for region in ("I", "M2", "M5"):
+        dialog.regions["left", region].click()
+    dialog.close()
+    opened.press("Ctrl+Shift+C")
+    text = QApplication.clipboard().text()
+    assert "left, MCA territory, old" in text and "ASPECTS 7, left (I, M2, M5)" in text
+    assert float(text.split("Midline shift ")[1].split()[0]) == pytest.approx(10 * PIXEL_MM, abs=0.4)
+    assert "Testperson" not in text
+
+
+def test_naming_looks_different_once_confirmed_and_a_misfit_is_told(opened):
+    panel = opened.window.case.clusters
+    assert (panel.list.topLevelItem(1).text(0), panel.list.topLevelItem(1).font(0).italic()) == ("White matter ?", True)
+    panel.list.setCurrentItem(panel.list.topLevelItem(1))
+    opened.press("F2")
+    QTest.keyClicks(QApplication.focusWidget(), "<b>Area</b>")  # its letters are shortcuts too
+    opened.press("Return")
+    assert (panel.list.topLevelItem(1).text(0), panel.list.topLevelItem(1).font(0).italic()) == ("<b>Area</b> ✓", False)
+    assert not opened.study.state.edits.findings
+    opened.session.change_settings(clusters=1)
+    opened.settle()
+    assert "No longer fits a cluster, and stays where you put it: <b>Area</b>" in panel.notice.text()
+    panel.forget.click()
+    assert panel.list.topLevelItemCount() == 1
+    opened.session.select([0])
+    opened.press("Ctrl+T")
+    assert panel.list.topLevelItemCount() == 2
+    panel.list.selectAll()
+    opened.press("Ctrl+M")
+    assert panel.list.topLevelItemCount() == 1
+
+
+def test_a_second_reader_is_compared_live(opened, tmp_path):
+    opened.save(tmp_path / "first.medclust")
+    opened.paths.append(tmp_path / "first.medclust")
+    opened.workspace.second.trigger()
+    opened.settle()
+    dialog = opened.workspace.findChild(SecondReaderDialog)
+    assert dialog.table.topLevelItem(0).text(1) == "1.00"
+    assert "only theirs" in opened.workspace.axial.scene.warning
+    volume = findings_of(opened.study)[0].volume_ml
+    opened.press("R")
+    assert [dialog.table.topLevelItem(0).text(at) for at in (1, 4)] == ["0.00", f"+{volume:.1f}"]
+    dialog.close()
+    assert opened.workspace.viewing.look.difference is None
+
+
+def test_blood_is_listed_first_and_weak_candidates_are_one_key_away(driver, real_data):
+    driver.open(real_data / "ct" / "cq500-1")
+    panel = driver.workspace.findings
+    assert [panel.list.topLevelItem(0).text(at) for at in (0, 1)] == ["1 Blood ?", "right"]
+    assert "never excluded" in panel.notice.text()
+    listed = panel.list.topLevelItemCount()
+    driver.press("W")
+    assert panel.list.topLevelItemCount() > listed
+    assert driver.workspace.viewing.selected.finding.weak

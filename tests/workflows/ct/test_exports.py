@@ -1,0 +1,145 @@
+import gzip
+import json
+
+import highdicom as hd
+import numpy as np
+import pypdfium2
+import pytest
+import SimpleITK as sitk
+from openpyxl import load_workbook
+from PIL import Image
+
+from medclust_gui.ct.labels import Label
+from medclust_gui.ct.reading.edits import Aspects, Gauge, Measurement
+from medclust_gui.figures.case_export import export_case
+from medclust_gui.jobs.errors import FileError
+from medclust_gui.workflows.ct import decisions
+from medclust_gui.workflows.ct.results import findings_of
+from medclust_gui.workflows.ct.second_reader import agreements, load_second_reading
+from medclust_gui.workflows.ct.source import CtExport
+from medclust_gui.workflows.opening import open_study, save_study
+from tests.workflows.ct.cases import SIZE, accepted, analysed, phantom, square
+
+pytestmark = pytest.mark.usefixtures("qapp")
+IDENTITY = (b"Testperson", b"ID-4711")
+FORMULA = '=HYPERLINK("x")<b>'
+
+
+def export(study, folder, **wanted):
+    folder.mkdir()
+    export_case(study, folder, folder, CtExport(**wanted))
+    return folder
+
+
+def pdf_text(folder):
+    pages = pypdfium2.PdfDocument(folder / "report.pdf")
+    return " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
+
+
+def naming_the_patient(folder):
+    found = set()
+    for path in folder.rglob("*.*"):
+        content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+        content += pdf_text(folder).encode() if path.suffix == ".pdf" else b""
+        found |= {path.name} if any(word in content for word in IDENTITY) else set()
+    return found
+
+
+@pytest.fixture(scope="module")
+def signed(study):
+    study = decisions.draw_finding(accepted(study), square(7, 80, 50))
+    study = decisions.describe(study, findings_of(study)[1].finding, age="old", territory="MCA")
+    study = decisions.draw_finding(study, square(9, 60, 55), blood=True)
+    study = decisions.measure(study, Measurement(Gauge.SHIFT, 7, (80, 80), (80, 84)))
+    study = decisions.score_aspects(study, (Aspects("left", ("I", "M2")),))
+    return study.named({0: FORMULA}).signed("A reader", "Told Testperson's family.")
+
+
+def test_the_summary_and_the_label_map_agree(signed, tmp_path):
+    folder = export(signed, tmp_path / "case")
+    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    labels, ct = (sitk.ReadImage(folder / name) for name in ("labels.nii.gz", "ct.nii"))
+    shapes = sitk.LabelShapeStatisticsImageFilter()
+    shapes.Execute(labels)
+    assert shapes.GetPhysicalSize(5) / 1000 == pytest.approx(
+        sum(each["volume_ml"] for each in summary["findings"]), abs=0.01
+    )
+    assert shapes.GetPhysicalSize(3) / 1000 == pytest.approx(summary["volumes_ml"]["White matter"], abs=0.01)
+    assert shapes.GetCentroid(5)[0] > shapes.GetCentroid(3)[0] + 15  # LPS: the left is positive
+    assert sitk.GetArrayFromImage(ct)[sitk.GetArrayFromImage(labels) == Label.SKULL].min() > 80
+    assert [each["side"] for each in (*summary["hyperdense"], *summary["findings"])] == ["right", "left", "right"]
+    assert (summary["status"], summary["aspects"][0]["score"]) == ("signed", 8)
+    assert summary["midline_shift_mm"] == pytest.approx(4 * 230 / SIZE, abs=0.06)
+
+
+def test_the_report_puts_blood_first_and_keeps_ages_apart(signed, tmp_path):
+    text = pdf_text(export(signed, tmp_path / "case", report=True))
+    order = [
+        "Testperson",
+        "Blood, right",
+        "Recent infarct",
+        "Old infarct",
+        "ASPECTS 8, left",
+        "Midline shift 5.",
+        "never excluded",
+        FORMULA,
+        "Told",
+    ]
+    places = [text.index(words) for words in order]
+    assert places == sorted(places)
+    assert "DRAFT" not in text
+
+
+def test_every_unsigned_export_says_so(study, tmp_path):
+    folder = export(study, tmp_path / "case", report=True, seg=True, xlsx=True)
+    assert "DRAFT" in pdf_text(folder)
+    assert b"DRAFT" in gzip.decompress((folder / "labels.nii.gz").read_bytes())[:348]
+    assert "DRAFT" in hd.seg.segread(folder / "seg.dcm").SeriesDescription
+    assert "DRAFT" in load_workbook(folder / "tables.xlsx")["status"]["B2"].value
+    for name in ("summary.json", "findings.csv", "volumes.csv"):
+        assert "draft" in (folder / name).read_text(encoding="utf-8")
+
+
+def test_only_the_report_and_the_seg_name_the_patient_and_one_switch_ends_that(signed, tmp_path):
+    everything = {"report": True, "seg": True, "xlsx": True}
+    assert naming_the_patient(export(signed, tmp_path / "named", **everything)) == {"report.pdf", "seg.dcm"}
+    anonymous = export(signed, tmp_path / "anonymous", anonymous=True, **everything)
+    assert not naming_the_patient(anonymous)
+    assert not list(anonymous.glob("*.medclust"))
+
+
+def test_a_name_like_a_formula_stays_text(signed, tmp_path):
+    sheet = load_workbook(export(signed, tmp_path / "case", xlsx=True) / "tables.xlsx")["volumes"]
+    assert [cell.data_type for line in sheet.iter_rows() for cell in line if cell.value == FORMULA] == ["s"]
+
+
+def test_a_picture_claims_no_volume_side_or_finding(tmp_path):
+    Image.fromarray((phantom().volume.voxels[7].clip(0, 80) * 255 / 80).astype(np.uint8)).save(tmp_path / "slice.png")
+    folder = export(open_study(tmp_path / "slice.png").analysed(), tmp_path / "case", report=True)
+    summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
+    assert (summary["volumes_ml"], summary["findings"], summary["assessable"]) == ({}, [], False)
+    assert " mL" not in pdf_text(folder)
+
+
+@pytest.mark.parametrize("name", ["theirs.medclust", "labels.nii.gz", "seg.dcm"])
+def test_a_second_reader_is_compared_in_any_form(study, tmp_path, name):
+    theirs = decisions.draw_finding(study, square(7, 80, 50, side=10))
+    folder = export(theirs, tmp_path / "theirs", seg=True)
+    infarct = agreements(study, load_second_reading(study, folder / name))[0]
+    own = np.count_nonzero(study.labels == Label.INFARCT)
+    assert infarct.name == "Infarct"
+    assert infarct.dice == pytest.approx(2 * own / (2 * own + 100))
+    assert infarct.difference_ml == pytest.approx(100 * (230 / SIZE) ** 2 * 10 / 1000, rel=1e-3)
+
+
+def test_a_plain_mask_is_taken_as_the_infarct(study, tmp_path):
+    folder = export(study, tmp_path / "case")
+    sitk.WriteImage(sitk.ReadImage(folder / "labels.nii.gz") == 5, tmp_path / "mask.nii.gz")
+    (infarct,) = agreements(study, load_second_reading(study, tmp_path / "mask.nii.gz"))
+    assert (infarct.name, infarct.dice) == ("Infarct", pytest.approx(1))
+
+
+def test_a_review_of_another_scan_is_refused(study, tmp_path):
+    save_study(analysed(tmp_path / "other", "chronic"), tmp_path / "other.medclust")
+    with pytest.raises(FileError, match="not a review of this scan"):
+        load_second_reading(study, tmp_path / "other.medclust")
