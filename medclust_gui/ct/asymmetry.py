@@ -47,6 +47,10 @@ class Asymmetry:
         return self.grid.to_slice(self.deficit[slab], index, self.brain.shape[1:]) * self.brain[index]
 
 
+def ramp(values: np.ndarray, zero_at: float, one_at: float) -> np.ndarray:
+    return np.clip((values - zero_at) / (one_at - zero_at), 0, 1)
+
+
 def measure_asymmetry(
     volume: Volume, denoised: np.ndarray, brain: np.ndarray, midline: Midline, progress: Progress = SILENT
 ) -> Asymmetry:
@@ -70,7 +74,10 @@ def measure_asymmetry(
     clear = np.minimum(SKULL_TRUST + (1 - SKULL_TRUST) * parts.depth_mm / SKULL_REACH_MM, 1)
     trust = weight * np.minimum(3 * grid.mirrored(coverage), 1) * grid.mirror_seen
     trust *= np.minimum(clear, grid.mirrored(clear)) * np.exp(-SHAPE_DOUBT * grid.pooled(misfit, BROAD_MM))
-    gap = (dark_gap + 0.8 * bright_gap).clip(-WIDEST_GAP_HU, WIDEST_GAP_HU)
+    # Bone brightens tissue, also from the slices above and below, so near it a bright mirror side counts for little.
+    room = grid.pooled(parts.brain, BROAD_MM)
+    bright_share = 0.2 + 0.7 * ramp(np.minimum(room, grid.mirrored(room)), 0.5, 0.95)
+    gap = (dark_gap + bright_share * bright_gap).clip(-WIDEST_GAP_HU, WIDEST_GAP_HU)
     return Asymmetry(
         grid=grid,
         midline=midline,

@@ -14,6 +14,8 @@ from medclust_gui.jobs.progress import SILENT, Progress
 
 SIDES = ("right", "left")
 SEEDS_PER_SIDE = 6
+LEAST_SLABS = 1.6  # partial volume darkens one slice, however thick
+CORE_SHARE = 0.6  # of its peak evidence; only this part of a seed anchors the outline
 WEAK_CANDIDATES, WEAKEST = 3, 0.05
 USUAL_MISFIT, MISFIT_DOUBT = 0.03, 8.0  # outlines that differ by more show a head that is cut askew
 LESSER_SHARE, NEVER_LESSER = 0.25, 3.0  # swelling shifts the brain, so a large infarct brings small false ones
@@ -50,8 +52,9 @@ def find_infarcts(
         if offered[seed.cells].mean() > 0.5:
             continue
         sign = seed.sign
-        likeness = lesion_likeness(asymmetry, sign.darkness, sign.deficit, seed.cells, seed.side, sign.surround_mm)
-        grades = graded(likeness, seed.cells) * ~found
+        core = seed.cells & (sign.evidence >= CORE_SHARE * np.percentile(sign.evidence[seed.cells], 95))
+        likeness = lesion_likeness(asymmetry, sign.darkness, sign.deficit, core, seed.side, sign.surround_mm)
+        grades = graded(likeness, core) * ~found
         lesion = on_voxels(asymmetry, grades, seed.side, seed.strength, seed.note)
         if lesion is not None and _yield_to(lesion, [other for other in lesions if other.strength >= 1]):
             lesions.append(lesion)
@@ -91,7 +94,8 @@ def _seeds(asymmetry: Asymmetry, sign: Sign, rim: np.ndarray) -> list[_Seed]:
     above = (sign.evidence > threshold.seed_hu) & asymmetry.inside
     if not above.any():
         return []
-    needed = threshold.hu_mm2 * min(grid.extents_mm.sum(), threshold.depth_mm)
+    depth_mm = max(threshold.depth_mm, LEAST_SLABS * np.median(grid.extents_mm))
+    needed = threshold.hu_mm2 * min(grid.extents_mm.sum(), depth_mm)
     needed *= np.exp(MISFIT_DOUBT * max(asymmetry.misfit - USUAL_MISFIT, 0))
     shares = (grid.extents_mm * grid.cell_mm**2 / needed).astype(np.float32)
     mass = sign.trust * (sign.evidence - threshold.floor_hu) * shares[:, None, None]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from medclust_gui.ct.asymmetry import BROAD_MM, FINE_MM, WIDEST_GAP_HU, Asymmetry
+from medclust_gui.ct.asymmetry import BROAD_MM, FINE_MM, WIDEST_GAP_HU, Asymmetry, ramp
 
 LOCAL_MM, TERRITORY_MM = 5.0, 16.0
 PRIOR = 0.12  # with this little trusted tissue nearby, evidence is halved
@@ -74,11 +74,7 @@ def _plain_mirror(asymmetry: Asymmetry) -> np.ndarray:
     solid = np.maximum(parts.brain - parts.spaces, 0) * (parts.depth_mm > 3)
     around = grid.mean(np.minimum(parts.excess, 15), solid, LOCAL_MM)
     opposite = grid.morphed(grid.mirrored(around), cv2.MORPH_DILATE, 4)
-    return 1 - _ramp(opposite, *TOO_BRIGHT_HU) * (1 - _ramp(-around, *TRULY_DARK_HU))
-
-
-def _ramp(values: np.ndarray, zero_at: float, one_at: float) -> np.ndarray:
-    return np.clip((values - zero_at) / (one_at - zero_at), 0, 1)
+    return 1 - ramp(opposite, *TOO_BRIGHT_HU) * (1 - ramp(-around, *TRULY_DARK_HU))
 
 
 def _swelling(asymmetry: Asymmetry) -> np.ndarray:
@@ -106,7 +102,7 @@ def _faint_territory(asymmetry: Asymmetry, trust: np.ndarray, swelling: np.ndarr
     deficit = (evidence + grid.mean(gap.clip(-5, 5), trust, 8, PRIOR)) / 2
     darkness = grid.mean(asymmetry.darkness, trust, 8).clip(-2, 2) / 2
     # Further back, the slightest tilt sets the cerebellum against the darker occipital lobe.
-    forward = _ramp(_place(asymmetry)[0], 0.7, 0.55)
+    forward = ramp(_place(asymmetry)[0], 0.7, 0.55)
     return Sign(evidence, trust * forward, TERRITORY, darkness, deficit.clip(-1, 2.5), 25, FAINT)
 
 

@@ -47,7 +47,9 @@ def sort_parenchyma(grid: Hemispheres, denoised: np.ndarray, brain: np.ndarray, 
     level = next(sums) / np.maximum(next(sums), 1e-6)
     maps = thread_map(lambda n: read[n].sorted(float(level[n, 0, 0])), slabs, progress.part(0.6, 1), activity)
     inside, tissue, tissue_sum, total, fluid, spaces, depth = np.stack(maps, axis=1)
-    tissue_excess, excess = tissue_sum / np.maximum(tissue, 1e-3), total / np.maximum(inside, 1e-3)
+    # In a rolled head a cell and its mirror image lie on different slabs, yet must be measured from the same level.
+    shift = (level - grid.mirrored(np.broadcast_to(level, inside.shape))) / 2
+    tissue_excess, excess = shift + tissue_sum / np.maximum(tissue, 1e-3), shift + total / np.maximum(inside, 1e-3)
     return Parenchyma(inside, tissue, tissue_excess, excess, fluid, spaces, depth)
 
 

@@ -135,7 +135,9 @@ class _Stack:
         reach = np.ptp(self.depths_mm) / len(self.depths_mm)
         seen = seen * (depth > self.depths_mm[0] - reach) * (depth < self.depths_mm[-1] + reach)
         overlap = (share * seen).sum(axis=1) / (0.8 * seen.sum(axis=1) + 0.2 * points.shape[1])
-        power = np.square(points[3]).sum() + 1e-3 * points.shape[1]
+        # Reading between thick slabs blurs the mirror image, which must not count against a rolled plane.
+        powers = np.square(points[3]).sum(), np.square(fluid * seen).sum(axis=1)
+        power = np.sqrt(powers[0] * np.maximum(powers[1], powers[0] / 2)) + 1e-3 * points.shape[1]
         likeness = (fluid * seen * points[3]).sum(axis=1) / power
         return _score(overlap, likeness, planes[:, 0], planes[:, 2]), overlap, likeness
 

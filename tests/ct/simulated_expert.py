@@ -5,12 +5,9 @@ import numpy as np
 
 from medclust_gui.ct.infarct import grow_lesion
 from medclust_gui.ct.lesion import OUTLINE
+from tests.ct.heads import dice
 
 SLIDER_STOPS = range(16, 256, 16)
-
-
-def dice(first, second):
-    return 2 * np.count_nonzero(first & second) / max(np.count_nonzero(first) + np.count_nonzero(second), 1)
 
 
 def marked(shape, cuts):
