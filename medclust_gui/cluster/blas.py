@@ -22,8 +22,11 @@ def one_blas_thread() -> Iterator[None]:
     """The limit is the whole process's, so jobs that overlap lift it in reverse order, whichever ends first."""
     with _lock:
         _limits.append(_libraries().limit(limits=1))
+        # threadpoolctl ignores all threads but the first that set a limit, until that one leaves a `with` block.
+        with _libraries().limit():
+            pass
     try:
         yield
     finally:
-        with _lock:
-            _limits.pop().restore_original_limits()
+        with _lock, _limits.pop():
+            pass  # leaving the block restores what was there before

@@ -59,7 +59,7 @@ class Comparison:
     def verdict(self) -> str:
         whole = self.places.whole
         share = f"{self.disputed:.1%}" if self.disputed >= 0.001 else "less than 0.1%"
-        verdict = f"They disagree on {share} of {whole}." if self.disputed else f"They agree on all of {whole}."
+        verdict = f"The results disagree on {share} of {whole}." if self.disputed else "The results are the same."
         if self.same_items:
             return verdict
         return f"{verdict} The data was prepared differently for each, so their indices cannot be ranked."

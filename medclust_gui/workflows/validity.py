@@ -107,7 +107,7 @@ def validity_figures(study: Study, sweep: Sweep, silhouette: Silhouette, stabili
     advice = advise(sweep)
     names = [cluster.name for cluster in study.partition.clusters]
     return {
-        "advice": advice.text,
+        "verdict": advice.text,
         "favoured": advice.choices,
         "knees": sweep.knees,
         "sweep": [_sweep_row(sweep, clusters) for clusters in range(1, sweep.most + 1)],

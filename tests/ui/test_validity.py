@@ -132,7 +132,7 @@ def test_four_linked_views_and_one_click_adopts(driver, kind):
     driver.press("Ctrl+L")
     window = panel.comparison
     assert [view.adopt.text() for view in window.views].count("In use") == 1
-    assert window.verdict.text().startswith("They disagree on")
+    assert window.verdict.text().startswith("The results disagree on")
     QTest.keyClick(window.views[2].plot, Qt.Key.Key_Plus)
     assert window.disagreement.view_box.viewRange() == window.views[2].plot.view_box.viewRange() != [[0, 1], [0, 1]]
     expected = driver.study.with_settings(algorithm="rcm").analysed().labels

@@ -103,7 +103,7 @@ def test_runs_that_share_no_channel_cannot_be_compared():
         compare_runs(other, [study.run, other.run], ["one", "other"])
 
 
-def test_the_command_line_writes_tables_plots_and_figures(tmp_path):
+def test_the_command_line_writes_tables_plots_and_figures(tmp_path, capsys):
     assert main(["table", "demo", "-o", str(tmp_path), "--algorithm", "hcm", "--validity", "--compare"]) == 0
     folder, patients = tmp_path / "demo", demo("table").run.prepared
     space = patients.space
@@ -113,6 +113,7 @@ def test_the_command_line_writes_tables_plots_and_figures(tmp_path):
     assert (sweep[0]["silhouette"], summary["validity"]["sweep"][0]["silhouette"]) == ("n/a", None)
     at_the_result = sweep[summary["n_clusters"] - 1]
     assert float(at_the_result["silhouette"]) == pytest.approx(silhouette_score(space, labels), abs=1e-5)
+    assert summary["validity"]["verdict"] in capsys.readouterr().out
     results = summary["compare"]["results"]
     assert [result["result"] for result in results] == ["HCM", "FCM", "RCM", "RFCM"]
     assert results[0]["davies_bouldin"] == pytest.approx(davies_bouldin_score(space, labels), abs=1e-5)
