@@ -85,4 +85,4 @@ def _chart(
     blends = (cover * tints[:, None] + (1 - cover) * np.arange(256)[:, None]).astype(np.uint8)
     layers = [Raster(blends[groups, page.backdrop], page.x_span), *key]
     x = Axis(page.x_label, ticks=False)
-    return Chart(layers, f"{title} · {page.caption}", x, Axis(ticks=False), equal_aspect=True)
+    return Chart(layers, f"{title} · {page.caption}", x, Axis(ticks=False), equal_aspect=True, sides=page.sides)

@@ -15,11 +15,12 @@ class Page:
     """A grid of places, unless `points` makes it a scatter."""
 
     caption: str
-    x_label: str
+    x_label: str = ""
     y_label: str = ""
     x_span: tuple[float, float] | None = None  # of a grid: its left and right edge, with rows one unit apart
     rows: tuple[str, ...] = ()  # of a grid that is no image: the name of each row
     backdrop: np.ndarray | None = None  # of an image: its grey bytes
+    sides: tuple[str, str] = ("", "")  # of an image: what lies at its left and right edge
     points: np.ndarray | None = None  # places × 2
 
 

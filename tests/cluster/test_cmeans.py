@@ -76,7 +76,8 @@ def test_hcm_agrees_with_kmeans_from_the_same_start(width):
 def test_starts_chosen_on_a_sample_do_as_well_as_kmeans_on_everything(seed):
     items, _ = blobs(12_000, 10, 12, apart=1.5, seed=seed)
     ours = fit_cmeans(items, ClusterSettings("hcm", 8)).history[-1]
-    assert ours < 1.01 * KMeans(8, n_init=10, random_state=0).fit(items).inertia_
+    with threadpool_limits(1):  # its threads wait for each other by spinning, which crawls on a busy machine
+        assert ours < 1.01 * KMeans(8, n_init=10, random_state=0).fit(items).inertia_
 
 
 def test_a_rare_far_group_gets_its_cluster():

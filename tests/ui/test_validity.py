@@ -152,7 +152,7 @@ def test_the_comparison_opens_on_the_readers_slice_and_pages(driver):
     driver.settle()
     assert window.place.text().startswith(f"Slice {shown + 1} of")
     assert not np.array_equal(window.views[0].plot.chart.layers[0].pixels, before)
-    assert window.views[0].plot.chart.x.label.startswith("R ")
+    assert window.views[0].plot.chart.sides == ("R", "L")
 
 
 def test_two_runs_are_compared_exported_and_the_earlier_taken_back(driver, tmp_path):

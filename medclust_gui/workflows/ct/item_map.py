@@ -37,7 +37,8 @@ class SliceMap(ItemMap):
             caption=" · ".join(
                 [f"Slice {number + 1} of {self.pages}", "findings not drawn", *map(str.upper, self.prepared.marks)]
             ),
-            x_label="R  ←  patient's side  →  L" if volume.sided else "Left and right are not known",
+            x_label="" if volume.sided else "Left and right are not known",
+            sides=("R", "L") if volume.sided else ("", ""),
             x_span=(0, grey.shape[1] * across_mm / down_mm),
             backdrop=grey.astype(np.uint8),
         )
