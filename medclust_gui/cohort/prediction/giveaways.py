@@ -74,9 +74,9 @@ def _tied_to_outcomes(factors: tuple[Column, ...], outcomes: set[str]) -> dict[s
     """The columns that give away a yes-or-no outcome in turn, as "discharged alive" does "died in hospital"."""
     found: dict[str, tuple[Sign, str]] = {}
     for outcome in (column for column in factors if column.name in outcomes and column.n_levels <= 3):
-        common = np.bincount(outcome.codes[outcome.known]).argmax()
-        classes = (outcome.levels[common], f"other than {outcome.levels[common]}")
-        target = Target(outcome.name, classes, (outcome.known & (outcome.codes != common)).astype(int))
+        usual, event = np.argsort(-np.bincount(outcome.codes[outcome.known]))[:2]  # a third level is "unknown"
+        classes = (outcome.levels[usual], outcome.levels[event])
+        target = Target(outcome.name, classes, (outcome.known & (outcome.codes == event)).astype(int))
         for column in factors:
             if column.name not in outcomes and column.name not in found and (sign := _examine(column, target)):
                 found[column.name] = sign[0], f"{sign[1]}, and {outcome.name} is itself an outcome"

@@ -61,8 +61,8 @@ def odds_ratios(
                 f"Too few events: {supply}, where {EVENTS_PER_TERM} per term are advised. "
                 "The adjusted odds ratios are unstable; choose fewer factors."
             )
-        if lost := [ratio.label for terms in joint for ratio in ratios[terms] if isnan(ratio.adjusted.value)]:
-            basis += f" Not estimable, being found in one group only or fixed by other factors: {some_of(lost, 4)}."
+        if lost := [terms.column.name for terms in joint if any(isnan(each.adjusted_p) for each in ratios[terms])]:
+            basis += f" Not estimable, for a value in one group only or fixed by other factors: {some_of(lost, 4)}."
     if gappy := [terms.column.name for terms in coded if terms not in joint]:
         basis += f" Too often missing to adjust for: {some_of(gappy)}."
     return OddsTable(event, tuple(ratio for terms in coded for ratio in ratios[terms]), tuple(warnings), basis)

@@ -8,6 +8,7 @@ from medclust_gui.cohort.tree.growth import Grower
 from medclust_gui.cohort.tree.nodes import Tree
 
 INNER_FOLDS = 5
+MOST_TRIED = 200  # pruned trees: every small one, and a spread of the thousands that a deep tree has
 
 
 def collapse_points(tree: Tree) -> np.ndarray:
@@ -39,6 +40,8 @@ def grow_pruned(grower: Grower, rows: np.ndarray, patients: np.ndarray, rng: np.
     points = collapse_points(tree)
     steps = np.unique(points)
     costs = np.append(np.sqrt(steps[:-1] * steps[1:]), np.inf)  # one typical cost for each pruned tree
+    tried = np.unique(len(steps) - np.geomspace(1, len(steps), MOST_TRIED).round().astype(int))
+    steps, costs = steps[tried], costs[tried]
     folds = stratified_folds(grower.classes[rows], patients[rows], INNER_FOLDS, rng)
     trials = [_held_out(grower, rows[folds != fold], rows[folds == fold], costs) for fold in np.unique(folds)]
     losses = np.sum([loss for loss, _ in trials], axis=0)

@@ -6,8 +6,9 @@ from medclust_gui.cohort.prediction.giveaways import Giveaway
 from medclust_gui.cohort.prediction.roc import FALSE_POSITIVE_RATES
 from medclust_gui.cohort.prediction.scores import Scores
 from medclust_gui.figures.chart import Axis, Chart, Line
-from medclust_gui.figures.document import Block, Notice, Table
+from medclust_gui.figures.document import Block, Notice, Paragraph, Table
 from medclust_gui.figures.palette import MUTED
+from medclust_gui.jobs.settings import Settings
 
 
 def roc_chart(by_model: Mapping[str, Scores], title: str) -> Chart:
@@ -26,7 +27,14 @@ def roc_chart(by_model: Mapping[str, Scores], title: str) -> Chart:
 def scores_table(by_model: Mapping[str, Scores]) -> Table:
     first = next(iter(by_model.values()))
     n_classes = len(first.confusion)
-    header = ["Model", "AUC", "Accuracy, %", "Balanced, %", "Sensitivity, %", "Specificity, %"]
+    header = [
+        "Model",
+        "AUC" if n_classes == 2 else "AUC, mean of classes",
+        "Accuracy, %",
+        "Balanced, %",
+        "Sensitivity, %",
+        "Specificity, %",
+    ]
     rows = [["Majority baseline", "0.50", f"{100 * first.majority:.0f}", f"{100 / n_classes:.0f}", "", ""]]
     for name, scores in by_model.items():
         shares = (scores.accuracy, scores.balanced_accuracy, scores.sensitivity, scores.specificity)
@@ -42,6 +50,11 @@ def verdicts(by_model: Mapping[str, Scores]) -> str:
     if len(alike) == 1:
         return f"{next(iter(alike))}{': every model' if len(by_model) > 1 else ''}."
     return " ".join(f"{verdict}: {'; '.join(names)}." for verdict, names in alike.items())
+
+
+def settings_note(settings: Settings) -> Paragraph:
+    chosen = (f"{label}: {value}" for label, value in settings.in_words().items() if value != "none")
+    return Paragraph("; ".join(chosen) + ".", small=True)
 
 
 def giveaway_blocks(warnings: tuple[str, ...], giveaways: tuple[Giveaway, ...]) -> list[Block]:

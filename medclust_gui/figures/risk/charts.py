@@ -28,6 +28,7 @@ WIDEST_ODDS = 100  # an interval past this, or its inverse, ends in an arrow
 ROWS_IN_VIEW = 12
 MOST_COMPONENTS = 20
 MOST_LOADINGS = 20
+LONGEST_NAME = 28  # characters of a class, in a legend that shares its line with the title
 SYMBOLS: tuple[Symbol, ...] = ("square", "diamond", "dot")
 
 
@@ -46,9 +47,9 @@ def forest_chart(ratios: Sequence[OddsRatio], title: str) -> Chart:
 
 def roc_charts(analysis: RiskAnalysis) -> list[Chart]:
     """One for the models on all factors, one for those on principal components."""
-    averaged = ", mean over classes" if len(analysis.classes) > 2 else ""
+    curve = "Mean ROC" if len(analysis.classes) > 2 else "ROC and AUC"
     return [
-        roc_chart({model.short_name: model.scores for model in models}, f"ROC and AUC on {inputs}{averaged}")
+        roc_chart({model.short_name: model.scores for model in models}, f"{curve} on {inputs}")
         for inputs, models in by_inputs(analysis.models).items()
     ]
 
@@ -143,4 +144,5 @@ def three_factor_chart(analysis: RiskAnalysis, factors: Sequence[str]) -> Scatte
     points = np.column_stack([analysis.sample.values[factor] for factor in factors])
     complete = ~np.isnan(points).any(axis=1)
     title = f"{complete.sum():,} of {sum(analysis.sizes):,} patients, by {analysis.target}"
-    return Scatter3D(points[complete], analysis.sample.classes[complete], analysis.classes, title, (x, y, z))
+    names = [name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…" for name in analysis.classes]
+    return Scatter3D(points[complete], analysis.sample.classes[complete], names, title, (x, y, z))

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from medclust_gui.cohort.risk.findings import RiskAnalysis
 from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Table
-from medclust_gui.figures.prediction.scores import giveaway_blocks, scores_table, verdicts
+from medclust_gui.figures.prediction.scores import giveaway_blocks, scores_table, settings_note, verdicts
 from medclust_gui.figures.risk import charts, tables
 from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one
 from medclust_gui.workflows.table.risk_results import groups_in_words, headline
@@ -32,13 +32,16 @@ def blocks(analysis: RiskAnalysis) -> list[Block]:
 
 
 def _odds(analysis: RiskAnalysis) -> list[Block]:
-    results: list[Block] = []
+    results: list[Block] = [Heading("Odds ratios", level=2)]
     for odds in analysis.odds:
         title = tables.odds_title(analysis, odds)
-        results += [Heading("Odds ratios", level=2), *map(Notice, odds.warnings)]
         for ratios in _pages(odds.ratios):
             results.append(Charts([charts.forest_chart(ratios, title)], per_row=1, height_mm=24 + 5.5 * len(ratios)))
-        results += [tables.odds_table(odds), Paragraph(f"{odds.basis} {tables.ODDS_NOTE}", small=True)]
+        results += [
+            *map(Notice, odds.warnings),
+            tables.odds_table(odds),
+            Paragraph(f"{odds.basis} {tables.ODDS_NOTE}", small=True),
+        ]
     return results
 
 
@@ -46,12 +49,12 @@ def _models(analysis: RiskAnalysis) -> list[Block]:
     models = tables.scores_by_model(analysis)
     factors = charts.ranked_factors(analysis)
     best = factors[:REPORTED_SINGLE_FACTORS]
-    settings = f" k = {analysis.settings.neighbours}; {len(analysis.structure.loadings)} components."
     return [
         Heading("Prediction", level=2),
         scores_table(models),
         Paragraph(verdicts(models)),
-        Paragraph(tables.MODELS_NOTE.format(validation=analysis.validation) + settings, small=True),
+        Paragraph(tables.MODELS_NOTE.format(validation=analysis.validation), small=True),
+        settings_note(analysis.settings),
         Charts(charts.roc_charts(analysis), height_mm=90),
         Charts(
             [charts.single_factor_chart(best)],

@@ -64,10 +64,10 @@ class Diagram:
             Scatter([], [], name, colour, symbol="square") for name, colour in zip(model.classes, colours, strict=True)
         ]
         n_columns, n_rows = self.shape
-        where = f" where {' AND '.join(model.conditions(self.root))}" if self.root else ""
+        part = f", the branch with {self._rules_below(self.root)}" if self.root else ""
         return Chart(
             [self._edges(), cards, *keys],
-            f"Tree for {model.target}{where}",
+            f"Tree for {model.target}{part}",
             Axis(limits=(-0.5, n_columns - 0.5), ticks=False),
             Axis(limits=(n_rows - 0.5, -0.5), ticks=False),
         )
@@ -88,9 +88,12 @@ class Diagram:
         if tree.is_leaf[node]:
             return f"{self._rule_names[node]} · {size} · {tree.shares[node].max():.0%} {self.model.outcome(node)}"
         if node in self.folded:
-            below = [name for leaf, name in self._rule_names.items() if node < leaf < tree.end[node]]
-            return f"{size} · {below[0]} to {below[-1]} ›"
+            return f"{size} · {self._rules_below(node)} ›"
         return size + (f" · {stopped:,} stop here" if (stopped := tree.ended[node].sum()) else "")
+
+    def _rules_below(self, node: int) -> str:
+        names = [name for leaf, name in self._rule_names.items() if node < leaf < self.model.tree.end[node]]
+        return f"{names[0]} to {names[-1]}"
 
     @cached_property
     def _rule_names(self) -> dict[int, str]:

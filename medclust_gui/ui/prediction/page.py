@@ -108,6 +108,7 @@ class PredictionPage(Page):
         if self.shown is not None and title not in self._built:
             self._built[title] = self._views[title](self.shown)
             self.results.currentWidget().layout().addWidget(self._built[title])  # type: ignore[union-attr]
+            self._built[title].show()
 
     def _ask_baseline(self, study: Study, cohort: Cohort, target: Target, giveaways: tuple[Giveaway, ...]) -> None:
         usable = [factor.name for factor in cohort.factors]

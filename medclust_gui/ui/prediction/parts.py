@@ -1,6 +1,8 @@
 """The pieces that the tabs of a result are made of."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from textwrap import wrap
 
 from PySide6.QtWidgets import QComboBox, QLayout, QWidget
 
@@ -9,6 +11,8 @@ from medclust_gui.figures.document import Table
 from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.ui.controls import column, ignore_wheel, plain_tip, scrolling
 from medclust_gui.ui.table.result_table import ResultTable
+
+HEADER_WIDTH = 20  # characters
 
 
 def stacked(*parts: QWidget | QLayout | None) -> QWidget:
@@ -33,12 +37,18 @@ def plotted(chart: Chart, height: int = 0) -> ChartWidget:
 def tabled(table: Table, name: str, whole: bool = False) -> ResultTable:
     """A `whole` table is as high as its rows, for a page that scrolls."""
     widget = ResultTable(name)
-    widget.show_table(table)
+    widget.show_table(replace(table, header=[_folded(title) for title in table.header]))
     widget.setToolTip("Ctrl+A and Ctrl+C copy the table.")
     if whole:
         frame = widget.horizontalHeader().sizeHint().height() + widget.horizontalScrollBar().sizeHint().height()
         widget.setFixedHeight(widget.verticalHeader().length() + frame + 4)
     return widget
+
+
+def _folded(title: str) -> str:
+    """A long class name must not push the numbers out of sight. Its end is kept, which holds the group's size."""
+    lines = wrap(title, HEADER_WIDTH)
+    return "\n".join(lines if len(lines) <= 4 else [*lines[:2], f"{lines[2]}…", lines[-1]])
 
 
 def chooser(name: str, tip: str, options: Sequence[str], current: int = 0) -> QComboBox:

@@ -31,6 +31,11 @@ class RiskPage(PredictionPage):
         }
         super().__init__(session, tabs)
 
+    @property
+    def settings(self) -> RiskSettings:
+        """Reference levels go with the result that they were chosen on: other rows may lack them."""
+        return super().settings if self.shown else replace(super().settings, reference=())
+
     def _set_reference(self, factor: str, level: str) -> None:
         others = [rule for rule in self.settings.reference if not rule.startswith(f"{factor}=")]
         self.run(replace(self.settings, reference=(*others, f"{factor}={level}")))

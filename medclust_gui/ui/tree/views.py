@@ -14,7 +14,8 @@ from medclust_gui.ui.tree.diagram_view import DiagramView
 from medclust_gui.workflows.table.tree_results import COUNTS_NOTE, NAME, method
 
 Pick = Callable[[np.ndarray], None]
-CONDITIONS = 1  # the column of the rules table that wraps
+CONDITIONS, OUTCOME = 1, 2  # the columns of the rules table that wrap
+WIDEST_OUTCOME = 190
 
 
 def diagram_view(analysis: TreeAnalysis, pick: Pick) -> QWidget:
@@ -28,6 +29,7 @@ def rules_view(analysis: TreeAnalysis, pick: Pick) -> QWidget:
     table = tabled(rules_table(analysis.model), "Rules")
     table.setToolTip("Choose a rule to pick its patients. Ctrl+A and Ctrl+C copy the table.")
     table.setWordWrap(True)
+    table.setColumnWidth(OUTCOME, min(table.columnWidth(OUTCOME), WIDEST_OUTCOME))
     table.horizontalHeader().setSectionResizeMode(CONDITIONS, QHeaderView.ResizeMode.Stretch)
     table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
     table.currentCellChanged.connect(

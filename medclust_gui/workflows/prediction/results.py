@@ -21,7 +21,7 @@ def scores_in_words(scores: Scores) -> str:
 
 def caveat(giveaways: tuple[Giveaway, ...]) -> str:
     """What goes before a score that may rest on columns from after the outcome."""
-    return "PROVISIONAL, as some columns give the target away. " if giveaways else ""
+    return "PROVISIONAL, as some columns may give the target away. " if giveaways else ""
 
 
 def scores_summary(scores: Scores) -> dict[str, Any]:
