@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
+from typing import TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPixmap
@@ -20,6 +21,8 @@ from PySide6.QtWidgets import (
     QVBoxLayout,
     QWidget,
 )
+
+Widget = TypeVar("Widget", bound=QWidget)
 
 RESOURCES = files("medclust_resources")
 
@@ -157,3 +160,10 @@ def ignore_wheel(widget: QWidget) -> None:
     """Scrolling a panel must not change the value that happens to pass under the mouse."""
     widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     widget.installEventFilter(_WheelGuard(widget))
+
+
+def described(widget: Widget, name: str, tip: str = "") -> Widget:
+    """Give a control the name that a screen reader says, and its tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain_tip(tip))
+    return widget

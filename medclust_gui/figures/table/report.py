@@ -40,7 +40,7 @@ def _subgroups(study: Study) -> list[Block]:
         Heading("What sets each cluster apart", level=2),
         traits,
         Paragraph(
-            f"The {len(traits.rows)} most telling of {len(subgroups.traits)} traits. No p-values are given: the "
+            "The most telling come first; profile.csv has all. No p-values are given: the "
             "clusters were made from these columns, so they differ in them by construction.",
             small=True,
         ),

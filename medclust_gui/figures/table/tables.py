@@ -14,15 +14,14 @@ ORDER_NOTE = (
 def experiment_table(experiment: Experiment) -> Table:
     rows = [
         [
-            trial.treatment,
-            trial.method + (f", m = {trial.fuzzifier:g}" if trial.fuzzifier else ""),
+            f"{trial.treatment}, {trial.method}" + (f" (m = {trial.fuzzifier:g})" if trial.fuzzifier else ""),
             *(f"{share:.1%}" for share in (trial.score.overall, *trial.score.per_class)),
             f"{trial.score.adjusted_rand:.2f}",
         ]
         for trial in experiment.trials
     ]
     classes = [shortened(name, 16) for name in experiment.classes]
-    return Table(["Table", "Algorithm", "All rows", *classes, "Adjusted Rand"], rows)
+    return Table(["Table and algorithm", "All rows", *classes, "Adjusted Rand"], rows)
 
 
 def profile_table(subgroups: Subgroups, n_traits: int) -> Table:

@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from medclust_gui.cohort.changes import target_change
-from medclust_gui.ui.controls import action, action_button, ignore_wheel, label, menu_text, row
+from medclust_gui.cohort.table import Role
+from medclust_gui.ui.controls import action, action_button, described, ignore_wheel, label, menu_text, row
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.table.choosing import choose
+from medclust_gui.ui.table.choosing import ROLE_TIPS, choose
 from medclust_gui.ui.table.cohort_dialogs import ask_classes, ask_filter
 
 
@@ -15,9 +16,10 @@ class CohortBar(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self.target = QComboBox(minimumContentsLength=14, maxVisibleItems=24, accessibleName="Target")
+        self.target = described(
+            QComboBox(minimumContentsLength=14, maxVisibleItems=24), "Target", ROLE_TIPS[Role.TARGET]
+        )
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.target.setToolTip("The outcome or subtype. It is never clustered; results are scored against it.")
         self.target.addItems(["None", *session.study.source.table.names])
         ignore_wheel(self.target)
         self.pick_target = action(self, "Choose &target", "Pick the outcome or subtype", self.target.showPopup, "Alt+T")
@@ -35,7 +37,7 @@ class CohortBar(QWidget):
             partial(ask_filter, self, session),
             "Ctrl+F",
         )
-        self.filters = QPushButton(toolTip="Analyse only some rows, such as diabetics.")
+        self.filters = described(QPushButton(), "Filter", "Analyse only some rows, such as diabetics.")
         self._menu = QMenu(self, toolTipsVisible=True)
         self._menu.aboutToShow.connect(self._list_filters)
         self.filters.setMenu(self._menu)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidget
 from medclust_gui.cohort.classes import LevelUse, level_uses, settings_for
 from medclust_gui.cohort.table import Role
 from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import label, plain_tip, row
+from medclust_gui.ui.controls import described, label, plain_tip, row
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import add_rules, choose
 from medclust_gui.workflows.table.derived import chosen_of
@@ -23,10 +23,10 @@ CLASSES_HELP = (
 
 def ask_filter(parent: QWidget, session: Session) -> None:
     table = chosen_of(session.study).table
-    name = QComboBox(toolTip="The column to test.", accessibleName="Column", maxVisibleItems=24)
-    operator = QComboBox(toolTip="How to compare.", accessibleName="Comparison")
-    value = QComboBox(editable=True, accessibleName="Value", minimumWidth=140, maximumWidth=260)
-    value.setToolTip("A value, or several with commas between them. Leave it empty for “missing”.")
+    name = described(QComboBox(maxVisibleItems=24), "Column", "The column to test.")
+    operator = described(QComboBox(), "Comparison", "How to compare.")
+    value = described(QComboBox(editable=True), "Value", "One, or several with commas. Empty stands for “missing”.")
+    value.setFixedWidth(200)
     name.addItems(list(table.names))
     operator.addItems(list(OPERATORS))
 
@@ -49,8 +49,9 @@ def ask_classes(parent: QWidget, session: Session) -> None:
     if column.n_levels > LISTED_LEVELS:
         dialogs.tell(parent, f"{column.name} has {column.n_levels:,} different values, too many to sort into classes.")
         return
-    sheet = QTableWidget(column.n_levels, 5, minimumHeight=260, accessibleName="Classes", tabKeyNavigation=False)
-    sheet.setToolTip("Space ticks a box; typing names a class.")
+    sheet = described(QTableWidget(column.n_levels, 5), "Classes", "Space ticks a box; typing names a class.")
+    sheet.setMinimumHeight(260)
+    sheet.setTabKeyNavigation(False)
     sheet.setHorizontalHeaderLabels(["Value", "Rows", "Class", "Use", "Event"])
     sheet.verticalHeader().hide()
     counts = np.bincount(column.codes + 1, minlength=column.n_levels + 1)[1:]

@@ -9,7 +9,7 @@ from medclust_gui.cohort.changes import rules_for
 from medclust_gui.cohort.doubts import Doubt
 from medclust_gui.cohort.table import Role
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.ui.controls import action, action_button, column, ignore_wheel, label, plain_tip, row
+from medclust_gui.ui.controls import action, action_button, column, described, ignore_wheel, label, plain_tip, row
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, set_role
 from medclust_gui.workflows.table.derived import Chosen, chosen_of
@@ -36,8 +36,9 @@ class ColumnsPanel(QWidget):
         buttons = list(map(action_button, self.doubt_actions, ("Missing", "Real", "All missing", "Show")))
         self._doubt_box.setLayout(column(self.question, row(*buttons)))
 
-        self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, accessibleName="Columns")
-        self.list.setToolTip("Select one column or several, then choose their role below.")
+        self.list = described(QTreeWidget(), "Columns", "Select one column or several, then choose their role below.")
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.list.setHeaderLabels(["Column", "Role", "Missing"])
         self.list.header().setStretchLastSection(False)
@@ -48,8 +49,8 @@ class ColumnsPanel(QWidget):
             item.setToolTip(0, plain_tip(item.text(0)))
             item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.list.addTopLevelItems(self._items)
-        self.role = QComboBox(placeholderText="Select columns to change their role", accessibleName="Role")
-        self.role.setToolTip("How the selected columns are used.")
+        self.role = described(QComboBox(), "Role", "How the selected columns are used.")
+        self.role.setPlaceholderText("Select columns to change their role")
         for place, role in enumerate(Role):
             self.role.addItem(role.title())
             self.role.setItemData(place, plain_tip(ROLE_TIPS[role]), Qt.ItemDataRole.ToolTipRole)

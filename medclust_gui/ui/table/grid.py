@@ -73,7 +73,9 @@ class _Header(QHeaderView):
 
 class Grid(QTableView):
     def __init__(self, cells: GridModel) -> None:
-        super().__init__(accessibleName="Rows", tabKeyNavigation=False, wordWrap=False, cornerButtonEnabled=False)
+        super().__init__(wordWrap=False, cornerButtonEnabled=False)
+        self.setAccessibleName("Rows")
+        self.setTabKeyNavigation(False)
         self.cells = cells
         cells.setParent(self)
         self.setModel(cells)

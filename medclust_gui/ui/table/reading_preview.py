@@ -12,7 +12,7 @@ from medclust_gui.formats.table_file import TableFile, read_table
 from medclust_gui.formats.table_options import ReadOptions
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import column, label, row, set_tone
+from medclust_gui.ui.controls import column, described, label, row, set_tone
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.settings_form import SettingsForm
 from medclust_gui.ui.table.grid import Grid
@@ -27,7 +27,7 @@ class ReadingPreview(QWidget):
         source: TableFile = session.study.source
         self.options: ReadOptions = source.understood
         self.form = SettingsForm(self.options)
-        self.sheet = QComboBox(toolTip="The workbook's sheet.", accessibleName="Sheet")
+        self.sheet = described(QComboBox(), "Sheet", "The workbook's sheet.")
         self.sheet.addItems(list(source.sheets))
         self.sheet.setCurrentText(self.options.sheet)
         self.outcome = label()

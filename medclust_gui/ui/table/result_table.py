@@ -17,7 +17,10 @@ WIDEST_NAME = 280
 
 class ResultTable(QTableWidget):
     def __init__(self, name: str = "Results") -> None:
-        super().__init__(accessibleName=name, tabKeyNavigation=False, wordWrap=False)
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()

@@ -10,7 +10,7 @@ from medclust_gui.cohort.table import ANALYSED, Role, counted, shortened
 from medclust_gui.figures.chart import Chart
 from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.figures.table.charts import cluster_scatter, target_scatter
-from medclust_gui.ui.controls import action, column, label, menu_text, row
+from medclust_gui.ui.controls import action, column, described, label, menu_text, row
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, set_role
 from medclust_gui.ui.table.grid import Grid
@@ -28,9 +28,9 @@ class RowsPage(Page):
         self.cells = GridModel(chosen_of(session.study), with_clusters=True)
         self.grid = Grid(self.cells)
         self.scatter = ChartWidget(WAITING, lasso=True)
-        self.listing = QComboBox(toolTip="Which rows the grid lists.", accessibleName="Rows listed")
+        self.listing = described(QComboBox(), "Rows listed", "Which rows the grid lists.")
         self.listing.addItems([EVERY_ROW, DOUBTFUL, LEFT_OUT, PICKED])
-        self.colouring = QComboBox(toolTip="What the points' colours stand for.", accessibleName="Colours")
+        self.colouring = described(QComboBox(), "Colours", "What the points' colours stand for.")
         self.colouring.addItems([BY_CLUSTER, BY_TARGET])
         self.count = label(tone="muted", wrap=False)
         self.count.setMinimumWidth(1)
