@@ -1,100 +1,33 @@
 """One page of stacked traces, negative up, drawn alike in the window and in the report."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from medclust_gui.eeg.electrodes import EEG, FLAT
-from medclust_gui.eeg.filtering import Band
 from medclust_gui.eeg.montage import Trace
-from medclust_gui.eeg.pages import DISPLAY_BAND, Strip, read_page, thinned
+from medclust_gui.eeg.pages import Strip, read_page, thinned
 from medclust_gui.eeg.recording import Recording
+from medclust_gui.figures.eeg.layout import FOOT, HEAD, LABELS_WIDTH, PageLayout
 from medclust_gui.figures.palette import PAPER, Style
 from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, ink_on, polygon, tint
 from medclust_gui.review.colours import rgb
 from medclust_gui.workflows.eeg.review import Colouring
 
-LABELS_WIDTH, HEAD, FOOT = 84, 20, 20  # pixels
-SENSITIVITIES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500)  # µV/mm
 TICK_STEPS = (1, 2, 5, 10, 20, 30)  # seconds
-SCALE_BARS = (5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000)  # µV
+SCALE_BARS = (5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20_000)  # µV
+MAX_SWING = 6  # rows: one loose electrode must not paint over the whole page
 MAX_NOTES = 60  # annotations written on one page
-USUAL_SD_MM = 1.7  # how tall the background is drawn at first
-Times = TypeVar("Times", float, np.ndarray)
-
-
-@dataclass(frozen=True)
-class Page:
-    start: float = 0.0
-    seconds: float = 10.0
-    sensitivity: float = 10.0
-    band: Band = DISPLAY_BAND
-
-    @property
-    def end(self) -> float:
-        return self.start + self.seconds
-
-    def shows(self, start: float, end: float) -> bool:
-        return start < self.end and end >= self.start
-
-
-@dataclass(frozen=True)
-class PageLayout:
-    """Where times and rows land."""
-
-    box: QRectF
-    page: Page
-    rows: range  # the traces shown
-    pixels_per_mm: float
-
-    @property
-    def area(self) -> QRectF:
-        return self.box.adjusted(LABELS_WIDTH, HEAD, -6, -FOOT)
-
-    @property
-    def row_height(self) -> float:
-        return self.area.height() / (len(self.rows) + 0.6)
-
-    def x_of(self, time: Times) -> Times:
-        return self.area.left() + (time - self.page.start) * (self.area.width() / self.page.seconds)
-
-    def y_of(self, row: int) -> float:
-        return self.area.top() + (row - self.rows.start + 0.8) * self.row_height
-
-    def time_at(self, x: float) -> float:
-        share = (x - self.area.left()) / self.area.width()
-        return self.page.start + min(max(share, 0), 1) * self.page.seconds
-
-    def row_at(self, y: float) -> int:
-        offset = round((y - self.area.top()) / self.row_height - 0.8)
-        return self.rows[min(max(offset, 0), len(self.rows) - 1)]
-
-    def span_box(self, start: float, end: float, row: int | None = None) -> QRectF:
-        left, right = (self.x_of(min(max(time, self.page.start), self.page.end)) for time in (start, end))
-        if row is None:
-            return QRectF(left, self.area.top(), right - left, self.area.height())
-        return QRectF(left, self.y_of(row) - self.row_height / 2, right - left, self.row_height)
-
-
-def fitting_sensitivity(recording: Recording, traces: Sequence[Trace]) -> float:
-    """10 µV/mm, or less gain where the background would run the traces into each other."""
-    some = [trace for trace in traces if trace.kind == EEG][:24]
-    windows = recording.windows(1.0, 5)
-    strips = [strip for each in windows for strip in read_page(recording, some, each.start, each.end, DISPLAY_BAND)]
-    spread = np.median(np.concatenate([strip.samples.std(axis=1) for strip in strips])) if strips else 0
-    return next((each for each in SENSITIVITIES if each >= max(10, spread / USUAL_SD_MM)), SENSITIVITIES[-1])
 
 
 def trace_pen(colour: str, style: Style) -> QPen:
-    """A thin line looks fainter than its swatch. On screen it is a hairline, which Qt draws many times faster."""
+    """A thin line looks fainter than its swatch. It is a hairline, because Qt takes minutes over wide zigzags."""
     ink = QColor(colour)
     if style is PAPER:
-        return QPen(ink.darker(130), 0.8)
+        return QPen(ink.darker(150), 0)
     return QPen(ink.lighter(130) if ink.lightness() < 128 else ink, 0)
 
 
@@ -120,35 +53,57 @@ def draw_page(
     shown = traces[layout.rows.start : layout.rows.stop]
     strips = read_page(recording, shown, page.start, page.end, page.band)
     scales = _scales(layout, shown, strips)
-    pens = [trace_pen(colour or style.muted, style) for colour in (*colours, None)]
-    ratio = painter.deviceTransform().m11()
-    reach = layout.area.height()
-    captions: dict[tuple[int, float], tuple[QRectF, str]] = {}  # one for each label, on its top row
+    reach = min(layout.area.height(), MAX_SWING * layout.row_height)
+    seconds_per_pixel = page.seconds / layout.area.width() / painter.deviceTransform().m11()
+    ink = _Ink(painter, layout, style, [each or style.muted for each in (*colours, None)], colouring, shaded)
     painter.save()
     painter.setClipRect(layout.area)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for strip in (thinned(each, page.seconds / layout.area.width() / ratio) for each in strips):
-        x = layout.x_of(strip.times)
+    for strip in (thinned(each, seconds_per_pixel) for each in strips):
         for offset, samples in zip(strip.rows, strip.samples, strict=True):
-            row, (level, scale) = layout.rows[offset], scales[offset]
-            y = layout.y_of(row) + np.clip((samples - level) * scale, -reach, reach)
-            codes = colouring.codes_at(row, strip.times) if colouring else np.full(len(x), -1)
-            line = polygon(x, y)
-            for first, end in pairwise([0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(x)]):
-                own_name = colouring.own_names.get(codes[first], "") if colouring else ""
-                if own_name or codes[first] in shaded:
-                    box = layout.span_box(strip.times[first], strip.times[min(end, len(x) - 1)], row)
-                    painter.fillRect(box, tint(colours[codes[first]] or style.muted, 0.17))
-                    if own_name and (codes[first], strip.times[first]) not in captions:
-                        captions[codes[first], strip.times[first]] = (box, own_name)
-                painter.setPen(pens[codes[first]])
-                painter.drawPolyline(line.mid(first, end - first + 1))
-    for (code, _), (box, text) in captions.items():
-        tag = QRectF(box.left(), max(box.top() - 12, layout.area.top()), small.width(text) + 6, 14)
-        painter.fillRect(tag, QColor(fill := colours[code] or style.muted))
-        small.write(painter, tag, text, ink_on(rgb(fill)), CENTRE)
+            level, scale = scales[offset]
+            ink.draw(layout.rows[offset], strip.times, np.clip((samples - level) * scale, -reach, reach))
+    ink.name_labels(small)
     painter.restore()
     _draw_scale(painter, layout, style, small)
+
+
+class _Ink:
+    """Draws traces in the colours of their codes. The last colour is for code -1."""
+
+    def __init__(
+        self,
+        painter: QPainter,
+        layout: PageLayout,
+        style: Style,
+        colours: list[str],
+        colouring: Colouring | None,
+        shaded: Sequence[int],
+    ) -> None:
+        self._painter, self._layout, self._colours, self._colouring = painter, layout, colours, colouring
+        self._pens = [trace_pen(colour, style) for colour in colours]
+        self._own_names = colouring.own_names if colouring else {}
+        self._shaded = {*shaded, *self._own_names}
+        self._corners: dict[tuple[int, float], QRectF] = {}  # of each label, on its top row
+
+    def draw(self, row: int, times: np.ndarray, pixels: np.ndarray) -> None:
+        codes = self._colouring.codes_at(row, times) if self._colouring else np.full(len(times), -1)
+        line = polygon(self._layout.x_of(times), self._layout.y_of(row) + pixels)
+        for first, end in pairwise([0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(times)]):
+            code = int(codes[first])
+            if code in self._shaded:
+                box = self._layout.span_box(times[first], times[min(end, len(times) - 1)], row)
+                self._painter.fillRect(box, tint(self._colours[code], 0.17))
+                self._corners.setdefault((code, times[first]), box)
+            self._painter.setPen(self._pens[code])
+            self._painter.drawPolyline(line.mid(first, end - first + 1))
+
+    def name_labels(self, small: Type) -> None:
+        for (code, _), box in self._corners.items():
+            if name := self._own_names.get(code):
+                tag = QRectF(box.left(), max(box.top() - 12, self._layout.area.top()), small.width(name) + 6, 14)
+                self._painter.fillRect(tag, QColor(self._colours[code]))
+                small.write(self._painter, tag, name, ink_on(rgb(self._colours[code])), CENTRE)
 
 
 def _scales(layout: PageLayout, traces: Sequence[Trace], strips: list[Strip]) -> list[tuple[float, float]]:

@@ -11,7 +11,8 @@ from medclust_gui.eeg.channels import listed
 from medclust_gui.eeg.events import Event
 from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.figures.eeg.charts import asymmetry_chart, spectrum_chart, spectrum_line
-from medclust_gui.figures.eeg.page import Page, PageLayout, draw_page, fitting_sensitivity
+from medclust_gui.figures.eeg.layout import Page, PageLayout, fitting_sensitivity
+from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.eeg.timeline import draw_timeline, timeline_codes, timeline_image
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.palette import PAPER

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from medclust_gui.eeg.recording import Recording
-from medclust_gui.figures.eeg.page import LABELS_WIDTH
+from medclust_gui.figures.eeg.layout import LABELS_WIDTH
 from medclust_gui.figures.palette import Style
 from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, as_image, pen
 from medclust_gui.review.colours import rgb

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from medclust_gui.eeg.montage import MONTAGES
-from medclust_gui.figures.eeg.page import SENSITIVITIES
+from medclust_gui.figures.eeg.layout import SENSITIVITIES
 from medclust_gui.ui.controls import plain_tip, row
 from medclust_gui.ui.eeg.viewer import Viewer
 

@@ -8,7 +8,8 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from medclust_gui.eeg.labelling import Place, Span
-from medclust_gui.figures.eeg.page import PageLayout, draw_page
+from medclust_gui.figures.eeg.layout import PageLayout
+from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import pen, tint, write_message
 from medclust_gui.jobs.errors import UserError

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from medclust_gui.eeg.labelling import Counterparts, Label, Place, Span, spans_by_trace, spans_of
 from medclust_gui.eeg.montage import Montage, Trace
 from medclust_gui.eeg.recording import Recording
-from medclust_gui.figures.eeg.page import Page, fitting_sensitivity
+from medclust_gui.figures.eeg.layout import Page, fitting_sensitivity
 from medclust_gui.ui.session import Session
 from medclust_gui.workflows.eeg.prepared import EegStudy, montage_for
 from medclust_gui.workflows.eeg.review import Colouring, review_of

@@ -1,0 +1,79 @@
+"""What a page of traces covers, and where its times and rows land."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from PySide6.QtCore import QRectF
+
+from medclust_gui.eeg.electrodes import EEG
+from medclust_gui.eeg.filtering import Band
+from medclust_gui.eeg.montage import Trace
+from medclust_gui.eeg.pages import DISPLAY_BAND, read_page
+from medclust_gui.eeg.recording import Recording
+
+LABELS_WIDTH, HEAD, FOOT = 84, 20, 20  # pixels
+SENSITIVITIES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 2000)  # µV/mm
+USUAL_SD_MM = 1.7  # how tall the background is drawn at first
+Times = TypeVar("Times", float, np.ndarray)
+
+
+@dataclass(frozen=True)
+class Page:
+    start: float = 0.0
+    seconds: float = 10.0
+    sensitivity: float = 10.0
+    band: Band = DISPLAY_BAND
+
+    @property
+    def end(self) -> float:
+        return self.start + self.seconds
+
+    def shows(self, start: float, end: float) -> bool:
+        return start < self.end and end >= self.start
+
+
+@dataclass(frozen=True)
+class PageLayout:
+    box: QRectF
+    page: Page
+    rows: range  # the traces shown
+    pixels_per_mm: float
+
+    @property
+    def area(self) -> QRectF:
+        return self.box.adjusted(LABELS_WIDTH, HEAD, -6, -FOOT)
+
+    @property
+    def row_height(self) -> float:
+        return self.area.height() / (len(self.rows) + 0.6)
+
+    def x_of(self, time: Times) -> Times:
+        return self.area.left() + (time - self.page.start) * (self.area.width() / self.page.seconds)
+
+    def y_of(self, row: int) -> float:
+        return self.area.top() + (row - self.rows.start + 0.8) * self.row_height
+
+    def time_at(self, x: float) -> float:
+        share = (x - self.area.left()) / self.area.width()
+        return self.page.start + min(max(share, 0), 1) * self.page.seconds
+
+    def row_at(self, y: float) -> int:
+        offset = round((y - self.area.top()) / self.row_height - 0.8)
+        return self.rows[min(max(offset, 0), len(self.rows) - 1)]
+
+    def span_box(self, start: float, end: float, row: int | None = None) -> QRectF:
+        left, right = (self.x_of(min(max(time, self.page.start), self.page.end)) for time in (start, end))
+        if row is None:
+            return QRectF(left, self.area.top(), right - left, self.area.height())
+        return QRectF(left, self.y_of(row) - self.row_height / 2, right - left, self.row_height)
+
+
+def fitting_sensitivity(recording: Recording, traces: Sequence[Trace]) -> float:
+    """10 µV/mm, or less gain where the background would run the traces into each other."""
+    some = [trace for trace in traces if trace.kind == EEG][:24]
+    windows = recording.windows(1.0, 5)
+    strips = [strip for each in windows for strip in read_page(recording, some, each.start, each.end, DISPLAY_BAND)]
+    spread = np.median(np.concatenate([strip.samples.std(axis=1) for strip in strips])) if strips else 0
+    return next((each for each in SENSITIVITIES if each >= max(10, spread / USUAL_SD_MM)), SENSITIVITIES[-1])
