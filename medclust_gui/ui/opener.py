@@ -129,8 +129,7 @@ def _ready(study: "Study") -> "Study":
     from medclust_gui.ui import case_panels, workspace  # noqa: F401
 
     workspace.workspace_type(study.kind.name)
-    _ = study.notes  # finding what is odd about the data can take a pass over all of it
-    return study
+    return study.warmed()
 
 
 def _warm_up(progress: Progress) -> None:

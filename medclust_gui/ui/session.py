@@ -80,7 +80,7 @@ class Session(QObject):
             else:
                 self.refused.emit(UserError(f"“{label}” was not carried out, because the case changed meanwhile."))
 
-        self.submit("decision", lambda progress: decision(before, progress), finish)
+        self.submit("decision", lambda progress: decision(before, progress).warmed(), finish)
 
     def change_settings(self, **changes: Any) -> None:
         self.decide("Change settings", lambda study: study.with_settings(**changes), gesture=tuple(changes))
@@ -111,7 +111,8 @@ class Session(QObject):
             self.drop("analysis")
         elif state.request != self._asked:
             self._asked, self.problem = state.request, ""
-            self.submit("analysis", self.study.analysed, self._deliver, self._fail)
+            study = self.study
+            self.submit("analysis", lambda progress: study.analysed(progress).warmed(), self._deliver, self._fail)
 
     def retry(self) -> None:
         self._asked = ""

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 from threading import Event
+from time import monotonic
 from typing import Any
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
@@ -14,6 +15,8 @@ from medclust_gui.jobs.errors import Cancelled, UserError
 from medclust_gui.jobs.progress import Progress
 
 Job = Callable[[Progress], Any]
+
+REPORT_EVERY_S = 0.05
 
 
 @dataclass(eq=False)
@@ -24,6 +27,8 @@ class _Ticket:
     quiet: bool
     stop: Event = field(default_factory=Event)
     wanted: bool = True
+    activity: str = ""
+    reported_at: float = 0.0
 
 
 class Workers(QObject):
@@ -103,8 +108,7 @@ class Workers(QObject):
         self.busy_changed.emit(any(ticket.wanted and not ticket.quiet for ticket in self._tickets))
 
     def _work(self, ticket: _Ticket, job: Job, done: Any, failed: Any, each: Any) -> None:
-        report = None if ticket.quiet else partial(self._post, ticket, self.progressed.emit)
-        progress = Progress(report, ticket.stop)
+        progress = Progress(None if ticket.quiet else partial(self._report, ticket), ticket.stop)
         try:
             progress(0)
             result = job(progress)
@@ -116,6 +120,11 @@ class Workers(QObject):
             self._posted.emit(partial(self._end, ticket, partial(self._fail, failed), error))
         else:
             self._posted.emit(partial(self._end, ticket, done, result))
+
+    def _report(self, ticket: _Ticket, done: float, activity: str) -> None:
+        if activity not in ("", ticket.activity) or monotonic() > ticket.reported_at + REPORT_EVERY_S:
+            ticket.activity, ticket.reported_at = activity or ticket.activity, monotonic()
+            self._post(ticket, self.progressed.emit, done, activity)
 
     def _post(self, ticket: _Ticket, callback: Callable[..., object], *values: Any) -> None:
         self._posted.emit(lambda: ticket.wanted and callback(*values))

@@ -112,6 +112,14 @@ class Study(Generic[Source, S, P, E]):
         clustering = fit_cmeans(prepared.space, settings, prepared.weights, progress=progress.part(0.8, 1))
         return self._with_run(prepared, clustering)
 
+    def warmed(self) -> Self:
+        """Work out now what the views will ask for, such as names carried to new items, which can be slow at first."""
+        if self.state.run is not None:
+            self.kind.cluster_facts(self)
+            self.kind.headline(self)
+        _ = self.notes
+        return self
+
     def adopting(self, settings: S, clustering: Clustering) -> Self:
         """Take up a clustering that a sweep or a comparison has already made."""
         wanting = self._changed(settings=settings, request=new_request())
@@ -121,7 +129,6 @@ class Study(Generic[Source, S, P, E]):
         state = self.state
         run = Run(state.request, state.settings, prepared, clustering, self.kind.suggest(prepared, clustering))
         study = self._changed(run=run)
-        _ = study.partition  # carrying names to new items can be slow, so it belongs to the job
         return study
 
     # Decisions

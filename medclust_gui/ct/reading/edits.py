@@ -7,6 +7,7 @@ import numpy as np
 
 from medclust_gui.ct.corrections import Corrections, Stroke
 from medclust_gui.ct.geometry import Geometry
+from medclust_gui.ct.labels import Label
 from medclust_gui.ct.lesion import OUTLINE, Lesion
 from medclust_gui.ct.midline import Point
 from medclust_gui.ct.volume import Volume
@@ -47,6 +48,10 @@ class Finding:
     strokes: tuple[Stroke, ...] = ()
     territory: str = ""
     age: str = ""  # empty leaves it to the density
+
+    @property
+    def label(self) -> Label:
+        return Label.HYPERDENSE if self.blood else Label.INFARCT
 
     @property
     def weak(self) -> bool:

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.analysis import UNKNOWN_SIDE, HeadAnalysis
+from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Voxel, box_at
 from medclust_gui.ct.lesion_density import LesionDensity, measure_density
 from medclust_gui.ct.reading.edits import Finding
@@ -62,6 +63,17 @@ class Extent:
         if midline is None:
             return None
         return measure_density(self.volume, self.analysis.brain_mask(), midline, self.corner, self.levels >= OUTLINED)
+
+    @cached_property
+    def item_millilitres(self) -> np.ndarray:
+        """How much of each of the analysis's items it takes up."""
+        codes = FIRST_FREE_LABEL + len(self.analysis.sizes)
+        taken = np.zeros(codes)
+        for index in self.slices:
+            mask = (self.levels[index - self.corner[0]] >= OUTLINED).view(np.uint8)
+            counts = cv2.calcHist([self.analysis.codes[index][self.box[1:]]], [0], mask, [codes], [0, codes])
+            taken += counts.ravel() * self.volume.geometry.voxel_ml[index]
+        return taken[FIRST_FREE_LABEL:]
 
     def share_within(self, other: "Extent") -> float:
         mine, theirs = _common(self, other)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.analysis import HeadAnalysis
-from medclust_gui.ct.labels import FIRST_FREE_LABEL, LABEL_NAMES, Label
+from medclust_gui.ct.labels import FIRST_FREE_LABEL, LABEL_NAMES
 from medclust_gui.ct.lesion import box_at
 from medclust_gui.ct.reading.edits import Paint
 from medclust_gui.ct.reading.findings import Listed
@@ -33,7 +33,8 @@ class LabelMap:
         self.analysis = analysis
         self.findings = [each for each in findings if each.finding.counts]
         self.part_names = [*LABEL_NAMES.values(), *cluster_names]
-        self._part_of_code = np.r_[np.arange(FIRST_FREE_LABEL), FIRST_FREE_LABEL + item_clusters].astype(np.uint8)
+        used = np.r_[np.arange(FIRST_FREE_LABEL), FIRST_FREE_LABEL + item_clusters]
+        self._part_of_code = np.pad(used.astype(np.uint8), (0, 2**16 - len(used)))  # OpenCV wants every code listed
         self._paints: dict[int, list[tuple[Paint, int]]] = {}
         for paint in paints:
             self._paints.setdefault(paint.stroke.index, []).append((paint, self._part_named(paint.name)))
@@ -44,16 +45,15 @@ class LabelMap:
             self.label_of_part[part] = value = values.setdefault(name.casefold(), len(values))
             self.label_names.setdefault(value, name)
 
-    def parts(self, index: int) -> np.ndarray:
-        parts = self._unedited(index)
-        for paint, part in self._paints.get(index, ()):
+    def parts(self, index: int, painted: bool = True) -> np.ndarray:
+        codes = self.analysis.codes[index]
+        parts = cv2.LUT(codes, self._part_of_code)
+        for paint, part in self._paints.get(index, ()) if painted else ():
             box, mask = box_at(paint.stroke.corner, paint.stroke.mask.shape), paint.stroke.mask
-            parts[box][mask] = (
-                part if paint.stroke.inside else self._part_of_code[self.analysis.codes[index][box][mask]]
-            )
+            parts[box][mask] = part if paint.stroke.inside else self._part_of_code[codes[box][mask]]
         for each in self.findings:
             if (mask := each.extent.on_slice(index)) is not None:
-                parts[each.extent.box[1:]][mask] = Label.HYPERDENSE if each.finding.blood else Label.INFARCT
+                np.copyto(parts[each.extent.box[1:]], np.uint8(each.finding.label), where=mask)
         return parts
 
     def all_parts(self) -> np.ndarray:
@@ -64,16 +64,13 @@ class LabelMap:
 
     @cached_property
     def cluster_sizes(self) -> np.ndarray:
-        """Of each part from FIRST_FREE_LABEL on, in the analysis's unit. Only the edited slices are looked at."""
-        sizes = np.bincount(self._part_of_code[FIRST_FREE_LABEL:], self.analysis.sizes, 256)
-        for index in {*self._paints, *(int(index) for each in self.findings for index in each.extent.slices)}:
-            sizes += (histogram(self.parts(index)) - histogram(self._unedited(index))) * voxel_size(
-                self.analysis, index
-            )
+        """Of each part from FIRST_FREE_LABEL on, in the analysis's unit, without a pass over the whole scan."""
+        items = self.analysis.sizes - sum(each.extent.item_millilitres for each in self.findings)
+        sizes = np.bincount(self._part_of_code[FIRST_FREE_LABEL:][: len(items)], items, 256)
+        for index in self._paints:
+            change = histogram(self.parts(index)) - histogram(self.parts(index, painted=False))
+            sizes += change * voxel_size(self.analysis, index)
         return sizes[FIRST_FREE_LABEL : len(self.part_names)].clip(0)
-
-    def _unedited(self, index: int) -> np.ndarray:
-        return self._part_of_code.take(self.analysis.codes[index])
 
     def _painted(self, table: np.ndarray) -> np.ndarray:
         painted = np.empty(self.analysis.codes.shape, np.uint8)

@@ -9,7 +9,6 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
-from medclust_gui.ct.labels import Label
 from medclust_gui.ct.midline import Point
 from medclust_gui.ct.planes import PixelMm, box_around
 from medclust_gui.ct.reading.edits import Gauge, Measurement, Verdict
@@ -85,7 +84,7 @@ def fitted(scene: Scene, width: float, height: float, zoom: float = 1.0) -> QTra
 
 
 def windowed(plane: np.ndarray, window: Window) -> np.ndarray:
-    return _grey_table(*window).take(plane.view(np.uint16))
+    return cv2.LUT(plane.view(np.uint16), _grey_table(*window))
 
 
 @lru_cache(4)
@@ -133,7 +132,7 @@ def contours(mask: np.ndarray, corner: Sequence[int] = (0, 0)) -> list[np.ndarra
 def finding_traces(listed: Listed, index: int, emphasised: bool) -> list[Trace]:
     """Solid once accepted and dashed until then. With emphasis, the rim of the upper approximation is dotted."""
     finding, extent = listed.finding, listed.extent
-    colour = label_colour(Label.HYPERDENSE if finding.blood else Label.INFARCT) if finding.counts else UNCOUNTED_COLOUR
+    colour = label_colour(finding.label) if finding.counts else UNCOUNTED_COLOUR
     style = SOLID if finding.verdict == Verdict.ACCEPTED else DASHED
     looks = [(UPPER, 1.0, DOTTED, "")] * emphasised + [
         (OUTLINED, 2.0 if emphasised else 1.4, style, str(listed.number))

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -42,7 +44,7 @@ def test_the_slider_only_ever_grows_or_shrinks(study):
     masks = [
         decisions.resize(study, first(study).finding, cut).labels == Label.INFARCT for cut in (230, 180, 128, 60, 5)
     ]
-    for smaller, larger in zip(masks, masks[1:], strict=False):
+    for smaller, larger in pairwise(masks):
         assert not (smaller & ~larger).any()
         assert larger.sum() > smaller.sum()
 
