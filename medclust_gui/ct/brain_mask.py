@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from medclust_gui.ct.planes import CROSS, CoarseGrid, box_around, disc, filled, outlines, thinned
+from medclust_gui.ct.planes import CROSS, CoarseGrid, box_around, disc, filled, holes, outlines, thinned
 from medclust_gui.ct.volume import AIR_HU, Volume
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -92,11 +92,8 @@ def blank_value(voxels: np.ndarray) -> int:
     values = thinned(voxels)
     levels, counts = np.unique_counts(values[values > AIR_BELOW_HU])
     # Noise spreads real tissue over many values.
-    return (
-        int(levels[counts.argmax()])
-        if counts.size and counts.max() > 0.25 * counts.sum() and levels[counts.argmax()] <= 0
-        else AIR_HU
-    )
+    blanks = levels[(counts > counts.sum() / 4) & (levels <= 0)]
+    return int(blanks.max(initial=AIR_HU))
 
 
 def is_stripped(voxels: np.ndarray) -> bool:
@@ -121,9 +118,7 @@ def _u8(mask: np.ndarray) -> np.ndarray:
 def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
     hu = grid.shrink(plane)
     soft = _u8((hu >= lowest) & (hu < BONE_FROM_HU))
-    borders, family = cv2.findContours(soft, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    holes = [border for number, border in enumerate(borders) if family[0, number, 3] >= 0]
-    soft |= filled([hole for hole in holes if cv2.contourArea(hole) * grid.block_mm2 < SPECK_MM2], hu.shape)
+    soft |= filled([hole for hole in holes(soft) if cv2.contourArea(hole) * grid.block_mm2 < SPECK_MM2], hu.shape)
     bone = _u8(hu >= BONE_FROM_HU) & ~soft
     pieces = []
     for piece in _pieces(soft, bone, grid):
@@ -207,15 +202,13 @@ def _draw(plane: np.ndarray, part: _Slice, pieces: list[_Piece], grid: CoarseGri
     region = cv2.dilate(cores & part.soft, disc(NECK_MM, grid.pixel_mm)) & part.soft
     for _ in range(round(3 / min(grid.pixel_mm))):  # into the corners
         region = cv2.dilate(region, CROSS) & part.soft
-    borders, family = cv2.findContours(region, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for number, border in enumerate(borders):
-        if family[0, number, 3] >= 0:
-            hole = filled([border], region.shape)
-            box = box_around(hole)
-            values = part.hu[box][hole[box] > region[box]]
-            foreign = np.count_nonzero((values < AIR_BELOW_HU) | (values > 2 * BONE_FROM_HU))
-            if foreign * grid.block_mm2 < CALCIUM_MM2:
-                region |= hole
+    for border in holes(region):
+        hole = filled([border], region.shape)
+        box = box_around(hole)
+        values = part.hu[box][hole[box] > region[box]]
+        foreign = np.count_nonzero((values < AIR_BELOW_HU) | (values > 2 * BONE_FROM_HU))
+        if foreign * grid.block_mm2 < CALCIUM_MM2:
+            region |= hole
     inner = grid.enlarge(cv2.erode(region, CROSS))
     outer = grid.enlarge(cv2.dilate(region, CROSS))
     return (inner | outer & _u8((plane >= FAT_BELOW_HU) & (plane < BONE_FROM_HU))).view(bool)

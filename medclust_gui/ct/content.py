@@ -16,7 +16,7 @@ LEAST_SHARE_OF_BODY = 0.03
 LEAST_EVENNESS = 0.5  # the share of a brain that lies within 10 HU of its tissue level
 SHARP_NOISE_HU = 18.0  # soft kernels stay below about 12 HU, even on thin slices
 VESSEL_HU = 60.0  # above the tissue level, and so above clotted blood
-VESSELS_PER_SLICE, FEWEST_VESSELS = 3, 10
+VESSELS_PER_SLICE, FEWEST_VESSELS = 3, 25
 
 CONTRAST, BONE_KERNEL, SYNTHETIC = "contrast", "bone kernel", "synthetic"
 NOT_HOUNSFIELD = (

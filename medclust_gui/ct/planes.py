@@ -26,8 +26,16 @@ def blur(plane: np.ndarray, sigma_mm: float, pixel_mm: PixelMm) -> np.ndarray:
 
 def outlines(mask: np.ndarray) -> list[np.ndarray]:
     """The outer border of every piece of a uint8 mask, pieces inside another's hole included."""
+    return _borders(mask, of_holes=False)
+
+
+def holes(mask: np.ndarray) -> list[np.ndarray]:
+    return _borders(mask, of_holes=True)
+
+
+def _borders(mask: np.ndarray, of_holes: bool) -> list[np.ndarray]:
     borders, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
-    return [border for number, border in enumerate(borders) if family[0, number, 3] < 0]
+    return [border for number, border in enumerate(borders) if (family[0, number, 3] >= 0) == of_holes]
 
 
 def filled(borders: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
