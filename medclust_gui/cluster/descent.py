@@ -1,15 +1,18 @@
 """The one loop of the c-means family: assign the items, move the centres, and stop when they rest or go round."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from medclust_gui.cluster.assignment import Rule
-from medclust_gui.cluster.cloud import Cloud
+from medclust_gui.cluster.cloud import Cloud, centre_gaps
 from medclust_gui.cluster.clustering import assigned
 from medclust_gui.jobs.progress import Progress
 
 _REMEMBERED = 50  # sets of centres in which a cycle is looked for
+_ROUNDED_FROM = 400_000  # values
+_SINGLE_TOL = 1e-5  # the finest tolerance that single precision can meet
+_FINISHING_STEPS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,25 @@ class Descent:
 
 
 def descend(cloud: Cloud, start: np.ndarray, rule: Rule, max_iter: int, tol: float, progress: Progress) -> Descent:
+    """On many points FCM nears its result in single precision, which is twice as fast, and ends in double.
+
+    The other methods do not: there rounding could move an item across a border, and send the centres elsewhere.
+    """
+    if rule.algorithm != "fcm" or max_iter <= _FINISHING_STEPS or not _worth_rounding(cloud, start):
+        return _iterate(cloud, start, rule, max_iter, tol, progress)
+    rounded = replace(cloud, lifted=cloud.lifted.astype(np.float32), weights=cloud.weights.astype(np.float32))
+    near = _iterate(rounded, start, rule, max_iter - _FINISHING_STEPS, tol and max(tol, _SINGLE_TOL), progress)
+    end = _iterate(cloud, near.centres, rule, max_iter - len(near.history), tol, progress.part(1, 1))
+    return replace(end, history=near.history + end.history)
+
+
+def _worth_rounding(cloud: Cloud, start: np.ndarray) -> bool:
+    large = cloud.lifted.dtype == np.float64 and cloud.width > 1 and cloud.lifted.size >= _ROUNDED_FROM
+    # Distances come from differences of squared norms, which must fit single precision and not dwarf the gaps.
+    return large and 1e-9 < cloud.spread < 1e9 and centre_gaps(start).min() > cloud.spread / 30
+
+
+def _iterate(cloud: Cloud, start: np.ndarray, rule: Rule, max_iter: int, tol: float, progress: Progress) -> Descent:
     """Rough methods minimise nothing and may loop for ever: they then return the best state of the loop."""
     at_rest = (tol * cloud.spread) ** 2
     states = np.empty((_REMEMBERED if rule.rough else 0, *start.shape))

@@ -23,7 +23,7 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.run import Run
 from medclust_gui.ui.comparison_table import ComparisonTable
-from medclust_gui.ui.controls import action, button, column, label, plain_tip, row, swatch
+from medclust_gui.ui.controls import action, button, column, described, label, plain_tip, row, swatch
 from medclust_gui.ui.folder_export import export_into_new_folder
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.workspace import Workspace
@@ -97,8 +97,7 @@ class ComparisonWindow(QWidget):
         self._wheeled = 0.0
         self.result: Comparison | None = None
 
-        self.mode = QComboBox()
-        self.mode.setToolTip("What to set side by side")
+        self.mode = described(QComboBox(), "Comparison", "What to set side by side")
         self.mode.addItems(["Four algorithms", "Two runs"])
         self.pickers = [QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents) for _ in range(2)]
         self.export = button("Export…", "Write these pictures and the table to a folder", self._export)
@@ -118,7 +117,7 @@ class ComparisonWindow(QWidget):
         self.place = label(tone="muted", wrap=False)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setPageStep(1)
-        self.slider.setToolTip("Move through the case. The wheel and the up and down keys do so too.")
+        described(self.slider, "Page", "Move through the case. The wheel and the up and down keys do so too.")
 
         left, right = column(grid, self.key, row(self.place, self.slider)), column(tabs, self.verdict, self.table)
         body = row(left, right)
@@ -135,7 +134,7 @@ class ComparisonWindow(QWidget):
             self.addAction(action(self, self.mode.itemText(place), "Compare anew", partial(self.present, place), keys))
         self.mode.activated.connect(self.present)
         for picker in self.pickers:
-            picker.setToolTip("A recent result of this case")
+            described(picker, "Run", "A recent result of this case")
             picker.setMinimumWidth(160)
             picker.activated.connect(self._compare)
         self.slider.valueChanged.connect(self._draw_page)

@@ -62,6 +62,16 @@ def test_fcm_agrees_with_scikit_fuzzy(width, fuzzifier):
     assert fitted.history[-1] == pytest.approx(objective[-1])
 
 
+def test_fcm_on_a_large_table_still_ends_in_double_precision():
+    items, _ = blobs(17_000, 24, 4, apart=2)
+    centres = skfuzzy.cmeans(items.T, 4, 2, 1e-11, 200, seed=0)[0]
+    fitted = fit_cmeans(items, ClusterSettings("fcm", 4), tol=1e-12)
+    assert_allclose(fitted.centres, centres[centres[:, 0].argsort()], rtol=0, atol=1e-9)
+    counted = fit_cmeans(items, ClusterSettings("fcm", 4, max_iter=20), tol=0)
+    assert counted.n_iter == 20
+    assert_allclose(counted.centres, fitted.centres, rtol=0, atol=1e-7)
+
+
 @pytest.mark.parametrize("width", [1, 6])
 def test_hcm_agrees_with_kmeans_from_the_same_start(width):
     items, _ = blobs(6000, width, 7, apart=1.5)

@@ -13,7 +13,17 @@ from medclust_gui.figures.chart import Chart
 from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.figures.validity import FOLDER, write_validity
 from medclust_gui.ui.comparison import FOUR_ALGORITHMS, FOUR_KEYS, TWO_KEYS, TWO_RUNS, ComparisonWindow
-from medclust_gui.ui.controls import action, action_button, button, column, ignore_wheel, label, plain_tip, row
+from medclust_gui.ui.controls import (
+    action,
+    action_button,
+    button,
+    column,
+    described,
+    ignore_wheel,
+    label,
+    plain_tip,
+    row,
+)
 from medclust_gui.ui.docks.validity_measures import SWEEP, Measurements
 from medclust_gui.ui.docks.validity_pages import CONVERGENCE, INDICES, OF_THE_RESULT, OVERVIEW, PAGES, Page
 from medclust_gui.ui.folder_export import export_into_new_folder
@@ -43,8 +53,7 @@ class ValidityPanel(QWidget):
         )
         self.compare_runs = action(self, "Compare two &runs…", two_tip, partial(self._compare, TWO_RUNS), TWO_KEYS)
 
-        self.choice = QComboBox(maxVisibleItems=len(PAGES))
-        self.choice.setToolTip("Which plot to show")
+        self.choice = described(QComboBox(maxVisibleItems=len(PAGES)), "Plot", "Which plot to show")
         for place, page in enumerate(PAGES):
             self.choice.addItem(page.name)
             self.choice.setItemData(place, plain_tip(page.hint), Qt.ItemDataRole.ToolTipRole)
