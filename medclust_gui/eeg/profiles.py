@@ -63,14 +63,14 @@ def suggest_names(
         frontal = is_frontal[members].mean() >= max(0.4, 2 * is_frontal.mean())
         # A focal event draws in the quiet channels of its time, which must not make it pass for background.
         prominent = members[prominence[members] >= PROMINENT]
-        is_run = len(prominent) >= RUN_SHARE * len(members)
+        is_run = len(prominent) >= RUN_SHARE * len(members) and profile(segments, prominent).amplitude > usual.amplitude
         names.append(_name(profile(segments, prominent if is_run else members), usual, frontal, is_run))
     return tuple(names)
 
 
 def _name(found: Profile, usual: Profile, frontal: bool, is_run: bool) -> str:
     size = found.amplitude / max(usual.amplitude, FLAT_UV)
-    rhythm = max(found.shares, key=lambda band: found.shares[band])
+    rhythm = next((band for band, share in found.shares.items() if share > 0.5), "mixture")
     alpha = found.shares["alpha"] > 0.45
     rules = {
         "Flat": found.amplitude < FLAT_UV,

@@ -5,7 +5,7 @@ from medclust_gui.eeg import demo
 from medclust_gui.eeg.unusual import RUN, SHARP
 from medclust_gui.formats.eeg import read_recording
 from tests.eeg import accuracy
-from tests.eeg.builders import study_of
+from tests.eeg.builders import noise, recording_of, sine, study_of
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +29,12 @@ def test_the_demos_seizure_has_a_cluster_and_its_slowing_is_on_the_left(study):
     assert (np.bincount(study.labels, inside) / np.bincount(study.labels, segments.duration)).max() > 0.8
     assert [(flag.pattern, flag.side) for flag in study.run.prepared.asymmetry.flags] == [("slowing", "left")]
     assert {"Alpha", "Muscle"} <= set(study.run.suggested)
+
+
+def test_large_waves_are_never_suggested_as_background_even_when_they_are_usual():
+    samples = noise(19, 60) + sine(150, 3, 60) * (np.arange(60 * 128) < 45 * 128)
+    found = study_of(recording_of(samples), clusters=2)
+    assert set(found.run.suggested) == {"High-voltage delta", "Low voltage"}
 
 
 @pytest.mark.usefixtures("real_data")

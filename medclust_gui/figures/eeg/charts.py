@@ -39,7 +39,10 @@ def channel_chart(study: EegStudy, clusters: Sequence[int]) -> Chart:
         [Series(100 * share / whole, colour=colours[each]) for each, share in zip(clusters, shares, strict=True)],
         stacked=True,
     )
-    return Chart([bars], "Share per channel", Axis(categories=prepared.channel_names), Axis("% of its time"))
+    most = prepared.channel_names[int(np.argmax(sum(shares) / whole))]
+    return Chart(
+        [bars], f"Share per channel: most on {most}", Axis(categories=prepared.channel_names), Axis("% of its time")
+    )
 
 
 def asymmetry_chart(sides: Asymmetry) -> Chart:

@@ -88,7 +88,7 @@ class _Ink:
 
     def draw(self, row: int, times: np.ndarray, pixels: np.ndarray) -> None:
         codes = self._colouring.codes_at(row, times) if self._colouring else np.full(len(times), -1)
-        line = polygon(self._layout.x_of(times), self._layout.y_of(row) + pixels)
+        x, y = self._layout.x_of(times), self._layout.y_of(row) + pixels
         for first, end in pairwise([0, *(np.flatnonzero(np.diff(codes)) + 1).tolist(), len(times)]):
             code = int(codes[first])
             if code in self._shaded:
@@ -96,7 +96,7 @@ class _Ink:
                 self._painter.fillRect(box, tint(self._colours[code], 0.17))
                 self._corners.setdefault((code, times[first]), box)
             self._painter.setPen(self._pens[code])
-            self._painter.drawPolyline(line.mid(first, end - first + 1))
+            self._painter.drawPolyline(polygon(x[first : end + 1], y[first : end + 1]))
 
     def name_labels(self, small: Type) -> None:
         for (code, _), box in self._corners.items():

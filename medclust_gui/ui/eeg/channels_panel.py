@@ -17,7 +17,7 @@ class ChannelsPanel(QWidget):
         self._session = session
         self.list = QListWidget()
         self.list.setAccessibleName("Clustered channels")
-        self.list.setMinimumHeight(90)
+        self.list.setFixedHeight(104)  # so that the notes on the file stay in sight below it
         self.list.setToolTip(plain_tip("Untick a bad electrode to leave it out of the clusters and of the average."))
         for trace, channel in zip(self._traces, session.study.source.channels, strict=True):
             item = QListWidgetItem(trace.title)

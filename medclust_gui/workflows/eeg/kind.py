@@ -132,7 +132,10 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         length = f"{hours_minutes_seconds(study.source.recorded_seconds)} of EEG"
         if study.state.run is None:
             return Headline(length)
-        flags = dict.fromkeys(f"{flag.side} {flag.pattern}" for flag in study.run.prepared.asymmetry.flags)
+        flags = [
+            f"{flag.side} {flag.pattern}" + " (one channel)" * (len(flag.channels) == 1)
+            for flag in study.run.prepared.asymmetry.flags
+        ]
         return Headline("; ".join([f"{len(study.partition.clusters)} clusters in {length}", *flags]))
 
     def details(self, study: EegStudy) -> list[str]:
