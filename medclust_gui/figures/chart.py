@@ -205,9 +205,3 @@ def scatters_by_group(
         Scatter(points[ids, 0], points[ids, 1], name, colours[group] if colours else None, ids=ids)
         for group, (name, ids) in enumerate(zip(names, members, strict=True))
     ]
-
-
-def image_chart(values: np.ndarray, limits: tuple[float, float] | None = None, title: str = "") -> Chart:
-    """A grey image with square pixels and no axes."""
-    image = HeatMap(values, colours="grey", limits=limits, colour_bar=False)
-    return Chart([image], title, Axis(ticks=False), Axis(ticks=False), equal_aspect=True)

@@ -22,7 +22,6 @@ TURNS = {Qt.Key.Key_Left: (-10, 0), Qt.Key.Key_Right: (10, 0), Qt.Key.Key_Up: (0
 
 class SurfaceWidget(QWidget):
     turned = Signal(Angle)  # by the user; connect it to another's `set_angle` to turn both
-    rendered = Signal()
 
     def __init__(self, message: str = "", parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -87,7 +86,6 @@ class SurfaceWidget(QWidget):
         self.update()
         if chart is self.chart:
             self._picture = rendering.result()
-            self.rendered.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip = event.position()

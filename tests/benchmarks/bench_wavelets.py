@@ -1,13 +1,16 @@
-"""Wavelet denoising against scikit-image, with the same wavelet, levels and threshold rule."""
+"""Wavelet denoising against scikit-image, with the same wavelet, levels and threshold rule; and a dense chart."""
 
 from functools import partial
 
 import numpy as np
 from skimage.restoration import denoise_wavelet
 
+from medclust_gui.figures.offscreen import ensure_application
+from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.wavelets import DenoiseSettings, denoise_image, denoise_signal
 from medclust_gui.wavelets.settings import WAVELET_DENOISERS
 from tests.benchmarks.harness import Ratio, seconds
+from tests.figures.builders import scatter_chart
 
 PEER = "scikit-image denoise_wavelet"
 
@@ -26,3 +29,9 @@ def measure():
     ]:
         slowest = max(seconds(partial(denoise, data, DenoiseSettings(name))) for name in WAVELET_DENOISERS)
         yield Ratio(job, PEER, slowest, seconds(partial(peer, data)), target=2)
+
+    ensure_application()
+    widget, chart = ChartWidget(), scatter_chart(100_000, 12)
+    widget.resize(900, 600)
+    drawing = seconds(lambda: (widget.show_chart(chart), widget.grab()))
+    yield Ratio("Drawing a scatter of 100,000 points", "100 ms", drawing, 0.1, target=1)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,6 @@ from medclust_gui.cluster.example_sets import outlier_sets, simulated_sets
 from medclust_gui.cluster.pca import principal_components
 from medclust_gui.cluster.settings import ALGORITHMS, ClusterSettings
 from medclust_gui.cluster.sweep import sweep
-from medclust_gui.cohort.experiment import METHODS, TREATMENTS, run_experiment
 from medclust_gui.cohort.table_denoising import arrange
 from medclust_gui.ct.analysis import analyse_head
 from medclust_gui.ct.corrections import Corrections
@@ -42,8 +42,8 @@ def outliers():
 
 def whole_image():
     yield ["Dice (speckle)", *NAMES]
-    settings = CtSettings(clusters=6, whole_image=True, denoiser=NONE)
-    for case in ("fresh", "chronic", "subtle"):
+    for denoiser, case in product((NONE, CtSettings.denoiser), ("fresh", "chronic", "subtle")):
+        settings = CtSettings(clusters=6, whole_image=True, denoiser=denoiser)
         phantom = make_phantom(case)
         analysis = analyse_head(phantom.volume, settings, Corrections(), StageCache())
         infarct, brain = phantom.truth == Label.INFARCT, analysis.brain_mask()
@@ -54,7 +54,7 @@ def whole_image():
             overlap = jaccard(count_table(infarct.ravel().astype(int), labels.ravel()))[1].max()
             speckle = (np.diff(labels) != 0)[brain[..., 1:]].mean()
             cells.append(f"{2 * overlap / (1 + overlap):.2f} ({speckle:.0%})")
-        yield [case.capitalize(), *cells]
+        yield [case.capitalize() + ", denoised" * (denoiser != NONE), *cells]
 
 
 def simulated():
@@ -107,14 +107,6 @@ def row_order():
         yield [name, *(accuracy(values, rows) for values in treated)]
 
 
-def stroke_subtypes():
-    run = open_study(FOLDER / "tables" / "soop" / "participants.tsv").with_settings(target="etiology").analysed().run
-    trials = run_experiment(run.prepared, run.settings).trials
-    yield [f"Accuracy (largest class {trials[0].score.majority:.1%})", *METHODS.values()]
-    for treatment in TREATMENTS.values():
-        yield [treatment, *(f"{trial.score.overall:.1%}" for trial in trials if trial.treatment == treatment)]
-
-
 def neighbours_on_noise():
     classes, model = np.arange(44) % 2, KNeighborsClassifier(5)
     draws = np.random.default_rng(0).normal(size=(200, 44, 7))
@@ -136,7 +128,7 @@ def units_in_pca():
 
 def main():
     tables = [outliers, whole_image, simulated, fbm, row_order, neighbours_on_noise]
-    for table in tables + [seizure_recordings, stroke_subtypes, units_in_pca] * FOLDER.is_dir():
+    for table in tables + [seizure_recordings, units_in_pca] * FOLDER.is_dir():
         header, *rows = table()
         for cells in (header, ["---"] * len(header), *rows):
             print(f"| {' | '.join(map(str, cells))} |")

@@ -22,6 +22,11 @@ def scatter_chart(count, groups=3):
     return c.Chart([*layers, centre], f"{count:,} points", c.Axis("PC 1"), c.Axis("PC 2"), equal_aspect=True)
 
 
+def grey_image(values):
+    bare = c.Axis(ticks=False)
+    return c.Chart([c.HeatMap(values, colours="grey", colour_bar=False)], x=bare, y=bare, equal_aspect=True)
+
+
 def gallery():
     rng = np.random.default_rng(0)
     names = ["Age, per 10 years", "Systolic blood pressure at randomisation", MARKUP, "Smoker"]
@@ -83,7 +88,7 @@ def gallery():
             x=c.Axis(ticks=False),
             y=c.Axis(ticks=False),
         ),
-        "image": c.image_chart(np.hypot(*np.ogrid[:100, :140]), title="Image"),
+        "image": grey_image(np.hypot(*np.ogrid[:100, :140])),
         "mesh": c.Mesh(rng.normal(size=(300, 12)).cumsum(0), MARKUP, ("Patient", "Attribute", "Value")),
         "space": c.Scatter3D(*blobs(300), ["_first", MARKUP, "Third"], "Three factors", ("Age", "Glucose", MARKUP)),
     }

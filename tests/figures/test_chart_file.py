@@ -13,7 +13,7 @@ from medclust_gui.figures import chart as c
 from medclust_gui.figures.chart_file import PNG_SCALE, save_chart
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.review.colours import rgb
-from tests.figures.builders import MARKUP, gallery
+from tests.figures.builders import MARKUP, gallery, grey_image
 
 pytestmark = pytest.mark.usefixtures("qapp")
 CHARTS = gallery()
@@ -75,7 +75,7 @@ def test_one_spike_survives_in_a_long_line(tmp_path):
 def test_an_image_is_neither_flipped_nor_turned(size, tmp_path):
     values = np.ones((size, size))
     values[: size // 2, size // 2 :] = 0
-    save_chart(c.image_chart(values), tmp_path / "chart.png", (300, 300))
+    save_chart(grey_image(values), tmp_path / "chart.png", (300, 300))
     assert where(tmp_path / "chart.png", "#000000").mean(axis=1) == pytest.approx([0.26, 0.74], abs=0.01)
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from matplotlib.path import Path as Loop
+from PIL import ImageQt
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QShortcut, QTextDocument
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QToolTip
@@ -119,10 +120,14 @@ def test_the_menu_saves_or_says_why_not(qtbot, show, tmp_path, kind, name):
     assert not any(action.isEnabled() for action in widget.actions() if "Save" in action.text())
 
 
+def shows_orange_points(widget):
+    pixels = np.array(ImageQt.fromqpixmap(widget.grab()).convert("RGB"), int)
+    return (pixels[..., 0] - pixels[..., 2] > 100).any()
+
+
 def test_a_surface_turns_by_mouse_and_keys(qtbot, show):
-    widget = SurfaceWidget()
-    with qtbot.waitSignal(widget.rendered, timeout=30_000):
-        show(gallery()["space"], widget)
+    widget = show(gallery()["space"], SurfaceWidget())
+    qtbot.waitUntil(lambda: shows_orange_points(widget), timeout=30_000)
     before, start = widget.grab().toImage(), widget.angle
     drag(qtbot, widget, [(100, 100), (160, 120)])
     qtbot.keyClick(widget, Qt.Key.Key_Down)
