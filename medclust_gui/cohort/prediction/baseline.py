@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from medclust_gui.cohort.cells import is_missing
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.giveaways import Giveaway, screen_cohort
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Column, Table
-from medclust_gui.cohort.target import Cohort, Target, choose_cohort
+from medclust_gui.cohort.target import Cohort, choose_cohort
 
 
 def baseline_cohort(

@@ -6,9 +6,10 @@ from enum import Enum, auto
 
 import numpy as np
 
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.roc import rank_by_risk
 from medclust_gui.cohort.table import Column, Role, some_of
-from medclust_gui.cohort.target import Cohort, Target
+from medclust_gui.cohort.target import Cohort
 
 NEARLY_ALL = 0.75  # of a class's variance explained: about 19 patients in 20 told apart
 MIN_EVIDENCE = 20  # chi-squared; a small table can line up with anything

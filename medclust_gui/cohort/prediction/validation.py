@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.folds import rarest_class, stratified_folds
 from medclust_gui.cohort.prediction.settings import PredictionSettings
-from medclust_gui.cohort.target import Target
 from medclust_gui.jobs.errors import UserError
 
 MAX_REPEATS = 10

@@ -4,6 +4,7 @@ import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.cohort.choices import level_named, split_rule
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.baseline import baseline_cohort
 from medclust_gui.cohort.prediction.validation import plan_validation
 from medclust_gui.cohort.risk.comparison import compare_groups
@@ -15,7 +16,7 @@ from medclust_gui.cohort.risk.settings import RiskSettings
 from medclust_gui.cohort.risk.structure import find_structure
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Column, Role, Table
-from medclust_gui.cohort.target import Cohort, Target
+from medclust_gui.cohort.target import Cohort
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
 

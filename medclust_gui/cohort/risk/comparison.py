@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.risk.findings import Comparison, Test
 from medclust_gui.cohort.table import Column, Role
-from medclust_gui.cohort.target import Target
 
 MIN_EXPECTED = 5  # per cell, for the chi-squared distribution to hold
 PERMUTATIONS = 9_999

@@ -7,10 +7,10 @@ from math import nan, sqrt
 import numpy as np
 from scipy.special import ndtr
 
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.risk.comparison import values_by_group
 from medclust_gui.cohort.risk.findings import Normality
 from medclust_gui.cohort.table import Column, Role
-from medclust_gui.cohort.target import Target
 
 SIMULATIONS = 9_999
 MIN_VALUES = 4

@@ -7,6 +7,7 @@ from hashlib import sha256
 
 import numpy as np
 
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.baseline import baseline_cohort, missing_codes
 from medclust_gui.cohort.prediction.giveaways import Giveaway, giveaway_warnings
 from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
@@ -14,7 +15,7 @@ from medclust_gui.cohort.prediction.settings import PredictionSettings
 from medclust_gui.cohort.prediction.validation import plan_validation
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Column, Role, Table, counted
-from medclust_gui.cohort.target import Cohort, Target
+from medclust_gui.cohort.target import Cohort
 from medclust_gui.cohort.tree.growth import Grower, usual_leaf_size
 from medclust_gui.cohort.tree.nodes import Tree
 from medclust_gui.cohort.tree.pruning import grow_pruned

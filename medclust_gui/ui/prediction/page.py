@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.baseline import baseline_cohort
 from medclust_gui.cohort.prediction.giveaways import Giveaway
-from medclust_gui.cohort.target import Cohort, Target
+from medclust_gui.cohort.target import Cohort
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import button, column, label, row, show_text

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.settings import PredictionSettings
 from medclust_gui.cohort.prediction.validation import plan_validation
 from medclust_gui.cohort.roles import table_from
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Role
-from medclust_gui.cohort.target import Target
 
 OUTCOME = TableSettings(target="outcome")
 IST_BASELINE = "AGE,RDELAY,RSBP,SEX,RCONSC,RSLEEP,RATRIAL,RCT,RVISINF,RHEP24,RASP3,STYPE," + ",".join(
