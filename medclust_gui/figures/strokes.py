@@ -16,6 +16,7 @@ from PySide6.QtGui import (
     QTextLayout,
     QTextOption,
 )
+from shiboken6 import VoidPtr
 
 from medclust_gui.figures.chart import Symbol
 from medclust_gui.figures.palette import SCALES, SCREEN
@@ -89,7 +90,13 @@ def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
 
 
 def polygon(x: np.ndarray, y: np.ndarray) -> QPolygonF:
-    return QPolygonF(list(map(QPointF, x.tolist(), y.tolist())))
+    """Filled in place, as pairs of doubles: making a QPointF for each takes longer than drawing them."""
+    made = QPolygonF()
+    made.resize(len(x))
+    if len(x):
+        points = np.frombuffer(VoidPtr(made.data(), 16 * len(x), True))  # type: ignore  # its stubs lack this form
+        points[::2], points[1::2] = x, y
+    return made
 
 
 def as_image(pixels: np.ndarray) -> QImage:
