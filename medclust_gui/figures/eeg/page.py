@@ -101,7 +101,8 @@ class _Ink:
     def name_labels(self, small: Type) -> None:
         for (code, _), box in self._corners.items():
             if name := self._own_names.get(code):
-                tag = QRectF(box.left(), max(box.top() - 12, self._layout.area.top()), small.width(name) + 6, 14)
+                width = small.width(name) + 6  # before the label, so that it never hides the spike that it names
+                tag = QRectF(max(box.left() - width, self._layout.area.left()), box.top(), width, 14)
                 self._painter.fillRect(tag, QColor(self._colours[code]))
                 small.write(self._painter, tag, name, ink_on(rgb(self._colours[code])), CENTRE)
 
