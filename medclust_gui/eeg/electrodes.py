@@ -9,15 +9,7 @@ EEG, FLAT, OTHER = "EEG", "flat", "other"
 NEWER_NAMES = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 EARS = frozenset({"A1", "A2", "M1", "M2"})
 
-_REGIONS = {
-    "frontal": ("FP", "AF", "F"),
-    "central": ("FC", "C", "CP"),
-    "temporal": ("FT", "T", "TP"),
-    "parietal": ("P",),
-    "occipital": ("PO", "O", "I"),
-}
-_ROW_REGION = {row: region for region, rows in _REGIONS.items() for row in rows}
-_POSITION = re.compile(rf"({'|'.join(_ROW_REGION)})(Z|[1-9]|10)|([AM])([12])")
+_POSITION = re.compile(r"(FP|AF|F|FC|FT|C|T|CP|TP|P|PO|O|I)(Z|[1-9]|10)|[AM][12]")
 _NUMBERED = re.compile(r"([A-Z]+)(\d+)")
 _KINDS = {
     "ECG": re.compile(r"E[CK]G"),
@@ -78,12 +70,6 @@ def mirrored(electrode: str) -> str:
         return electrode
     row = _row(electrode)
     return f"{row}{int(electrode[len(row) :]) + (1 if side(electrode) == 'left' else -1)}"
-
-
-def region(electrode: str) -> str:
-    if electrode in EARS or electrode in ("P7", "P8"):  # the posterior temporal T5 and T6
-        return "temporal"
-    return _ROW_REGION[_row(electrode)] if is_position(electrode) else ""
 
 
 def _row(electrode: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.eeg.electrodes import canonical, region
+from medclust_gui.eeg.electrodes import canonical
 from medclust_gui.formats.eeg import read_recording
 from tests.eeg.builders import TEN_TWENTY, recording_of, study_of
 from tests.real_data import FOLDER
@@ -89,7 +89,7 @@ def alpha_cluster():
     (opened, rate), (closed, _) = resting("S001R01"), resting("S001R02")
     study = study_of(recording_of(np.hstack([opened, closed]), rate=rate))
     segments = study.run.prepared.segments
-    occipital = np.array([region(canonical(label)) == "occipital" for label in TEN_TWENTY])[segments.trace]
+    occipital = np.isin(TEN_TWENTY, ["O1", "O2"])[segments.trace]
     shares = [
         [
             np.average(holds, weights=segments.duration * (study.labels == at))

@@ -9,10 +9,9 @@ from medclust_gui.eeg.profiles import SPECTRUM_HZ, mean_spectrum, spread_sample
 from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Line, Series, scatters_by_group
 from medclust_gui.figures.palette import MUTED
 from medclust_gui.workflows.eeg.prepared import EegStudy
-from medclust_gui.workflows.eeg.review import review_of
+from medclust_gui.workflows.eeg.review import MAX_SPANS, review_of
 
 ASYMMETRY_DB = 8.0  # the end of the colour scale
-SCATTERED = 60_000  # segments
 
 
 def spectrum_line(study: EegStudy, cluster: int | None) -> Line:
@@ -57,7 +56,7 @@ def scatter_chart(study: EegStudy) -> Chart:
     review, codes = review_of(study), study.labels
     shown = np.full(len(codes), -1)
     for code in range(len(review.names)):
-        shown[spread_sample(np.flatnonzero(codes == code), SCATTERED // len(review.names))] = code
+        shown[spread_sample(np.flatnonzero(codes == code), MAX_SPANS // len(review.names))] = code
     titles = [review.title(code) for code in range(len(review.names))]
     layers = scatters_by_group(study.run.prepared.plane, shown, titles, review.colours)
     count = np.count_nonzero(shown >= 0)

@@ -16,7 +16,7 @@ from medclust_gui.workflows.eeg.prepared import EegStudy
 
 BACKGROUND_COLOUR = "#77818e"  # once named so, it recedes and lets the events show
 OCCURRENCE_S = 6
-MAX_SPANS = 20_000  # in one label
+MAX_SPANS = 30_000  # in one label, and so also in the scatter that selects them
 SUGGESTED, CONFIRMED, LABELLED = "suggested", "confirmed", "labelled"
 
 
