@@ -19,6 +19,7 @@ SHAPE_DOUBT = 3.0  # where the outlines differ, the slice cuts the two sides at 
 CAVITY_MM = 6.0  # radius of the least fluid space that can be an old infarct
 PAIRED_MM = 10.0  # how far a ventricle or fissure may lie from the mirror image of its twin
 VENTRICLE_DEPTH_MM = 25.0
+EDGE_MM = 3.0  # over which the edge of a lesion is blurred
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,10 @@ def measure_asymmetry(
     # Bone brightens tissue, also from the slices above and below, so near it a bright mirror side counts for little.
     room = grid.pooled(parts.brain, BROAD_MM)
     bright_share = 0.2 + 0.7 * ramp(np.minimum(room, grid.mirrored(room)), 0.5, 0.95)
-    gap = (dark_gap + bright_share * bright_gap).clip(-WIDEST_GAP_HU, WIDEST_GAP_HU)
+    gap = dark_gap + bright_share * bright_gap
+    # Measured against the darkest place close by, so that a very dark lesion ends at half its depth, like any other.
+    darkest = grid.morphed(gap, cv2.MORPH_DILATE, EDGE_MM)
+    gap = np.maximum(gap * WIDEST_GAP_HU / np.maximum(darkest, WIDEST_GAP_HU), -WIDEST_GAP_HU)
     return Asymmetry(
         grid=grid,
         midline=midline,

@@ -9,7 +9,7 @@ from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.lesion import Voxel
 from medclust_gui.ct.planes import PixelMm, box_around
 from medclust_gui.ct.slabs import SlabGrid, group_slices, slice_corners_mm
-from medclust_gui.ct.symmetry_search import WIDEST_TURN, Fit, best_line, best_plane, fluid_pattern
+from medclust_gui.ct.symmetry_search import Fit, best_line, best_plane, fluid_pattern
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.parallel import thread_map
@@ -22,6 +22,9 @@ PLANE_CELL_MM = 2.5
 PLANE_SLABS = 48
 LEAST_BRAIN_MM2 = 1200.0
 LEAST_OVERLAP = 0.7
+LEAST_LEAD = 0.09
+NARROWEST = 0.52  # width over length; a whole brain is above 0.65, and one hemisphere near 0.4
+WIDEST_TURN = 75.0  # beyond this, front and back, and so left and right, could be the other way round
 SHORTEST_DRAWN_MM = 10.0
 ACTIVITY = "Finding the midline"
 
@@ -84,7 +87,7 @@ def find_midline(
     fit = _search(volume, brain, areas, grid_centres, depth, length, progress) if areas.any() else Fit(0, 0, 0, 0, 0)
     turns = np.full(len(brain), fit.turn)
     offsets = fit.offset_mm + np.tan(np.radians(fit.roll)) * (geometry.depths_mm - depth)
-    roll, doubt = fit.roll, _doubt(fit, areas.max())
+    roll, doubt = fit.roll, _doubt(fit, brain[np.argmax(areas)], geometry.pixel_mm)
     if drawn:
         turns, offsets, roll = _follow_drawn(drawn, geometry, grid_centres, 0.0 if doubt else roll)
         doubt = ""
@@ -150,13 +153,20 @@ def _search(
     return best_plane(np.stack([share, fluid, seen], axis=-1), grid.depths_mm - depth, cell_mm)
 
 
-def _doubt(fit: Fit, largest_area_mm2: float) -> str:
-    if largest_area_mm2 < LEAST_BRAIN_MM2:
+def _doubt(fit: Fit, widest_section: np.ndarray, pixel_mm: PixelMm) -> str:
+    moments = cv2.moments(widest_section.view(np.uint8), binaryImage=True)
+    if moments["m00"] * np.prod(pixel_mm) < LEAST_BRAIN_MM2:
         return "Too little brain is in view to find the midline."
+    spread = [[moments["mu02"], moments["mu11"]], [moments["mu11"], moments["mu20"]]] * np.outer(pixel_mm, pixel_mm)
+    across, along = np.linalg.eigvalsh(spread)
+    if across < NARROWEST**2 * along:
+        return "Only part of the brain seems to be in view, so its sides cannot be compared."
     if max(abs(fit.turn), abs(fit.roll)) >= WIDEST_TURN:
         return "The head is turned too far to tell its midline."
     if fit.overlap < LEAST_OVERLAP:
         return "The two sides differ too much in shape to find the midline."
+    if fit.lead < LEAST_LEAD:
+        return "No one line clearly mirrors this brain, so the midline is uncertain."
     return ""
 
 

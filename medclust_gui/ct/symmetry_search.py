@@ -12,7 +12,8 @@ import numpy as np
 
 from medclust_gui.ct.planes import blur
 
-WIDEST_TURN = 69.0
+WIDEST_ROLL = 72.0
+RIVAL_TURN = 25.0  # a fit this far from the best is another answer, not the same one less exact
 OUTLINE_WEIGHT = 2.5  # the overlap of outlines varies less than a correlation does
 FISSURE_WEIGHT = 0.25
 UPRIGHT_WEIGHT = 0.15  # most heads lie nearly straight; this decides only between near ties
@@ -26,8 +27,7 @@ class Fit:
     offset_mm: float
     roll: float  # of the plane away from the slices' normal
     overlap: float  # the share of the brain that is mirrored onto brain
-    likeness: float  # correlation of the fluid spaces with their mirror image
-    fissure: float = 0.0  # how much the line stands out as falx or fissure; 1 is as any other line
+    lead: float  # in score, over the best fit at a quite different angle
 
 
 def fluid_pattern(density: np.ndarray, share: np.ndarray, tissue_hu: float, cell_mm: float) -> np.ndarray:
@@ -41,22 +41,29 @@ def fluid_pattern(density: np.ndarray, share: np.ndarray, tissue_hu: float, cell
 
 def best_line(density: np.ndarray, share: np.ndarray, seen: np.ndarray, tissue_hu: float) -> Fit:
     """The midline of one slice on square 1 mm cells. `seen` is 0 beyond the edge of the picture."""
-    layers = np.dstack([share, fluid_pattern(density, share, tissue_hu, 1.0), seen, np.zeros_like(share)])
+    layers = np.dstack([share, fluid_pattern(density, share, tissue_hu, 1.0), 1 - seen])
     layers = cv2.resize(layers, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     inner = cv2.erode((share > 0.9).astype(np.float32), np.ones((5, 5), np.uint8))
     detail = np.clip(density - tissue_hu, -20, 20) * (share > 0.5)
 
-    def best_of(turns: np.ndarray) -> Fit:
-        fits = [_line_fits(layers, detail, inner, turn) for turn in turns]
-        overlap, likeness, ridges = np.stack(fits, axis=1)
-        fissure = ridges / max(float(np.median(ridges[overlap > 0.6 * overlap.max()])), 1e-3)
-        scores = _score(overlap, likeness, turns[:, None]) + FISSURE_WEIGHT * np.minimum(fissure, 4)
-        turn, place = np.unravel_index(np.argmax(scores), scores.shape)
-        measures = (float(measure[turn, place]) for measure in (overlap, likeness, fissure))
-        return Fit(float(turns[turn]), float(place - (scores.shape[1] - 1) / 2), 0.0, *measures)
+    def measured(turns: np.ndarray) -> np.ndarray:
+        return np.stack([_line_fits(layers, detail, inner, turn) for turn in turns], axis=1)
 
-    rough = best_of(np.arange(-WIDEST_TURN, WIDEST_TURN + 1, 3))
-    return best_of(rough.turn + np.arange(-2, 2.1, 0.5))
+    def scored(turns: np.ndarray, overlap: np.ndarray, likeness: np.ndarray, ridges: np.ndarray) -> np.ndarray:
+        return _score(overlap, likeness, turns[:, None]) + FISSURE_WEIGHT * np.minimum(ridges / usual_ridge, 4)
+
+    turns = np.arange(-90.0, 91, 3)
+    rough = measured(turns)
+    usual_ridge = max(float(np.median(rough[2][rough[0] >= 0.6 * rough[0].max()])), 1e-3)
+    by_turn = scored(turns, *rough).max(axis=1)
+    best = turns[np.argmax(by_turn)]
+    lead = by_turn.max() - by_turn[np.abs((turns - best + 90) % 180 - 90) > RIVAL_TURN].max()
+    turns = best + np.arange(-2, 2.1, 0.5)
+    fine = measured(turns)
+    turn, place = np.unravel_index(np.argmax(scored(turns, *fine)), fine.shape[1:])
+    return Fit(
+        float(turns[turn]), float(place - (fine.shape[2] - 1) / 2), 0.0, float(fine[0, turn, place]), float(lead)
+    )
 
 
 def _score(overlap: np.ndarray, likeness: np.ndarray, *angles: np.ndarray) -> np.ndarray:
@@ -71,7 +78,7 @@ def _turned(image: np.ndarray, turn: float) -> np.ndarray:
 
 def _line_fits(layers: np.ndarray, detail: np.ndarray, inner: np.ndarray, turn: float) -> np.ndarray:
     """Overlap, likeness and ridge height of every line at one angle, 1 mm apart."""
-    share, fluid, seen, _ = cv2.split(_turned(layers, turn))
+    share, fluid, unseen = cv2.split(_turned(layers, turn))
     size = len(share)
     mirror_place = np.add.outer(np.arange(size), np.arange(size)).ravel()
 
@@ -79,8 +86,7 @@ def _line_fits(layers: np.ndarray, detail: np.ndarray, inner: np.ndarray, turn: 
         return np.bincount(mirror_place, cv2.gemm(first, second, 1, None, 0, flags=cv2.GEMM_1_T).ravel())
 
     # Brain whose mirror image lies outside the picture counts neither for nor against.
-    unseen = mirrored_sum(share, _turned(1 - layers[..., 2], turn))
-    overlap = mirrored_sum(share, share) / np.maximum(np.square(share).sum() - 0.8 * unseen, 1e-3)
+    overlap = mirrored_sum(share, share) / np.maximum(np.square(share).sum() - 0.8 * mirrored_sum(share, unseen), 1e-3)
     likeness = mirrored_sum(fluid, fluid) / (np.square(fluid).sum() + 1e-3 * share.sum() + 1e-6)
 
     along = cv2.GaussianBlur(_turned(detail, turn), (3, 17), sigmaX=0.7, sigmaY=4)
@@ -96,14 +102,27 @@ def best_plane(layers: np.ndarray, depths_mm: np.ndarray, cell_mm: float) -> Fit
     stack = _Stack(layers, depths_mm, cell_mm)
     few, many = (stack.points(count) for count in PLANE_POINTS)
     # A mirror image must stay within the slices, so a thin stack can only show a slight roll.
-    steps = int(min(WIDEST_TURN, np.ptp(depths_mm) ** 2 / 150) // 8)
-    turns, rolls = np.arange(-8, 9) * 8.0, np.arange(-steps, steps + 1) * 8.0
+    steps = int(min(WIDEST_ROLL, np.ptp(depths_mm) ** 2 / 150) // 8)
+    turns, rolls = np.arange(-11, 12) * 8.0, np.arange(-steps, steps + 1) * 8.0
     planes = np.array(list(product(turns, [0.0], rolls)))
-    starts = planes[np.argsort(-stack.fits(planes, few)[0])[:4]]
-    climbed = np.array([stack.climb(start, few, (4, 2)) for start in starts])
-    best = stack.climb(climbed[np.argmax(stack.fits(climbed, many)[0])], many, (1, 0.5))
-    _, overlap, likeness = stack.fits(best[None], many)
-    return Fit(*map(float, best), float(overlap[0]), float(likeness[0]))
+    ranked = planes[np.argsort(-stack.fits(planes, few)[0])]
+    rivals = ranked[_apart(ranked, ranked[0])]
+    climbed = np.array([stack.climb(start, few, (4, 2)) for start in (*ranked[:2], *rivals[:2])])
+    scores = stack.fits(climbed, many)[0]
+    best = stack.climb(climbed[np.argmax(scores)], many, (1, 0.5))
+    lead = scores.max() - scores[_apart(climbed, best)].max(initial=0)
+    turn, offset_mm, roll = map(float, best)
+    return Fit(turn, offset_mm, roll, float(stack.fits(best[None], many)[1][0]), float(lead))
+
+
+def _normals(planes: np.ndarray) -> np.ndarray:
+    """(3, planes): the unit vectors (x, y, depth) across planes (turn, offset, roll)."""
+    turn, roll = np.radians(planes[:, 0]), np.radians(planes[:, 2])
+    return np.stack([np.cos(turn) * np.cos(roll), -np.sin(turn) * np.cos(roll), -np.sin(roll)]).astype(np.float32)
+
+
+def _apart(planes: np.ndarray, plane: np.ndarray) -> np.ndarray:
+    return np.abs((_normals(planes) * _normals(plane[None])).sum(axis=0)) < np.cos(np.radians(RIVAL_TURN))
 
 
 class _Stack:
@@ -125,11 +144,11 @@ class _Stack:
         across, down = (np.stack([x, y]) - self.middle) * self.cell_mm
         return np.stack([across, down, self.depths_mm[slab], self.layers[slab, y, x, 1]]).astype(np.float32)
 
-    def fits(self, planes: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Score, overlap and likeness of each plane (turn, offset, roll)."""
-        turn, roll = np.radians(planes[:, 0]), np.radians(planes[:, 2])
-        normals = np.stack([np.cos(turn) * np.cos(roll), -np.sin(turn) * np.cos(roll), -np.sin(roll)]).astype("f4")
-        away = np.einsum("ap,an->pn", normals, points[:3]) - (planes[:, 1] * np.cos(roll)).astype("f4")[:, None]
+    def fits(self, planes: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Score and overlap of each plane (turn, offset, roll)."""
+        normals = _normals(planes)
+        offsets = (planes[:, 1] * np.cos(np.radians(planes[:, 2]))).astype(np.float32)
+        away = np.einsum("ap,an->pn", normals, points[:3]) - offsets[:, None]
         x, y, depth = points[:3, None] - 2 * away * normals[..., None]
         share, fluid, seen = self._read(x, y, depth)
         reach = np.ptp(self.depths_mm) / len(self.depths_mm)
@@ -139,7 +158,7 @@ class _Stack:
         powers = np.square(points[3]).sum(), np.square(fluid * seen).sum(axis=1)
         power = np.sqrt(powers[0] * np.maximum(powers[1], powers[0] / 2)) + 1e-3 * points.shape[1]
         likeness = (fluid * seen * points[3]).sum(axis=1) / power
-        return _score(overlap, likeness, planes[:, 0], planes[:, 2]), overlap, likeness
+        return _score(overlap, likeness, planes[:, 0], planes[:, 2]), overlap
 
     def climb(self, plane: np.ndarray, points: np.ndarray, steps: tuple[float, ...]) -> np.ndarray:
         for step in steps:
