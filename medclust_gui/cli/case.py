@@ -11,7 +11,8 @@ from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.files import staged
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.settings import Settings, declared, setting
-from medclust_gui.workflows.batch.folders import Place, still_replaceable, write_receipt
+from medclust_gui.workflows.batch.folders import Place, replaceable, write_receipt
+from medclust_gui.workflows.batch.inputs import Input
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import command_named
 from medclust_gui.workflows.opening import open_demo, open_study
@@ -30,7 +31,6 @@ class Extras(Settings):
 @dataclass(frozen=True)
 class Request:
     command: str
-    options: Settings
     settings: dict[str, Any]  # only those that were asked for
     extra: Settings
     export: ExportSettings
@@ -40,19 +40,15 @@ class Request:
 @dataclass(frozen=True)
 class Task:
     request: Request
-    path: Path
-    demo: str | None
+    case: Input
     place: Place
-
-    @property
-    def shown(self) -> str:
-        return self.path.name if self.demo is not None else str(self.path)
 
 
 @dataclass(frozen=True)
 class Outcome:
     lines: tuple[str, ...] = ()  # the headline, then details
     error: str = ""
+    trace: str = ""  # of an error that is MedClust's own fault
 
 
 def run_case(task: Task, progress: Progress = SILENT) -> Outcome:
@@ -61,27 +57,32 @@ def run_case(task: Task, progress: Progress = SILENT) -> Outcome:
     except FileError as error:
         return Outcome(error=str(error))
     except UserError as error:
-        return Outcome(error=f"{task.shown}: {error}")
+        return Outcome(error=f"{task.case.path}: {error}")
+    except OSError as error:
+        return Outcome(error=f"{error.filename or task.case.path}: {error.strerror or error}.")
+    except MemoryError:
+        return Outcome(error=f"{task.case.path}: there is not enough memory for it. In a batch, try fewer --workers.")
     except Exception as error:
-        return Outcome(error=f"{task.shown}: unexpected error ({error}). Please report this:\n{log_crash(error)}")
+        return Outcome(error=f"{task.case.path}: unexpected error ({error}).", trace=log_crash(error))
 
 
 def _process(task: Task, progress: Progress) -> tuple[str, ...]:
-    request = task.request
+    request, case = task.request, task.case
     command = command_named(request.command)
-    if task.demo is None:
-        study = open_study(task.path, command.kind.name, request.options, progress.part(0, 0.2))
+    if case.demo is None:
+        study = open_study(case.path, command.kind.name, case.options, progress.part(0, 0.2))
     else:
-        study = open_demo(command.kind.name, task.demo)
+        study = open_demo(command.kind.name, case.demo)
     study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
     with staged(task.place.folder) as draft:
         draft.mkdir()
         extras = _write_extras(study, draft, request.extras, progress.part(0.8, 0.8))
         summary = export_case(study, draft, task.place.folder, request.export, progress.part(0.8, 1), extras)
         write_receipt(task.place, draft)
-        if not still_replaceable(task.place):
+        if not replaceable(task.place.folder):  # asked again, as someone may be reviewing while the batch runs
             raise FileError(task.place.folder, "was changed while this case ran, so it was left as it is.")
-    return (summary["headline"]["text"], *study.kind.details(study), *summary["notes"])
+    verdicts = [figures["verdict"] for figures in extras.values() if "verdict" in figures]
+    return (summary["headline"]["text"], *study.kind.details(study), *verdicts, *summary["notes"])
 
 
 def _write_extras(study: Study, folder: Path, extras: Extras, progress: Progress) -> dict[str, Any]:

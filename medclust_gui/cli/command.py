@@ -1,21 +1,21 @@
 """`medclust ct`, `eeg`, `table`, `risk` and `tree`: from the arguments to the lines on the terminal."""
 
 import argparse
-import sys
+import tempfile
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 
 from medclust_gui.cli.case import Extras, Outcome, Request, Task, run_case
 from medclust_gui.cli.flags import add_flags, given
+from medclust_gui.cli.terminal import complain, say
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.jobs.errors import FileError, UserError
-from medclust_gui.jobs.settings import Settings
 from medclust_gui.wavelets.settings import DenoiseSettings
 from medclust_gui.workflows.batch.folders import plan_places
-from medclust_gui.workflows.batch.worklist import is_result, projects_for, write_spreadsheet
+from medclust_gui.workflows.batch.inputs import find_inputs
 from medclust_gui.workflows.kind import Command, Kind
-from medclust_gui.workflows.kinds import COMMANDS, KINDS, command_named
+from medclust_gui.workflows.kinds import COMMANDS, command_named
 
 
 def run_command(name: str, arguments: Sequence[str]) -> bool:
@@ -60,75 +60,58 @@ def _request(name: str, command: Command, asked: argparse.Namespace) -> Request:
     kind.settings_type(**settings)  # a bad value is refused once, not for each case
     if asked.workers is not None and asked.workers < 1:
         raise UserError("--workers must be 1 or more.")
-    options, extra, export, extras = (
-        made(**given(asked, made)) for made in (kind.options_type, command.extra_type, kind.export_type, Extras)
-    )
-    return Request(name, options, settings, extra, export, extras)
+    extra, export, extras = (made(**given(asked, made)) for made in (command.extra_type, kind.export_type, Extras))
+    return Request(name, settings, extra, export, extras)
 
 
 def _plan(request: Request, kind: Kind, asked: argparse.Namespace) -> list[Task]:
-    demos = {"demo": ""} | {f"demo-{name}": name for name in KINDS[kind.name].demos}
+    options = kind.options_type(**given(asked, kind.options_type))
     # A cluster's workers have a working folder of their own.
     output = asked.output.absolute() if asked.scheduler else asked.output
-    cases: dict[tuple[Path, Settings], tuple[Path, Settings, str | None]] = {}
-    for word in asked.inputs:
-        path = Path(word).absolute() if asked.scheduler else Path(word)
-        for case, options in [(path, request.options)] if word in demos else _cases_in(path, kind, request.options):
-            cases.setdefault((case.resolve(), options), (case, options, demos.get(word)))
     try:
         output.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=output).close()
     except OSError as error:
         raise FileError(output, f"cannot hold the results: {error.strerror}.") from error
-    resume = len(cases) > 1 and not asked.again
-    places = plan_places([(path, repr(options)) for path, options, _ in cases.values()], repr(request), output, resume)
-    return [
-        Task(replace(request, options=options), path, demo, place)
-        for (path, options, demo), place in zip(cases.values(), places, strict=True)
-    ]
-
-
-def _cases_in(path: Path, kind: Kind, options: Settings) -> list[tuple[Path, Settings]]:
-    if not path.is_dir():
-        return [(path, options)]
-    if projects := projects_for(path):
-        return [(project, options) for project in projects]
-    try:
-        found = kind.cases_in(path, options)
-    except (UserError, OSError):
-        found = []  # reading it as one case says what is wrong, and the other inputs go on
-    return [case for case in found if not is_result(case[0], path)] or [(path, options)]
+    cases = find_inputs(asked.inputs, kind, options, absolute=bool(asked.scheduler))
+    places = plan_places(cases, repr(request), output, resume=len(cases) > 1 and not asked.again)
+    return [Task(request, case, place) for case, place in zip(cases, places, strict=True)]
 
 
 def _run_batch(tasks: list[Task], asked: argparse.Namespace) -> bool:
     from tqdm import tqdm
 
+    from medclust_gui.workflows.batch.spreadsheet import write_spreadsheet
+
     waiting = [task for task in tasks if not task.place.done]
     if len(waiting) < len(tasks):
-        print(f"{len(tasks) - len(waiting)} of {len(tasks)} cases are already done. --again redoes them.")
+        say(f"{len(tasks) - len(waiting)} of {len(tasks)} cases are already done. --again redoes them.")
     refused = {}
     with tqdm(total=len(tasks), initial=len(tasks) - len(waiting), unit="case", disable=None) as bar:
         for task, outcome in _outcomes(waiting, asked):
-            outcome = outcome or Outcome(error=f"{task.shown}: its worker died, perhaps for lack of memory.")
+            outcome = outcome or Outcome(error=f"{task.case.path}: its worker died, perhaps for lack of memory.")
             with bar.external_write_mode():
                 if not _tell(task, outcome, in_full=False):
                     refused[task.place.folder.name] = outcome.error
             bar.update()
-    print(f"{len(tasks) - len(refused)} done, {len(refused)} refused: {write_spreadsheet(asked.output, refused)}")
+    say(f"{len(tasks) - len(refused)} done, {len(refused)} refused: {write_spreadsheet(asked.output, refused)}")
     return not refused
 
 
 def _outcomes(tasks: list[Task], asked: argparse.Namespace) -> Iterator[tuple[Task, Outcome | None]]:
-    from medclust_gui.workflows.batch import pools
+    from medclust_gui.workflows.batch.dask_cluster import on_cluster
+    from medclust_gui.workflows.batch.pools import affordable_workers, in_processes
 
     if asked.scheduler:
-        return pools.on_cluster(run_case, tasks, asked.scheduler)
-    return pools.in_processes(run_case, tasks, asked.workers or pools.affordable_workers())
+        return on_cluster(run_case, tasks, asked.scheduler, say)
+    largest = max((task.place.input_bytes for task in tasks), default=0)
+    return in_processes(run_case, tasks, asked.workers or affordable_workers(largest))
 
 
 def _tell(task: Task, outcome: Outcome, in_full: bool) -> bool:
     if outcome.error:
-        print(f"medclust: {outcome.error}", file=sys.stderr, flush=True)
+        complain(f"{outcome.error} Please report this:\n{outcome.trace}" if outcome.trace else outcome.error)
         return False
     headline, *details = outcome.lines
-    print(f"{task.place.folder}: {headline}", *(details if in_full else ()), sep="\n  ", flush=True)
+    say("\n  ".join([f"{task.place.folder}: {headline}", *(details if in_full else ())]))
     return True

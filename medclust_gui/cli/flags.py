@@ -1,6 +1,7 @@
 """Command-line flags made from a settings class."""
 
 import argparse
+import os
 from collections.abc import Container
 from typing import Any
 
@@ -29,6 +30,8 @@ def _reading(entry: Setting) -> dict[str, Any]:
         return {"action": "append", "metavar": spec.metavar or "TEXT"}
     if entry.value_type is tuple:
         return {"action": "extend", "type": _comma_separated, "metavar": spec.metavar or "A,B,..."}
+    if spec.metavar in ("FILE", "PATH"):  # a cluster's workers have a working folder of their own
+        return {"type": os.path.abspath, "metavar": spec.metavar}
     if spec.choices is not None:
         return {"choices": list(spec.choices), "metavar": spec.metavar}
     return {"type": entry.value_type, "metavar": spec.metavar or {int: "N", float: "X"}.get(entry.value_type, "TEXT")}

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Sequence
 
 from medclust_gui import INTENDED_USE, __version__
+from medclust_gui.cli.process import tune_for
+from medclust_gui.cli.terminal import complain, spell_out_what_cannot_be_encoded
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.workflows.kinds import COMMANDS
 
@@ -14,18 +16,27 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    """The exit status. Without `arguments` it is the whole process, and takes the process's own."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+        spell_out_what_cannot_be_encoded()
+        if arguments and arguments[0] in COMMANDS:
+            tune_for(arguments[0])
     try:
         if arguments and arguments[0] in COMMANDS:
             from medclust_gui.cli.command import run_command
 
             return 0 if run_command(arguments[0], arguments[1:]) else REFUSED
-        return _open_window(_parser().parse_args(arguments).path)
+        parser = _parser()
+        asked, others = parser.parse_known_args(arguments)
+        if others:
+            parser.error(f"the window opens one PATH. To work without it, begin with one of: {', '.join(COMMANDS)}")
+        return _open_window(asked.path)
     except UserError as error:
-        print(f"medclust: {error}", file=sys.stderr)
+        complain(str(error))
         return REFUSED
     except KeyboardInterrupt:
-        print("medclust: interrupted. The same command resumes where it stopped.", file=sys.stderr)
+        complain("interrupted. The same command resumes where it stopped.")
         return INTERRUPTED
 
 

@@ -1,4 +1,4 @@
-"""Runs jobs in other processes or on a Dask cluster. A worker that dies costs one case at most."""
+"""Runs jobs in other processes of this machine. A worker that dies costs one case at most."""
 
 import multiprocessing
 import os
@@ -11,74 +11,82 @@ from typing import TypeVar
 
 import psutil
 
-from medclust_gui.jobs.errors import UserError
-
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-BYTES_PER_WORKER = 3 * 2**30  # the peak of the largest usual case, a day of EEG
+# A worker's peak: its libraries, then a multiple of the input that allows for compression. Long EEG is read in pieces.
+IDLE_BYTES, BYTES_PER_INPUT_BYTE, MOST_BYTES = 2**29, 16, 3 * 2**30
 
 
-def affordable_workers() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, psutil.virtual_memory().available // BYTES_PER_WORKER))
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def affordable_workers(largest_input_bytes: int) -> int:
+    each = min(IDLE_BYTES + BYTES_PER_INPUT_BYTE * largest_input_bytes, MOST_BYTES)
+    return max(1, min(usable_cores(), psutil.virtual_memory().available // each))
 
 
 def in_processes(
     job: Callable[[Task], Result], tasks: Sequence[Task], workers: int
 ) -> Iterator[tuple[Task, Result | None]]:
-    """Each task with its result as it finishes, or with None if it took its worker down."""
+    """Each task with its result as it finishes, or with None if it took its worker down twice."""
+    lost = []
+    for task, result in _one_try(job, tasks, workers):
+        if result is None:
+            lost.append(task)
+        else:
+            yield task, result
+    # Alone it has all the memory, whose lack is the likeliest cause.
+    yield from _one_try(job, lost, 1)
+
+
+def _one_try(
+    job: Callable[[Task], Result], tasks: Sequence[Task], workers: int
+) -> Iterator[tuple[Task, Result | None]]:
     waiting = list(reversed(tasks))
+    threads = max(1, usable_cores() // max(1, min(workers, len(tasks))))
     # One pool for each worker, because a pool that loses a process fails everything it holds.
-    idle = [_new_pool() for _ in range(min(workers, len(tasks)))]
+    idle: list[ProcessPoolExecutor] = []
     running: dict[Future, tuple[Task, ProcessPoolExecutor]] = {}
     try:
         while waiting or running:
-            while waiting and idle:
-                task, pool = waiting.pop(), idle.pop()
-                running[pool.submit(job, task)] = task, pool
+            while waiting and len(running) < workers:
+                pool = idle.pop() if idle else _new_pool(threads)
+                try:
+                    future = pool.submit(_interruptibly, job, waiting[-1])
+                except BrokenProcessPool:
+                    continue  # its worker died between two cases
+                running[future] = waiting.pop(), pool
             for future in wait(running, return_when=FIRST_COMPLETED).done:
                 task, pool = running.pop(future)
-                died = isinstance(future.exception(), BrokenProcessPool)
-                idle.append(_new_pool() if died else pool)
-                yield task, None if died else future.result()
+                idle.append(pool)
+                yield task, None if isinstance(future.exception(), BrokenProcessPool) else future.result()
     finally:
         for pool in [*idle, *(pool for _, pool in running.values())]:
             pool.shutdown(cancel_futures=True)
 
 
-def _new_pool() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _follow_parent)
+def _new_pool(threads: int) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _begin_worker, (threads,))
 
 
-def _follow_parent() -> None:
-    """On Ctrl+C finish the case in hand; if the command is killed, end with it."""
+def _begin_worker(threads: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    os.environ.update(OMP_NUM_THREADS=str(threads), OPENCV_FOR_THREADS_NUM=str(threads))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
 
 
-def on_cluster(
-    job: Callable[[Task], Result], tasks: Sequence[Task], address: str
-) -> Iterator[tuple[Task, Result | None]]:
-    """As `in_processes`. Dask hands a dead worker's task to another, and gives up on one that kills several."""
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _interruptibly(job: Callable[[Task], Result], task: Task) -> Result:
+    """Ctrl+C unwinds the case in hand, which clears its half-written folder. An idle worker ignores it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        from distributed import Client, KilledWorker, as_completed
-    except ImportError:
-        raise UserError('--scheduler needs Dask. Install it from the checkout with: pip install ".[dask]"') from None
-    try:
-        client = Client(address, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise UserError(f"No Dask scheduler answers at {address}: {error}") from error
-    with client:
-        running = {client.submit(job, task, pure=False): task for task in tasks}
-        for future in as_completed(running, loop=client.loop):
-            try:
-                yield running[future], future.result()
-            except KilledWorker:
-                yield running[future], None
+        return job(task)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)

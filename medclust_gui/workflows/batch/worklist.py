@@ -1,17 +1,15 @@
 """The cases in a results folder, as their projects stand now."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from medclust_gui.formats.table_export import Sheet, write_csv
 from medclust_gui.jobs.errors import FileError
-from medclust_gui.jobs.files import staged
 from medclust_gui.review.project import Headline, peek_project
 from medclust_gui.workflows.export import SUMMARY
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 
 SPREADSHEET = "medclust-batch.csv"
+_OURS = ("medclust-batch", "medclust-partial-")  # spreadsheets, and what a kill left half written
 _NOTES = (".csv", ".xlsx", ".txt", ".pdf", ".ini", ".db")  # what gathers beside results
 
 
@@ -42,7 +40,7 @@ def projects_for(folder: Path) -> list[Path]:
 def is_result(path: Path, within: Path) -> bool:
     """Whether this is something that MedClust wrote, which a rerun on `within` must not take for a new case."""
     below = [each for each in (path, *path.parents) if each.is_relative_to(within) and each != within]
-    return path.name == SPREADSHEET or any((each / SUMMARY).is_file() for each in below)
+    return any(each.name.lstrip(".").startswith(_OURS) or (each / SUMMARY).is_file() for each in below)
 
 
 def read_entry(project: Path) -> Entry:
@@ -51,13 +49,3 @@ def read_entry(project: Path) -> Entry:
     except FileError as error:
         return Entry(project, Headline(f"This project {error.cause}"), "unreadable")
     return Entry(project, headline, "signed" if signed else "draft")
-
-
-def write_spreadsheet(folder: Path, refused: Mapping[str, str]) -> Path:
-    """One row for every case in the folder, and one for each input that was just refused, with the cause."""
-    entries = [read_entry(project) for project in projects_in(folder)]
-    rows = [(each.name, each.status, each.headline.text, each.headline.volume_ml) for each in entries]
-    rows += [(name, "refused", cause, None) for name, cause in refused.items()]
-    with staged(folder / SPREADSHEET) as draft:
-        write_csv(draft, Sheet.from_rows("batch", ["case", "status", "finding", "volume_ml"], rows))
-    return folder / SPREADSHEET
