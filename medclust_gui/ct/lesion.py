@@ -1,5 +1,6 @@
 """A suspected infarct or bleed, graded from its sure core outwards."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ SURE, OUTLINE, POSSIBLE = 192, 128, 64
 Voxel = tuple[int, int, int]
 
 
-def box_at(corner: Voxel, shape: tuple[int, ...]) -> tuple[slice, ...]:
+def box_at(corner: Iterable[int], shape: Iterable[int]) -> tuple[slice, ...]:
     return tuple(slice(start, start + size) for start, size in zip(corner, shape, strict=True))
 
 

@@ -3,12 +3,24 @@
 from pathlib import Path
 from typing import Any
 
+from medclust_gui.jobs.files import free_path, staged
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.export import write_results, write_summary
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 from medclust_gui.workflows.opening import save_study
 from medclust_gui.workflows.study import Study
+
+
+def export_study(
+    study: Study, folder: Path | str, export: ExportSettings | None = None, progress: Progress = SILENT
+) -> Path:
+    """Export into a new folder, which appears only when complete. If the name is taken it gets a number."""
+    folder = free_path(Path(folder))
+    with staged(folder) as draft:
+        draft.mkdir()
+        export_case(study, draft, folder, export or study.kind.export_type(), progress)
+    return folder
 
 
 def export_case(

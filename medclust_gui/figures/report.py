@@ -37,10 +37,11 @@ def report_document(study: Study, anonymous: bool) -> Document:
     return Document(
         f"{KINDS[kind.name].title} report",
         [
-            Facts([*identity.items(), *kind.description(study).items(), ("Status", study.status)], columns=2),
+            Facts([*identity.items(), *kind.description(study).items()], columns=2),
+            Paragraph(f"{study.status}."),
             *results,
-            *_method(study),
             *_signature(study, anonymous),
+            *_method(study),
         ],
         header="Identity left out" if anonymous else " · ".join(list(identity.values())[:2]),
         footer=f"MedClust {__version__} · {INTENDED_USE}",

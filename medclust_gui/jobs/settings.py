@@ -43,8 +43,12 @@ def setting(default: T, label: str, help: str, **spec: Any) -> T:
     return field(default=default, metadata={"spec": Spec(label, help, **spec)})
 
 
-@cache
 def declared(settings_type: type) -> tuple[Setting, ...]:
+    return _declared(settings_type)
+
+
+@cache
+def _declared(settings_type: type) -> tuple[Setting, ...]:
     hints = get_type_hints(settings_type)
     found = []
     for member in fields(settings_type):

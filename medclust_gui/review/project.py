@@ -97,7 +97,7 @@ def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
         if document["version"] > FORMAT_VERSION:
             raise FileError(path, f"was saved by MedClust {document['software']}, and needs that version or a later.")
         schema, source = schema_of(document["kind"]), document["source"]
-        prepared = [archive.convert(part, schema.prepared_type) for part in document["prepared"]]
+        prepared: list[Any] = [archive.convert(part, schema.prepared_type) for part in document["prepared"]]
 
         def run(part: dict[str, Any]) -> Run:
             return Run(
@@ -111,7 +111,7 @@ def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
         def group(part: dict[str, Any]) -> Group:
             return archive.convert(part | {"prepared": prepared[part["prepared"]]}, Group[Any])
 
-        state = State(
+        state: State = State(
             archive.convert(document["settings"], schema.settings_type),
             archive.convert(document["edits"], schema.edits_type),
             document["request"],
@@ -119,7 +119,7 @@ def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
             tuple(group(part) for part in document["groups"]),
             document["signature"] and archive.convert(document["signature"], Signature),
         )
-        options = archive.convert(source["options"], schema.options_type)
+        options: Any = archive.convert(source["options"], schema.options_type)
         origin = Origin(
             document["kind"], source["path"] and Path(source["path"]), options, source["sha256"], source["demo"]
         )

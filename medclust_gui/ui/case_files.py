@@ -9,19 +9,17 @@ from PySide6.QtCore import QBuffer, QObject, Signal
 from PySide6.QtGui import QImage, QImageWriter
 from PySide6.QtWidgets import QWidget
 
-from medclust_gui.figures.case_export import export_case
+from medclust_gui.figures.case_export import export_study
 from medclust_gui.jobs.errors import FileError, UserError
-from medclust_gui.jobs.files import free_path, staged
+from medclust_gui.jobs.files import staged
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import label
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.settings_form import SettingsForm
 from medclust_gui.ui.workspace import Workspace
-from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 from medclust_gui.workflows.opening import save_study, study_name
-from medclust_gui.workflows.study import Study
 
 
 class CaseFiles(QObject):
@@ -63,7 +61,8 @@ class CaseFiles(QObject):
             return
         self._export = replace(self._export, **form.values())
         if parent := dialogs.pick_folder(self._window, "Make the export's folder in"):
-            job = partial(_export, study, parent, self._export)
+            name = f"case-{study.origin.sha256[:8]}" if self._export.anonymous else study_name(study)
+            job = partial(export_study, study, parent / name, self._export)
             self._session.submit("export", job, lambda folder: self._say(f"Exported to {folder}"), essential=True)
 
     def save_picture(self) -> None:
@@ -92,15 +91,6 @@ class CaseFiles(QObject):
 
     def _say(self, text: str) -> None:
         self._session.said.emit(text)
-
-
-def _export(study: Study, parent: Path, export: ExportSettings, progress: Progress) -> Path:
-    name = f"case-{study.origin.sha256[:8]}" if export.anonymous else study_name(study)
-    folder = free_path(parent / name)
-    with staged(folder) as draft:
-        draft.mkdir()
-        export_case(study, draft, folder, export, progress)
-    return folder
 
 
 def _write_picture(picture: QImage, path: Path, source: Path | None, _: Progress) -> None:

@@ -45,12 +45,13 @@ class Case(QObject):
         }
 
         self.problem = label(tone="notice")
-        self._banner = QWidget()
-        self._banner.setLayout(row(self.problem, button("Run again", "Analyse with these settings.", session.retry)))
-        self._banner.layout().setStretch(0, 1)
-        self.centre = QWidget()
-        self.centre.setLayout(column(self._banner, self.workspace))
-        self.centre.layout().setStretch(1, 1)
+        self._banner, self.centre = QWidget(), QWidget()
+        banner = row(self.problem, button("Run again", "Analyse with these settings.", session.retry))
+        banner.setStretch(0, 1)
+        self._banner.setLayout(banner)
+        stacked = column(self._banner, self.workspace)
+        stacked.setStretch(1, 1)
+        self.centre.setLayout(stacked)
 
         self.undo = action(self, "&Undo", "Take back the last decision", session.undo, "Ctrl+Z")
         self.redo = action(self, "&Redo", "Make it again", session.redo, ["Ctrl+Shift+Z", "Ctrl+Y"])

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPixmap
@@ -24,7 +24,14 @@ from PySide6.QtWidgets import (
 
 Widget = TypeVar("Widget", bound=QWidget)
 
+Built = TypeVar("Built", bound=QObject)
+
 RESOURCES = files("medclust_resources")
+
+
+def build(made: type[Built], *arguments: Any, **properties: Any) -> Built:
+    """PySide's constructors take any Qt property by name, but their type stubs leave out the inherited ones."""
+    return made(*arguments, **properties)
 
 
 @cache
@@ -94,14 +101,14 @@ def action(
 
 
 def button(text: str, tip: str, slot: Callable[[], object]) -> QPushButton:
-    made = QPushButton(text, toolTip=plain_tip(tip))
+    made = build(QPushButton, text, toolTip=plain_tip(tip))
     made.clicked.connect(lambda: slot())
     return made
 
 
 def action_button(source: QAction, text: str = "") -> QPushButton:
     """A button that does what an action does, and is enabled when it is."""
-    made = QPushButton(text or source.iconText(), toolTip=source.toolTip(), enabled=source.isEnabled())
+    made = build(QPushButton, text or source.iconText(), toolTip=source.toolTip(), enabled=source.isEnabled())
     made.clicked.connect(source.trigger)
     source.enabledChanged.connect(made.setEnabled)
     return made
@@ -143,7 +150,7 @@ def _box(layout: QBoxLayout, parts: Iterable[QWidget | QLayout | None], margin: 
 
 
 def scrolling(content: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
+    area = build(QScrollArea, widgetResizable=True, frameShape=QFrame.Shape.NoFrame, focusPolicy=Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     return area
 

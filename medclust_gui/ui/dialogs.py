@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QMessageBox, QWidget
 
-from medclust_gui.ui.controls import column
+from medclust_gui.ui.controls import build, column
 from medclust_gui.ui.preferences import preferences
 
 CANCEL = "Cancel"
@@ -32,7 +32,7 @@ def tell(parent: QWidget, text: str) -> None:
 
 def confirmed(parent: QWidget, title: str, verb: str, *parts: QWidget | QLayout, width: int = 420) -> bool:
     """Show these controls above a button that says `verb`. They stay readable until the event loop resumes."""
-    dialog = QDialog(parent, windowTitle=title, minimumWidth=width)
+    dialog = build(QDialog, parent, windowTitle=title, minimumWidth=width)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
     buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
     buttons.accepted.connect(dialog.accept)

@@ -1,10 +1,12 @@
 """The docks: where they stand at first, and where the user left them."""
 
+from functools import partial
+
 from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from medclust_gui.ui.controls import action, label
+from medclust_gui.ui.controls import action, build, label
 from medclust_gui.ui.preferences import preferences
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
@@ -21,7 +23,7 @@ WHEN_EMPTY = {
 class DockLayout:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
-        self.docks = {name: QDockWidget(name, window, objectName=name) for name in WHEN_EMPTY}
+        self.docks = {name: build(QDockWidget, name, window, objectName=name) for name in WHEN_EMPTY}
         self._placeholders = {name: label(text, "muted") for name, text in WHEN_EMPTY.items()}
         for name, placeholder in self._placeholders.items():
             placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -52,9 +54,9 @@ class DockLayout:
                 self._window,
                 f"{name} panel",
                 f"Go to the {name} panel",
-                lambda name=name: self.reveal(name),
+                partial(self.reveal, name),
                 f"Ctrl+{number}",
-            )  # type: ignore[misc]
+            )
             for number, name in enumerate(self.docks, 1)
         ]
         return [*reveals, action(self._window, "&Reset layout", "Put every panel back in its place", self.reset)]

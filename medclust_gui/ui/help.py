@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QDialog, QMenu, QTreeWidget, QTreeWidgetItem, QWid
 
 from medclust_gui import INTENDED_USE, __version__
 from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import column
+from medclust_gui.ui.controls import build, column
 
 
 def show_shortcuts(window: QWidget, menus: Mapping[str, QMenu], gestures: Mapping[str, str]) -> QDialog:
     """Read from the menus themselves, so that the list cannot fall behind."""
     sections = {"In the view": list(gestures.items())} | {name: list(_keys_in(menu)) for name, menu in menus.items()}
-    tree = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, accessibleName="Shortcuts")
+    tree = build(QTreeWidget, columnCount=2, headerHidden=True, rootIsDecorated=False, accessibleName="Shortcuts")
     bold = tree.font()
     bold.setBold(True)
     for title, pairs in sections.items():
@@ -23,7 +23,7 @@ def show_shortcuts(window: QWidget, menus: Mapping[str, QMenu], gestures: Mappin
             section.addChildren([QTreeWidgetItem(list(pair)) for pair in pairs])
     tree.expandAll()
     tree.resizeColumnToContents(0)
-    dialog = QDialog(window, windowTitle="Keys and mouse")
+    dialog = build(QDialog, window, windowTitle="Keys and mouse")
     dialog.setLayout(column(tree, margin=8))
     dialog.resize(620, 600)
     dialog.finished.connect(dialog.deleteLater)

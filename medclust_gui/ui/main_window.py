@@ -34,7 +34,8 @@ MENUS = ("&File", "&Edit", "&Review", "&Analysis", "&View", "E&xamples", "&Help"
 
 class MainWindow(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(acceptDrops=True)
+        super().__init__()
+        self.setAcceptDrops(True)
         self.resize(1600, 1000)
         self.case: Case | None = None
         self.workers = Workers(self)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QToolButton, QWidget
 
 from medclust_gui.jobs.settings import Setting, Settings, declared
-from medclust_gui.ui.controls import column, ignore_wheel, label, plain_tip
+from medclust_gui.ui.controls import build, column, ignore_wheel, label, plain_tip
 
 AUTOMATIC = "Automatic"
 LONG_CHOICE = 14  # characters; a longer choice would be cut off beside its label in a dock
@@ -33,7 +33,7 @@ class SettingsForm(QWidget):
         for entry in declared(type(settings)):
             if entry.spec.in_form:
                 self._add(forms[entry.spec.advanced], entry)
-        more = QToolButton(text="Advanced", checkable=True, autoRaise=True, arrowType=Qt.ArrowType.RightArrow)
+        more = build(QToolButton, text="Advanced", checkable=True, autoRaise=True, arrowType=Qt.ArrowType.RightArrow)
         more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         more.setToolTip("Show the settings that seldom need changing.")
         more.toggled.connect(advanced.setVisible)
@@ -111,7 +111,7 @@ def _choice_field(entry: Setting) -> Field:
 def _number_field(entry: Setting) -> Field:
     whole = entry.value_type is int
     low, high = entry.spec.within or (0, 1e6)
-    spin = QDoubleSpinBox(decimals=0 if whole else 2, keyboardTracking=False, minimumWidth=70)
+    spin = build(QDoubleSpinBox, decimals=0 if whole else 2, keyboardTracking=False, minimumWidth=70)
     spin.setSingleStep(1 if whole or high - low > 20 else 0.1 if high - low > 1 else 0.05)
     # Qt shows the special text at the minimum, so "automatic" sits just below the real range.
     spin.setRange(low - (10.0 ** -spin.decimals() if entry.optional else 0), high)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import label
+from medclust_gui.ui.controls import build, label
 from medclust_gui.ui.preferences import preferences
 from medclust_gui.ui.session import Session
 
@@ -21,8 +21,10 @@ def sign(window: QWidget, session: Session) -> None:
     except UserError as error:
         dialogs.tell(window, str(error))
         return
-    reviewer = QLineEdit(str(preferences().value("reviewer", "")), toolTip="Your name, as the report will show it.")
-    comment = QLineEdit(toolTip="Optional. It goes into the report and the project.")
+    reviewer = build(
+        QLineEdit, str(preferences().value("reviewer", "")), toolTip="Your name, as the report will show it."
+    )
+    comment = build(QLineEdit, toolTip="Optional. It goes into the report and the project.")
     form = QFormLayout()
     form.addRow("&Reviewer", reviewer)
     form.addRow("&Comment", comment)

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStatusBar, QWidget
 
-from medclust_gui.ui.controls import action, action_button, label, row, set_tone, show_text
+from medclust_gui.ui.controls import action, action_button, build, label, row, set_tone, show_text
 from medclust_gui.ui.workers import Workers
 
 MESSAGE_MS = 10_000
@@ -11,11 +11,12 @@ MESSAGE_MS = 10_000
 
 class StatusBar(QStatusBar):
     def __init__(self, workers: Workers) -> None:
-        super().__init__(sizeGripEnabled=False, minimumHeight=32)
+        super().__init__(sizeGripEnabled=False)
+        self.setMinimumHeight(32)
         self.cancel = action(self, "&Cancel work", "Stop the work under way", workers.cancel, "Esc")
         self.cancel.setEnabled(False)
         self._activity = label(tone="muted", wrap=False)
-        self._bar = QProgressBar(maximum=100, textVisible=False, maximumWidth=160)
+        self._bar = build(QProgressBar, maximum=100, textVisible=False, maximumWidth=160)
         self._working = QWidget()
         self._working.setLayout(row(self._activity, self._bar, action_button(self.cancel, "Cancel")))
         self.status = label(tone="notice", wrap=False)

@@ -128,8 +128,7 @@ class Study(Generic[Source, S, P, E]):
     def _with_run(self, prepared: P, clustering: Clustering) -> Self:
         state = self.state
         run = Run(state.request, state.settings, prepared, clustering, self.kind.suggest(prepared, clustering))
-        study = self._changed(run=run)
-        return study
+        return self._changed(run=run)
 
     # Decisions
 

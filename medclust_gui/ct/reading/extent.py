@@ -15,6 +15,7 @@ from medclust_gui.ct.reading.edits import Finding
 from medclust_gui.ct.volume import Volume
 
 LOWER, OUTLINED, UPPER = 3, 2, 1
+AT_MIDLINE_MM = 2.0
 Box = tuple[slice, ...]
 
 
@@ -56,6 +57,13 @@ class Extent:
     def side(self) -> str:
         midline = self.analysis.midline
         return midline.side(self.centre) if midline and midline.trusted and self.volume.sided else UNKNOWN_SIDE
+
+    @cached_property
+    def at_midline(self) -> bool:
+        """Its centre is so near the midline that its side says little, as for a clot in the fourth ventricle."""
+        midline, (index, row, column) = self.analysis.midline, self.centre
+        reach = AT_MIDLINE_MM / self.volume.geometry.pixel_mm[1]
+        return midline is not None and len({midline.side((index, row, column + way * reach)) for way in (-1, 1)}) > 1
 
     @cached_property
     def density(self) -> LesionDensity | None:

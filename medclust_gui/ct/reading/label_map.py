@@ -52,8 +52,8 @@ class LabelMap:
             box, mask = box_at(paint.stroke.corner, paint.stroke.mask.shape), paint.stroke.mask
             parts[box][mask] = part if paint.stroke.inside else self._part_of_code[codes[box][mask]]
         for each in self.findings:
-            if (mask := each.extent.on_slice(index)) is not None:
-                np.copyto(parts[each.extent.box[1:]], np.uint8(each.finding.label), where=mask)
+            if (outlined := each.extent.on_slice(index)) is not None:
+                np.copyto(parts[each.extent.box[1:]], np.uint8(each.finding.label), where=outlined)
         return parts
 
     def all_parts(self) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The results of a head CT in the PDF: blood first, then infarcts, key slices and volumes."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
@@ -22,6 +24,7 @@ from medclust_gui.workflows.ct.results import (
 from medclust_gui.workflows.ct.source import CtStudy
 
 PICTURE_SIDE = 520
+LINE_WEIGHT = 1.6  # a picture prints at about a third of its size on screen
 MOST_SLICES = 11
 METHOD = (
     "Tissues are clusters of density within the brain mask. Infarct candidates are regions darker than their mirror "
@@ -116,6 +119,7 @@ def _picture(study: CtStudy, index: int, shown: list[Listed], tissues: bool) -> 
         scene.traces += [
             slices.measurement_trace(each, volume) for each in study.state.edits.measurements if each.index == index
         ]
+    scene.traces = [replace(trace, width=trace.width * LINE_WEIGHT) for trace in scene.traces]
     page = QImage(PICTURE_SIDE, PICTURE_SIDE, QImage.Format.Format_RGBX8888)
     page.fill(0xFF000000)
     with QPainter(page) as painter:

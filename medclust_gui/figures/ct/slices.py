@@ -62,7 +62,7 @@ def head_frame(volume: Volume) -> tuple[slice, ...]:
     slices, rows, columns = volume.voxels.shape
     sample = volume.voxels[:: -(-slices // 16), ::_FRAME_STRIDE, ::_FRAME_STRIDE]
     soft = (sample > 0) & (sample < 100)
-    solid = np.any([cv2.erode(plane.view(np.uint8), None) for plane in soft], axis=0)
+    solid = np.any([cv2.erode(plane.view(np.uint8), np.ones((3, 3), np.uint8)) for plane in soft], axis=0)
     if not (volume.calibrated and solid.any()):
         return slice(0, rows), slice(0, columns)
     margins = [round(_FRAME_MARGIN_MM / mm) for mm in volume.geometry.pixel_mm]

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QWidget
 
 from medclust_gui.ct.reading.edits import ASPECTS_REGIONS, Aspects
-from medclust_gui.ui.controls import button, column, label, row
+from medclust_gui.ui.controls import build, button, column, label, row
 from medclust_gui.ui.session import Session
 from medclust_gui.workflows.ct import decisions
 
@@ -15,17 +15,20 @@ class AspectsDialog(QDialog):
     """It stays open while the reader scrolls, and each tick is a decision of its own."""
 
     def __init__(self, session: Session, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Tool, windowTitle="ASPECTS")
+        super().__init__(parent, Qt.WindowType.Tool)
+        self.setWindowTitle("ASPECTS")
         self._session = session
-        grid = QGridLayout(horizontalSpacing=18, verticalSpacing=5)
-        self.scored = {side: QCheckBox(toolTip=f"Report a score for the patient's {side} side.") for side in SIDES}
+        grid = build(QGridLayout, horizontalSpacing=18, verticalSpacing=5)
+        self.scored = {
+            side: build(QCheckBox, toolTip=f"Report a score for the patient's {side} side.") for side in SIDES
+        }
         self.regions: dict[tuple[str, str], QCheckBox] = {}
         for place, side in enumerate(SIDES):
             grid.addWidget(self.scored[side], 0, place)
             self.scored[side].clicked.connect(self._decide)
             for line, (region, meaning) in enumerate(ASPECTS_REGIONS.items(), 1):
-                box = self.regions[side, region] = QCheckBox(
-                    region, toolTip=f"Early ischaemic change: {meaning}, {side}."
+                box = self.regions[side, region] = build(
+                    QCheckBox, region, toolTip=f"Early ischaemic change: {meaning}, {side}."
                 )
                 box.clicked.connect(lambda _checked, side=side: self._tick(side))
                 grid.addWidget(box, line, place)

@@ -12,6 +12,7 @@ from medclust_gui.figures.palette import SCREEN
 from medclust_gui.ui.controls import (
     action,
     action_button,
+    build,
     column,
     ignore_wheel,
     label,
@@ -38,14 +39,17 @@ class FindingsPanel(QWidget):
         self._measured: Listed | None = None
         self._drag = 0
         self.notice = label(tone="muted")
-        self.list = QTreeWidget(
-            rootIsDecorated=False, uniformRowHeights=True, minimumHeight=70, accessibleName="Findings"
+        self.list = build(
+            QTreeWidget, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=70, accessibleName="Findings"
         )
         self.list.setHeaderLabels(["Finding", "Side", "mL", "Range", "Slices"])
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list.header().setStretchLastSection(False)
         self.list.setToolTip("Click a finding to go there.")
         self.detail = label(tone="muted")
-        self.slider = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=255, singleStep=4, pageStep=SIZE_STEP)
+        self.slider = build(
+            QSlider, Qt.Orientation.Horizontal, minimum=1, maximum=255, singleStep=4, pageStep=SIZE_STEP
+        )
         self.slider.setAccessibleName("Size")
         self.slider.setToolTip("Shrink or grow the selected finding. Comma and full stop do the same.")
         self.territory = _choice("Territory", TERRITORIES, "The artery that supplies this region, as you judge it.")
@@ -212,7 +216,7 @@ class FindingsPanel(QWidget):
 
 
 def _choice(blank: str, options: tuple[str, ...], tip: str) -> QComboBox:
-    combo = QComboBox(toolTip=plain_tip(tip), accessibleName=blank)
+    combo = build(QComboBox, toolTip=plain_tip(tip), accessibleName=blank)
     combo.addItems([blank, *(option[0].upper() + option[1:] for option in options)])
     ignore_wheel(combo)
     return combo
@@ -221,7 +225,7 @@ def _choice(blank: str, options: tuple[str, ...], tip: str) -> QComboBox:
 def _item(listed: Listed) -> QTreeWidgetItem:
     finding = listed.finding
     what = "Blood" if finding.blood else "Weak" if finding.weak and not finding.counts else "Infarct"
-    side = listed.side if listed.side in ("left", "right") else "?"
+    side = wording.side_text(listed).removeprefix("side ")
     texts = [f"{listed.number} {what} {_MARKS[finding.verdict]}", side, wording.millilitres(listed.volume_ml)]
     item = QTreeWidgetItem([*texts, wording.range_text(listed), wording.slices_text(listed)])
     colour = (

@@ -175,7 +175,8 @@ class Pane(QWidget):
         corners = [*scene.corners[:2], f"{probed}\n{scene.corners[2]}", scene.corners[3]]
         for alignment, text in zip(_CORNERS, corners, strict=True):
             write(painter, box, alignment, text, SCREEN.ink)
-        write(painter, box.adjusted(0, 22 * bool(scene.edges[2]), 0, 0), _EDGES[2], scene.warning, SCREEN.warning)
+        below_patient = "\n" * len(scene.corners[0].splitlines())
+        write(painter, box, _CORNERS[0], below_patient + scene.warning, SCREEN.warning)
         if scene.scaled:
             self._draw_scale(painter, box)
         font = painter.font()

@@ -93,7 +93,7 @@ class Scenes(QObject):
         midline = self._study.run.prepared.midline if self._session.has_run else None
         scene = self._slice_scene(np.zeros_like(grey) if midline is None else midline.mirror(grey, look.index), [])
         scene.edges = (scene.edges[1], scene.edges[0], "", "")
-        scene.warning = "No midline to reflect about" if midline is None else "REFLECTED: sides are swapped"
+        scene.warning = "No midline to reflect about" if midline is None else "REFLECTED\nSides swapped"
         return scene
 
     def difference(self) -> Scene:
@@ -103,9 +103,7 @@ class Scenes(QObject):
             heat = slices.tints(colour_table("sequential")[:, :3], np.linspace(0, 3, 256).clip(max=0.9))
             overlays = [heat[darker.clip(0, 255).astype(np.uint8)]]
         scene = self._slice_scene(slices.windowed(self._volume.voxels[look.index], look.window), overlays)
-        scene.warning = (
-            f"Darker than mirror: yellow is {FULL_DIFFERENCE_HU} HU" if overlays else "No difference map yet"
-        )
+        scene.warning = f"Darker than mirror\nYellow: {FULL_DIFFERENCE_HU} HU" if overlays else "No difference map yet"
         return scene
 
     def section(self, axis: int) -> Scene:
@@ -168,10 +166,10 @@ class Scenes(QObject):
         if not (look.overlay and self._session.has_run):
             return ""
         if look.difference is not None:
-            return f"{look.difference.name}: orange only yours, blue only theirs, white both"
+            return f"{look.difference.name}\nOrange: only yours\nBlue: only theirs\nWhite: both"
         names = {self._study.partition.clusters[at].name for at in self._session.selected}
-        whose = ", ".join(sorted(names)) or "each voxel's own cluster"
-        return f"Membership of {whose}: purple 0, yellow 1" if look.membership else ""
+        whose = ", ".join(sorted(names)) or "own cluster"
+        return f"Membership of {whose}\nPurple: 0\nYellow: 1" if look.membership else ""
 
     def _axial_overlays(self) -> list[np.ndarray]:
         look, study = self._viewing.look, self._study

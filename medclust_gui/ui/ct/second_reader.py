@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import column, label
+from medclust_gui.ui.controls import build, column, label
 from medclust_gui.ui.ct.viewing import Difference, Viewing
 from medclust_gui.workflows.ct.second_reader import Agreement, SecondReading, agreements, load_second_reading
 
@@ -27,12 +27,15 @@ class SecondReaderDialog(QDialog):
     """Follows the reader's edits while it is open, and takes its overlay away when it closes."""
 
     def __init__(self, parent: QWidget, viewing: Viewing, path: Path, second: SecondReading) -> None:
-        super().__init__(parent, Qt.WindowType.Tool, windowTitle="Second reader")
+        super().__init__(parent, Qt.WindowType.Tool)
+        self.setWindowTitle("Second reader")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._viewing, self._second = viewing, second
         self.rows: list[Agreement] = []
         unit = "mL" if viewing.volume.calibrated else "pixels"
-        self.table = QTreeWidget(rootIsDecorated=False, toolTip="Select a row to see on the slices where you differ.")
+        self.table = build(
+            QTreeWidget, rootIsDecorated=False, toolTip="Select a row to see on the slices where you differ."
+        )
         self.table.setHeaderLabels(["Structure", "Dice", f"Yours, {unit}", f"Theirs, {unit}", "Difference"])
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.setLayout(column(label(f"{path.name}. {second.note}", "muted"), self.table, margin=10))

@@ -18,7 +18,11 @@ THUMBNAIL = QSize(64, 64)
 
 class SeriesList(QListWidget):
     def __init__(self, listed: tuple[Series, ...], current: str) -> None:
-        super().__init__(iconSize=THUMBNAIL, wordWrap=True, accessibleName="Series", minimumHeight=150)
+        super().__init__()
+        self.setIconSize(THUMBNAIL)
+        self.setWordWrap(True)
+        self.setAccessibleName("Series")
+        self.setMinimumHeight(150)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.listed = listed
         several_patients = len({series.patient_key for series in listed}) > 1

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QToolBar, QWidget
 
 from medclust_gui.ct.midline import Point
 from medclust_gui.ct.reading.edits import Gauge
-from medclust_gui.ui.controls import action, fill, label
+from medclust_gui.ui.controls import action, build, fill, label
 from medclust_gui.ui.ct import tools
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.ui.workspace import MenuEntries
@@ -51,14 +51,14 @@ class Toolbox(QObject):
             group.addAction(action(self, text, f"{text}. {tip}", choose, key, icon_name=name, checked=name == "window"))
         self.choices = group.actions()
 
-        self.target = QComboBox(accessibleName="Paint into", toolTip="What the brush, eraser and lasso change.")
+        self.target = build(QComboBox, accessibleName="Paint into", toolTip="What the brush, eraser and lasso change.")
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.size = QSpinBox(
-            minimum=1, maximum=60, value=round(2 * brush.radius_mm), suffix=" mm", accessibleName="Brush size"
+        self.size = build(
+            QSpinBox, minimum=1, maximum=60, value=round(2 * brush.radius_mm), suffix=" mm", accessibleName="Brush size"
         )
         self.size.setToolTip("Width of the brush. [ and ] change it too.")
-        self.within = QCheckBox("Brain only", checked=True, toolTip="Keep strokes inside the brain mask.")
-        self.options = QToolBar(visible=False)
+        self.within = build(QCheckBox, "Brain only", checked=True, toolTip="Keep strokes inside the brain mask.")
+        self.options = build(QToolBar, visible=False)
         fill(self.options, [label(" Draw into ", "muted", wrap=False), self.target, None, self.size, None, self.within])
         self._names: list[str] = []
         for signal in (self.target.currentIndexChanged, self.size.valueChanged, self.within.toggled):

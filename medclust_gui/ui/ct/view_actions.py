@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QSlider, QWidget
 
 from medclust_gui.figures.ct.slices import PRESETS
-from medclust_gui.ui.controls import action, fill
+from medclust_gui.ui.controls import action, build, fill
 from medclust_gui.ui.ct.pane import Camera
 from medclust_gui.ui.ct.viewing import Layout, Viewing
 from medclust_gui.ui.workspace import MenuEntries
@@ -42,9 +42,9 @@ class ViewActions(QObject):
         }
         self.layouts[Layout.PLANES].setEnabled(len(viewing.volume.voxels) > 1 and viewing.volume.calibrated)
         self.layouts[Layout.MIRROR].setEnabled(viewing.volume.calibrated)
-        self.presets = QMenu("&Window presets", parent, enabled=viewing.volume.calibrated)
-        self.preset_box = QComboBox(
-            placeholderText="Window", enabled=viewing.volume.calibrated, accessibleName="Window"
+        self.presets = build(QMenu, "&Window presets", parent, enabled=viewing.volume.calibrated)
+        self.preset_box = build(
+            QComboBox, placeholderText="Window", enabled=viewing.volume.calibrated, accessibleName="Window"
         )
         self.preset_box.setToolTip("Width and level presets, also on the keys 1 to 5.")
         for digit, (name, window) in enumerate(PRESETS.items(), 1):
@@ -54,7 +54,7 @@ class ViewActions(QObject):
             )
             self.preset_box.addItem(text)
         self.preset_box.activated.connect(lambda at: self.presets.actions()[at].trigger())
-        self.opacity = QSlider(Qt.Orientation.Horizontal, maximum=100, maximumWidth=90, accessibleName="Opacity")
+        self.opacity = build(QSlider, Qt.Orientation.Horizontal, maximum=100, maximumWidth=90, accessibleName="Opacity")
         self.opacity.setToolTip("Opacity of the overlay.")
         self.opacity.setValue(round(100 * viewing.look.opacity))
         self.opacity.valueChanged.connect(lambda value: viewing.set(opacity=value / 100))

@@ -13,7 +13,7 @@ from medclust_gui.ct.midline import Point
 from medclust_gui.ct.reading.edits import Gauge
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import action, action_button, column, fill, label, row
+from medclust_gui.ui.controls import action, action_button, build, column, fill, label, row
 from medclust_gui.ui.ct import tools
 from medclust_gui.ui.ct.aspects import AspectsDialog
 from medclust_gui.ui.ct.findings_panel import FindingsPanel
@@ -66,10 +66,10 @@ class CtWorkspace(Workspace):
         for pane in (*self.panes[Layout.PLANES], *self.panes[Layout.MIRROR]):
             pane.setParent(self._area)
             pane.hide()
-        self._grid = QGridLayout(self._area, spacing=2)
+        self._grid = build(QGridLayout, self._area, spacing=2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged: Layout | None = None
-        self._bar = QScrollBar(maximum=len(viewing.volume.voxels) - 1, pageStep=1, invertedAppearance=True)
+        self._bar = build(QScrollBar, maximum=len(viewing.volume.voxels) - 1, pageStep=1, invertedAppearance=True)
         self._bar.setToolTip("Slice: the top is the vertex.")
         self._bar.valueChanged.connect(lambda index: viewing.step(index - viewing.look.index))
         toolbar = QToolBar(iconSize=QSize(20, 20))

@@ -10,6 +10,7 @@ from medclust_gui.review.partition import Cluster
 from medclust_gui.ui.controls import (
     action,
     action_button,
+    build,
     button,
     column,
     ignore_wheel,
@@ -29,12 +30,14 @@ class ClustersPanel(QWidget):
         super().__init__()
         self._session = session
         self._shown: object = None
-        self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, minimumHeight=90, headerHidden=True)
+        self.list = build(
+            QTreeWidget, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=90, headerHidden=True
+        )
         self.list.setAccessibleName("Clusters")
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.list.setToolTip("Tick a cluster to show it. Ctrl+click selects several.")
         self.list.header().setStretchLastSection(False)
-        self.name = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, accessibleName="Name")
+        self.name = build(QComboBox, editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, accessibleName="Name")
         self.name.setToolTip("Pick a standard name or type your own, then press Enter.")
         self.name.addItems(session.study.kind.standard_names)
         self.name.setCurrentIndex(-1)
@@ -79,8 +82,7 @@ class ClustersPanel(QWidget):
 
     @property
     def _items(self) -> list[QTreeWidgetItem]:
-        root = self.list.invisibleRootItem()
-        return [root.child(at) for at in range(root.childCount())]
+        return [item for at in range(self.list.topLevelItemCount()) if (item := self.list.topLevelItem(at))]
 
     def _refresh(self) -> None:
         study = self._session.study

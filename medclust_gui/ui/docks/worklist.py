@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.jobs.progress import Progress
-from medclust_gui.ui.controls import action, action_button, column, label, plain_tip
+from medclust_gui.ui.controls import action, action_button, build, column, label, plain_tip
 from medclust_gui.ui.theme import URGENT
 from medclust_gui.ui.workers import Workers
 
@@ -27,7 +27,7 @@ class WorklistPanel(QWidget):
         self._entries: list[Entry] = []
         self._current: Path | None = None
         self.count = label(EMPTY, "muted")
-        self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True, accessibleName="Worklist")
+        self.list = build(QTreeWidget, rootIsDecorated=False, uniformRowHeights=True, accessibleName="Worklist")
         self.list.setHeaderLabels(["Case", "Status", "mL", "Finding"])
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.setToolTip("Double-click a case, or press Enter, to open it. Suspected blood comes first.")

@@ -1,9 +1,12 @@
 """The Tree tab."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from medclust_gui.cohort.tree.analysis import TreeAnalysis, TreeSettings, analyse_tree
 from medclust_gui.jobs.progress import Progress
@@ -25,7 +28,7 @@ class TreePage(PredictionPage):
     def __init__(self, session: Session) -> None:
         explain = button("Explain the clusters", "Give rules that retell the present clusters.", self._explain)
         scoring = ScoringButton(session)
-        tabs = {
+        tabs: dict[str, Callable[[Any], QWidget]] = {
             "Drawing": partial(views.diagram_view, pick=self._pick),
             "Rules": partial(views.rules_view, pick=self._pick),
             "Paths and Haar": views.paths_view,

@@ -18,8 +18,8 @@ from medclust_gui.workflows.ct.source import CtExport, CtStudy
 from medclust_gui.workflows.ct.wording import HAEMORRHAGE
 
 FINDING_COLUMNS = (
-    "number", "type", "status", "side", "volume_ml", "lower_ml", "upper_ml", "strength",
-    "mean_hu", "mirror_hu", "age", "age_set_by", "territory", "first_slice", "last_slice",
+    "number", "type", "status", "side", "at_midline", "volume_ml", "lower_ml", "upper_ml",
+    "strength", "mean_hu", "mirror_hu", "age", "age_set_by", "territory", "first_slice", "last_slice",
 )  # fmt: skip
 
 
@@ -52,6 +52,7 @@ def _record(listed: Listed) -> dict[str, Any]:
         "blood" if finding.blood else "infarct",
         ("weak" if finding.weak else "suggested") if finding.verdict == Verdict.OPEN else finding.verdict.value,
         listed.side,
+        listed.extent.at_midline,
         *(round(size, 3) for size in (listed.volume_ml, *listed.range_ml)),
         None if finding.by_reader else round(finding.lesion.strength, 2),
         round(density.mean_hu, 1) if density else None,

@@ -30,7 +30,9 @@ def slices_text(listed: Listed) -> str:
 
 
 def side_text(listed: Listed) -> str:
-    return "side unknown" if listed.side == UNKNOWN_SIDE else listed.side
+    if listed.side == UNKNOWN_SIDE:
+        return "side unknown"
+    return "midline" if listed.extent.at_midline else listed.side
 
 
 def density_text(listed: Listed) -> str:

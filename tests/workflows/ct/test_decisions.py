@@ -65,6 +65,12 @@ def test_a_drawn_finding_has_its_exact_volume_and_side(study):
     assert (mine.volume_ml, *mine.range_ml) == pytest.approx([36 * (230 / SIZE) ** 2 * 10 / 1000] * 3, rel=1e-3)
 
 
+def test_a_finding_across_the_midline_is_not_worded_as_one_sided(study):
+    row, column = np.rint(study.run.prepared.midline.centres[7]).astype(int)
+    drawn = decisions.draw_finding(study, square(7, row - 3, column - 3, side=7), blood=True)
+    assert wording.finding_lines(drawn)[0].startswith("Blood, midline, ")
+
+
 def test_paint_names_voxels_and_the_eraser_hands_them_back(study):
     painted = decisions.paint_tissue(study, "Tumour", square(7, MIDDLE, MIDDLE - 30))
     assert (painted.labels == FIRST_FREE_LABEL).sum() == 36

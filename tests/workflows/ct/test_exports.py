@@ -11,7 +11,7 @@ from PIL import Image
 
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.reading.edits import Aspects, Gauge, Measurement
-from medclust_gui.figures.case_export import export_case
+from medclust_gui.figures.case_export import export_study
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.results import findings_of
@@ -26,9 +26,7 @@ FORMULA = '=HYPERLINK("x")<b>'
 
 
 def export(study, folder, **wanted):
-    folder.mkdir()
-    export_case(study, folder, folder, CtExport(**wanted))
-    return folder
+    return export_study(study, folder, CtExport(**wanted))
 
 
 def pdf_text(folder):
