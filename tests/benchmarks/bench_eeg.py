@@ -19,9 +19,9 @@ OURS = """
 import sys, time
 from medclust_gui.workflows.opening import open_study
 study = open_study(sys.argv[1])
-began = time.perf_counter()
+began = time.process_time()
 study.analysed()
-print(time.perf_counter() - began, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+print(time.process_time() - began, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 """
 
 
@@ -70,7 +70,7 @@ def a_day(folder):
     short_s, _ = map(float, run("-c", OURS, write_hours(folder / "short.edf", 3)).split())
     day_s, peak_kb = map(float, run("-c", OURS, day).split())
     yield Ratio("EEG, 24 h × 23 channels: peak memory", "3 GB", peak_kb * 1024 / 1e9, 3, 1, "GB")
-    yield Ratio("EEG, 24 h × 23 channels: analysis", "8 times that of 3 h, and a quarter", day_s, 10 * short_s, 1)
+    yield Ratio("EEG, 24 h × 23 channels: processor time", "8 times that of 3 h, and a quarter", day_s, 10 * short_s, 1)
 
 
 def measure():

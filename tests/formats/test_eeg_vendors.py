@@ -74,7 +74,7 @@ def test_brainvision_is_one_case_whose_pieces_are_kept_apart(tmp_path):
     recording = read_recording(tmp_path / "a.eeg")
     assert [(each.start, each.end) for each in recording.stretches] == [(0, 6), (6, 10)]
     assert recording.files == (header, tmp_path / "a.eeg")
-    assert KIND.cases_in(tmp_path, None) == [header]
+    assert KIND.cases_in(tmp_path, None) == [(header, None)]
 
 
 def test_without_mne_the_message_says_how_to_get_it(tmp_path, monkeypatch):
