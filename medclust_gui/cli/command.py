@@ -4,10 +4,12 @@ import argparse
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 
 from medclust_gui.cli.case import Extras, Outcome, Request, Task, run_case
 from medclust_gui.cli.flags import add_flags, given
+from medclust_gui.cli.process import tune_for
 from medclust_gui.cli.terminal import complain, say
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.jobs.errors import FileError, UserError
@@ -25,7 +27,7 @@ def run_command(name: str, arguments: Sequence[str]) -> bool:
     tasks = _plan(_request(name, command, asked), command.kind, asked)
     if len(tasks) == 1 and not asked.scheduler:
         return _tell(tasks[0], run_case(tasks[0]), in_full=True)
-    return _run_batch(tasks, asked)
+    return _run_batch(name, tasks, asked)
 
 
 def _parser(name: str, command: Command) -> argparse.ArgumentParser:
@@ -78,7 +80,7 @@ def _plan(request: Request, kind: Kind, asked: argparse.Namespace) -> list[Task]
     return [Task(request, case, place) for case, place in zip(cases, places, strict=True)]
 
 
-def _run_batch(tasks: list[Task], asked: argparse.Namespace) -> bool:
+def _run_batch(name: str, tasks: list[Task], asked: argparse.Namespace) -> bool:
     from tqdm import tqdm
 
     from medclust_gui.workflows.batch.spreadsheet import write_spreadsheet
@@ -88,7 +90,7 @@ def _run_batch(tasks: list[Task], asked: argparse.Namespace) -> bool:
         say(f"{len(tasks) - len(waiting)} of {len(tasks)} cases are already done. --again redoes them.")
     refused = {}
     with tqdm(total=len(tasks), initial=len(tasks) - len(waiting), unit="case", disable=None) as bar:
-        for task, outcome in _outcomes(waiting, asked):
+        for task, outcome in _outcomes(name, waiting, asked):
             outcome = outcome or Outcome(error=f"{task.case.path}: its worker died, perhaps for lack of memory.")
             with bar.external_write_mode():
                 if not _tell(task, outcome, in_full=False):
@@ -98,14 +100,14 @@ def _run_batch(tasks: list[Task], asked: argparse.Namespace) -> bool:
     return not refused
 
 
-def _outcomes(tasks: list[Task], asked: argparse.Namespace) -> Iterator[tuple[Task, Outcome | None]]:
+def _outcomes(name: str, tasks: list[Task], asked: argparse.Namespace) -> Iterator[tuple[Task, Outcome | None]]:
     from medclust_gui.workflows.batch.dask_cluster import on_cluster
     from medclust_gui.workflows.batch.pools import affordable_workers, in_processes
 
     if asked.scheduler:
         return on_cluster(run_case, tasks, asked.scheduler, say)
     largest = max((task.place.input_bytes for task in tasks), default=0)
-    return in_processes(run_case, tasks, asked.workers or affordable_workers(largest))
+    return in_processes(run_case, tasks, asked.workers or affordable_workers(largest), partial(tune_for, name))
 
 
 def _tell(task: Task, outcome: Outcome, in_full: bool) -> bool:

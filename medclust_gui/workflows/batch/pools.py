@@ -28,21 +28,24 @@ def affordable_workers(largest_input_bytes: int) -> int:
 
 
 def in_processes(
-    job: Callable[[Task], Result], tasks: Sequence[Task], workers: int
+    job: Callable[[Task], Result], tasks: Sequence[Task], workers: int, begin: Callable[[], None]
 ) -> Iterator[tuple[Task, Result | None]]:
-    """Each task with its result as it finishes, or with None if it took its worker down twice."""
+    """Each task with its result as it finishes, or with None if it took its worker down twice.
+
+    Each worker calls `begin` before it imports the job.
+    """
     lost = []
-    for task, result in _one_try(job, tasks, workers):
+    for task, result in _one_try(job, tasks, workers, begin):
         if result is None:
             lost.append(task)
         else:
             yield task, result
     # Alone it has all the memory, whose lack is the likeliest cause.
-    yield from _one_try(job, lost, 1)
+    yield from _one_try(job, lost, 1, begin)
 
 
 def _one_try(
-    job: Callable[[Task], Result], tasks: Sequence[Task], workers: int
+    job: Callable[[Task], Result], tasks: Sequence[Task], workers: int, begin: Callable[[], None]
 ) -> Iterator[tuple[Task, Result | None]]:
     waiting = list(reversed(tasks))
     threads = max(1, usable_cores() // max(1, min(workers, len(tasks))))
@@ -52,7 +55,7 @@ def _one_try(
     try:
         while waiting or running:
             while waiting and len(running) < workers:
-                pool = idle.pop() if idle else _new_pool(threads)
+                pool = idle.pop() if idle else _new_pool(threads, begin)
                 try:
                     future = pool.submit(_interruptibly, job, waiting[-1])
                 except BrokenProcessPool:
@@ -67,14 +70,15 @@ def _one_try(
             pool.shutdown(cancel_futures=True)
 
 
-def _new_pool(threads: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _begin_worker, (threads,))
+def _new_pool(threads: int, begin: Callable[[], None]) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _begin_worker, (threads, begin))
 
 
-def _begin_worker(threads: int) -> None:
+def _begin_worker(threads: int, begin: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(OMP_NUM_THREADS=str(threads), OPENCV_FOR_THREADS_NUM=str(threads))
     threading.Thread(target=_end_with_parent, daemon=True).start()
+    begin()
 
 
 def _end_with_parent() -> None:
