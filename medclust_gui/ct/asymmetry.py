@@ -15,7 +15,9 @@ FINE_MM, SKIRT_MM, BROAD_MM = 1.7, 5.0, 10.0  # standard deviations of the pooli
 BRIGHT_HU = -1.0, 5.0  # around the tissue level: grey matter, or white matter in the skull's glow
 WIDEST_GAP_HU = 8.0  # a larger difference is no surer an infarct, and more often fluid
 SKULL_REACH_MM, SKULL_TRUST = 10.0, 0.3  # beam hardening is strongest against the bone
+ROOM_MM = 8.0  # over which the share of brain, against bone, is taken
 SHAPE_DOUBT = 3.0  # where the outlines differ, the slice cuts the two sides at different levels
+FLUID_DOUBT = 0.8  # a slab that grazes a ventricle or sulcus is darkened by it
 CAVITY_MM = 6.0  # radius of the least fluid space that can be an old infarct
 PAIRED_MM = 10.0  # how far a ventricle or fissure may lie from the mirror image of its twin
 VENTRICLE_DEPTH_MM = 25.0
@@ -72,13 +74,13 @@ def measure_asymmetry(
     dark_gap, bright_gap = grid.mirrored(smooth_dark) - dark, grid.mirrored(smooth_bright) - bright
 
     misfit = np.abs(parts.brain - grid.mirrored(parts.brain)) * grid.mirror_seen
-    clear = np.minimum(SKULL_TRUST + (1 - SKULL_TRUST) * parts.depth_mm / SKULL_REACH_MM, 1)
+    # Bone brightens tissue, also from the slabs above and below, so near it a bright mirror side counts for little.
+    room = np.minimum(parts.depth_mm / SKULL_REACH_MM, ramp(grid.pooled(parts.brain, ROOM_MM), 0.5, 0.95))
+    room = np.minimum(room, grid.mirrored(room))
     trust = weight * np.minimum(3 * grid.mirrored(coverage), 1) * grid.mirror_seen
-    trust *= np.minimum(clear, grid.mirrored(clear)) * np.exp(-SHAPE_DOUBT * grid.pooled(misfit, BROAD_MM))
-    # Bone brightens tissue, also from the slices above and below, so near it a bright mirror side counts for little.
-    room = grid.pooled(parts.brain, BROAD_MM)
-    bright_share = 0.2 + 0.7 * ramp(np.minimum(room, grid.mirrored(room)), 0.5, 0.95)
-    gap = dark_gap + bright_share * bright_gap
+    trust *= (SKULL_TRUST + (1 - SKULL_TRUST) * room) * np.exp(-SHAPE_DOUBT * grid.pooled(misfit, BROAD_MM))
+    trust *= 1 - FLUID_DOUBT * grid.across_slabs(parts.fluid * ~cavities)
+    gap = dark_gap + (0.2 + 0.7 * room) * bright_gap
     # Measured against the darkest place close by, so that a very dark lesion ends at half its depth, like any other.
     darkest = grid.morphed(gap, cv2.MORPH_DILATE, EDGE_MM)
     gap = np.maximum(gap * WIDEST_GAP_HU / np.maximum(darkest, WIDEST_GAP_HU), -WIDEST_GAP_HU)

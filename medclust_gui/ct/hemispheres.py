@@ -99,6 +99,11 @@ class Hemispheres(SlabGrid):
         planes = cells.view(np.uint8) if cells.dtype == bool else cells
         return np.stack([cv2.morphologyEx(plane, operation, shape) for plane in planes]).view(cells.dtype)
 
+    def across_slabs(self, cells: np.ndarray) -> np.ndarray:
+        """The greater of the values in the slabs above and below; 0 for a lone slab."""
+        padded = np.pad(cells, [(1, 1), (0, 0), (0, 0)])
+        return np.maximum(padded[:-2], padded[2:])
+
     def distance_mm(self, mask: np.ndarray, reach_mm: float) -> np.ndarray:
         """From every cell to the nearest of `mask`, up to `reach_mm`."""
         squares = np.full(mask.shape, reach_mm**2, np.float32)

@@ -111,7 +111,8 @@ def _deep_spot(asymmetry: Asymmetry, usable: np.ndarray, gain: float) -> Sign:
     grid, excess = asymmetry.grid, fine_excess(asymmetry)
     deficit = grid.morphed(grid.mirrored(excess), cv2.MORPH_ERODE, 2) - excess
     dip = grid.morphed(excess, cv2.MORPH_BLACKHAT, 7)
-    dry = ~grid.morphed(asymmetry.parts.fluid > 0.2, cv2.MORPH_DILATE, 4)
+    fluid = asymmetry.parts.fluid > 0.2
+    dry = ~grid.morphed(fluid | grid.across_slabs(fluid), cv2.MORPH_DILATE, 4)
     trust = usable * (dry & _deep_zone(asymmetry) & grid.mirror_seen)
     evidence = gain * np.minimum(np.minimum(deficit, dip), -excess - 2) * (trust > 0)
     return Sign(evidence, trust, SPOT, -excess.clip(-8, 2) * dry, deficit.clip(0, 8) * dry, 6)
