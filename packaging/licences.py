@@ -27,7 +27,7 @@ def gather_licences(contents: Sequence[tuple[str, str, str]], folder: Path) -> P
     sources = {Path(source).resolve() for _, source, kind in contents if kind != "SYMLINK" and Path(source).is_file()}
     packages = [each for each in distributions() if each.name != "medclust" and _files(each) & sources]
     packages += distributions(name="pyinstaller")  # its loader starts the app
-    barred = [each.name for each in packages if is_gpl_only(_terms(each))]
+    barred = [each.name for each in packages if is_gpl_only(terms_of(each))]
     barred += [source.name for source in sources if is_gpl_library(source.name)]
     if barred:
         raise SystemExit(f"These are offered only under the GPL, or are not known to be free of it: {sorted(barred)}")
@@ -37,7 +37,7 @@ def gather_licences(contents: Sequence[tuple[str, str, str]], folder: Path) -> P
     index = {_copy(python_texts, folder / "Python"): f"{sys.version.split()[0]}, PSF-2.0"}
     for package in packages:
         texts = [path for path in _files(package) if _LICENCE_FILE.match(path.name) or path.parent.name == "licenses"]
-        index[_copy(texts, folder / package.name)] = f"{package.version}, {_terms(package)}"
+        index[_copy(texts, folder / package.name)] = f"{package.version}, {terms_of(package)}"
     for name in _debian_packages(sources.difference(*map(_files, packages))):
         index[_copy([Path("/usr/share/doc", name, "copyright")], folder / name)] = "a system library"
     _copy(list(Path("/usr/share/common-licenses").glob("*-[0-9]*")), folder / "common-licenses")  # which those cite
@@ -57,7 +57,7 @@ def is_gpl_library(name: str) -> bool:
     return bool(_GPL_LIBRARY.match(name) or (qt and qt[1] not in LGPL_QT))
 
 
-def _terms(package: Distribution) -> str:
+def terms_of(package: Distribution) -> str:
     about = package.metadata
     if package.name == "pyinstaller":
         return "GPL-2.0-or-later WITH Bootloader-exception"
