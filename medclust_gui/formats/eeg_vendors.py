@@ -87,7 +87,7 @@ def read_vendor_file(path: Path) -> Recording:
         annotations,
         started and started.replace(tzinfo=None) + timedelta(seconds=raw.first_time),
         patient=" ".join(str(subject[key]) for key in ("his_id", "first_name", "last_name") if subject.get(key)),
-        files=tuple(dict.fromkeys([path, *(Path(file) for file in raw.filenames if file)])),
+        files=tuple(dict.fromkeys(Path(file).resolve() for file in (path, *raw.filenames) if file)),
         notes=tuple(notes),
     )
     return surveyed(recording)

@@ -69,6 +69,13 @@ def test_samples_come_in_microvolts_and_marks_at_their_times(tmp_path, write):
         assert (recording.annotations[0].onset, recording.annotations[0].duration) == (2, 0.5)
 
 
+@pytest.mark.parametrize("write", [write_fif, write_brainvision, write_eeglab, write_nihon_kohden])
+def test_the_digest_does_not_depend_on_how_the_path_is_spelt(tmp_path, monkeypatch, write):
+    path = write(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    assert KIND.digest(read_recording(path.relative_to(tmp_path))) == KIND.digest(read_recording(path))
+
+
 def test_brainvision_is_one_case_whose_pieces_are_kept_apart(tmp_path):
     header = write_brainvision(tmp_path)
     recording = read_recording(tmp_path / "a.eeg")
