@@ -65,7 +65,7 @@ def _unrivalled(places: np.ndarray, heights: np.ndarray, distance: int) -> np.nd
     near, rise = np.diff(places) < distance, np.diff(heights)
     index = np.flatnonzero(~(np.append(near & (rise > 0), False) | np.append(False, near & (rise < 0))))
     first, end = (np.searchsorted(places, places[index] + reach) for reach in (1 - distance, distance))
-    highest = np.maximum.reduceat(np.append(heights, 0), np.column_stack([first, end]).ravel())[::2]
+    highest = np.maximum.reduceat(np.pad(heights, (0, 1)), np.column_stack([first, end]).ravel())[::2]
     found = places[index[heights[index] >= highest]]
     apart = np.diff(found, prepend=-distance, append=places[-1] + distance) >= distance
     return found[apart[:-1] & apart[1:]]
