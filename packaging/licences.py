@@ -37,6 +37,7 @@ def gather_licences(contents: Sequence[tuple[str, str, str]], folder: Path) -> P
     index = {_copy(python_texts, folder / "Python"): f"{sys.version.split()[0]}, PSF-2.0"}
     for package in packages:
         texts = [path for path in _files(package) if _LICENCE_FILE.match(path.name) or path.parent.name == "licenses"]
+        texts = texts or [path for path in _files(package) if path.name == "METADATA"]  # it names licence and authors
         index[_copy(texts, folder / package.name)] = f"{package.version}, {terms_of(package)}"
     for name in _debian_packages(sources.difference(*map(_files, packages))):
         index[_copy([Path("/usr/share/doc", name, "copyright")], folder / name)] = "a system library"

@@ -15,8 +15,8 @@ from licences import gather_licences
 from medclust_gui import __version__
 
 LEFT_OUT = [
-    *("readline", "dbm", "curses", "tkinter"),  # the first two link to GPL libraries
-    *("dask", "distributed"),  # a cluster's workers need a Python install of their own
+    *("readline", "dbm", "curses", "_curses", "tkinter"),  # the first two link to GPL libraries
+    *("dask", "distributed", "tornado"),  # a cluster's workers need a Python install of their own
     *("pandas", "statsmodels", "skimage", "SimpleITK", "pytest", "hypothesis", "mypy", "rich", "setuptools"),
     *("mne.gui", "mne.commands", "pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork"),
 ]

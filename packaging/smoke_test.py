@@ -16,7 +16,7 @@ from medclust_gui.ct.phantom import make_phantom
 from tests.formats.dicom_builder import compress, write_series
 
 CODECS = ("JPEGLosslessProcess14_1", "JPEGLSLossless", "JPEG2000Lossless", "RLELossless")
-PATIENCE_S = 300
+PATIENCE_S = 120
 
 
 def smoke_test(program: Path) -> None:
@@ -38,8 +38,9 @@ def smoke_test(program: Path) -> None:
         run("ct", "head", "demo", "-o", "ct", "--seg", "--report")  # two inputs, so workers start
         check_ct(folder / "ct" / "head")
         run("eeg", "clip_raw.fif" if has_mne(program) else "demo", "-o", "eeg", "--report", "--denoising")
-        run("table", "cohort.csv", "-o", "table", "--xlsx", "--validity", "--compare")
+        run("table", "cohort.csv", "-o", "table", "--xlsx")
         run("table", "table/cohort/tables.xlsx", "-o", "workbook")
+        run("table", "demo", "-o", "choosing", "--validity", "--compare")
         for command in ("risk", "tree"):
             run(command, "demo", "-o", command, "--target", "Poor outcome", "--repeats", "1", "--report", "--plots")
         for case in ("head", "eeg/*/*.medclust", "risk/demo/demo.medclust"):
@@ -49,6 +50,7 @@ def smoke_test(program: Path) -> None:
 
 
 def has_mne(program: Path) -> bool:
+    """The app has it; an install without extras does not."""
     return any(program.parent.glob("_internal/mne"))
 
 
@@ -62,7 +64,8 @@ def write_inputs(folder: Path) -> None:
     about = mne.create_info(["C3", "C4", "O1", "O2"], 256, "eeg")
     samples = demo_recording().read(range(4), 0, 60 * 256) * 1e-6
     mne.io.RawArray(samples, about, verbose="error").save(folder / "clip_raw.fif", verbose="error")
-    rows = "".join(f"{30 + row * 7 % 50};{row * 3 % 11},5;{'été' if row % 3 else 'hiver'}\n" for row in range(60))
+    # Long enough for Arrow to split it, and in an encoding that must be detected.
+    rows = "".join(f"{30 + row * 7 % 50};{row * 3 % 11},5;{'été' if row % 3 else 'hiver'}\n" for row in range(9000))
     (folder / "cohort.csv").write_text("âge;glycémie;saison\n" + rows, encoding="cp1252")
 
 
