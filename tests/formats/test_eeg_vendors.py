@@ -69,7 +69,7 @@ def test_samples_come_in_microvolts_and_marks_at_their_times(tmp_path, write):
         assert (recording.annotations[0].onset, recording.annotations[0].duration) == (2, 0.5)
 
 
-@pytest.mark.parametrize("write", [write_fif, write_brainvision, write_eeglab, write_nihon_kohden])
+@every_format
 def test_the_digest_does_not_depend_on_how_the_path_is_spelt(tmp_path, monkeypatch, write):
     path = write(tmp_path)
     monkeypatch.chdir(tmp_path)
