@@ -1,6 +1,7 @@
 """How much darker each part of the brain is than its mirror image, and how far that comparison can be trusted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -11,7 +12,7 @@ from medclust_gui.ct.parenchyma import Parenchyma, sort_parenchyma
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.progress import SILENT, Progress
 
-FINE_MM, SKIRT_MM, BROAD_MM = 1.7, 5.0, 10.0  # standard deviations of the pooling
+FINE_MM, SHOWN_MM, SKIRT_MM, BROAD_MM = 1.7, 2.5, 5.0, 10.0  # standard deviations of the pooling
 BRIGHT_HU = -1.0, 5.0  # around the tissue level: grey matter, or white matter in the skull's glow
 WIDEST_GAP_HU = 8.0  # a larger difference is no surer an infarct, and more often fluid
 SKULL_REACH_MM, SKULL_TRUST = 10.0, 0.3  # beam hardening is strongest against the bone
@@ -20,7 +21,7 @@ SHAPE_DOUBT = 3.0  # where the outlines differ, the slice cuts the two sides at 
 FLUID_DOUBT = 0.8  # a slab that grazes a ventricle or sulcus is darkened by it
 CAVITY_MM = 6.0  # radius of the least fluid space that can be an old infarct
 PAIRED_MM = 10.0  # how far a ventricle or fissure may lie from the mirror image of its twin
-VENTRICLE_DEPTH_MM = 25.0
+VENTRICLE_DEPTH_MM = 25.0  # from the skull; sulci end before this
 EDGE_MM = 3.0  # over which the edge of a lesion is blurred
 
 
@@ -38,7 +39,7 @@ class Asymmetry:
     darkness: np.ndarray  # HU below the tissue level, finely pooled
     dark_gap: np.ndarray  # HU below the mirror side, cell by cell, among densities under the tissue level
     bright_gap: np.ndarray  # the same among densities over it, where artefacts are larger
-    deficit: np.ndarray  # both, finely pooled
+    deficit: np.ndarray  # both, finely pooled and capped, for outlining
     trust: np.ndarray  # from 0 to 1: how much a cell's comparison counts
     misfit: float  # the share of the brain whose mirror image is not brain
 
@@ -47,7 +48,11 @@ class Asymmetry:
         slab = self.grid.slab_of(index)
         if slab is None:
             return np.zeros(self.brain.shape[1:], np.float32)
-        return self.grid.to_slice(self.deficit[slab], index, self.brain.shape[1:]) * self.brain[index]
+        return self.grid.to_slice(self._whole_gap[slab], index, self.brain.shape[1:]) * self.brain[index]
+
+    @cached_property
+    def _whole_gap(self) -> np.ndarray:
+        return self.grid.mean(self.dark_gap + self.bright_gap, self.trust, SHOWN_MM)
 
 
 def ramp(values: np.ndarray, zero_at: float, one_at: float) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from medclust_gui.ct.asymmetry import Asymmetry
@@ -42,7 +43,8 @@ def find_infarcts(
 ) -> tuple[Lesion, ...]:
     """Findings by falling strength, then a few weaker candidates. None is a finding if the midline is in doubt."""
     rim = _around_blood(asymmetry, blood)
-    seeds = _ranked(*(_seeds(asymmetry, sign, rim) for sign in read_signs(asymmetry, rim)), asymmetry.midline.trusted)
+    patches, spots, territories = (_seeds(asymmetry, sign, rim) for sign in read_signs(asymmetry, rim))
+    seeds = _ranked(patches, spots, territories, asymmetry.midline.trusted)
     offered, found = np.zeros((2, *rim.shape), bool)
     lesions: list[Lesion] = []
     for number, seed in enumerate(seeds):
@@ -130,5 +132,7 @@ def grow_lesion(asymmetry: Asymmetry, voxel: Voxel) -> Lesion | None:
     cell = asymmetry.grid.cell_of(voxel)
     if cell is None or not asymmetry.brain[voxel]:
         return None
-    side = asymmetry.midline.side(voxel)
+    side = "left" if asymmetry.grid.half("left")[cell[2]] else "right"
+    if asymmetry.grid.morphed(asymmetry.cisterns, cv2.MORPH_DILATE, 2)[cell] > 0.3:  # the reader says it is no cistern
+        asymmetry = replace(asymmetry, cisterns=np.zeros_like(asymmetry.cisterns))
     return on_voxels(asymmetry, grades_around(asymmetry, cell, side), side, 1.0)

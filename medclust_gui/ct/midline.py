@@ -157,8 +157,8 @@ def _doubt(fit: Fit, widest_section: np.ndarray, pixel_mm: PixelMm) -> str:
     moments = cv2.moments(widest_section.view(np.uint8), binaryImage=True)
     if moments["m00"] * np.prod(pixel_mm) < LEAST_BRAIN_MM2:
         return "Too little brain is in view to find the midline."
-    spread = [[moments["mu02"], moments["mu11"]], [moments["mu11"], moments["mu20"]]] * np.outer(pixel_mm, pixel_mm)
-    across, along = np.linalg.eigvalsh(spread)
+    spread = np.array([[moments["mu02"], moments["mu11"]], [moments["mu11"], moments["mu20"]]])
+    across, along = np.linalg.eigvalsh(spread * np.outer(pixel_mm, pixel_mm))
     if across < NARROWEST**2 * along:
         return "Only part of the brain seems to be in view, so its sides cannot be compared."
     if max(abs(fit.turn), abs(fit.roll)) >= WIDEST_TURN:

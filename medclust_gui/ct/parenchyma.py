@@ -10,6 +10,7 @@ import numpy as np
 
 from medclust_gui.ct.hemispheres import Hemispheres
 from medclust_gui.ct.planes import blur, disc, mean_across_slices
+from medclust_gui.ct.slabs import halved
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
 
@@ -45,7 +46,7 @@ def sort_parenchyma(grid: Hemispheres, denoised: np.ndarray, brain: np.ndarray, 
     own_levels, counts = np.array([slab.level() for slab in read], np.float32).T[..., None, None]
     sums = (mean_across_slices(part, grid.depths_mm, LEVEL_SPAN_MM) for part in (own_levels * counts, counts))
     level = next(sums) / np.maximum(next(sums), 1e-6)
-    maps = thread_map(lambda n: read[n].sorted(float(level[n, 0, 0])), slabs, progress.part(0.6, 1), activity)
+    maps = thread_map(lambda n: read[n].maps(float(level[n, 0, 0])), slabs, progress.part(0.6, 1), activity)
     inside, tissue, tissue_sum, total, fluid, spaces, depth = np.stack(maps, axis=1)
     # In a rolled head a cell and its mirror image lie on different slabs, yet must be measured from the same level.
     shift = (level - grid.mirrored(np.broadcast_to(level, inside.shape))) / 2
@@ -70,10 +71,10 @@ class _Slab:
             return 0.0, 0
         deep = deep & (np.abs(values - np.percentile(values[deep], 60, method="nearest")) < 10)
         halves = [half[kept] for half, kept in zip(np.hsplit(values, 2), np.hsplit(deep, 2), strict=True)]
-        count = np.count_nonzero(deep)
+        count = int(deep.sum())
         return max(float(np.median(half)) for half in halves if half.size >= count / 5), count
 
-    def sorted(self, level: float) -> np.ndarray:
+    def maps(self, level: float) -> np.ndarray:
         excess = self.smooth - np.float32(level)
         # The skull counts as tissue here, so that a sliver of fluid under it is a sulcus too.
         capped = np.where(self.inside, np.minimum(excess, 3), np.float32(3))
@@ -84,5 +85,4 @@ class _Slab:
         tissue = inner & ~spaces & (excess < DENSE_ABOVE_HU)
         excess = self.hu - np.float32(level)
         layers = (self.inside, tissue, excess * tissue, excess * self.inside, fluid, spaces & inner, self.depth)
-        halved = {"dsize": None, "fx": 0.5, "fy": 0.5, "interpolation": cv2.INTER_AREA}
-        return np.stack([cv2.resize(layer.astype(np.float32, copy=False), **halved) for layer in layers])
+        return np.stack([halved(layer.astype(np.float32, copy=False)) for layer in layers])

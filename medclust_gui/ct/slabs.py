@@ -14,6 +14,11 @@ from medclust_gui.ct.geometry import Geometry
 THICKEST_SLAB_MM = 5.3  # slices are joined up to the usual reading thickness
 
 
+def halved(cells: np.ndarray) -> np.ndarray:
+    """The means of blocks of 2 × 2 cells."""
+    return cv2.resize(cells, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
 def slice_corners_mm(geometry: Geometry) -> np.ndarray:
     """Where each slice's first pixel lies within its plane, as (down, across). A gantry tilt shifts it."""
     axes = np.stack([geometry.row_step, geometry.column_step]) / np.array(geometry.pixel_mm)[:, None]

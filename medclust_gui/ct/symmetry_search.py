@@ -10,7 +10,9 @@ from itertools import product
 import cv2
 import numpy as np
 
+from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.ct.planes import blur
+from medclust_gui.ct.slabs import halved
 
 WIDEST_ROLL = 72.0
 RIVAL_TURN = 25.0  # a fit this far from the best is another answer, not the same one less exact
@@ -39,10 +41,10 @@ def fluid_pattern(density: np.ndarray, share: np.ndarray, tissue_hu: float, cell
     return blur(fluid - around * share, 2.5, pixel_mm)
 
 
+@one_blas_thread()
 def best_line(density: np.ndarray, share: np.ndarray, seen: np.ndarray, tissue_hu: float) -> Fit:
     """The midline of one slice on square 1 mm cells. `seen` is 0 beyond the edge of the picture."""
-    layers = np.dstack([share, fluid_pattern(density, share, tissue_hu, 1.0), 1 - seen])
-    layers = cv2.resize(layers, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    layers = halved(np.dstack([share, fluid_pattern(density, share, tissue_hu, 1.0), 1 - seen]))
     inner = cv2.erode((share > 0.9).astype(np.float32), np.ones((5, 5), np.uint8))
     detail = np.clip(density - tissue_hu, -20, 20) * (share > 0.5)
 
@@ -83,7 +85,7 @@ def _line_fits(layers: np.ndarray, detail: np.ndarray, inner: np.ndarray, turn: 
     mirror_place = np.add.outer(np.arange(size), np.arange(size)).ravel()
 
     def mirrored_sum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        return np.bincount(mirror_place, cv2.gemm(first, second, 1, None, 0, flags=cv2.GEMM_1_T).ravel())
+        return np.bincount(mirror_place, (first.T @ second).ravel())
 
     # Brain whose mirror image lies outside the picture counts neither for nor against.
     overlap = mirrored_sum(share, share) / np.maximum(np.square(share).sum() - 0.8 * mirrored_sum(share, unseen), 1e-3)

@@ -16,6 +16,7 @@ HOSTS = ("cq500-0", "cq500-295")
 SIZES_ML = (5, 10, 25, 60, 150)
 CONTRASTS_HU = (3, 6, 10, 15)
 AS_DARK_AS_FLUID_HU = 25
+BRIGHTER_HU = (8, 15, 40)  # these must give no finding on the other side
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ def run_trials():
         for territory, size, contrast in product(TERRITORIES, SIZES_ML, (*CONTRASTS_HU, AS_DARK_AS_FLUID_HU)):
             if size <= TERRITORIES[territory].largest_ml:
                 yield attempt(host, territory, size, contrast, random)
+        for territory, hu in product(TERRITORIES, BRIGHTER_HU):
+            yield attempt(host, territory, 25, -hu, random)
 
 
 def summary(trials):
@@ -72,7 +75,9 @@ def main():
     print(f"True volume within the range: {np.mean([trial.within_range for trial in clear if trial.found]):.0%}")
     for territory in TERRITORIES:
         print(f"  {territory}:", summary([trial for trial in clear if trial.territory == territory]))
-    print(f"Other findings: {sum(trial.false_findings for trial in trials)} in {len(trials)} scans")
+    for contrast in (*contrasts, *(-hu for hu in BRIGHTER_HU)):
+        others = [trial.false_findings > 0 for trial in trials if trial.contrast_hu == contrast]
+        print(f"Scans with a finding elsewhere, {-contrast:+} HU: {sum(others)} of {len(others)}")
 
 
 if __name__ == "__main__":

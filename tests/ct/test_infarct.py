@@ -148,11 +148,11 @@ def test_a_doubted_midline_leaves_only_candidates():
 
 def test_the_difference_map_and_the_densities_show_the_loss():
     where = tissue_ball(38, 10, 18)
-    volume = changed(where, -7)
+    volume = changed(where, -12)
     asymmetry, core = compared(volume), tissue_ball(38, 10, 12)
     difference = asymmetry.difference(BASAL_GANGLIA)
-    assert np.median(difference[core[BASAL_GANGLIA]]) == pytest.approx(7, abs=2)
-    assert np.median(asymmetry.midline.mirror(difference, BASAL_GANGLIA)[core[BASAL_GANGLIA]]) < -4
+    assert np.median(difference[core[BASAL_GANGLIA]]) == pytest.approx(12, abs=2)
+    assert np.median(asymmetry.midline.mirror(difference, BASAL_GANGLIA)[core[BASAL_GANGLIA]]) < -9
     assert not difference[~asymmetry.brain[BASAL_GANGLIA]].any()
     measure = partial(measure_density, volume, asymmetry.brain, asymmetry.midline, (0, 0, 0))
     assert measure(where).mean_hu == pytest.approx(volume.voxels[where].mean())
