@@ -8,10 +8,11 @@ import numpy as np
 from medclust_gui.ct.asymmetry import Asymmetry, measure_asymmetry
 from medclust_gui.ct.blood import find_dense_matter
 from medclust_gui.ct.brain_mask import find_brain
-from medclust_gui.ct.codes import balanced_weights, code_tissue, code_whole_image
-from medclust_gui.ct.content import BONE_KERNEL, CONTRAST, NO_BRAIN, check_units, holds_brain, marks_of
+from medclust_gui.ct.codes import Items, balanced_weights, code_tissue, code_whole_image, code_without_brain
+from medclust_gui.ct.content import NO_BRAIN, check_units, holds_brain, marks_of, may_miss_brain
 from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
 from medclust_gui.ct.denoise import denoise
+from medclust_gui.ct.earlier_edits import with_skull_restored
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.infarct import find_infarcts
@@ -20,14 +21,14 @@ from medclust_gui.ct.midline import DrawnMidline, Midline, find_midline
 from medclust_gui.ct.picture import WHITE, find_pictured_head
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.shading import estimate_shading
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.volume import BONE_KERNEL, BRAIN_WINDOW_HU, CONTRAST, Volume
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
 
-BRAIN_WINDOW_HU = (0, 80)
 UNKNOWN_SIDE = "unknown"
 A_PICTURE = "A picture holds no HU, so infarcts and blood were not looked for."
+TOO_LITTLE_BRAIN = "These slices show no brain, or too little of it. Open the whole series."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,7 @@ class HeadAnalysis:
     sizes: np.ndarray  # mL of each item, or pixels for a picture
     geometry: Geometry
     brain_bits: np.ndarray  # the brain mask, packed along its rows
-    tissue_level: float | None  # between white and grey matter; None for a picture that shows no head
+    tissue_level: float | None  # between white and grey matter; None where no brain is shown
     whole_image: bool
     calibrated: bool
     midline: Midline | None = None
@@ -94,7 +95,9 @@ def asymmetry_of(
     """Each side against its mirror, from the stored mask and midline, so also for a reopened project."""
     if analysis.midline is None:
         raise UserError(f"The two sides cannot be compared. {analysis.not_assessable_because}")
-    brain = cache.get("stored brain", (volume, analysis), lambda: _Brain(volume, analysis.brain_mask()))
+    brain = cache.get(
+        "stored brain", (volume, analysis), lambda: _Brain(_restored(volume, cache), analysis.brain_mask())
+    )
     return _asymmetry(brain, analysis.midline, settings, cache, progress)
 
 
@@ -104,9 +107,11 @@ def _analyse(
     brain = _corrected_brain(volume, corrections.strokes, cache, progress.part(0, 0.2))
     if brain is None or (settings.whole_image and not volume.calibrated):
         return _analyse_bare_picture(volume, progress.part(0.2, 1))
+    if not brain.mask.any():
+        return _analyse_without_brain(brain, progress.part(0.2, 1))
     denoised = _denoised(brain, settings, cache, progress.part(0.2, 0.3))
     head = HeadGrid.of(brain.volume, brain.mask, denoised)
-    marks, notes = marks_of(volume, brain.mask, head)
+    marks, notes = marks_of(brain.volume, brain.mask, head)
     obstacle = _obstacle(volume, settings, marks)
 
     midline = None
@@ -124,17 +129,12 @@ def _analyse(
         items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.8, 1))
     else:
         items = code_tissue(brain.volume, brain.mask, denoised, head, excess, dense.hyperdense, progress.part(0.8, 1))
-    counts = items.counts.sum(axis=0)
-    return HeadAnalysis(
-        codes=items.codes,
-        space=np.round(items.values * brain.grey_per_unit, 2)[:, None],
-        weights=counts.astype(float) if settings.whole_image else balanced_weights(items, infarcts, head.tissue_hu),
-        sizes=volume.geometry.voxel_ml @ items.counts if volume.calibrated else counts.astype(float),
-        geometry=volume.geometry,
-        brain_bits=brain.bits,
+    unnamed = _unnamed(brain, items)
+    return replace(
+        unnamed,
+        weights=unnamed.weights if settings.whole_image else balanced_weights(items, infarcts, head.tissue_hu),
         tissue_level=head.tissue_hu * brain.grey_per_unit,
         whole_image=settings.whole_image,
-        calibrated=volume.calibrated,
         midline=midline,
         infarcts=_as_sided(infarcts, volume),
         blood=_as_sided(dense.blood, volume),
@@ -147,13 +147,17 @@ def _analyse(
 def _corrected_brain(
     volume: Volume, strokes: tuple[Stroke, ...], cache: StageCache, progress: Progress
 ) -> _Brain | None:
-    brain = cache.get("brain", volume, lambda: _checked_brain(volume, progress))
+    brain = cache.get("brain", volume, lambda: _checked_brain(_restored(volume, cache), progress))
     if brain is None or not strokes:
         return brain
     mask = apply_strokes(brain.mask, strokes)
     if not mask.any():
         raise UserError("The whole brain mask has been erased. Undo the last stroke, or paint the brain back in.")
     return replace(brain, mask=mask)
+
+
+def _restored(volume: Volume, cache: StageCache) -> Volume:
+    return cache.get("restored", volume, lambda: with_skull_restored(volume) if volume.calibrated else volume)
 
 
 def _checked_brain(volume: Volume, progress: Progress) -> _Brain | None:
@@ -163,9 +167,11 @@ def _checked_brain(volume: Volume, progress: Progress) -> _Brain | None:
         return _Brain(pictured.stand_in, pictured.brain, pictured.grey_per_unit) if pictured else None
     check_units(volume)
     mask = find_brain(volume, progress)
-    if not holds_brain(volume, mask):
-        raise UserError(NO_BRAIN)
-    return _Brain(volume, mask)
+    if holds_brain(volume, mask):
+        return _Brain(volume, mask)
+    if may_miss_brain(volume):
+        return _Brain(volume, np.zeros_like(mask))
+    raise UserError(NO_BRAIN)
 
 
 def _denoised(brain: _Brain, settings: CtSettings, cache: StageCache, progress: Progress) -> np.ndarray:
@@ -187,19 +193,32 @@ def _asymmetry(
     return cache.get("asymmetry", (brain.key, settings.denoising_key, midline), measure)
 
 
-def _analyse_bare_picture(volume: Volume, progress: Progress) -> HeadAnalysis:
-    items = code_whole_image(volume.voxels, (0, WHITE), progress)
-    counts = items.counts.sum(axis=0).astype(float)
+def _unnamed(brain: _Brain, items: Items) -> HeadAnalysis:
+    """The items alone, with no tissue level to name them by and nothing looked for."""
+    volume, counts = brain.volume, items.counts.sum(axis=0).astype(float)
     return HeadAnalysis(
         codes=items.codes,
-        space=items.values[:, None],
+        space=np.round(items.values * brain.grey_per_unit, 2)[:, None],
         weights=counts,
-        sizes=counts,
+        sizes=volume.geometry.voxel_ml @ items.counts if volume.calibrated else counts,
         geometry=volume.geometry,
-        brain_bits=np.packbits(np.ones(volume.voxels.shape, bool), axis=-1),
+        brain_bits=brain.bits,
         tissue_level=None,
+        whole_image=False,
+        calibrated=volume.calibrated,
+        marks=volume.marks,
+    )
+
+
+def _analyse_without_brain(brain: _Brain, progress: Progress) -> HeadAnalysis:
+    return replace(_unnamed(brain, code_without_brain(brain.volume, progress)), not_assessable_because=TOO_LITTLE_BRAIN)
+
+
+def _analyse_bare_picture(volume: Volume, progress: Progress) -> HeadAnalysis:
+    everything = _Brain(volume, np.ones(volume.voxels.shape, bool))
+    return replace(
+        _unnamed(everything, code_whole_image(volume.voxels, (0, WHITE), progress)),
         whole_image=True,
-        calibrated=False,
         not_assessable_because=A_PICTURE,
         notes=("The whole picture was clustered as it is, and no tissue is named.",),
     )

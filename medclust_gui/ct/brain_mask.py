@@ -9,14 +9,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from medclust_gui.ct.planes import CROSS, CoarseGrid, box_around, disc, filled, holes, outlines, thinned
-from medclust_gui.ct.volume import AIR_HU, Volume
+from medclust_gui.ct.earlier_edits import blank_value, is_stripped, lowest_soft_value
+from medclust_gui.ct.planes import CROSS, CoarseGrid, box_around, disc, filled, holes, outlines
+from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, FAT_BELOW_HU, Volume
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 
-AIR_BELOW_HU = -300
-FAT_BELOW_HU = -15
-BONE_FROM_HU = 105  # clotted blood stays below this
 NECK_MM = 2.5  # half the width of the fissures and canals through which soft tissue leaves the skull
 DEFECT_NECK_MM = 7.0  # half the thickness of the scalp and muscle that lie over a hole in the skull
 WALL_REACH_MM = 4.0
@@ -26,6 +24,8 @@ CALCIUM_MM2 = 120.0  # an island of bone larger than this is skull base
 FORAMEN_MAGNUM_MM2 = 350.0
 SMALL_MM2, LARGE_MM2 = 80.0, 5000.0
 PLUMP = 0.75
+VAULT_SOFT = 0.6  # the least share of soft tissue in a ring of bone that is a skull
+STREAKS_MM = 20.0  # the deepest run of slices that metal or movement may spoil
 # The share of a piece's border that is bone. Half is what a decompressive craniectomy leaves.
 SEALED, TIGHT, WALLED, PARTLY_WALLED, HALF_WALLED = 0.98, 0.9, 0.78, 0.6, 0.45
 
@@ -34,6 +34,7 @@ SEALED, TIGHT, WALLED, PARTLY_WALLED, HALF_WALLED = 0.98, 0.9, 0.78, 0.6, 0.45
 class _Piece:
     border: np.ndarray  # of its core, which lies NECK_MM inside it
     wall: float
+    shown: float  # the share of its border that is not the edge of the picture
     area_mm2: float
 
     @property
@@ -55,7 +56,7 @@ class _Piece:
     def promise(self) -> float:
         """How well the search could start from this piece."""
         is_convincing = self.wall >= WALLED or self.is_plump or self.area_mm2 > LARGE_MM2 / 2
-        return is_convincing * self.area_mm2 * self.wall**2
+        return is_convincing * self.area_mm2 * self.wall**2 * min(1, 4 * self.shown)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,11 +73,11 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
         blank = blank_value(voxels)
         unblanked = (_u8((plane > AIR_BELOW_HU) & (plane != blank)) for plane in voxels)
         return np.stack([filled(outlines(plane), plane.shape) for plane in unblanked]).view(bool)
-    lowest = _lowest_soft_value(voxels)
+    lowest = lowest_soft_value(voxels)
     grid = CoarseGrid.near(1.0, voxels.shape[1:], volume.geometry.pixel_mm)
     activity = "Finding the brain"
     slices = thread_map(lambda plane: _cut_up(plane, lowest, grid), list(voxels), progress.part(0, 0.5), activity)
-    kept = _follow_brain(slices, grid)
+    kept = _follow_brain(slices, volume.geometry.depths_mm, grid)
     brain = np.zeros(voxels.shape, bool)
 
     def draw(index: int) -> None:
@@ -85,30 +86,6 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
 
     thread_map(draw, range(len(voxels)), progress.part(0.5, 1), activity)
     return brain
-
-
-def blank_value(voxels: np.ndarray) -> int:
-    """What stands for empty space: air, unless an earlier program painted it over or cut it off."""
-    values = thinned(voxels)
-    levels, counts = np.unique_counts(values[values > AIR_BELOW_HU])
-    # Noise spreads real tissue over many values.
-    blanks = levels[(counts > counts.sum() / 4) & (levels <= 0)]
-    return int(blanks.max(initial=AIR_HU))
-
-
-def is_stripped(voxels: np.ndarray) -> bool:
-    """Whether everything around the brain has been blanked: nearly all that is left is soft tissue."""
-    values = thinned(voxels)
-    left = values[(values > AIR_BELOW_HU) & (values != blank_value(voxels))]
-    return left.size > 0 and bool(np.mean((left >= FAT_BELOW_HU) & (left < BONE_FROM_HU)) > 0.95)
-
-
-def _lowest_soft_value(voxels: np.ndarray) -> int:
-    """Where fat ends. In a scan that was saved through a window, fat and air sit on the window's floor."""
-    values = thinned(voxels)
-    values = values[(values > AIR_BELOW_HU) & (values < BONE_FROM_HU)]
-    floor = int(values.min(initial=BONE_FROM_HU))
-    return max(FAT_BELOW_HU, floor + 1)
 
 
 def _u8(mask: np.ndarray) -> np.ndarray:
@@ -120,6 +97,13 @@ def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
     soft = _u8((hu >= lowest) & (hu < BONE_FROM_HU))
     soft |= filled([hole for hole in holes(soft) if cv2.contourArea(hole) * grid.block_mm2 < SPECK_MM2], hu.shape)
     bone = _u8(hu >= BONE_FROM_HU) & ~soft
+    for border in holes(bone):
+        if cv2.contourArea(border) * grid.block_mm2 > LARGE_MM2 / 2:
+            vault = filled([border], hu.shape)
+            if cv2.countNonZero(vault & soft) >= VAULT_SOFT * cv2.countNonZero(vault):
+                # A closed skull holds no fat. What is dark there is CSF on a window's floor, air or a streak.
+                soft |= vault & ~bone & _u8(hu >= FAT_BELOW_HU)
+                bone |= vault & ~soft
     pieces = []
     for piece in _pieces(soft, bone, grid):
         if piece.wall < TIGHT and piece.area_mm2 > LARGE_MM2 / 2:
@@ -138,12 +122,12 @@ def _pieces(soft: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> list[_Piece
     for border in outlines(cv2.erode(soft, disc(NECK_MM, grid.pixel_mm))):
         area_mm2 = cv2.contourArea(border) * grid.block_mm2
         if area_mm2 >= SPECK_MM2:
-            pieces.append(_Piece(border, _wall(border, bone, grid), area_mm2))
+            pieces.append(_Piece(border, *_wall(border, bone, grid), area_mm2))
     return pieces
 
 
-def _wall(border: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> float:
-    """The share of a border from which bone is met, looking straight outwards."""
+def _wall(border: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> tuple[float, float]:
+    """The share of a border from which bone is met, looking straight outwards, and the share that can be judged."""
     points = border[:, 0]
     along = np.roll(points, -3, axis=0) - np.roll(points, 3, axis=0)
     outward = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1)[:, None]
@@ -151,11 +135,12 @@ def _wall(border: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> float:
     probes = points + np.rint(steps[:, None, None] * outward).astype(np.int32)
     inside = probes.clip(0, np.subtract(bone.shape[::-1], 1))
     met = bone[inside[..., 1], inside[..., 0]].any(axis=0)
+    # The edge of the picture, or of the scan circle within it, says nothing about the wall.
+    off_circle = np.hypot(*(probes[-1] - np.subtract(bone.shape[::-1], 1) / 2).T) > max(bone.shape) / 2
+    unseen = ~met & (off_circle | (inside != probes).any(axis=(0, 2)))
     if cv2.contourArea(border) * grid.block_mm2 > LARGE_MM2:
-        met = _without_ribs(met, min(grid.pixel_mm))
-    # The edge of the picture says nothing about the wall, but a piece must show some of its border.
-    seen = met | (inside == probes).all(axis=(0, 2))
-    return float(met.sum() / max(seen.sum(), len(points) / 4))
+        met &= _without_ribs(met | unseen, min(grid.pixel_mm))
+    return 1.0 if unseen.all() else float(met[~unseen].mean()), float(1 - unseen.mean())
 
 
 def _without_ribs(met: np.ndarray, step_mm: float) -> np.ndarray:
@@ -165,7 +150,7 @@ def _without_ribs(met: np.ndarray, step_mm: float) -> np.ndarray:
     return met & cv2.morphologyEx(thrice_round, cv2.MORPH_OPEN, rib)[0, len(met) : 2 * len(met)].view(bool)
 
 
-def _follow_brain(slices: list[_Slice], grid: CoarseGrid) -> list[list[_Piece]]:
+def _follow_brain(slices: list[_Slice], depths_mm: np.ndarray, grid: CoarseGrid) -> list[list[_Piece]]:
     """The pieces of each slice that are brain."""
     kept: list[list[_Piece]] = [[] for _ in slices]
     best = [max((p.promise for p in part.pieces), default=0.0) for part in slices]
@@ -178,12 +163,13 @@ def _follow_brain(slices: list[_Slice], grid: CoarseGrid) -> list[list[_Piece]]:
     while waiting:
         index = waiting.pop()
         known = cv2.dilate(filled([p.border for p in kept[index]], shape), disc(2 * NECK_MM, grid.pixel_mm))
-        for other in (index - 1, index + 1):
-            if 0 <= other < len(slices):
-                found = [p for p in slices[other].pieces if p not in kept[other] and _continues(p, known)]
-                if found:
-                    kept[other] += found
-                    waiting.append(other)
+        for other, part in enumerate(slices):
+            pieces = [p for p in part.pieces if p not in kept[other]] if abs(other - index) == 1 else []
+            if not kept[other] and not pieces and abs(depths_mm[other] - depths_mm[index]) <= STREAKS_MM:
+                pieces = [p for p in part.pieces if p.area_mm2 > LARGE_MM2 / 2 and p.stands_alone]
+            if found := [p for p in pieces if _continues(p, known)]:
+                kept[other] += found
+                waiting.append(other)
     for index in range(start):  # the spinal canal
         if sum(p.area_mm2 for p in kept[index]) >= FORAMEN_MAGNUM_MM2:
             break

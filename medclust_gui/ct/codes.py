@@ -10,19 +10,18 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.blood import HYPERDENSE_HU
-from medclust_gui.ct.brain_mask import AIR_BELOW_HU, BONE_FROM_HU, blank_value
+from medclust_gui.ct.earlier_edits import empty_up_to
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
 from medclust_gui.ct.lesion import OUTLINE, Lesion
 from medclust_gui.ct.partial_volume import FLUID_HU, SULCUS_HU, unmix
-from medclust_gui.ct.planes import CoarseGrid, disc, filled, outlines
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.surroundings import label_surroundings
+from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
 
 STEPS_PER_UNIT = 10
 DARKEST_FLUID_HU = -35.0  # against the tissue level; air and fat inside the skull are counted with CSF
-HEAD_REST_MM = 4.0  # half the thickness of the thickest shell, pad or blanket
 FLUID_SHARE = 0.1  # of the weight, whatever its volume
 SICK_WEIGHT = 0.1  # of a voxel too dark for sound white matter and too bright for CSF
 ACTIVITY = "Measuring densities"
@@ -46,14 +45,13 @@ def code_tissue(
 ) -> Items:
     """The brain's densities, free of shading and partial volume, with fixed labels everywhere else."""
     limits = (round(head.tissue_hu + DARKEST_FLUID_HU), round(head.tissue_hu + HYPERDENSE_HU))
-    empty_up_to = max(AIR_BELOW_HU, blank_value(volume.voxels))
-    coarse = CoarseGrid.near(2.0, brain.shape[1:], volume.geometry.pixel_mm)
+    empty = empty_up_to(volume.voxels)
 
     def enlarge(blocks: np.ndarray) -> np.ndarray:
         return head.blocks.enlarge(blocks.astype(np.float32, copy=False), cv2.INTER_LINEAR)
 
     def paint(index: int, codes: np.ndarray) -> None:
-        codes[:] = _surroundings(volume.voxels[index], empty_up_to, coarse)
+        codes[:] = label_surroundings(volume.voxels[index], empty, volume.geometry.pixel_mm)
         inside = brain[index][head.box]
         if not inside.any():
             return
@@ -80,6 +78,17 @@ def code_whole_image(values: np.ndarray, limits: tuple[int, int], progress: Prog
         codes[:] = _steps(values[index], limits)
 
     return _collect(paint, values.shape, limits, progress)
+
+
+def code_without_brain(volume: Volume, progress: Progress) -> Items:
+    """The soft tissue of slices that pass above or below the brain."""
+    limits, empty = (AIR_BELOW_HU, BONE_FROM_HU), empty_up_to(volume.voxels)
+
+    def paint(index: int, codes: np.ndarray) -> None:
+        labels = label_surroundings(volume.voxels[index], empty, volume.geometry.pixel_mm)
+        codes[:] = np.where(labels == Label.OTHER, _steps(volume.voxels[index], limits), labels)
+
+    return _collect(paint, volume.voxels.shape, limits, progress)
 
 
 def balanced_weights(items: Items, infarcts: tuple[Lesion, ...], tissue_hu: float) -> np.ndarray:
@@ -124,12 +133,3 @@ def _collect(
     closed_up[FIRST_FREE_LABEL + used] = FIRST_FREE_LABEL + np.arange(len(used))
     thread_map(lambda plane: np.copyto(plane, closed_up.take(plane)), list(codes))
     return Items(codes, np.round(limits[0] + used / STEPS_PER_UNIT, 1), counts[:, used])
-
-
-def _surroundings(plane: np.ndarray, empty_up_to: int, grid: CoarseGrid) -> np.ndarray:
-    """Skull and other tissue. The head rest is too thin to count as part of the patient."""
-    matter = plane > empty_up_to
-    solid = filled(outlines(grid.shrink_mask(matter).view(np.uint8)), grid.shrunk_shape)
-    core = cv2.erode(solid, disc(HEAD_REST_MM, grid.pixel_mm))
-    patient = grid.enlarge(cv2.dilate(core, disc(2.5 * HEAD_REST_MM, grid.pixel_mm))) & matter
-    return patient * (np.uint8(Label.OTHER) - np.uint8(Label.OTHER - Label.SKULL) * (plane >= BONE_FROM_HU))

@@ -1,24 +1,30 @@
 """Checks that a scan shows what it is taken for: a brain, in Hounsfield units, without contrast or a sharp kernel."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
-from medclust_gui.ct.brain_mask import AIR_BELOW_HU, BONE_FROM_HU, blank_value, is_stripped
+from medclust_gui.ct.earlier_edits import blank_value, empty_up_to, is_stripped
 from medclust_gui.ct.head_grid import HeadGrid, tissue_level
+from medclust_gui.ct.labels import Label
 from medclust_gui.ct.noise import noise_level
 from medclust_gui.ct.planes import thinned
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.surroundings import label_surroundings
+from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
 from medclust_gui.jobs.errors import UserError
 
-BRAIN_HU = (15, 60)  # the tissue level, from a newborn's to that under contrast, with a scanner's offset
+BRAIN_HU = (10, 70)  # the tissue level, from a newborn's to that under contrast, with a scanner's offset
 LEAST_BRAIN_MM2 = 800.0  # on the fullest slice: more than the spinal canal
 LEAST_SHARE_OF_BODY = 0.03
 LEAST_EVENNESS = 0.5  # the share of a brain that lies within 10 HU of its tissue level
-SHARP_NOISE_HU = 18.0  # soft kernels stay below about 12 HU, even on thin slices
+FEW_SLICES_MM = 30.0  # a deeper scan of a head cannot miss the brain
+LARGEST_HEAD_MM2 = 35_000.0
+SHARP_NOISE_HU = ((0.6, 26.0), (2.5, 18.0))  # by slice depth in mm; soft kernels reach about half of it
+METAL_HU = 3000
 VESSEL_HU = 60.0  # above the tissue level, and so above clotted blood
 VESSELS_PER_SLICE, FEWEST_VESSELS = 3, 25
 
-CONTRAST, BONE_KERNEL, SYNTHETIC = "contrast", "bone kernel", "synthetic"
 NOT_HOUNSFIELD = (
     "The values run from {low} to {high} and cannot be Hounsfield units, in which air is -1000 and brain about 30. "
     "This may be an MRI, a template or a picture saved as a scan. Open the original head CT."
@@ -45,10 +51,24 @@ def holds_brain(volume: Volume, brain: np.ndarray) -> bool:
     """Whether a mask is a brain, rather than the spinal canal, marrow or an insert in a test object."""
     counts = [np.count_nonzero(plane) for plane in brain]
     fullest = int(np.argmax(counts))
-    body = np.count_nonzero(volume.voxels[fullest] > max(AIR_BELOW_HU, blank_value(volume.voxels)))
+    body = np.count_nonzero(volume.voxels[fullest] > empty_up_to(volume.voxels))
     if counts[fullest] < max(LEAST_BRAIN_MM2 / np.prod(volume.geometry.pixel_mm), LEAST_SHARE_OF_BODY * body):
         return False
     return BRAIN_HU[0] <= tissue_level(volume.voxels[fullest][brain[fullest]]) <= BRAIN_HU[1]
+
+
+def may_miss_brain(volume: Volume) -> bool:
+    """Whether these could be a few slices of the vertex or skull base: flesh and bone, of a head's size, in air."""
+    geometry = volume.geometry
+    plane = volume.voxels[len(volume.voxels) // 2]
+    labels = label_surroundings(plane, empty_up_to(volume.voxels), geometry.pixel_mm)
+    area_mm2 = np.count_nonzero(labels) * np.prod(geometry.pixel_mm)
+    if geometry.extents_mm.sum() > FEW_SLICES_MM or not LEAST_BRAIN_MM2 < area_mm2 < LARGEST_HEAD_MM2:
+        return False
+    frame = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+    flesh = (labels == Label.OTHER) & (plane > BRAIN_HU[0]) & (plane < BRAIN_HU[1])
+    least = np.count_nonzero(labels) / 25
+    return bool(np.mean(frame > 0) < 0.25 and min(flesh.sum(), np.sum(labels == Label.SKULL)) > least)
 
 
 def _is_even_like_brain(values: np.ndarray) -> bool:
@@ -73,12 +93,19 @@ def marks_of(volume: Volume, brain: np.ndarray, head: HeadGrid) -> tuple[tuple[s
             notes.append("Many vessels are bright, so the series is marked as having contrast.")
         if is_stripped(volume.voxels):
             notes.append("The skull has already been removed, so everything that is left is taken as brain.")
-    applies = {CONTRAST: contrast, BONE_KERNEL: bone_kernel, SYNTHETIC: volume.synthetic}
-    return tuple(mark for mark in applies if applies[mark]), tuple(notes)
+        if not bone_kernel and (metal := _slices_with_metal(volume, brain)):
+            notes.append(f"Metal lies in {metal} of the slices. Its streaks can mimic or hide blood and infarcts.")
+    return replace(volume, contrast=contrast, bone_kernel=bone_kernel).marks, tuple(notes)
 
 
 def _shows_bone_kernel(volume: Volume, brain: np.ndarray) -> bool:
-    return noise_level(volume.voxels, brain, volume.geometry.pixel_mm) > SHARP_NOISE_HU
+    limit = np.interp(np.median(volume.geometry.extents_mm), *zip(*SHARP_NOISE_HU, strict=True))
+    return bool(noise_level(volume.voxels, brain, volume.geometry.pixel_mm) > limit)
+
+
+def _slices_with_metal(volume: Volume, brain: np.ndarray) -> int:
+    first, last = np.flatnonzero([plane.any() for plane in brain])[[0, -1]]
+    return int(np.count_nonzero(volume.voxels[first : last + 1].max(axis=(1, 2)) >= METAL_HU))
 
 
 def _shows_contrast(head: HeadGrid) -> bool:

@@ -6,11 +6,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from medclust_gui.ct.brain_mask import BONE_FROM_HU, is_stripped
+from medclust_gui.ct.earlier_edits import is_stripped
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.noise import bilateral, noise_level
 from medclust_gui.ct.planes import CoarseGrid, box_around, disc, thinned
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.volume import BONE_FROM_HU, Volume
 
 MARGIN_MM = 10.0  # takes in the skull
 RIM_MM = 2.0  # bone blooms this far into the brain

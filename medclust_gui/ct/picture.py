@@ -6,6 +6,7 @@ import numpy as np
 
 from medclust_gui.ct.brain_mask import find_brain
 from medclust_gui.ct.content import holds_brain
+from medclust_gui.ct.earlier_edits import BONE_HU
 from medclust_gui.ct.planes import thinned
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.progress import Progress
@@ -30,7 +31,8 @@ def find_pictured_head(picture: Volume, progress: Progress) -> PicturedHead | No
     if not greys.size:
         return None
     grey_per_unit = float(np.median(greys)) / BRAIN_UNITS
-    scale = np.where(np.arange(WHITE + 1) < BONE_FROM_GREY, np.rint(np.arange(WHITE + 1) / grey_per_unit), 1000)
+    scale = np.rint(np.arange(WHITE + 1) / grey_per_unit)
+    scale[BONE_FROM_GREY:] = BONE_HU
     stand_in = replace(picture, voxels=np.stack([scale.astype(np.int16).take(p, mode="clip") for p in picture.voxels]))
     brain = find_brain(stand_in, progress)
     skull = np.count_nonzero(picture.voxels >= BONE_FROM_GREY)

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from medclust_gui.ct.analysis import BRAIN_WINDOW_HU, HeadAnalysis
+from medclust_gui.ct.analysis import HeadAnalysis
 from medclust_gui.ct.labels import LABEL_NAMES, Label
 from medclust_gui.ct.picture import BRAIN_UNITS
+from medclust_gui.ct.volume import BRAIN_WINDOW_HU
 
 CSF_HU, MUSCLE_FROM_HU = -13.0, 15.0  # against the tissue level
 WINDOW_EDGE_HU = 4.0
@@ -13,6 +14,8 @@ WINDOW_EDGE_HU = 4.0
 def suggest_names(analysis: HeadAnalysis, centres: np.ndarray) -> tuple[str, ...]:
     """One name for each centre; several may share one. Density alone never names an infarct."""
     values, level = np.ravel(centres), analysis.tissue_level
+    if level is None and analysis.calibrated:
+        return (LABEL_NAMES[Label.OTHER],) * len(values)
     if level is None:
         return tuple(f"Shade {rank + 1}" for rank in values.argsort().argsort())
     labels = [_label(value, level, analysis) for value in values]

@@ -7,6 +7,10 @@ import numpy as np
 from medclust_gui.ct.geometry import Geometry
 
 AIR_HU = -1000
+AIR_BELOW_HU = -300
+FAT_BELOW_HU = -15
+BONE_FROM_HU = 105  # clotted blood stays below this
+BRAIN_WINDOW_HU = (0, 80)
 
 SYNTHETIC, CONTRAST, BONE_KERNEL = "synthetic", "contrast", "bone kernel"
 
@@ -39,5 +43,5 @@ class Volume:
     @property
     def marks(self) -> tuple[str, ...]:
         """What every view and export must say of this scan."""
-        flags = {SYNTHETIC: self.synthetic, CONTRAST: self.contrast, BONE_KERNEL: self.bone_kernel}
+        flags = {CONTRAST: self.contrast, BONE_KERNEL: self.bone_kernel, SYNTHETIC: self.synthetic}
         return tuple(mark for mark, holds in flags.items() if holds)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.volume import BRAIN_WINDOW_HU, Volume
 from medclust_gui.formats.scan_files import TOO_LARGE
 from medclust_gui.formats.voxel_order import VoxelOrder
 from medclust_gui.jobs.errors import FileError
@@ -24,7 +24,6 @@ MAX_VOXELS = 512 * 512 * 2048
 MAX_SIDE = 8192
 VOXEL_RANGE_MM = (0.01, 50.0)
 THUMBNAIL_SIDE = 128
-BRAIN_WINDOW_HU = (0, 80)
 
 
 @dataclass(frozen=True, eq=False)

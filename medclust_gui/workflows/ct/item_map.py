@@ -4,8 +4,9 @@ from functools import cached_property
 
 import numpy as np
 
-from medclust_gui.ct.analysis import BRAIN_WINDOW_HU, HeadAnalysis
+from medclust_gui.ct.analysis import HeadAnalysis
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
+from medclust_gui.ct.volume import BRAIN_WINDOW_HU
 from medclust_gui.workflows.item_map import ItemMap, Page
 from medclust_gui.workflows.study import Study
 

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
-from medclust_gui.ct.analysis import BRAIN_WINDOW_HU, HeadAnalysis, analyse_head
+from medclust_gui.ct.analysis import HeadAnalysis, analyse_head
 from medclust_gui.ct.denoise import denoise
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, LABEL_NAMES, Label
 from medclust_gui.ct.planes import box_around
 from medclust_gui.ct.reading.edits import CtEdits
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.tissues import suggest_names
+from medclust_gui.ct.volume import BRAIN_WINDOW_HU
 from medclust_gui.formats.scan import Scan
 from medclust_gui.formats.scans import choose_series, list_series, scan_digest
 from medclust_gui.formats.table_export import Sheet
