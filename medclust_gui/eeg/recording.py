@@ -96,7 +96,7 @@ class Recording:
         counts = np.array([int(stretch.duration / seconds + 1e-9) for stretch in self.stretches])
         ends = np.cumsum(counts)
         found = []
-        for number in np.linspace(0, ends[-1] - 1, min(at_most, ends[-1])).round().astype(int):
+        for number in np.linspace(0, ends[-1] - 1, min(at_most, int(ends[-1]))).round().astype(int):
             index = int(np.searchsorted(ends, number, "right"))
             stretch, offset = self.stretches[index], float(number - ends[index] + counts[index]) * seconds
             found.append(Stretch(stretch.start + offset, seconds, stretch.stored + offset))

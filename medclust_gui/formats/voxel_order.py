@@ -15,7 +15,7 @@ class VoxelOrder:
         return np.flip(source.transpose(self.axes), self.flipped)
 
     def undo(self, upright: np.ndarray) -> np.ndarray:
-        return np.flip(upright, self.flipped).transpose(np.argsort(self.axes))
+        return np.flip(upright, self.flipped).transpose(np.argsort(self.axes).tolist())
 
     def allocate(self, source_shape: tuple[int, ...], dtype: type) -> np.ndarray:
         """An upright array. Filling `undo` of it in the source's order needs no second copy."""
