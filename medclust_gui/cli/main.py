@@ -59,6 +59,10 @@ def _parser() -> argparse.ArgumentParser:
 def _open_window(path: str | None) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise UserError("there is no display for the window. Without one, try: medclust ct demo -o out")
-    from medclust_gui.ui.app import run_window
-
+    try:
+        from medclust_gui.ui.app import run_window
+    except ImportError as error:
+        if not (error.name or "").startswith("Qt"):
+            raise
+        raise UserError(f"Qt needs a system library ({error}). See docs/install.md.") from error
     return run_window(path)

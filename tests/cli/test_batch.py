@@ -18,6 +18,7 @@ def test_a_folder_of_patients_with_a_bad_case_and_the_results_inside(medclust, t
         series = write_series(volume, tmp_path / "study" / name / "CT", seed=name, PatientID=name)
     for path in series.iterdir():
         os.truncate(path, 5000)
+    (tmp_path / "study/fresh/summary.json").write_text("{}")  # some other program's
     arguments = ("ct", "study", "-o", "study/out", "--seg")
     assert "2 done, 1 refused" in medclust(*arguments, status=2)
     sheet = medclust.spreadsheet("study/out")

@@ -30,17 +30,22 @@ def projects_in(folder: Path) -> list[Path]:
 
 def projects_for(folder: Path) -> list[Path]:
     """The projects of one case's results or of a batch's. None for a folder of data, even with results inside it."""
-    if (folder / SUMMARY).is_file():
+    if _holds_a_result(folder):
         return sorted(folder.glob(f"*{PROJECT_SUFFIX}"))
     projects = projects_in(folder)
-    others = (each for each in folder.glob("[!.]*") if not (each / SUMMARY).is_file())
+    others = (each for each in folder.glob("[!.]*") if not _holds_a_result(each))
     return projects if projects and all(each.suffix.lower() in _NOTES for each in others) else []
 
 
 def is_result(path: Path, within: Path) -> bool:
     """Whether this is something that MedClust wrote, which a rerun on `within` must not take for a new case."""
     below = [each for each in (path, *path.parents) if each.is_relative_to(within) and each != within]
-    return any(each.name.lstrip(".").startswith(_OURS) or (each / SUMMARY).is_file() for each in below)
+    return any(each.name.lstrip(".").startswith(_OURS) or _holds_a_result(each) for each in below)
+
+
+def _holds_a_result(folder: Path) -> bool:
+    """Two files tell, since other programs leave a summary.json beside a patient's data too."""
+    return all((folder / name).is_file() for name in (SUMMARY, "status.csv"))
 
 
 def read_entry(project: Path) -> Entry:
