@@ -34,9 +34,8 @@ def minimise(objective: Objective, start: np.ndarray, max_iter: int, progress: P
         if running.mean() < 0.7:
             found[active] = point
             history = [(moved[running], change[running], weight[running]) for moved, change, weight in history]
-            active, point, loss, gradient, step, scale, running = (
-                each[running] for each in (active, point, loss, gradient, step, scale, running)
-            )
+            active, point, loss, gradient = active[running], point[running], loss[running], gradient[running]
+            step, scale, running = step[running], scale[running], running[running]
             evaluate = objective(active)
         move = _direction(gradient, scale, history) * step[:, None]
         new_loss, new_gradient = evaluate(point + move)
