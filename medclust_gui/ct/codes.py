@@ -14,7 +14,8 @@ from medclust_gui.ct.earlier_edits import empty_up_to
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
 from medclust_gui.ct.lesion import OUTLINE, Lesion
-from medclust_gui.ct.partial_volume import FLUID_HU, SULCUS_HU, unmix
+from medclust_gui.ct.partial_volume import DARKEST_WHITE_HU, FLUID_HU, unmix
+from medclust_gui.ct.shading import HALF_CONTRAST_HU
 from medclust_gui.ct.surroundings import label_surroundings
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
 from medclust_gui.jobs.parallel import thread_map
@@ -45,7 +46,7 @@ def code_tissue(
 ) -> Items:
     """The brain's densities, free of shading and partial volume, with fixed labels everywhere else."""
     limits = (round(head.tissue_hu + DARKEST_FLUID_HU), round(head.tissue_hu + HYPERDENSE_HU))
-    empty = empty_up_to(volume.voxels)
+    empty, parts = empty_up_to(volume.voxels), unmix(head, excess, hyperdense)
 
     def enlarge(blocks: np.ndarray) -> np.ndarray:
         return head.blocks.enlarge(blocks.astype(np.float32, copy=False), cv2.INTER_LINEAR)
@@ -55,12 +56,11 @@ def code_tissue(
         inside = brain[index][head.box]
         if not inside.any():
             return
-        parts = unmix(head, index, excess[index], hyperdense[index])
-        hu = np.where(enlarge(parts.is_fluid) > 0.5, enlarge(parts.fluid), enlarge(parts.tissue))
+        hu = np.where(enlarge(parts.is_fluid[index]) > 0.5, enlarge(parts.fluid[index]), enlarge(parts.tissue[index]))
         # Detail finer than a block comes back, so that the chosen denoiser decides how grainy the result is.
-        plane, smooth = denoised[index][head.box], head.hu[index]
-        detail = (plane - enlarge(smooth)) * enlarge(np.abs(parts.tissue - excess[index]) < 0.01)
-        hu += detail + np.float32(head.tissue_hu)
+        plane = denoised[index][head.box]
+        is_pure = np.abs(parts.tissue[index] - excess[index]) < HALF_CONTRAST_HU
+        hu += (plane - enlarge(head.hu[index])) * enlarge(is_pure & head.interior[index]) + np.float32(head.tissue_hu)
         inner = _steps(hu, limits)
         # Calcium that touches the skull, as the clinoids do, is skull.
         is_calcium = plane >= BONE_FROM_HU
@@ -104,7 +104,7 @@ def balanced_weights(items: Items, infarcts: tuple[Lesion, ...], tissue_hu: floa
             weights -= np.bincount(codes, minlength=FIRST_FREE_LABEL + len(weights))[FIRST_FREE_LABEL:]
     excess = items.values - tissue_hu
     fluid = excess < FLUID_HU
-    weights[~fluid & (excess < SULCUS_HU)] *= SICK_WEIGHT
+    weights[~fluid & (excess < DARKEST_WHITE_HU)] *= SICK_WEIGHT
     weights = weights.clip(1)
     if fluid.any() and not fluid.all():
         weights[fluid] *= FLUID_SHARE / (1 - FLUID_SHARE) * weights[~fluid].sum() / weights[fluid].sum()

@@ -7,17 +7,13 @@ nearly white, which the wavelet rules assume: between smaller pixels a CT kernel
 import cv2
 import numpy as np
 
-from medclust_gui.ct.head_grid import blocks_around
+from medclust_gui.ct.head_grid import SOFT_RANGE_HU, blocks_around, soft_blocks
 from medclust_gui.ct.noise import REACH_MM, bilateral
-from medclust_gui.ct.planes import mean_across_slices
 from medclust_gui.ct.settings import BILATERAL, CtSettings
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.wavelets.settings import NONE
-
-ACROSS_SLICES_MM = 1.1  # only slices thinner than about 2 mm have a neighbour within twice this
-SOFT_RANGE_HU = (-30, 130)  # bone and air are cut to this, so that they cannot bleed far into a block
 
 
 def denoise(volume: Volume, brain: np.ndarray, settings: CtSettings, progress: Progress = SILENT) -> np.ndarray:
@@ -26,8 +22,7 @@ def denoise(volume: Volume, brain: np.ndarray, settings: CtSettings, progress: P
         return volume.voxels.astype(np.float32)
     box, grid = blocks_around(brain, volume.geometry, 2 * REACH_MM)
     inside = np.stack([grid.shrink_mask(plane[box]) for plane in brain])
-    blocks = np.stack([grid.shrink(plane[box].clip(*SOFT_RANGE_HU).astype(np.float32)) for plane in volume.voxels])
-    blocks = mean_across_slices(blocks, volume.geometry.depths_mm, ACROSS_SLICES_MM)
+    blocks = soft_blocks(volume, box, grid)
     if settings.denoiser == BILATERAL:
         blocks = bilateral(blocks, inside, grid.pixel_mm, settings.strength, progress)
     else:

@@ -9,12 +9,14 @@ import numpy as np
 from medclust_gui.ct.earlier_edits import is_stripped
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.noise import bilateral, noise_level
-from medclust_gui.ct.planes import CoarseGrid, box_around, disc, thinned
+from medclust_gui.ct.planes import CoarseGrid, box_around, disc, mean_across_slices, thinned
 from medclust_gui.ct.volume import BONE_FROM_HU, Volume
 
 MARGIN_MM = 10.0  # takes in the skull
 RIM_MM = 2.0  # bone blooms this far into the brain
 QUIET_HU = 2.5
+ACROSS_SLICES_MM = 1.1  # only slices thinner than about 2 mm have a neighbour within twice this
+SOFT_RANGE_HU = (-30, 130)  # bone and air are cut to this, so that they cannot bleed far into a block
 SLICE_REACH_MM = 4.5  # thin steps may be overlapping thick slices
 
 
@@ -27,6 +29,7 @@ class HeadGrid:
     box: tuple[slice, slice]
     blocks: CoarseGrid
     hu: np.ndarray  # denoised
+    grainy: np.ndarray  # not denoised, so it still shows the narrowest sulci
     brain: np.ndarray
     bone: np.ndarray
 
@@ -40,7 +43,7 @@ class HeadGrid:
         # Sulci and clots must be told from noise, however little of it the user has chosen to remove.
         if noise_level(hu, inside, blocks.pixel_mm) > QUIET_HU:
             hu = bilateral(hu, inside, blocks.pixel_mm)
-        return cls(volume.geometry, brain.shape[1:], box, blocks, hu, inside, bone)
+        return cls(volume.geometry, brain.shape[1:], box, blocks, hu, soft_blocks(volume, box, blocks), inside, bone)
 
     def widen(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
         """A mask dilated within each slice."""
@@ -102,6 +105,12 @@ def blocks_around(brain: np.ndarray, geometry: Geometry, margin_mm: float) -> tu
     # Even sides, because only they can be cut into centred blocks of any size.
     rows, columns = (_even(span, length) for span, length in zip(spans, footprint.shape, strict=True))
     return (rows, columns), CoarseGrid.near(1.0, footprint[rows, columns].shape, geometry.pixel_mm)
+
+
+def soft_blocks(volume: Volume, box: tuple[slice, slice], blocks: CoarseGrid) -> np.ndarray:
+    """The soft tissue's densities on blocks, with very thin slices averaged."""
+    stack = np.stack([blocks.shrink(plane[box].clip(*SOFT_RANGE_HU).astype(np.float32)) for plane in volume.voxels])
+    return mean_across_slices(stack, volume.geometry.depths_mm, ACROSS_SLICES_MM)
 
 
 def _even(span: slice, length: int) -> slice:
