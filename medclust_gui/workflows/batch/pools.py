@@ -77,6 +77,7 @@ def _new_pool(threads: int, begin: Callable[[], None]) -> ProcessPoolExecutor:
 def _begin_worker(threads: int, begin: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(OMP_NUM_THREADS=str(threads), OPENCV_FOR_THREADS_NUM=str(threads))
+    os.cpu_count = lambda: threads  # which sizes our thread pools; PYTHON_CPU_COUNT would do it, but only from 3.13
     threading.Thread(target=_end_with_parent, daemon=True).start()
     begin()
 
