@@ -1,7 +1,8 @@
 """What a cell's text means: a number, a date, a word, or nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -35,7 +36,12 @@ EXACT_DIGITS = 15  # a longer run of digits is a code, which a float would round
 
 
 def is_missing(text: str) -> bool:
-    return len(text) < 9 and text.lower() in MISSING_WORDS
+    return text.lower() in MISSING_WORDS
+
+
+def are_missing(texts: Sequence[str]) -> np.ndarray:
+    """`is_missing` of each text."""
+    return np.fromiter(map(MISSING_WORDS.__contains__, map(str.lower, texts)), bool, len(texts))
 
 
 def parse_number(text: str, decimal: str = ".") -> float:
@@ -64,16 +70,27 @@ def number_readings(text: str) -> dict[str, float]:
     return readings
 
 
+def evident_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks that some text can be read with alone, as 12,5 or 1,234.5."""
+    marks: set[str] = set()
+    for text in texts:
+        if "," in text or ("." in text and "." not in marks):
+            readings = number_readings(text)
+            marks.update(readings if len(readings) == 1 else ())
+    return marks
+
+
 def parse_numbers(texts: Sequence[str]) -> np.ndarray:
     """`parse_number` of each text. Most are plain numbers, which `float` reads ten times as fast."""
-    numbers: list[float] = []
-    plain = map(float, texts)
-    while len(numbers) < len(texts):
+    parsed, hopeful = np.full(len(texts), np.nan), ~np.strings.isalpha(np.array(texts, "U1"))
+    candidates, numbers = [*compress(texts, hopeful.tolist())], list[float]()
+    plain = map(float, candidates)
+    while len(numbers) < len(candidates):
         try:
             numbers.extend(plain)
         except ValueError:
-            numbers.append(parse_number(texts[len(numbers)]))
-    parsed = np.array(numbers)
+            numbers.append(parse_number(candidates[len(numbers)]))
+    parsed[hopeful] = numbers
     unsure = np.flatnonzero(np.abs(parsed) >= 10**EXACT_DIGITS).tolist()  # `float` also takes codes, inf and 1_000
     for index in unsure + ([at for at, text in enumerate(texts) if "_" in text] if "_" in "".join(texts) else []):
         parsed[index] = parse_number(texts[index])

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from itertools import compress
 
 import numpy as np
 
-from medclust_gui.cohort.cells import DATE, is_missing, parse_numbers
+from medclust_gui.cohort.cells import DATE, are_missing, parse_numbers
 from medclust_gui.cohort.table import Column, Role, Table, spell_number
 
 MAX_CODES = 5  # whole numbers with no more distinct values than this are codes, not measurements
@@ -25,11 +24,10 @@ _DATED = re.compile(r"(.* )?(\w?date|datum|dob|birthdate|birthday|timestamp)( .*
 
 
 def make_column(name: str, texts: Sequence[str], numbers: np.ndarray, cells: np.ndarray) -> Column:
-    """`texts` are the distinct cells, `numbers` their values, and `cells` index them."""
-    missing = np.zeros(len(texts), bool)
-    others = np.isnan(numbers)
-    missing[others] = [*map(is_missing, compress(texts, others.tolist()))]
-    if "+" in texts and "-" in texts:  # a test result, not a blank
+    """The arguments are those of a `Column`."""
+    missing = np.zeros(len(numbers), bool)
+    missing[: len(texts)] = are_missing(texts)
+    if missing.any() and "+" in texts and "-" in texts:  # a test result, not a blank
         missing[texts.index("-")] = False
     column = Column(name, Role.IGNORED, tuple(texts), numbers, missing, cells)
     return column.as_role(_guess_role(column))
@@ -47,12 +45,18 @@ def table_from(columns: dict[str, Sequence | np.ndarray]) -> Table:
     return Table(tuple(made))
 
 
+def name_in_words(name: str) -> str:
+    """PatientID and patient_id both give "patient id"."""
+    return " ".join(_NAME_PARTS.findall(name)).lower()
+
+
 def _guess_role(column: Column) -> Role:
     n_known, n_words = column.counts[~column.missing].sum(), column.counts[column.is_word].sum()
     if n_known == 0:
         return Role.IGNORED
-    name = " ".join(_NAME_PARTS.findall(column.name)).lower()
-    numbers = np.unique(column.numbers[~np.isnan(column.numbers)])
+    name = name_in_words(column.name)
+    numbers = np.sort(column.numbers[~np.isnan(column.numbers)])
+    numbers = numbers[np.diff(numbers, prepend=-np.inf) > 0]  # several times as fast as `np.unique`
     # Strays are the exception; or else they are a few recurring remarks among many different numbers.
     numeric = n_words <= 0.2 * n_known or len(numbers) > max(MAX_CODES, 3 * int(column.is_word.sum()))
     n_distinct = len(numbers) if numeric else _count_levels(column)
@@ -81,8 +85,11 @@ def _count_levels(column: Column) -> int:
 
 
 def _are_dates(column: Column) -> bool:
-    words = sorted(compress(column.texts, column.is_word.tolist()))
-    sample = words[:: len(words) // SAMPLE + 1]
+    words = column.words
+    step = len(words) // SAMPLE + 1
+    if not any(map(DATE.fullmatch, words[::step])):
+        return False
+    sample = sorted(words)[::step]  # sorted, so that the order of the rows plays no part
     return sum(DATE.fullmatch(word) is not None for word in sample) > 0.7 * len(sample)
 
 

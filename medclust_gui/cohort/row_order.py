@@ -12,10 +12,10 @@ def content_order(columns: Sequence[Column], ties: Sequence[np.ndarray] = ()) ->
     hashes = np.zeros(len(columns[0].cells), np.uint64)
     salts: list[int] = []
     for column in columns:
-        per_text = _scramble((column.text_codes + 2).astype(np.uint64))
-        salt = (per_text * column.counts.astype(np.uint64)).sum()
+        per_entry = _scramble((column.entry_codes + 2).astype(np.uint64))
+        salt = (per_entry * column.counts.astype(np.uint64)).sum()
         # Two columns with the same counts must still hash apart, or swapping their values would go unseen.
-        hashes += _scramble((per_text ^ salt) + np.uint64(salts.count(int(salt))))[column.cells]
+        hashes += _scramble((per_entry ^ salt) + np.uint64(salts.count(int(salt))))[column.cells]
         salts.append(int(salt))
     return np.lexsort([*reversed(ties), hashes])
 

@@ -1,10 +1,11 @@
 """A patient table. Each column keeps its distinct cells once, so work on a cell's meaning is done once too."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
+from itertools import compress
 from unicodedata import normalize
 
 import numpy as np
@@ -29,6 +30,10 @@ def spell_number(number: float) -> str:
     return f"{number + 0.0:.15g}"  # adding zero turns -0 into 0
 
 
+def spelling(texts: Sequence[str], numbers: np.ndarray, entry: int) -> str:
+    return texts[entry] if entry < len(texts) else spell_number(numbers[entry])
+
+
 def level_key(text: str) -> str:
     """What two spellings of one category share. Case is ignored, except in genotypes such as AA, Aa and aa."""
     folded = " ".join(normalize("NFKC", text).split()).casefold().removesuffix(".")
@@ -37,17 +42,22 @@ def level_key(text: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Column:
+    """Rows that are written alike share an entry. In a long file, most plain numbers are entries without a text."""
+
     name: str
     role: Role
-    texts: tuple[str, ...]  # the distinct cells, as written
-    numbers: np.ndarray  # per text: its number, or NaN
-    missing: np.ndarray  # per text: whether it stands for "not known"
-    cells: np.ndarray  # per row: index into `texts`
+    texts: tuple[str, ...]  # of the first entries, which include every word
+    numbers: np.ndarray  # per entry: its number, or NaN
+    missing: np.ndarray  # per entry: whether it stands for "not known"
+    cells: np.ndarray  # per row: its entry
+
+    def text(self, entry: int) -> str:
+        return spelling(self.texts, self.numbers, entry)
 
     @cached_property
     def counts(self) -> np.ndarray:
-        """Per text, the rows that hold it."""
-        return np.bincount(self.cells, minlength=len(self.texts))
+        """Per entry, the rows that hold it."""
+        return np.bincount(self.cells, minlength=len(self.numbers))
 
     @cached_property
     def values(self) -> np.ndarray:
@@ -56,8 +66,12 @@ class Column:
 
     @cached_property
     def is_word(self) -> np.ndarray:
-        """Per text, whether it is neither a number nor missing."""
+        """Per entry, whether it is neither a number nor missing."""
         return np.isnan(self.numbers) & ~self.missing
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(compress(self.texts, self.is_word[: len(self.texts)].tolist()))
 
     @cached_property
     def known(self) -> np.ndarray:
@@ -84,19 +98,19 @@ class Column:
         return len(numbers) + len(words)
 
     @property
-    def text_codes(self) -> np.ndarray:
-        """Per text, its index into `levels`; -1 if it is missing or in no row."""
+    def entry_codes(self) -> np.ndarray:
+        """Per entry, its index into `levels`; -1 if it is missing or in no row."""
         return self._ranking[2]
 
     @cached_property
     def codes(self) -> np.ndarray:
         """Per row, its index into `levels`; -1 where missing."""
-        return self.text_codes[self.cells]
+        return self.entry_codes[self.cells]
 
     @cached_property
     def _ranking(self) -> tuple[np.ndarray, list[str], np.ndarray]:
         present = (self.counts > 0) & ~self.missing
-        ranks = np.full(len(self.texts), -1, np.int32)
+        ranks = np.full(len(self.numbers), -1, np.int32)
         numeric = present & ~self.is_word
         numbers, ranks[numeric] = np.unique(self.numbers[numeric], return_inverse=True)
         spellings: dict[str, list[int]] = {}
@@ -147,6 +161,8 @@ class Table:
             return by_key[level_key(name)]
         near = [by_key[key].name for key in get_close_matches(level_key(name), by_key)]
         hint = f"Did you mean {' or '.join(near)}?" if near else f"The columns are {some_of(self.names, 20)}."
+        if not name.isascii():
+            hint += " If letters look wrong, choose the file's encoding (--encoding)."
         raise UserError(f'There is no column "{name}". {hint}')
 
     def with_role(self, *roles: Role) -> tuple[Column, ...]:

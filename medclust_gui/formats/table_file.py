@@ -42,7 +42,7 @@ def read_bytes(data: bytes, options: ReadOptions = AUTOMATIC, progress: Progress
     if not data:
         raise UserError("it is empty")
     sheets: tuple[str, ...] = ()
-    notes = []
+    notes, decimal = [], DECIMAL_MARKS.get(options.decimal)
     if is_workbook(data):
         grid, sheet, sheets = read_sheet(data, options.sheet, progress.part(0, 0.8))
         understood = ReadOptions(sheet=sheet)
@@ -53,15 +53,17 @@ def read_bytes(data: bytes, options: ReadOptions = AUTOMATIC, progress: Progress
         if text.lstrip()[:1] in ("<", "{") and text.rstrip()[-1:] in (">", "}"):
             raise UserError("it holds a web page, XML or JSON, not a table; save it as xlsx or CSV")
         separator = find_separator(text) if options.separator == AUTO else options.separator
-        grid = split_cells(text, SEPARATORS[separator], progress.part(0, 0.8))
+        grid = split_cells(text, SEPARATORS[separator], decimal, progress.part(0, 0.8))
         understood = ReadOptions(separator=separator, encoding=encoding if encoding in ENCODINGS else "utf-8")
         if not understood.encoding.startswith("utf") and options.encoding == AUTO:
-            notes.append(f"Read as {ENCODINGS[encoding]} text. If letters look wrong, choose another encoding.")
+            notes.append(
+                f"Read as {ENCODINGS[encoding]} text. If letters look wrong, choose another encoding (--encoding)."
+            )
     layout = find_layout(grid, options.header_row)
     strips, names = _data_strips(grid, layout)
     if blank := len(grid.strips) - len(strips):
         notes.append(f"{counted(blank, 'blank column')} without a name dropped.")
-    numbers = read_numbers(strips, names, DECIMAL_MARKS.get(options.decimal), understood.separator)
+    numbers = read_numbers(strips, names, decimal, understood.separator)
     columns: list[Column] = []
     for name, strip, parsed in zip(names, strips, numbers, strict=True):
         progress(0.8 + 0.2 * len(columns) / len(strips), "Looking at the columns")

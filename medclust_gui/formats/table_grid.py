@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress, count, islice, zip_longest
 from typing import Any
@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from medclust_gui.cohort.cells import parse_numbers
+from medclust_gui.cohort.table import spelling
 from medclust_gui.formats.table_options import check_size
 from medclust_gui.jobs.progress import Progress
 
@@ -19,32 +20,51 @@ ROWS_PER_BLOCK = 500
 
 @dataclass(frozen=True, eq=False)
 class Strip:
-    """One column of the file, from its first line to its last."""
+    """One column of the file, from its first line to its last. Entries are as in a `Column`."""
 
     texts: list[str]
-    cells: np.ndarray  # per line: index into `texts`
+    cells: np.ndarray  # per line: its entry
     typed: np.ndarray  # per text: whether a workbook stored it as a number, so that its point is a decimal point
-    numbers: np.ndarray  # per text, taking the point as decimal mark where the text reads two ways
+    numbers: np.ndarray  # per entry, taking the point as decimal mark where the text reads two ways
 
     @classmethod
     def of(cls, texts: list[str], cells: np.ndarray, typed: Sequence[bool] | np.ndarray | bool = False) -> "Strip":
         return cls(texts, cells, np.broadcast_to(typed, len(texts)), parse_numbers(texts))
 
+    def with_numbers(self, lines: np.ndarray, numbers: np.ndarray) -> "Strip":
+        """With these numbers put in as further lines, each an entry without a text."""
+        cells, others = np.empty(len(self.cells) + len(lines), np.int32), np.ones(len(self.cells) + len(lines), bool)
+        others[lines] = False
+        cells[others], cells[lines] = self.cells, np.arange(len(self.numbers), len(self.numbers) + len(lines))
+        return replace(self, cells=cells, numbers=np.append(self.numbers, numbers))
+
+    def reread(self, numbers: Sequence[float] | np.ndarray) -> "Strip":
+        """With another number for each text that was not typed as one."""
+        read = self.numbers.copy()
+        np.copyto(read[: len(self.texts)], numbers, where=~self.typed)
+        return replace(self, numbers=read)
+
+    def text(self, line: int) -> str:
+        return spelling(self.texts, self.numbers, self.cells[line])
+
     @cached_property
     def filled(self) -> np.ndarray:
         """Per line, whether the cell holds anything."""
-        return np.fromiter(map(bool, self.texts), bool, len(self.texts)).take(self.cells)
+        filled = np.ones(len(self.numbers), bool)
+        filled[: len(self.texts)] = np.fromiter(map(bool, self.texts), bool, len(self.texts))
+        return filled.take(self.cells)
 
     @cached_property
     def counts(self) -> np.ndarray:
-        return np.bincount(self.cells, minlength=len(self.texts))
+        return np.bincount(self.cells, minlength=len(self.numbers))
 
     def take(self, lines: np.ndarray) -> "Strip":
-        """These lines, and only the texts that they hold."""
+        """These lines, and only the entries that they hold."""
         cells = self.cells.take(lines)
-        used = np.bincount(cells, minlength=len(self.texts)) > 0
-        places = (np.cumsum(used) - 1).astype(np.int32)
-        return Strip([*compress(self.texts, used.tolist())], places.take(cells), self.typed[used], self.numbers[used])
+        used = np.bincount(cells, minlength=len(self.numbers)) > 0
+        places, written = np.cumsum(used, dtype=np.int32) - 1, used[: len(self.texts)]
+        texts = [*compress(self.texts, written.tolist())]
+        return Strip(texts, places.take(cells), self.typed[written], self.numbers[used])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +73,7 @@ class Grid:
     widths: np.ndarray  # per line: how many cells the file spells out, empty ones included
 
     def line(self, index: int) -> list[str]:
-        return [strip.texts[strip.cells[index]] for strip in self.strips]
+        return [strip.text(index) for strip in self.strips]
 
     @cached_property
     def filled(self) -> np.ndarray:

@@ -58,7 +58,7 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
     leave_out(_footer(grid, lines), "totals or notes below the table")
     remarks = lines[grid.widths[lines] < np.median(grid.widths[lines])] if len(lines) else lines
     first = grid.strips[0]
-    leave_out(np.array([at for at in remarks.tolist() if first.texts[first.cells[at]].startswith("#")]), "comments")
+    leave_out(np.array([at for at in remarks.tolist() if first.text(at).startswith("#")]), "comments")
     if len(lines) == 0:
         raise UserError("it has a header but no rows of data")
     if empty := np.count_nonzero(grid.filled[lines[0] : lines[-1]] == 0):
@@ -72,7 +72,7 @@ def _numeric_strips(grid: Grid) -> np.ndarray:
     numeric = []
     for strip in grid.strips:
         is_number = ~np.isnan(strip.numbers)
-        n_numbers = strip.counts[is_number].sum()
+        n_numbers = strip.counts.sum(where=is_number)
         others = np.flatnonzero(~is_number).tolist() if n_numbers else []
         n_words = sum(strip.counts[at] for at in others if not is_missing(strip.texts[at]))
         numeric.append(n_numbers > 0 and n_numbers >= n_words - 2)  # a title and a header are words too

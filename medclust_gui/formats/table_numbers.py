@@ -2,41 +2,33 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
-from medclust_gui.cohort.cells import UNIT, number_readings, parse_number
+from medclust_gui.cohort.cells import UNIT, evident_marks, parse_number, parse_numbers
 from medclust_gui.formats.table_grid import Strip
 from medclust_gui.jobs.errors import UserError
 
 _TWO_WAYS = re.compile(r"^[^\w\n.,]{0,3}[1-9]\d{0,2}[.,]\d{3}[^\w\n.,]{0,2}$", re.MULTILINE)
-_WITH_UNIT = re.compile(r"^[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", re.MULTILINE)
+_WITH_UNIT = re.compile(r"\n[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", re.MULTILINE)
 
 
 def _without_unit(strip: Strip) -> Strip:
     """Drops the unit that most of a column's words end in, as in 72 kg. Cells in another unit remain words."""
-    words = [strip.texts[at] for at in np.flatnonzero(np.isnan(strip.numbers)).tolist() if strip.texts[at]]
-    endings = Counter(map(str.strip, _WITH_UNIT.findall("\n".join(words))))
+    words = [*filter(None, compress(strip.texts, np.isnan(strip.numbers[: len(strip.texts)]).tolist()))]
+    endings = Counter(map(str.strip, _WITH_UNIT.findall("\n" + "\n".join(words))))
     for unit, count in endings.most_common(1):
-        if count > max(len(words), len(strip.texts) - len(words) - 1) / 2 and UNIT.fullmatch(unit):
-            return Strip.of([text.removesuffix(unit).rstrip() for text in strip.texts], strip.cells, strip.typed)
+        if count > max(len(words), len(strip.numbers) - len(words) - 1) / 2 and UNIT.fullmatch(unit):
+            texts = [text.removesuffix(unit).rstrip() for text in strip.texts]
+            return replace(strip, texts=texts).reread(parse_numbers(texts))
     return strip
 
 
 def _written(strip: Strip) -> list[str]:
-    return [*compress(strip.texts, (~strip.typed & ~np.isnan(strip.numbers)).tolist())]
-
-
-def _evident_marks(texts: Iterable[str]) -> set[str]:
-    """The marks that some text can be read with alone, as 12,5 or 1,234.5."""
-    marks: set[str] = set()
-    for text in texts:
-        if "," in text or ("." in text and "." not in marks):
-            readings = number_readings(text)
-            marks.update(readings if len(readings) == 1 else ())
-    return marks
+    return [*compress(strip.texts, (~strip.typed & ~np.isnan(strip.numbers[: len(strip.texts)])).tolist())]
 
 
 def read_numbers(strips: Sequence[Strip], names: Sequence[str], mark: str | None, separator: str) -> list[np.ndarray]:
@@ -49,19 +41,18 @@ def read_numbers(strips: Sequence[Strip], names: Sequence[str], mark: str | None
     found = []
     for strip, name, texts in zip(strips, names, written, strict=True):
         doubtful = _TWO_WAYS.findall("\n".join(texts))
-        chosen = {mark} if mark else {"."} if not doubtful else _evident_marks(texts)
+        chosen = {mark} if mark else {"."} if not doubtful else evident_marks(texts)
         if len(chosen) != 1:
-            in_file = set().union(*map(_evident_marks, written)) if in_file is None else in_file
+            in_file = set().union(*map(evident_marks, written)) if in_file is None else in_file
             chosen = in_file if len(in_file) == 1 else _customary(doubtful, separator)
         if not chosen:
             raise UserError(
                 f'"{doubtful[0]}" in column {name} may hold a decimal mark or a thousands mark; '
                 "choose the decimal mark (--decimal point or comma)"
             )
-        numbers = strip.numbers
         if doubtful and chosen == {","}:
-            numbers = np.where(strip.typed, numbers, [parse_number(text, ",") for text in strip.texts])
-        found.append(numbers)
+            strip = strip.reread([parse_number(text, ",") for text in strip.texts])
+        found.append(strip.numbers)
     return found
 
 

@@ -1,112 +1,105 @@
-"""Splits text that quotes by the book (RFC 4180) with array operations, several times faster than the csv module.
+"""Splits long texts into cells with Apache Arrow, ten times as fast as the csv module.
 
-A cell of up to eight bytes is handled as the integer that its bytes spell. Only longer ones pass through Python singly.
+Arrow's `to_numpy` and Python scalars are avoided, because they import pandas wherever it is installed.
 """
 
-import numpy as np
+from functools import partial
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from medclust_gui.cohort.cells import EXACT_DIGITS, evident_marks
 from medclust_gui.formats.table_grid import Grid, Strip, tidy
 from medclust_gui.formats.table_options import check_size
+from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
 
 NEWLINE, QUOTE = b'\n"'
-BYTES_PER_BLOCK, CELLS_PER_BLOCK = 1 << 18, 1 << 15  # temporaries of these sizes stay in the processor's cache
-LONG = np.uint64(0xFF << 56)  # marks a key that holds a long cell's number; UTF-8 never has the byte FF
-_FIRST_BYTES = np.array([(1 << 8 * length) - 1 for length in range(9)], np.uint64)
+BLOCK = 1 << 18  # bytes that stay in the processor's cache
+LINES_AS_WRITTEN = 500  # they show what a column holds; below them, a plain number need not keep its text
 
 
-def split_as_arrays(text: str, separator: str, progress: Progress) -> Grid | None:
-    """None if a quotation mark stands anywhere else."""
-    # Every cell has an end before it, and eight bytes can be read from any cell.
-    body = b"".join([b"\n", text.encode(), b"" if text.endswith("\n") else b"\n", bytes(8)])
-    data = np.frombuffer(body, np.uint8)
-    found = _cell_ends(data, ord(separator), progress.part(0, 0.2))
-    if found is None:
+def split_with_arrow(text: str, separator: str, width: int, decimal: str | None, progress: Progress) -> Grid | None:
+    """None if a line has more cells than `width`, or quotes otherwise than by RFC 4180."""
+    body = text.encode()
+    check_size(len(_places(body, NEWLINE)) + (not text.endswith("\n")), width)
+    quoted = QUOTE in body
+    if quoted and not _quoted_by_the_book(body, ord(separator)):
         return None
-    ends, line_ends = found
-    widths = np.diff(line_ends)
-    check_size(len(widths), int(widths.max()))
-    keys = _keys(data, ends, line_ends, progress.part(0.2, 0.5))
-    strips = []
-    for place, column in enumerate(keys):
-        progress(0.5 + 0.5 * place / len(keys), "Reading the table")
-        strips.append(_strip(body, ends, column))
+    progress(0, "Reading the table")
+    try:
+        table, short = _parse(body, separator, width, quoted)
+        if short:
+            padded = "".join(row.text + separator * (width - row.actual_columns) + "\n" for row in short)
+            table = pa.concat_tables([table, _parse(padded.encode(), separator, width, quoted)[0]])
+    except pa.ArrowInvalid:
+        return None
+    usual = {"."} if separator == "," and not quoted else set()  # such a file can hold no decimal comma
+    read = partial(_strip, usual=usual, decimal=decimal)
+    strips = thread_map(read, table.columns, progress.part(0.5, 1), "Reading the table")
+    widths = np.full(len(table), width)
+    if short:
+        places = np.array([row.number - 1 for row in short])
+        widths[places] = [row.actual_columns for row in short]
+        order = np.argsort(np.append(np.delete(np.arange(len(table)), places), places), kind="stable")
+        strips = [strip.take(order) for strip in strips]
     return Grid(strips, widths)
 
 
-def _cell_ends(data: np.ndarray, separator: int, progress: Progress) -> tuple[np.ndarray, np.ndarray] | None:
-    """The positions at which cells end, and which of those, by number, end a line."""
-    ends, line_ends = [], []
-    n_cells = n_lines = n_quotes = 0
-    for at in range(0, len(data), BYTES_PER_BLOCK):
-        progress(at / len(data), "Reading the table")
-        block = data[at : at + BYTES_PER_BLOCK]
-        is_end, is_quote = (block == separator) | (block == NEWLINE), block == QUOTE
-        if n_quotes % 2 or is_quote.any():
-            quotes = np.flatnonzero(is_quote) + at
-            opening, closing = quotes[n_quotes % 2 :: 2], quotes[1 - n_quotes % 2 :: 2]
-            if not np.isin(data[np.append(opening - 1, closing + 1)], [separator, NEWLINE, QUOTE]).all():
-                return None
-            is_end &= np.logical_xor.accumulate(is_quote) == bool(n_quotes % 2)
-            n_quotes += len(quotes)
-        places = np.flatnonzero(is_end)
-        line_ends.append(np.flatnonzero(block.take(places) == NEWLINE) + n_cells)
-        ends.append(places.astype(np.int32) + at)
-        n_cells, n_lines = n_cells + len(places), n_lines + len(line_ends[-1])
-        check_size(n_lines - 1, n_cells // (n_lines + 1))
-    return None if n_quotes % 2 else (np.concatenate(ends), np.concatenate(line_ends))
+def _places(body: bytes, byte: int) -> np.ndarray:
+    data = np.frombuffer(body, np.uint8)
+    return np.concatenate([np.flatnonzero(data[at : at + BLOCK] == byte) + at for at in range(0, len(data), BLOCK)])
 
 
-def _keys(data: np.ndarray, ends: np.ndarray, line_ends: np.ndarray, progress: Progress) -> np.ndarray:
-    """Columns × lines. A line that ends early gets empty cells."""
-    eights = np.ndarray(len(data) - 7, "<u8", data, strides=(1,))
-    widths = np.diff(line_ends)
-    keys = np.zeros((widths.max(), len(widths)), np.uint64)
-    step = max(1, CELLS_PER_BLOCK // len(keys))
-    for at in range(0, len(widths), step):
-        progress(at / len(widths), "Reading the table")
-        block = widths[at : at + step]
-        first, last = line_ends[at], line_ends[at + len(block)]
-        starts = ends[first:last] + np.intp(1)
-        lengths = ends[first + 1 : last + 1] - starts
-        flat = eights[starts] & _FIRST_BYTES.take(lengths, mode="clip")
-        long = np.flatnonzero(lengths > 8)
-        flat[long] = LONG | (long + first).astype(np.uint64)
-        lines = keys[:, at : at + step].T
-        if len(flat) == lines.size:
-            lines[:] = flat.reshape(lines.shape)
-        else:
-            lines[np.arange(len(keys)) < block[:, None]] = flat
-    return keys
+def _quoted_by_the_book(body: bytes, separator: int) -> bool:
+    """Arrow would let a stray quotation mark swallow the rows after it."""
+    data, quotes = np.frombuffer(body, np.uint8), _places(body, QUOTE)
+    outside = np.append(quotes[::2] - 1, quotes[1::2] + 1)
+    outside = outside[(outside >= 0) & (outside < len(data))]
+    return len(quotes) % 2 == 0 and bool(np.isin(data[outside], [separator, NEWLINE, QUOTE]).all())
 
 
-def _strip(body: bytes, ends: np.ndarray, keys: np.ndarray) -> Strip:
-    long_lines = np.flatnonzero(keys >= LONG)
-    numbers = (keys[long_lines] ^ LONG).astype(np.intp)
-    long_cells: dict[bytes, int] = {}
-    spans = zip(ends[numbers].tolist(), ends[numbers + 1].tolist(), strict=True)
-    long_codes = [long_cells.setdefault(body[before + 1 : end], len(long_cells)) for before, end in spans]
-    keys[long_lines] = 0
-    distinct, cells = _distinct(keys)
-    cells[long_lines] = np.add(long_codes, len(distinct))
-    return Strip.of(_texts([*distinct.astype("<u8").view("S8").tolist(), *long_cells]), cells)
+def _parse(body: bytes, separator: str, width: int, quoted: bool) -> tuple[pa.Table, list[csv.InvalidRow]]:
+    """The lines of full width as text, and the shorter ones."""
+    names, short = [*map(str, range(width))], []
+
+    def set_aside(row: csv.InvalidRow) -> str:
+        short.append(row)
+        return "skip" if row.actual_columns < width else "error"
+
+    table = csv.read_csv(
+        pa.py_buffer(body),
+        csv.ReadOptions(column_names=names, use_threads=False),  # threads would not number the short lines
+        csv.ParseOptions(
+            delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False, invalid_row_handler=set_aside
+        ),
+        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+    )
+    return table, short
 
 
-def _texts(raw: list[bytes]) -> list[str]:
-    joined = b"\n".join(raw)
-    if joined.isascii() and not any(mark in joined for mark in b'" \t\0'):
-        return joined.decode().split("\n")
-    return [tidy((cell[1:-1].replace(b'""', b'"') if cell[:1] == b'"' else cell).decode()) for cell in raw]
+def _strip(column: pa.ChunkedArray, usual: set[str], decimal: str | None) -> Strip:
+    cells = column.combine_chunks()
+    top, rest = cells[:LINES_AS_WRITTEN], cells[LINES_AS_WRITTEN:]
+    distinct = top.unique()
+    if 2 * len(distinct) < len(top):
+        return _as_written(cells)
+    marks = evident_marks(distinct.to_pylist()) or usual
+    mark = marks.copy().pop() if len(marks) == 1 and decimal in (None, *marks) else ""
+    fraction = rf"([{mark}]\d{{1,30}})?" if mark else ""
+    is_plain = pc.match_substring_regex(rest, rf"^-?(0|[1-9]\d{{0,{EXACT_DIGITS - 1}}}){fraction}$")
+    plain = rest.filter(is_plain)
+    numbers = np.from_dlpack((pc.replace_substring(plain, ",", ".") if mark == "," else plain).cast(pa.float64()))
+    written = _as_written(pa.concat_arrays([top, rest.filter(pc.invert(is_plain))]))
+    return written.with_numbers(np.flatnonzero(np.from_dlpack(is_plain.cast(pa.uint8()))) + len(top), numbers)
 
 
-def _distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `np.unique` with its inverse. Most columns hold few values, and then a small hash table beats an argsort."""
-    ordered = np.sort(keys)
-    distinct = ordered[np.append(True, ordered[1:] != ordered[:-1])]
-    spread, shift = np.uint64(0x9E3779B97F4A7C15), np.uint64(48)
-    slots = np.zeros(1 << 16, np.int32)
-    slots[(distinct * spread >> shift).view(np.int64)] = np.arange(len(distinct))
-    cells = slots.take((keys * spread >> shift).view(np.int64))
-    collided = np.flatnonzero(distinct.take(cells) != keys)
-    cells[collided] = np.searchsorted(distinct, keys[collided])
-    return distinct, cells
+def _as_written(cells: pa.Array) -> Strip:
+    coded = cells.dictionary_encode()
+    texts = coded.dictionary.to_pylist()
+    joined = "".join(texts)
+    if not joined.isascii() or any(padding in joined for padding in " \t\n\0"):
+        texts = [*map(tidy, texts)]
+    return Strip.of(texts, np.from_dlpack(coded.indices))

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import chardet
@@ -12,12 +13,13 @@ import chardet
 from medclust_gui.cohort.cells import number_readings
 from medclust_gui.formats.table_grid import Grid, grid_from_rows, tidy
 from medclust_gui.formats.table_options import AUTO, ENCODINGS, SEPARATORS
-from medclust_gui.formats.table_splitting import split_as_arrays
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 
-DETECTED_ENCODINGS = ("ascii", "utf-8-sig", *islice(ENCODINGS, 9))  # each further one costs accuracy on these
+# With any other code page on this list, chardet takes some Western European files for it.
+DETECTED_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1254")
 SAMPLE_CHARACTERS, SAMPLE_LINES = 200_000, 100
+LONG_TEXT = 100_000  # characters; a shorter one is read before Arrow could be imported
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
 
 
@@ -31,7 +33,9 @@ def decode(data: bytes, encoding: str) -> tuple[str, str]:
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
-        raise UserError(f"it is not {ENCODINGS.get(encoding, encoding)} text; choose another encoding") from None
+        raise UserError(
+            f"it is not {ENCODINGS.get(encoding, encoding)} text; choose another encoding (--encoding)"
+        ) from None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, encoding
 
 
@@ -62,8 +66,14 @@ def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
     return csv.reader(stripped, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def split_cells(text: str, separator: str, progress: Progress) -> Grid:
-    grid = None if separator == " " else split_as_arrays(text, separator, progress)
+def split_cells(text: str, separator: str, decimal: str | None, progress: Progress) -> Grid:
+    grid = None
+    if len(text) > LONG_TEXT and separator != " ":
+        from medclust_gui.formats.table_splitting import split_with_arrow
+
+        with suppress(csv.Error):  # the rows below name the place
+            width = max(map(len, islice(_reader(text[:SAMPLE_CHARACTERS], separator, strict=False), SAMPLE_LINES)))
+            grid = split_with_arrow(text, separator, max(width, 1), decimal, progress)
     return grid or grid_from_rows(_checked_rows(text, separator), tidy, progress)
 
 

@@ -11,8 +11,10 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Role
-from medclust_gui.formats import table_options, table_splitting
+from medclust_gui.cohort.target import choose_cohort
+from medclust_gui.formats import table_options, table_splitting, table_text
 from medclust_gui.formats.table_file import read_table
 from medclust_gui.formats.table_grid import tidy
 from medclust_gui.formats.table_options import ReadOptions
@@ -34,8 +36,12 @@ HEADER, BODY = CLEAN.split("\n", 1)
 XLS = Path(__file__).with_name("table_sample.xls")  # ROWS on a second sheet
 
 
-@pytest.fixture
-def read(tmp_path):
+@pytest.fixture(params=["as it is", "as a long file"])
+def read(tmp_path, monkeypatch, request):
+    if request.param == "as a long file":
+        monkeypatch.setattr(table_text, "LONG_TEXT", 0)
+        monkeypatch.setattr(table_splitting, "LINES_AS_WRITTEN", 4)
+
     def read(content, name="cases.csv", **options):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
@@ -151,10 +157,10 @@ def test_the_header_row_is_the_spreadsheets_own_row_number(read):
     ("encoding", "words"),
     [
         ("cp1252", ("Hémorragie cérébrale", "Décès précoce")),
-        ("cp1250", ("Udar niedokrwienny półkuli", "Śmierć pacjentów")),
+        ("cp1252", ("años", "género")),
+        ("cp1252", ("Größe", "m")),
+        ("cp1252", ("65–74", "don’t know")),
         ("cp1254", ("İnme geçirmiş", "Kadın hasta yaşlı")),
-        ("cp1251", ("Ишемический инсульт", "Кровоизлияние")),
-        ("cp932", ("脳梗塞の患者", "くも膜下出血")),
     ],
 )
 def test_text_that_is_not_unicode_is_read_with_a_note(read, encoding, words):
@@ -281,8 +287,9 @@ def test_damage_ends_in_a_message_or_a_table(read, form):
 def test_cells_are_split_as_the_csv_module_wrote_them(rows):
     file = io.StringIO()
     csv.writer(file, lineterminator="\n").writerows(rows)
-    grid = split_cells(file.getvalue(), ",", SILENT)
-    assert [grid.line(at)[:width] for at, width in enumerate(grid.widths)] == [[*map(tidy, row)] for row in rows]
+    text = file.getvalue()
+    for grid in (split_cells(text, ",", None, SILENT), table_splitting.split_with_arrow(text, ",", 4, None, SILENT)):
+        assert [grid.line(at)[:width] for at, width in enumerate(grid.widths)] == [[*map(tidy, row)] for row in rows]
 
 
 def test_many_distinct_cells_stay_apart(read):
@@ -306,11 +313,19 @@ def test_real_files_read_as_in_pandas(real_data, name, peer):
         if expected.dtype.kind in "if":
             np.testing.assert_allclose(column.values, expected, rtol=1e-13)
         elif column.role is Role.CATEGORY:
-            assert [column.texts[cell] for cell in column.cells[column.known]] == expected.dropna().tolist()
+            assert [column.text(cell) for cell in column.cells[column.known]] == expected.dropna().tolist()
 
 
-def test_quoted_cells_may_span_the_splitters_blocks(monkeypatch):
-    monkeypatch.setattr(table_splitting, "BYTES_PER_BLOCK", 3)
-    monkeypatch.setattr(table_splitting, "CELLS_PER_BLOCK", 4)
-    grid = table_splitting.split_as_arrays('a,"b,\n""c"",d"\n"1,2,3,4,5,6"\n,x\n', ",", SILENT)
-    assert [grid.line(at) for at in range(3)] == [["a", 'b,\n"c",d'], ["1,2,3,4,5,6", ""], ["", "x"]]
+@pytest.mark.parametrize(("separator", "mark"), [(",", "."), (";", ",")])
+def test_a_long_column_of_decimals_keeps_its_odd_cells(read, separator, mark):
+    values = np.random.default_rng(0).normal(0, 50, 12_000).round(3)
+    cells = [str(value).replace(".", mark) for value in values]
+    cells[9000:9004], values[9000:9004] = ["89+", "see notes", "", "007"], [89, np.nan, np.nan, 7]
+    cells[0], values[0] = f"0{mark}5", 0.5
+    lines = [f"{1000 + at // 2}{separator}{cell}\n" for at, cell in enumerate(cells)]
+    table = read(f"Register\npatient{separator}x\n{''.join(lines)}Exported by the ward clerk\n").table
+    column = table.column("x")
+    np.testing.assert_array_equal(column.values, values)
+    assert [column.text(entry) for entry in column.cells[9000:9004]] == cells[9000:9004]
+    assert len(column.texts) < 600
+    assert choose_cohort(table, TableSettings()).patients.max() + 1 == 6_000
