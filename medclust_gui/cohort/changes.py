@@ -1,11 +1,10 @@
-"""The changes of settings that stand for a user's decisions about columns and cells."""
+"""The changes of settings that stand for a user's decisions about columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from medclust_gui.cohort.choices import named_columns, split_rule
-from medclust_gui.cohort.doubts import Doubt
-from medclust_gui.cohort.settings import EVERY_WORD, TableSettings
+from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import FACTORS, Role, Table
 from medclust_gui.jobs.errors import UserError
 
@@ -31,8 +30,3 @@ def role_change(source: Table, settings: TableSettings, names: Sequence[str], ro
     if settings.patient and source.column(settings.patient).name in names and role is not Role.IDENTIFIER:
         changes["patient"] = ""
     return changes | (target_change("") if target in names else {})
-
-
-def rules_for(doubts: Iterable[Doubt]) -> tuple[str, ...]:
-    """Entries for the setting `missing` or `real`."""
-    return tuple(f"{doubt.column}={EVERY_WORD if doubt.is_stray else doubt.values[0]}" for doubt in doubts)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from medclust_gui.cohort.cells import is_missing, parse_number
-from medclust_gui.cohort.missing_codes import likely_missing_codes
+from medclust_gui.cohort.missing_codes import likely_missing_codes, unmistakable_codes
 from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, EVERY_WORD, TableSettings
 from medclust_gui.cohort.table import FACTORS, Column, Role, Table, level_key, some_of, spell_number
 from medclust_gui.jobs.errors import UserError
@@ -41,8 +41,8 @@ def named_columns(entries: Sequence[str], table: Table) -> list[str]:
     return [table.column(name).name for name in split_list(entries, table.names)]
 
 
-def texts_meaning(column: Column, values: Iterable[str]) -> np.ndarray:
-    """Per text of the column, whether it is one of these values."""
+def entries_meaning(column: Column, values: Iterable[str]) -> np.ndarray:
+    """Per entry of the column, whether it is one of these values."""
     values = list(values)
     found = np.isin(column.numbers, [parse_number(value) for value in values])
     keys = set(map(level_key, values))
@@ -75,19 +75,19 @@ def configured(table: Table, settings: TableSettings) -> Table:
     missing, real = values_by_column(settings.missing, table), values_by_column(settings.real, table)
     columns = []
     for column in table.columns:
-        codes = missing.get(column.name, [])
+        if roles[column.name] is not column.role:
+            column = column.as_role(roles[column.name])
+        codes = missing.get(column.name, []) + unmistakable_codes(column)
         if EVERY_LIKELY_CODE in settings.missing:
             codes = codes + likely_missing_codes(column)
         if EVERY_WORD in codes:
             column = replace(column, missing=column.missing | column.is_word)
         if codes:
-            column = replace(column, missing=column.missing | texts_meaning(column, codes))
+            column = replace(column, missing=column.missing | entries_meaning(column, codes))
         if column.name in real:
-            column = replace(column, missing=column.missing & ~texts_meaning(column, real[column.name]))
-        if roles[column.name] is not column.role:
-            column = column.as_role(roles[column.name])
-            if column.role is Role.MEASURED and not column.known.any():
-                raise UserError(f"{column.name} holds no numbers, so it cannot be a measured column.")
+            column = replace(column, missing=column.missing & ~entries_meaning(column, real[column.name]))
+        if column.role is Role.MEASURED and np.isnan(column.numbers).all():
+            raise UserError(f"{column.name} holds no numbers, so it cannot be a measured column.")
         columns.append(column)
     return replace(table, columns=tuple(columns))
 

@@ -5,6 +5,8 @@ import numpy as np
 from medclust_gui.cohort.table import Column, Role, level_key, spell_number
 
 SENTINELS = (-9999, -999, -99, -88, -9, -1, 0, 9, 77, 88, 98, 99, 99.9, 777, 888, 998, 999, 999.9, 9999, 99999, 999999)
+UNMISTAKABLE = tuple(code for code in SENTINELS if code <= -9 or code >= 99)
+MIN_MEASUREMENTS = 20  # that show what range a column has
 UNKNOWN_WORDS = frozenset({"unknown", "unk", "not known", "not recorded", "not available", "not done", "nd", "n.d."})
 
 
@@ -14,11 +16,22 @@ def likely_missing_codes(column: Column) -> list[str]:
         return []
     usable = ~column.missing & ~column.is_word & (column.counts > 0)
     numbers, counts = column.numbers[usable], column.counts[usable]
-    candidates = numbers[(numbers[:, None] == SENTINELS).any(axis=1)] if len(numbers) > 2 else numbers[:0]
+    candidates = numbers[np.isin(numbers, SENTINELS)] if len(numbers) > 2 else numbers[:0]
     codes = [spell_number(code) for code in sorted(set(candidates.tolist())) if _stands_apart(code, numbers, counts)]
     if column.role is Role.CATEGORY:
         codes += [level for level in column.levels if level_key(level) in UNKNOWN_WORDS]
     return codes
+
+
+def unmistakable_codes(column: Column) -> list[str]:
+    """Likely codes, such as an age of 999, that lie further from the measurements than those range."""
+    if column.role is not Role.MEASURED or not np.isin(column.numbers, UNMISTAKABLE).any():
+        return []
+    codes = [code for code in likely_missing_codes(column) if float(code) in UNMISTAKABLE]
+    values = column.values[column.known & ~np.isin(column.values, [*map(float, codes)])]
+    if len(values) < MIN_MEASUREMENTS:
+        return []
+    return [code for code in codes if float(code) < 0 or float(code) - values.max() > np.ptp(values)]
 
 
 def _stands_apart(code: float, numbers: np.ndarray, counts: np.ndarray) -> bool:

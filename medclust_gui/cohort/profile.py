@@ -1,14 +1,17 @@
 """What sets each cluster apart from the whole cohort."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
-from medclust_gui.cohort.table import Column, Role, in_prose
+from medclust_gui.cohort.table import Column, Role, in_prose, level_key
 
 SMALL_EFFECT = 0.2  # Cohen's convention, for d and h alike
+SHORT_NAME = 26  # characters, past which a name gives one trait and not two
+_UNIT = re.compile(r"(?<=\S) *(\([^()]*\)|\[[^\[\]]*\])$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +35,14 @@ class Trait:
         return f"{value:.0%}" if self.level else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
     def phrase(self, cluster: int) -> str:
-        more = self.effects[cluster] > 0
+        """Short enough for a list, so without the unit."""
+        more, column = self.effects[cluster] > 0, in_prose(_UNIT.sub("", self.column))
         if not self.level:
-            return f"{'high' if more else 'low'} {in_prose(self.column)}"
+            return f"{'high' if more else 'low'} {column}"
         if self.values[cluster] > 0.5 if more else self.values[cluster] < 0.5 and self.opposite:
-            return f"{in_prose(self.column)} = {self.level if more else self.opposite}"
-        return f"{'more' if more else 'less'} often {self.name}"
+            level = self.level if more else self.opposite
+            return {"yes": column, "no": f"no {column}"}.get(level_key(level), f"{column} = {level}")
+        return f"{'more' if more else 'less'} often {column} = {self.level}"
 
 
 def profile(factors: Sequence[Column], labels: np.ndarray, n_clusters: int) -> list[Trait]:
@@ -78,9 +83,16 @@ def telling_traits(traits: Sequence[Trait], cluster: int, count: int) -> list[Tr
     return list(strongest.values())
 
 
-def suggest_name(traits: Sequence[Trait], cluster: int, max_length: int) -> str:
-    phrases = [" ".join(trait.phrase(cluster).split()) for trait in telling_traits(traits, cluster, 2)]
-    name = ", ".join(phrases if len(", ".join(phrases)) <= max_length else phrases[:1]) or "Near the average"
-    if name.startswith(("high ", "low ", "more ", "less ")):  # a column's own name keeps its case
+def suggest_names(traits: Sequence[Trait], n_clusters: int, max_length: int) -> tuple[str, ...]:
+    """From the two strongest traits, or from one where two are long and one tells the cluster from the others."""
+    short, long = ([_name(traits, cluster, n, max_length) for cluster in range(n_clusters)] for n in (1, 2))
+    pairs = zip(short, long, strict=True)
+    return tuple(one if len(two) > SHORT_NAME and short.count(one) == 1 else two for one, two in pairs)
+
+
+def _name(traits: Sequence[Trait], cluster: int, n_traits: int, max_length: int) -> str:
+    phrases = [" ".join(trait.phrase(cluster).split()) for trait in telling_traits(traits, cluster, n_traits)]
+    name = ", ".join(phrases) or "Near the average"
+    if name.startswith(("high ", "low ", "more ", "less ", "no ")):  # a column's own name keeps its case
         name = name[0].upper() + name[1:]
     return "".join(filter(str.isprintable, name))[:max_length].strip()

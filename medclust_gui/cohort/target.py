@@ -6,13 +6,13 @@ import numpy as np
 
 from medclust_gui.cohort.choices import configured, named_columns, rows_meeting
 from medclust_gui.cohort.classes import Target, classify
+from medclust_gui.cohort.patients import number_patients, patient_column
 from medclust_gui.cohort.row_order import content_order
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, in_prose, some_of
 from medclust_gui.jobs.errors import UserError
 
 MAX_CLASSES = 30
-MAX_ROWS_PER_PATIENT = 20  # on average; an identifier shared by more is a hospital or a ward
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Cohort:
 def choose_cohort(table: Table, settings: TableSettings, need_target: bool = False) -> Cohort:
     """With `need_target`, rows of unknown class are left out too, and at least two classes must remain."""
     if need_target and not settings.target:
-        raise UserError("Choose a target: the column that holds the outcome.")
+        raise UserError(f'Name the column that holds the outcome, as in --target "{_likely_target(table)}"')
     table = configured(table, settings)
     kept, notes = np.ones(table.n_rows, bool), []
 
@@ -61,21 +61,26 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
             notes.append(f"{column.name} is left out, because its role is {column.role}.")
 
     rows = np.flatnonzero(kept)
-    patient = _patient_column(table, settings)
+    patient = table.column(settings.patient) if settings.patient else patient_column(table)
     ties = [column.codes[rows] for column in (target, patient) if column is not None]
     rows = rows[content_order([column.take(rows) for column in factors], ties)]
-    patients = _number_patients(patient, rows)
+    patients = number_patients(patient, rows)
     if patient is not None and patients.max() + 1 < len(rows):
         notes.append(f"{patient.name} shows that the {len(rows):,} rows are of {patients.max() + 1:,} patients.")
     target = target and _restricted(target, rows, need_target)
     return Cohort(rows, tuple(_stored_lean(column.take(rows)) for column in factors), target, patients, tuple(notes))
 
 
+def _likely_target(table: Table) -> str:
+    """Outcomes are usually recorded last."""
+    return (table.with_role(Role.CATEGORY) or table.columns)[-1].name
+
+
 def _stored_lean(column: Column) -> Column:
     """How a known number was spelled matters to no analysis, and would be most of a saved project."""
     texts = [""] * len(column.texts)
-    for index in np.flatnonzero(np.isnan(column.numbers) | column.missing).tolist():
-        texts[index] = column.texts[index]
+    for entry in np.flatnonzero((np.isnan(column.numbers) | column.missing)[: len(texts)]).tolist():
+        texts[entry] = column.texts[entry]
     return replace(column, texts=tuple(texts))
 
 
@@ -96,23 +101,3 @@ def _restricted(target: Target, rows: np.ndarray, need_two: bool) -> Target:
         raise UserError(f"{target.name} has {'one class only' if len(present) else 'no values'} among these rows.")
     classes = tuple(target.classes[code] for code in present)
     return Target(target.name, classes, np.where(codes < 0, -1, np.searchsorted(present, codes)))
-
-
-def _patient_column(table: Table, settings: TableSettings) -> Column | None:
-    if settings.patient:
-        return table.column(settings.patient)
-    # A row number beside a patient number must not hide that patients repeat.
-    repeating = [
-        column
-        for column in table.with_role(Role.IDENTIFIER)
-        if column.counts[~column.missing].max(initial=0) > 1 and column.n_levels * MAX_ROWS_PER_PATIENT >= table.n_rows
-    ]
-    return max(repeating, key=lambda column: column.n_levels, default=None)
-
-
-def _number_patients(column: Column | None, rows: np.ndarray) -> np.ndarray:
-    own = np.arange(len(rows))
-    if column is None:
-        return own
-    codes = column.codes[rows]
-    return np.unique(np.where(codes < 0, column.n_levels + own, codes), return_inverse=True)[1]

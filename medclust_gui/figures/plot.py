@@ -37,6 +37,7 @@ class ChartWidget(pg.GraphicsView):
     """
 
     point_clicked = Signal(int, int)  # the layer's index, and the point's id or else its index in the layer
+    stepped = Signal(int)  # the id of the point that the arrow keys have reached
     lassoed = Signal(np.ndarray)  # sorted ids; empty when the selection is cleared
 
     def __init__(self, message: str = "", parent: QWidget | None = None, *, lasso: bool = False) -> None:
@@ -244,6 +245,7 @@ class ChartWidget(pg.GraphicsView):
         if len(shown := self._points.in_view(self.projection)):
             here = np.flatnonzero(shown == self._current)
             self._current = int(shown[(here[0] + step) % len(shown) if here.size else 0])
+            self.stepped.emit(int(self._points.ids[self._current]))
             self.viewport().update()
 
     def _scale(self, factor: float, centre: QPointF | None = None) -> None:

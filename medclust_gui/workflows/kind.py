@@ -34,6 +34,7 @@ class Kind(ABC, Generic[Source, S, P, E]):
     edits_type: type  # called with no arguments, it gives a case without edits
     export_type: type = ExportSettings
     standard_names: tuple[str, ...] = ()
+    demo_settings: S | None = None  # where the defaults do not suit the demo
 
     # Opening
 

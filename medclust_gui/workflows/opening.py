@@ -92,4 +92,6 @@ def _read(kind: Kind, path: Path, options: Any, progress: Progress) -> Any:
 
 
 def _fresh(kind: Kind, source: Any, origin: Origin) -> Study:
-    return Study(kind, source, origin, State(kind.settings_type(), kind.edits_type()))
+    return Study(
+        kind, source, origin, State((origin.demo and kind.demo_settings) or kind.settings_type(), kind.edits_type())
+    )

@@ -90,14 +90,14 @@ def test_pimas_zeros_are_raised_except_for_pregnancies(real_data):
 @pytest.mark.parametrize(
     ("choice", "value", "open_doubts"),
     [
-        ({}, 999, 1),
+        ({}, np.nan, 1),
         ({"missing": ("age=999",)}, np.nan, 0),
         ({"missing": ("likely",)}, np.nan, 0),
         ({"real": ("age=999",)}, 999, 0),
         ({"missing": ("likely",), "real": ("age=999",)}, 999, 0),
     ],
 )
-def test_a_code_counts_as_a_value_until_it_is_settled(choice, value, open_doubts):
+def test_an_unmistakable_code_is_raised_and_counts_as_missing_until_it_is_settled(choice, value, open_doubts):
     settings = TableSettings(**choice)
     table = configured(table_from({"age": [999, *AGES]}), settings)
     np.testing.assert_equal(table.column("age").values[0], value)

@@ -9,7 +9,7 @@ from medclust_gui.cluster.cmeans import fit_cmeans
 from medclust_gui.cluster.settings import ALGORITHMS
 from medclust_gui.cohort.demo import SUBTYPE, demo_table
 from medclust_gui.cohort.experiment import run_experiment, score_against
-from medclust_gui.cohort.profile import profile, suggest_name
+from medclust_gui.cohort.profile import profile, suggest_names
 from medclust_gui.cohort.roles import table_from
 from medclust_gui.cohort.subgroups import SubgroupSettings, denoise_patients, encode_patients
 from medclust_gui.cohort.table_denoising import arrange, denoise_table
@@ -86,8 +86,5 @@ def test_a_profile_gives_means_and_shares_in_the_columns_own_units():
     by_name = {trait.name: trait for trait in traits}
     assert by_name["age"].values.tolist() == [41, 82]
     np.testing.assert_allclose(by_name["smoker = Yes"].values, [0, 2 / 3])
-    assert [suggest_name(traits, cluster, 64) for cluster in (0, 1)] == [
-        "smoker = No, low age",
-        "High age, smoker = Yes",
-    ]
-    assert suggest_name(traits, 1, 10) == "High age"
+    assert suggest_names(traits, 2, 64) == ("No smoker, low age", "High age, smoker")
+    assert suggest_names(traits, 2, 4)[1] == "High"

@@ -8,10 +8,12 @@ import numpy as np
 
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.roc import rank_by_risk
-from medclust_gui.cohort.table import Column, Role, some_of
+from medclust_gui.cohort.table import Column, Role, in_prose
 from medclust_gui.cohort.target import Cohort
 
 NEARLY_ALL = 0.75  # of a class's variance explained: about 19 patients in 20 told apart
+EXACTLY = 0.95  # about 99 in 100, which no marker manages
+MIN_CONDITIONAL = 3  # suspect columns that are often blank, as the questions on a follow-up form are
 MIN_EVIDENCE = 20  # chi-squared; a small table can line up with anything
 MIN_CLASS_SHARE = 0.05  # of several classes, a smaller one is not what the analysis is about
 MAX_SCORE_LEVELS = 12  # a number with so few values is a grade that someone gave, and not a measurement
@@ -25,7 +27,8 @@ _FOLLOW_UP = re.compile(
 
 
 class Sign(Enum):
-    RESTATES = auto()  # its codes, or its blanks, are the target under another name
+    COPIES = auto()  # its codes, or its blanks, are the target under another name
+    RESTATES = auto()  # they come close to that, as a diagnostic test's may
     FOLLOW_UP = auto()  # the time observed, which the event itself cuts short
     SETTLES = auto()  # some of its values occur in one class only
     SEPARATES = auto()  # a measurement that parts the classes, as a true marker may
@@ -41,34 +44,18 @@ class Giveaway:
 def screen_cohort(cohort: Cohort, target: Target, confirmed: bool) -> tuple[Cohort, tuple[Giveaway, ...]]:
     """The cohort without the columns that cannot be taken for baseline data, and every column under suspicion.
 
-    Nothing is left out once the user has `confirmed` the columns. A value that settles the class may be a plain fact
-    (no man is pregnant), so it is left out only from a table that is seen to hold outcomes.
+    Nothing is left out once the user has `confirmed` the columns. What may be a true marker, or a plain fact (no man
+    is pregnant), is left out only from a table that is seen to hold a follow-up form.
     """
     signs = {column.name: sign for column in cohort.factors if (sign := _examine(column, target))}
-    certain = {Sign.RESTATES, Sign.FOLLOW_UP}
-    drop = not confirmed and any(sign in certain for sign, _ in signs.values())
-    if drop:
+    dropped = {name for name, (sign, _) in signs.items() if sign in (Sign.COPIES, Sign.FOLLOW_UP) and not confirmed}
+    conditional = [c for c in cohort.factors if c.name in signs and c.n_unknown >= MIN_CLASS_SHARE * len(cohort.rows)]
+    if dropped and len(conditional) >= MIN_CONDITIONAL:
         signs |= _tied_to_outcomes(cohort.factors, set(signs))
-        drop = len(signs) < len(cohort.factors)
-    giveaways = tuple(Giveaway(c.name, signs[c.name][1], drop) for c in cohort.factors if c.name in signs)
-    if drop:
-        cohort = replace(cohort, factors=tuple(column for column in cohort.factors if column.name not in signs))
-    return cohort, giveaways
-
-
-def giveaway_warnings(giveaways: tuple[Giveaway, ...], target: str) -> tuple[str, ...]:
-    warnings = []
-    if kept := [each.column for each in giveaways if not each.left_out]:
-        warnings.append(
-            f"May give {target} away, yet used: {some_of(kept, 12)}. "
-            "The scores hold only if this was truly known before the outcome."
-        )
-    if dropped := [each.column for each in giveaways if each.left_out]:
-        warnings.append(
-            f"Left out for giving {target} away: {some_of(dropped, 12)}. Other columns may also date from after "
-            "the outcome, so the scores are provisional until the columns known at baseline are chosen (--columns)."
-        )
-    return tuple(warnings)
+        dropped = set(signs)
+    kept = tuple(column for column in cohort.factors if column.name not in dropped) or cohort.factors
+    giveaways = tuple(Giveaway(c.name, signs[c.name][1], c not in kept) for c in cohort.factors if c.name in signs)
+    return replace(cohort, factors=kept), giveaways
 
 
 def _tied_to_outcomes(factors: tuple[Column, ...], outcomes: set[str]) -> dict[str, tuple[Sign, str]]:
@@ -89,39 +76,46 @@ def _examine(column: Column, target: Target) -> tuple[Sign, str] | None:
     k = len(target.classes)
     cells = np.where(column.known, column.codes + 1, 0) * k + target.codes
     counts = np.bincount(cells, minlength=(column.n_levels + 1) * k).reshape(-1, k)  # blanks first, then by level
-    coded = counts if is_coded else np.array([counts[0], counts[1:].sum(axis=0)])
-    if (explained := _explained(coded)) >= NEARLY_ALL:
-        subject = "its values tell" if is_coded else "whether it is blank tells"
-        return Sign.RESTATES, f"{subject} {target.name} almost exactly ({explained:.0%} of the variance)"
+    blank_or_not = np.array([counts[0], counts[1:].sum(axis=0)])
+    coded = counts if is_coded else blank_or_not
+    name, explained, rows = in_prose(target.name), _explained(coded), len(cells)
+    if (by_blanks := _explained(blank_or_not).max()) >= NEARLY_ALL:
+        return Sign.COPIES, f"whether it is blank tells {name} almost exactly ({by_blanks:.0%} of the variance)"
+    if explained.max() >= NEARLY_ALL:
+        # More values than classes make a rule, and a sign of one class among many makes a diagnosis.
+        one_each = np.count_nonzero(coded[1:].sum(axis=1) >= MIN_CLASS_SHARE * rows) <= k
+        sign = Sign.COPIES if one_each and coded[:, explained >= EXACTLY].sum() > rows / 2 else Sign.RESTATES
+        return sign, f"its values tell {name} almost exactly ({explained.max():.0%} of the variance)"
     if not is_coded:
         if _FOLLOW_UP.search(column.name) and _follows_target(column, target):
             return Sign.FOLLOW_UP, "it looks like the length of follow-up, which the outcome itself cuts short"
         below = np.cumsum(counts[1:], axis=0)
-        if _explained(np.stack([below, below[-1] - below], axis=1)) >= NEARLY_ALL:
-            return Sign.SEPARATES, f"one cut-off of it tells {target.name} almost exactly"
-    if settled := _settled(coded):
-        level, code = settled
-        value = "a blank" if level == 0 else f'the value "{column.levels[level - 1]}"' if is_coded else "any value"
-        share = f"{coded[level, code]:,} of {coded[level].sum():,} rows"
-        return Sign.SETTLES, f"{value} means {target.name} = {target.classes[code]} in {share}"
+        if _explained(np.stack([below, below[-1] - below], axis=1)).max(initial=0) >= NEARLY_ALL:
+            return Sign.SEPARATES, f"one cut-off of it tells {name} almost exactly"
+    groups = np.vstack([blank_or_not, counts[1:]]) if is_coded else blank_or_not
+    if settled := _settled(groups, counts.sum(axis=0) / rows):
+        group, code = settled
+        value = ("a blank", "any value")[group] if group < 2 else f'the value "{column.levels[group - 2]}"'
+        share = f"{groups[group, code]:,} of {groups[group].sum():,} rows"
+        return Sign.SETTLES, f"{value} means {name} = {target.classes[code]} in {share}"
     return None
 
 
-def _explained(counts: np.ndarray) -> float:
-    """The most that groups explain of one class's variance, beyond chance. `counts` is ... x groups x classes."""
+def _explained(counts: np.ndarray) -> np.ndarray:
+    """What the groups explain of each class's variance, beyond chance. `counts` is ... x groups x classes."""
     sizes, totals = counts.sum(axis=-1, keepdims=True), counts.sum(axis=-2)
     n, n_groups = totals.sum(axis=-1, keepdims=True), np.count_nonzero(sizes, axis=-2)
     within = (counts * (sizes - counts) / np.maximum(sizes, 1)).sum(axis=-2) / np.maximum(n - n_groups, 1)
     overall = totals * (n - totals) / np.maximum(n * (n - 1), 1)
     explained = 1 - within / np.maximum(overall, 1e-12)
     matters = (totals >= MIN_CLASS_SHARE * n) & (overall > 0) & ((n - n_groups) * explained >= MIN_EVIDENCE)
-    return float(explained[matters].max(initial=0))
+    return np.where(matters, explained, 0)
 
 
-def _settled(counts: np.ndarray) -> tuple[int, int] | None:
+def _settled(counts: np.ndarray, shares: np.ndarray) -> tuple[int, int] | None:
     """The group and class, if a group holds almost only one class where chance would have brought many others."""
     sizes = counts.sum(axis=1, keepdims=True)
-    expected = sizes * (1 - counts.sum(axis=0) / counts.sum())
+    expected = sizes * (1 - shares)
     evidence = np.where(sizes - counts <= PURITY * expected, expected, 0)
     level, code = np.unravel_index(evidence.argmax(), evidence.shape)
     return (int(level), int(code)) if evidence[level, code] >= MIN_EVIDENCE else None

@@ -28,7 +28,7 @@ MAX_PLOTTED = 2_000  # patients; more would only cover each other
 def analyse_risk(
     table: Table, choices: TableSettings, settings: RiskSettings, progress: Progress = SILENT
 ) -> RiskAnalysis:
-    cohort, target, giveaways = baseline_cohort(table, choices, settings.baseline)
+    cohort, target, caveats = baseline_cohort(table, choices, settings.baseline)
     if len(cohort.factors) > MAX_FACTORS:
         raise UserError(f"{len(cohort.factors):,} factors are more than the {MAX_FACTORS} allowed. Choose columns.")
     validation = plan_validation(target, cohort.patients, settings)
@@ -37,7 +37,10 @@ def analyse_risk(
     progress(0, "Comparing the groups")
     factors, groups = _one_row_each(cohort, target)
     if len(groups.codes) < len(cohort.rows):
-        notes.append("Tests and odds ratios use each patient's first row. Models use every row, a patient in one fold.")
+        notes.append(
+            "Tests and odds ratios use one row of each patient, drawn at random; filter the rows to use one visit. "
+            "Models use every row, a patient in one fold."
+        )
     references = _references(table, factors, settings)
     comparisons = compare_groups(factors, groups)
     normality = check_normality(factors, groups)
@@ -63,19 +66,19 @@ def analyse_risk(
         models=models,
         single_factor_models=single_factor_models,
         validation=validation.description,
-        giveaways=giveaways,
+        caveats=caveats,
         notes=tuple(notes),
     )
 
 
 def _one_row_each(cohort: Cohort, target: Target) -> tuple[tuple[Column, ...], Target]:
     """Tests take rows to be independent, which the visits of one patient are not."""
-    in_file_order = np.argsort(cohort.rows)
-    first = np.sort(in_file_order[np.unique(cohort.patients[in_file_order], return_index=True)[1]])
-    if len(first) == len(cohort.rows):
+    if cohort.patients.max() + 1 == len(cohort.rows):
         return cohort.factors, target
-    groups = Target(target.name, target.classes, target.codes[first])
-    return tuple(column.take(first) for column in cohort.factors), groups
+    shuffled = np.random.default_rng(0).permutation(len(cohort.rows))
+    drawn = np.sort(shuffled[np.unique(cohort.patients[shuffled], return_index=True)[1]])
+    groups = Target(target.name, target.classes, target.codes[drawn])
+    return tuple(column.take(drawn) for column in cohort.factors), groups
 
 
 def _sample(factors: tuple[Column, ...], groups: Target) -> Sample:

@@ -5,7 +5,7 @@ from math import nan
 
 import numpy as np
 
-from medclust_gui.cohort.prediction.giveaways import Giveaway, giveaway_warnings
+from medclust_gui.cohort.prediction.caveats import Caveats
 from medclust_gui.cohort.prediction.scores import Estimate, Scores
 from medclust_gui.cohort.risk.settings import RiskSettings
 
@@ -126,12 +126,8 @@ class RiskAnalysis:
     models: tuple[Model, ...]
     single_factor_models: tuple[Model, ...]
     validation: str
-    giveaways: tuple[Giveaway, ...]
+    caveats: Caveats
     notes: tuple[str, ...]
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return giveaway_warnings(self.giveaways, self.target)
 
     @property
     def measured_by_p(self) -> list[str]:

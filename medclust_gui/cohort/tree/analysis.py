@@ -9,7 +9,7 @@ import numpy as np
 
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.baseline import baseline_cohort, missing_codes
-from medclust_gui.cohort.prediction.giveaways import Giveaway, giveaway_warnings
+from medclust_gui.cohort.prediction.caveats import Caveats
 from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
 from medclust_gui.cohort.prediction.settings import PredictionSettings
 from medclust_gui.cohort.prediction.validation import plan_validation
@@ -49,17 +49,13 @@ class TreeAnalysis:
     reached: np.ndarray  # the node at which each of them ends
     scores: Scores
     validation: str
-    giveaways: tuple[Giveaway, ...]
+    caveats: Caveats
     notes: tuple[str, ...]
     clusters: str = ""  # if it explains a clustering: a digest of that clustering
 
     @property
     def explains_clusters(self) -> bool:
         return bool(self.clusters)
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        return giveaway_warnings(self.giveaways, self.model.target)
 
     def rows_at(self, node: int) -> np.ndarray:
         """The rows of the table that came by this node."""
@@ -75,8 +71,8 @@ class TreeAnalysis:
 def analyse_tree(
     table: Table, choices: TableSettings, settings: TreeSettings, progress: Progress = SILENT
 ) -> TreeAnalysis:
-    cohort, target, giveaways = baseline_cohort(table, choices, settings.baseline)
-    return replace(_fit(cohort, target, settings, progress), giveaways=giveaways)
+    cohort, target, caveats = baseline_cohort(table, choices, settings.baseline)
+    return replace(_fit(cohort, target, settings, progress), caveats=caveats)
 
 
 def explain_clusters(
@@ -125,7 +121,7 @@ def _fit(cohort: Cohort, target: Target, settings: TreeSettings, progress: Progr
     model = NamedTree(tree, target.name, target.classes, names, levels, codes)
     scores = Scorer(validation, settings.fold_seed)(predictions)
     return TreeAnalysis(
-        settings, model, cohort.rows, tree.apply(values), scores, validation.description, (), cohort.notes
+        settings, model, cohort.rows, tree.apply(values), scores, validation.description, Caveats(), cohort.notes
     )
 
 

@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from medclust_gui.cohort.choices import texts_meaning
-from medclust_gui.cohort.table import Table, counted
+from medclust_gui.cohort.choices import entries_meaning
+from medclust_gui.cohort.table import Table, counted, in_prose
 from medclust_gui.cohort.tree.nodes import LEFT, RIGHT, Tree
 from medclust_gui.jobs.errors import UserError
 
@@ -35,9 +35,7 @@ class NamedTree:
     missing_codes: tuple[tuple[str, ...], ...]  # per column: values such as 999, which new rows may hold too
 
     def column_name(self, column: int) -> str:
-        """A table without a header names its columns by number, which in a rule would read as a value."""
-        name = self.columns[column]
-        return f"column {name}" if name.isdigit() else name
+        return in_prose(self.columns[column])
 
     def outcome(self, node: int) -> str:
         return self.classes[self.tree.counts[node].argmax()]
@@ -114,7 +112,7 @@ class NamedTree:
         records = np.full((table.n_rows, len(self.columns)), np.nan, order="F")
         for place in np.unique(self.tree.column[~self.tree.is_leaf]):
             column, levels = table.column(self.columns[place]), self.levels[place]
-            column = replace(column, missing=column.missing | texts_meaning(column, self.missing_codes[place]))
+            column = replace(column, missing=column.missing | entries_meaning(column, self.missing_codes[place]))
             records[:, place] = column.codes_among(levels) if levels else column.values
             usable = records[:, place] >= 0 if levels else ~np.isnan(records[:, place])
             if not usable.any() and column.n_levels > 1:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from medclust_gui.cohort.prediction.giveaways import Giveaway
+from medclust_gui.cohort.prediction.caveats import Caveats
 from medclust_gui.cohort.prediction.roc import FALSE_POSITIVE_RATES
 from medclust_gui.cohort.prediction.scores import Scores
 from medclust_gui.figures.chart import Axis, Chart, Line
@@ -57,8 +57,6 @@ def settings_note(settings: Settings) -> Paragraph:
     return Paragraph("; ".join(chosen) + ".", small=True)
 
 
-def giveaway_blocks(warnings: tuple[str, ...], giveaways: tuple[Giveaway, ...]) -> list[Block]:
-    if not giveaways:
-        return []
-    reasons = Table(["Column", "Flagged because"], [[each.column, each.reason] for each in giveaways])
-    return [*map(Notice, warnings), reasons]
+def caveat_blocks(caveats: Caveats) -> list[Block]:
+    reasons = [[each.column, each.reason] for each in caveats.giveaways]
+    return [*map(Notice, caveats.warnings), *[Table(["Column", "Flagged because"], reasons)] * bool(reasons)]

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from medclust_gui.cohort.risk.findings import RiskAnalysis
 from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Table
-from medclust_gui.figures.prediction.scores import giveaway_blocks, scores_table, settings_note, verdicts
+from medclust_gui.figures.prediction.scores import caveat_blocks, scores_table, settings_note, verdicts
 from medclust_gui.figures.risk import charts, tables
 from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one
 from medclust_gui.workflows.table.risk_results import groups_in_words, headline
@@ -20,7 +20,7 @@ def blocks(analysis: RiskAnalysis) -> list[Block]:
     return [
         Heading("Risk factors"),
         Paragraph(headline(analysis)),
-        *giveaway_blocks(analysis.warnings, analysis.giveaways),
+        *caveat_blocks(analysis.caveats),
         Paragraph(" ".join([groups_in_words(analysis), *analysis.notes])),
         Heading("Table 1", level=2),
         Table(*table_one(analysis)),

@@ -3,7 +3,7 @@
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.figures.document import Block, Charts, Heading, Paragraph
-from medclust_gui.figures.prediction.scores import giveaway_blocks, roc_chart, scores_table, settings_note
+from medclust_gui.figures.prediction.scores import caveat_blocks, roc_chart, scores_table, settings_note
 from medclust_gui.figures.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, path_histogram, rules_table
 from medclust_gui.figures.tree.diagram import Diagram
 from medclust_gui.workflows.table.tree_results import NAME, headline, method
@@ -17,7 +17,7 @@ def blocks(analysis: TreeAnalysis) -> list[Block]:
     return [
         Heading("Decision tree"),
         Paragraph(headline(analysis)),
-        *giveaway_blocks(analysis.warnings, analysis.giveaways),
+        *caveat_blocks(analysis.caveats),
         scores_table(scores),
         Paragraph(" ".join([method(analysis), *analysis.notes]), small=True),
         settings_note(analysis.settings),

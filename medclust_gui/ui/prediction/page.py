@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.baseline import baseline_cohort
-from medclust_gui.cohort.prediction.giveaways import Giveaway
+from medclust_gui.cohort.prediction.caveats import Caveats
+from medclust_gui.cohort.table import some_of
 from medclust_gui.cohort.target import Cohort
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui import dialogs
@@ -17,12 +18,18 @@ from medclust_gui.ui.controls import button, column, label, row, show_text
 from medclust_gui.ui.prediction.baseline_question import ask_baseline
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.settings_form import SettingsForm
+from medclust_gui.ui.table.choosing import add_rules
 from medclust_gui.ui.table.page import Page
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.table.edits import current_analyses, results_module, with_analysis
 
 NO_TARGET = " First choose the outcome as the target, above."
 OUTDATED = " The last result was for other rows, columns or classes, so it is not shown."
+CODES = (
+    "These values lie apart from the rest of their columns, and may stand for “not measured”:\n\n{}\n\n"
+    "To decide one by one, cancel and use the Columns panel."
+)
+SETTLEMENTS = {"Count as missing": "missing", "Keep as real values": "real"}
 
 Analyse = Callable[[Study, Any, Progress], Any]
 
@@ -94,7 +101,7 @@ class PredictionPage(Page):
             self.verdict.setText(self.invitation + (OUTDATED * outdated if has_target else NO_TARGET))
         else:
             self.verdict.setText(results_module(self.name).headline(analysis))
-        show_text(self.warning, " ".join(analysis.warnings) if analysis else "")
+        show_text(self.warning, " ".join(analysis.caveats.warnings) if analysis else "")
         self.results.setVisible(analysis is not None)
         if analysis is not self.shown:
             self.shown = analysis
@@ -111,12 +118,22 @@ class PredictionPage(Page):
             self.results.currentWidget().layout().addWidget(self._built[title])  # type: ignore[union-attr]
             self._built[title].show()
 
-    def _ask_baseline(self, study: Study, cohort: Cohort, target: Target, giveaways: tuple[Giveaway, ...]) -> None:
+    def _ask_baseline(self, study: Study, cohort: Cohort, _target: Target, caveats: Caveats) -> None:
         usable = [factor.name for factor in cohort.factors]
-        offered = {*usable, *(each.column for each in giveaways)}
+        offered = {*usable, *(each.column for each in caveats.giveaways)}
         names = [name for name in study.source.table.names if name in offered]
-        if baseline := ask_baseline(self, target.name, names, _last_answer(study) or usable, giveaways):
+        baseline = ask_baseline(self, caveats.target, names, _last_answer(study) or usable, caveats.giveaways)
+        if baseline and self._settle([code for code in caveats.codes if code.rpartition("=")[0] in baseline]):
             self.run(replace(self.settings, baseline=baseline))
+
+    def _settle(self, codes: list[str]) -> bool:
+        """Whether to go on, once the user has said what likely missing codes mean."""
+        if not codes:
+            return True
+        answer = dialogs.ask(self, CODES.format(some_of(codes, 12)), [*SETTLEMENTS, dialogs.CANCEL])
+        if answer in SETTLEMENTS:
+            add_rules(self.session, answer, SETTLEMENTS[answer], codes)
+        return answer in SETTLEMENTS
 
     def _ask_settings(self) -> None:
         form = SettingsForm(self.settings)

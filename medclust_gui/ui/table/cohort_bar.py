@@ -11,6 +11,8 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, choose
 from medclust_gui.ui.table.cohort_dialogs import ask_classes, ask_filter
 
+NO_TARGET = "Choose the outcome or subtype, if there is one."
+
 
 class CohortBar(QWidget):
     def __init__(self, session: Session) -> None:
@@ -61,7 +63,7 @@ class CohortBar(QWidget):
         target = None if study.state.stale else study.run.prepared.cohort.target
         classes = list(target.classes if target else ())
         text = f"Event: {classes[1]} against {classes[0]}" if len(classes) == 2 else f"{len(classes)} classes"
-        self.event_text.setText(text if classes else "")
+        self.event_text.setText(text if classes else "" if settings.target else NO_TARGET)
 
     def _choose_target(self, place: int) -> None:
         name = self.target.itemText(place) if place else ""

@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from medclust_gui.cohort.changes import rules_for
 from medclust_gui.cohort.doubts import Doubt
 from medclust_gui.cohort.table import Role
 from medclust_gui.figures.palette import SCREEN
@@ -99,17 +98,17 @@ class ColumnsPanel(QWidget):
         self._show_role()
 
     def _missing(self) -> None:
-        add_rules(self._session, "Count as missing", "missing", rules_for(self._doubts[:1]))
+        add_rules(self._session, "Count as missing", "missing", [self._doubts[0].rule])
 
     def _all(self) -> None:
-        add_rules(self._session, "Count as missing", "missing", rules_for(self._doubts))
+        add_rules(self._session, "Count as missing", "missing", [doubt.rule for doubt in self._doubts])
 
     def _real(self) -> None:
         doubt = self._doubts[0]
         if doubt.is_stray:  # words are values only among categories
             set_role(self._session, [doubt.column], Role.CATEGORY)
         else:
-            add_rules(self._session, "Keep as real values", "real", rules_for([doubt]))
+            add_rules(self._session, "Keep as real values", "real", [doubt.rule])
 
     def _show_rows(self) -> None:
         self.rows_wanted.emit(self._doubts[0].rows)

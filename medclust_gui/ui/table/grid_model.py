@@ -70,7 +70,7 @@ class GridModel(QAbstractTableModel):
         self.chosen = chosen
         self._doubtful: dict[str, np.ndarray] = {}
         for doubt in chosen.doubts:
-            self._doubtful[doubt.column] = doubt.texts | self._doubtful.get(doubt.column, False)
+            self._doubtful[doubt.column] = doubt.entries | self._doubtful.get(doubt.column, False)
         self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, self.columnCount() - 1)
         self._repaint()
 
@@ -123,10 +123,10 @@ class GridModel(QAbstractTableModel):
         if column is None:
             return self._result(row, place)
         at = column.cells[row]
-        text, is_number = column.texts[at][:LONGEST_CELL], column.role is Role.MEASURED
+        text, is_number = column.text(at)[:LONGEST_CELL], column.role is Role.MEASURED
         align = RIGHT if is_number else self._alignments[place - self.first]
         if column.name in self._doubtful and self._doubtful[column.name][at]:
-            tip = "Not a number: counts as missing." if is_number and column.is_word[at] else "A code for missing?"
+            tip = "Counts as missing." if not column.known[row] else "A code for missing? It counts as a value."
             return Cell(text, WARNING, tip, align=align)
         if column.missing[at]:
             return Cell(text and f"({text})", MUTED, "Missing.", align=align)

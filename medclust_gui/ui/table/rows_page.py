@@ -144,8 +144,8 @@ class RowsPage(Page):
             return menu
         at = found.cells[self.cells.rows[line]] if line >= 0 else None
         stray = at is not None and found.role is Role.MEASURED and np.isnan(found.numbers[at])
-        if at is not None and found.texts[at] and found.role in ANALYSED and not stray:
-            value = found.texts[at] if found.missing[at] else found.levels[found.text_codes[at]]
+        if at is not None and found.text(at) and found.role in ANALYSED and not stray:
+            value = found.text(at) if found.missing[at] else found.levels[found.entry_codes[at]]
             rule, shown = [f"{found.name}={value}"], menu_text(f"“{shortened(value, 30)}”")
             entries = [(f"{shown} is a real value", "Stop counting it as missing in this column.", "real")]
             if not found.missing[at]:

@@ -34,6 +34,7 @@ class DiagramView(QWidget):
         self.unfolded.setVisible(bool(self.diagram.folded))
         self.unfolded.toggled.connect(lambda: self._show_from(0))
         self.chart.point_clicked.connect(lambda _, node: self._choose(node))
+        self.chart.stepped.connect(self._reveal)
         self._show_from(0)
 
     def _show_from(self, root: int) -> None:
@@ -46,8 +47,13 @@ class DiagramView(QWidget):
         self.chart.setMinimumSize(COLUMN_WIDTH * n_columns, FRAME_HEIGHT + ROW_HEIGHT * n_rows)
         self.chart.setMaximumSize(2 * COLUMN_WIDTH * n_columns, FRAME_HEIGHT + round(1.3 * ROW_HEIGHT * n_rows))
         self.back.setVisible(root != 0)
-        middle = FRAME_HEIGHT + round(ROW_HEIGHT * (self.diagram.places[root][1] + 0.5))
-        QTimer.singleShot(0, self, lambda: self._area.ensureVisible(0, middle, 0, self._area.height() // 2))
+        QTimer.singleShot(0, self, lambda: self._reveal(self.diagram.root, margin=self._area.height() // 2))
+
+    def _reveal(self, node: int, margin: int = ROW_HEIGHT) -> None:
+        (n_columns, n_rows), (across, down) = self.diagram.shape, self.diagram.places[node]
+        width, height = self.chart.width() / n_columns, (self.chart.height() - FRAME_HEIGHT) / n_rows
+        x, y = width * (across + 0.5), FRAME_HEIGHT + height * (down + 0.5)
+        self._area.ensureVisible(round(x), round(y), round(width / 2), margin)
 
     def _choose(self, node: int) -> None:
         model = self._model

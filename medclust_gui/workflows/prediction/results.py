@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, astuple
 from typing import Any
 
-from medclust_gui.cohort.prediction.giveaways import Giveaway
+from medclust_gui.cohort.prediction.caveats import Caveats
 from medclust_gui.cohort.prediction.roc import FALSE_POSITIVE_RATES
 from medclust_gui.cohort.prediction.scores import Scores
 from medclust_gui.formats.table_export import Sheet
@@ -19,11 +19,6 @@ def scores_in_words(scores: Scores) -> str:
     )
 
 
-def caveat(giveaways: tuple[Giveaway, ...]) -> str:
-    """What goes before a score that may rest on columns from after the outcome."""
-    return "PROVISIONAL, as some columns may give the target away. " if giveaways else ""
-
-
 def scores_summary(scores: Scores) -> dict[str, Any]:
     summary: dict[str, Any] = {}
     for name in MEASURES:
@@ -31,8 +26,9 @@ def scores_summary(scores: Scores) -> dict[str, Any]:
     return summary | {"verdict": scores.verdict}
 
 
-def giveaways_summary(giveaways: tuple[Giveaway, ...]) -> dict[str, Any]:
-    return {"provisional": bool(giveaways), "flagged_columns": list(map(asdict, giveaways))}
+def caveats_summary(caveats: Caveats) -> dict[str, Any]:
+    flagged = list(map(asdict, caveats.giveaways))
+    return {"provisional": bool(caveats.preface), "flagged_columns": flagged, "unsettled_codes": caveats.codes}
 
 
 def scores_sheet(name: str, by_model: Mapping[str, Scores]) -> Sheet:
@@ -58,6 +54,6 @@ def confusion_sheet(name: str, by_model: Mapping[str, Scores], classes: tuple[st
     return Sheet.from_rows(name, ["model", "true", *(f"predicted: {each}" for each in classes)], rows)
 
 
-def giveaway_sheets(name: str, giveaways: tuple[Giveaway, ...]) -> list[Sheet]:
-    rows = [(each.column, "left out" if each.left_out else "used", each.reason) for each in giveaways]
+def giveaway_sheets(name: str, caveats: Caveats) -> list[Sheet]:
+    rows = [(each.column, "left out" if each.left_out else "used", each.reason) for each in caveats.giveaways]
     return [Sheet.from_rows(name, ["column", "was", "flagged_because"], rows)] if rows else []

@@ -26,7 +26,7 @@ def sheets(analysis: RiskAnalysis) -> list[Sheet]:
         confusion_sheet("models-confusion", models, analysis.classes),
         Sheet.from_rows("normality", ["factor", "group", "n", "skewness", "ks_distance", "lilliefors_p"], normality),
         *_structure(analysis.structure),
-        *giveaway_sheets("flagged-columns", analysis.giveaways),
+        *giveaway_sheets("flagged-columns", analysis.caveats),
     ]
 
 

@@ -15,7 +15,7 @@ from medclust_gui.cohort.experiment import score_against
 from medclust_gui.cohort.profile import Trait, profile
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.subgroups import Patients
-from medclust_gui.cohort.table import Table
+from medclust_gui.cohort.table import Table, in_prose
 from medclust_gui.review.run import Run
 from medclust_gui.workflows.study import Study
 
@@ -110,8 +110,9 @@ class Subgroups:
             return ""
         untreated = f" ({self.untreated_score.overall:.1%} without denoising)" if self.untreated_score else ""
         return (
-            f"Clusters match {target.name} in {score.overall:.1%} of rows{untreated}; always guessing the largest "
-            f"class gives {score.majority:.1%}. Adjusted Rand index {score.adjusted_rand:.2f}, where 0 is chance."
+            f"Clusters match {in_prose(target.name)} in {score.overall:.1%} of rows{untreated}; always guessing the "
+            f"largest class gives {score.majority:.1%}. "
+            f"Adjusted Rand index {score.adjusted_rand:.2f}, where 0 is chance."
         )
 
 

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
-from medclust_gui.cohort.demo import demo_table
+from medclust_gui.cohort.demo import OUTCOME, SUBTYPE, SUBTYPES, demo_table
 from medclust_gui.cohort.encoding import MISSING_RULE
-from medclust_gui.cohort.profile import profile, suggest_name
+from medclust_gui.cohort.profile import profile, suggest_names
 from medclust_gui.cohort.subgroups import Patients, SubgroupSettings, denoise_patients, encode_patients
 from medclust_gui.cohort.table import FACTORS, counted, some_of
 from medclust_gui.cohort.target import choose_cohort
@@ -32,7 +33,10 @@ from medclust_gui.workflows.table.sheets import column_sheets, rows_sheet, subgr
 
 TableStudy = Study[TableFile, SubgroupSettings, Patients, TableEdits]
 
-SYNTHETIC = "This table is synthetic. No row is a real patient."
+SYNTHETIC = (
+    "This table is synthetic. No row is a real patient. "
+    f'As the target, try "{SUBTYPE}" to score the clusters, or "{OUTCOME}" for risk factors and a tree.'
+)
 SAMPLE_ROWS = 256
 
 
@@ -42,6 +46,7 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
     settings_type = SubgroupSettings
     prepared_type = Patients
     edits_type = TableEdits
+    demo_settings = SubgroupSettings(clusters=len(SUBTYPES), ignore=(SUBTYPE, OUTCOME))
     standard_names = (
         *("Large vessel", "Small vessel", "Cardioembolic", "Cryptogenic", "Dissection", "No stroke or TIA"),
         *("High risk", "Intermediate risk", "Low risk", "Other"),
@@ -60,6 +65,7 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
 
     def warm_up(self) -> None:
         read_bytes("âge;sexe\n71;F\n".encode("cp1252"))
+        import_module("medclust_gui.formats.table_splitting")
 
     def settled_options(self, source: TableFile, options: ReadOptions) -> ReadOptions:
         return source.understood
@@ -78,7 +84,7 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
 
     def suggest(self, prepared: Patients, clustering: Clustering) -> tuple[str, ...]:
         traits = profile(prepared.cohort.factors, clustering.labels, clustering.n_clusters)
-        return tuple(suggest_name(traits, cluster, MAX_NAME_LENGTH) for cluster in range(clustering.n_clusters))
+        return suggest_names(traits, clustering.n_clusters, MAX_NAME_LENGTH)
 
     def carry(self, old: Patients, members: np.ndarray, new: Patients) -> np.ndarray:
         return np.isin(new.cohort.rows, old.cohort.rows[members])
@@ -102,8 +108,10 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
     def notes(self, study: TableStudy) -> tuple[str, ...]:
         chosen = chosen_of(study)
         notes = [*chosen.table.notes, *(doubt.in_words(quote_strays=False) for doubt in chosen.doubts)]
-        if not all(doubt.is_stray for doubt in chosen.doubts):
-            notes.append("Such codes count as values until settled: under Columns, or by --missing or --real.")
+        if not all(doubt.counts_as_missing for doubt in chosen.doubts):
+            notes.append(
+                "What may be a code counts as a value until settled: under Columns, or by --missing or --real."
+            )
         unused = [column for column in study.source.table.columns if column.role not in FACTORS]
         unused = [column for column in unused if chosen.table.column(column.name).role is column.role]
         if unused:

@@ -35,16 +35,19 @@ def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: b
 
 def _cells(column: Column, hide_words: bool) -> np.ndarray:
     """Numbers as numbers, whatever decimal mark the file had; everything else as it was written."""
-    cells, is_number = np.array(column.texts, object), ~np.isnan(column.numbers)
+    if column.role in (Role.IDENTIFIER, Role.DATE):
+        return np.array([*map(column.text, range(len(column.numbers)))], object)[column.cells]
+    cells = np.array(column.texts, object)
+    is_number = ~np.isnan(column.numbers[: len(cells)])
     if hide_words:  # a stray word may be a name
         cells[~is_number] = ""
-    if column.role not in (Role.IDENTIFIER, Role.DATE):
-        if _KEPT_AS_WRITTEN.search("\n".join(["", *cells[is_number], ""])):
-            is_number[is_number] = [not _KEPT_AS_WRITTEN.search(f"\n{text}\n") for text in cells[is_number]]
-        if all(map(is_missing, cells[~is_number])):
-            return column.numbers[column.cells]
-        cells[is_number] = column.numbers[is_number]
-    return cells[column.cells]
+    if _KEPT_AS_WRITTEN.search("\n".join(["", *cells[is_number], ""])):
+        is_number[is_number] = [not _KEPT_AS_WRITTEN.search(f"\n{text}\n") for text in cells[is_number]]
+    if all(map(is_missing, cells[~is_number])):
+        return column.numbers[column.cells]
+    mixed = column.numbers.astype(object)
+    mixed[np.flatnonzero(~is_number)] = cells[~is_number]
+    return mixed[column.cells]
 
 
 def subgroup_sheets(subgroups: Subgroups) -> list[Sheet]:
@@ -79,9 +82,10 @@ def column_sheets(chosen: Chosen, anonymous: bool) -> list[Sheet]:
     cells = []
     for doubt in chosen.doubts:
         column = chosen.table.column(doubt.column)
-        problem = "not a number; counts as missing" if doubt.is_stray else "may be a missing code; counts as a value"
+        problem = "not a number" if doubt.is_stray else "may be a missing code"
+        problem += "; counts as missing" if doubt.counts_as_missing else "; counts as a value"
         for row in doubt.rows.tolist():
-            cells.append((row + 1, column.name, None if anonymous else column.texts[column.cells[row]], problem))
+            cells.append((row + 1, column.name, None if anonymous else column.text(column.cells[row]), problem))
     if cells:
         sheets.append(Sheet.from_rows("cells-to-check", ["row", "column", "cell", "problem"], cells))
     return sheets

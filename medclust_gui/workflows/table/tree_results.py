@@ -4,15 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from medclust_gui.cohort.table import counted
+from medclust_gui.cohort.table import counted, in_prose
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.formats.tree_file import tree_json
 from medclust_gui.workflows.prediction.results import (
-    caveat,
+    caveats_summary,
     confusion_sheet,
     giveaway_sheets,
-    giveaways_summary,
     roc_sheet,
     scores_in_words,
     scores_sheet,
@@ -32,11 +31,11 @@ CLUSTERS_NOTE = (
 
 def headline(analysis: TreeAnalysis) -> str:
     model = analysis.model
-    subject = "the clusters" if analysis.explains_clusters else model.target
+    subject = "the clusters" if analysis.explains_clusters else in_prose(model.target)
     rules = (
         f"{counted(len(model.paths), 'rule')} for {subject}" if len(model.tree) > 1 else f"No split predicts {subject}"
     )
-    return f"{caveat(analysis.giveaways)}{rules}: {scores_in_words(analysis.scores)}"
+    return f"{analysis.caveats.preface}{rules}: {scores_in_words(analysis.scores)}"
 
 
 def method(analysis: TreeAnalysis) -> str:
@@ -49,7 +48,7 @@ def details(analysis: TreeAnalysis) -> list[str]:
     rules = [path.rule for path in analysis.model.paths]
     if len(rules) > PRINTED_RULES:
         rules[PRINTED_RULES:] = [f"and {len(rules) - PRINTED_RULES:,} more in rules.txt"]
-    return [*analysis.warnings, *rules, method(analysis), *analysis.notes]
+    return [*analysis.caveats.warnings, *rules, method(analysis), *analysis.notes]
 
 
 def summary(analysis: TreeAnalysis) -> dict[str, Any]:
@@ -62,8 +61,8 @@ def summary(analysis: TreeAnalysis) -> dict[str, Any]:
         **scores_summary(analysis.scores),
         "n_rules": len(model.paths),
         "n_stopped_for_missing": model.tree.ended[~model.tree.is_leaf].sum(),
-        **giveaways_summary(analysis.giveaways),
-        "warnings": analysis.warnings,
+        **caveats_summary(analysis.caveats),
+        "warnings": analysis.caveats.warnings,
         "tree_notes": analysis.notes,
         "tree_settings": analysis.settings.in_words(),
     }
@@ -86,7 +85,7 @@ def sheets(analysis: TreeAnalysis) -> list[Sheet]:
         Sheet.from_rows("tree-paths", ["rule", "if", "then", "n", *by_class, "stopped_earlier_for_missing"], paths),
         Sheet("tree-haar", ["coefficient", "all", *model.classes], [haar_names(analysis), *analysis.haar]),
         rows_sheet("tree-rows", model, analysis.rows[order], analysis.reached[order]),
-        *giveaway_sheets("tree-flagged-columns", analysis.giveaways),
+        *giveaway_sheets("tree-flagged-columns", analysis.caveats),
     ]
 
 
@@ -99,6 +98,6 @@ def haar_names(analysis: TreeAnalysis) -> list[str]:
 
 
 def texts(analysis: TreeAnalysis) -> dict[str, str]:
-    preface = [headline(analysis), *analysis.warnings, method(analysis), *analysis.notes]
+    preface = [headline(analysis), *analysis.caveats.warnings, method(analysis), *analysis.notes]
     comments = "".join(f"# {' '.join(line.split())}\n" for line in preface)
     return {"rules.txt": f"{analysis.model.rules_text()}\n{comments}", "tree.json": tree_json(analysis.model)}

@@ -11,8 +11,7 @@ N = 600
 EVENT = stroke_columns(N)["outcome"] == "yes"
 LUCK = np.random.default_rng(1).random(N)
 OUTCOMES = {
-    "status": np.where(EVENT ^ (LUCK < 0.02), "dependent", "home"),
-    "rankin": np.where(EVENT, 3, 0) + (3 * LUCK).astype(int),
+    "status": np.where(EVENT ^ (LUCK < 0.005), "dependent", "home"),
     "days in care": np.where(EVENT, (90 * LUCK).round(), np.nan),
     "follow-up": (200 * LUCK + np.where(EVENT, 0, 80)).round(),
 }
@@ -20,7 +19,8 @@ DIED = EVENT & (LUCK < 0.4)
 
 
 def flags(table, choices=OUTCOME, baseline=()):
-    cohort, _, giveaways = baseline_cohort(table, choices, baseline)
+    cohort, _, caveats = baseline_cohort(table, choices, baseline)
+    giveaways = caveats.giveaways
     used = {column.name for column in cohort.factors}
     assert all(each.left_out != (each.column in used) for each in giveaways)
     return {each.column: each.left_out for each in giveaways}
@@ -37,12 +37,20 @@ def test_an_outcome_under_another_name_is_left_out_unless_it_is_named(name):
 def test_what_may_be_a_true_marker_is_flagged_but_kept():
     assert flags(stroke_table(N, troponin=EVENT * 5 + LUCK)) == {"troponin": False}
     assert flags(stroke_table(N, coma=DIED * 1)) == {"coma": False}
+    assert flags(stroke_table(N, biopsy=(EVENT ^ (LUCK < 0.03)) * 1)) == {"biopsy": False}
+    assert flags(stroke_table(N, grade=np.where(EVENT, 3, 0) + (3 * LUCK).astype(int))) == {"grade": False}
 
 
-def test_beside_an_outcome_the_columns_tied_to_outcomes_go_too():
+def test_a_true_marker_stays_when_a_copy_of_the_target_goes():
+    table = stroke_table(N, status=OUTCOMES["status"], troponin=EVENT * 5 + LUCK)
+    assert flags(table) == {"status": True, "troponin": False}
+
+
+def test_from_a_follow_up_form_the_columns_tied_to_outcomes_go_too():
     discharged = ~DIED & (np.random.default_rng(2).random(N) < 0.6)
-    table = stroke_table(N, status=OUTCOMES["status"], died=DIED * 1, discharged=discharged * 1)
-    assert flags(table) == {"status": True, "died": True, "discharged": True}
+    form = OUTCOMES | {"died": DIED * 1, "discharged": discharged * 1}
+    form |= {name: np.where(DIED, (scale * LUCK).round(), np.nan) for name, scale in (("day", 200), ("cause", 9))}
+    assert flags(stroke_table(N, **form)) == dict.fromkeys(form, True)
 
 
 def test_the_only_column_is_never_taken_away():

@@ -59,6 +59,30 @@ def test_repeated_visits_cannot_vouch_for_each_other():
     assert (linked.n_rows, linked.sizes) == (320, (40, 40))
 
 
+def test_repeated_visits_give_one_table_1_in_any_order():
+    columns = stroke_columns(240) | {"patient id": np.arange(240) // 3}
+    forward, backward = (
+        analyse_risk(table_from({name: values[::step] for name, values in columns.items()}), OUTCOME, QUICK)
+        for step in (1, -1)
+    )
+    assert sum(forward.sizes) == 80
+    assert forward.odds == backward.odds
+    assert [each.test for each in forward.comparisons] == [each.test for each in backward.comparisons]
+
+
+@pytest.mark.parametrize(("shared", "beside"), [("Surname", "no"), ("site id", "no"), ("Name", "Patient ID")])
+def test_patients_who_share_a_name_or_a_site_stay_apart(shared, beside):
+    table = stroke_table(100, **{shared: [f"N{row % 40}" for row in range(100)], beside: np.arange(100)})
+    assert sum(analyse_risk(table, OUTCOME, QUICK).sizes) == 100
+
+
+def test_zeros_that_may_be_gaps_make_a_result_provisional_until_they_are_settled():
+    table = stroke_table(100, insulin=np.where(np.arange(100) % 4, 60 + np.arange(100) % 37, 0))
+    assert analyse_risk(table, OUTCOME, QUICK).caveats.codes == ("insulin=0",)
+    for settled in ({"missing": ("likely",)}, {"real": ("insulin=0",)}, {"ignore": ("insulin",)}):
+        assert not analyse_risk(table, replace(OUTCOME, **settled), QUICK).caveats.preface
+
+
 def test_a_held_out_row_has_no_part_in_what_is_learnt(monkeypatch):
     learnt = []
     make_lesson = models.make_lesson

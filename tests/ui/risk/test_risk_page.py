@@ -67,6 +67,17 @@ def test_a_give_away_that_is_ticked_brings_a_warning(driver, page):
     assert "status" in page.warning.text()
 
 
+def test_likely_missing_codes_are_settled_before_the_analysis(driver, tmp_path):
+    insulin = np.where(np.arange(80) % 4, 60 + np.arange(80) % 37, 0)
+    driver.open(write_table(tmp_path / "cohort.csv", stroke_columns(80) | {"insulin": insulin}))
+    driver.session.change_settings(target="outcome")
+    page = driver.workspace.show_page("Risk factors")
+    driver.answers.append("Analyse")
+    analyse(driver, page, "Count as missing")
+    assert page.shown.comparisons[-1].missing.sum() == 20
+    assert "PROVISIONAL" not in page.verdict.text()
+
+
 def test_every_tab_shows_its_result_and_answers_its_controls(driver, page):
     analyse(driver, page)
     assert page.view("Table 1").findChild(ResultTable).item(0, 0).text() == "age, mean (SD)"

@@ -46,17 +46,17 @@ def test_a_table_from_opening_to_a_signed_export(driver, register, tmp_path):
     assert "Patient ID" not in factors(driver)
 
     give_role(driver, SUBTYPE, "Target")
-    give_role(driver, "Poor outcome", "Ignored")
-    assert not {SUBTYPE, "Poor outcome"} & set(factors(driver))
+    give_role(driver, "Sex", "Ignored")
+    assert not {SUBTYPE, "Sex"} & set(factors(driver))
     assert driver.workspace.bar.target.currentText() == SUBTYPE
 
     assert "BMI: 99" in driver.workspace.columns.question.text()
+    driver.press("Alt+K")
+    assert np.nanmax(factors(driver)["BMI"].values) == 99
+    driver.press("Ctrl+Z")
     driver.press("Alt+M")
     assert np.nanmax(factors(driver)["BMI"].values) < 50
     assert not driver.workspace.columns.question.isVisible()
-    driver.press("Ctrl+Z")
-    assert np.nanmax(factors(driver)["BMI"].values) == 99
-    driver.press("Ctrl+Y")
 
     driver.press("F2")
     QTest.keyClicks(QApplication.focusWidget(), "=Group 1")
@@ -68,7 +68,7 @@ def test_a_table_from_opening_to_a_signed_export(driver, register, tmp_path):
     driver.open(tmp_path / "review.medclust")
     assert driver.study.status.startswith("Signed")
     np.testing.assert_array_equal(driver.study.labels, signed)
-    assert chosen_of(driver.study).table.column("Poor outcome").role is Role.IGNORED
+    assert chosen_of(driver.study).table.column("Sex").role is Role.IGNORED
 
     folder = driver.export(tmp_path)
     with (folder / "clusters.csv").open(newline="") as file:

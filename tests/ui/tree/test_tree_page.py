@@ -53,6 +53,11 @@ def test_a_folded_branch_opens_and_the_whole_tree_unfolds(driver, page):
     assert view.diagram.root == branch
     view.unfolded.click()
     assert list(view.diagram.places) == list(range(len(page.shown.model.tree)))
+    driver.settle()
+    QTest.keyClick(view.chart, Qt.Key.Key_Right)
+    QTest.keyClick(view.chart, Qt.Key.Key_Left)  # from the root round to the last leaf, far below
+    (x, y), to = view.diagram.places[len(page.shown.model.tree) - 1], view.chart.projection
+    assert view.chart.viewport().visibleRegion().contains(QPoint(int(to.x(x)), int(to.y(y))))
     assert page.view("Scores").findChild(ResultTable).rowCount() == 2
     histogram = page.view("Paths and Haar").findChild(ChartWidget).chart
     assert sum(sum(series.values) for series in histogram.layers[0].series) == 300

@@ -69,7 +69,7 @@ def test_the_report_and_workbook_keep_text_as_text(qapp, tmp_path):
 @pytest.mark.parametrize("command", ["risk", "tree"])
 @pytest.mark.parametrize(
     ("flags", "cause"),
-    [([], "Choose a target"), (["--target", "noise"], "different values"), (["--target", "outcom"], "Did you mean")],
+    [([], '--target "outcome"'), (["--target", "noise"], "different values"), (["--target", "outcom"], "Did you mean")],
 )
 def test_a_target_that_will_not_do_is_refused(tmp_path, capsys, command, flags, cause):
     assert main([command, str(write_table(tmp_path / "cohort.csv", COLUMNS)), "-o", str(tmp_path), *flags]) == 2

@@ -6,7 +6,6 @@ import pypdfium2
 import pytest
 
 from medclust_gui.cli.main import main
-from medclust_gui.cohort.changes import rules_for
 from medclust_gui.workflows.export import summarise
 from medclust_gui.workflows.opening import open_demo, open_study
 from medclust_gui.workflows.table.derived import chosen_of, subgroups_of
@@ -70,7 +69,7 @@ def test_an_anonymous_export_holds_no_name(run, flags):
 
 def test_settling_a_stray_word_does_not_copy_it_into_the_summary(run):
     study = open_study(run() / "register.medclust")
-    study = study.with_settings(missing=rules_for(chosen_of(study).doubts)).analysed()
+    study = study.with_settings(missing=tuple(doubt.rule for doubt in chosen_of(study).doubts)).analysed()
     assert chosen_of(study).doubts == []
     assert NAME not in str(summarise(study))
 
@@ -103,9 +102,15 @@ def test_a_name_stays_with_its_rows_under_a_filter():
     assert len(rows & named_rows) > 0.75 * len(rows)
 
 
+def test_the_demo_finds_its_subtypes_without_being_shown_them():
+    study = open_demo("table").analysed()
+    assert not {"Subtype", "Poor outcome"} & {column.name for column in study.run.prepared.cohort.factors}
+    assert subgroups_of(study.with_settings(target="Subtype").analysed()).score.overall > 0.9
+
+
 def test_merging_adds_memberships_and_ends_the_doubt_between_the_parts():
     study = open_demo("table").analysed()
     assert subgroups_of(study).doubtful.sum() > 0
-    merged = subgroups_of(study.merged([0, 1, 2]))
+    merged = subgroups_of(study.merged([0, 1, 2, 3]))
     assert merged.doubtful.tolist() == [0]
     assert merged.membership == pytest.approx(1, abs=1e-3)
