@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from medclust_gui.ct.blood_layers import layer_lengths
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.ct.midline import Midline
@@ -26,6 +27,8 @@ BY_SKULL_MM = 8.0
 # The section of a clot that makes it a finding, and that does so even when the mirror side is as bright.
 DEEP_MM2, DEEP_PAIRED_MM2 = 40.0, 130.0
 BY_SKULL_MM2, BY_SKULL_PAIRED_MM2 = 110.0, 300.0
+SUBDURAL_MM = 100.0  # the length that makes a thin layer a finding; a head that lies askew shows shorter ones
+SLOPE_MM = 6.0  # how far the vault moves a layer from one slice to the next
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,12 @@ def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | Non
     bright = head.brain & (excess > CLOT_HU)
     calcium = head.brain & (head.hu >= CALCIUM_FROM_HU)
     thick = head.opened(bright, LAYER_MM) & ~head.widen(head.against_bone, LAYER_MM)
+    # A slice that is bright nearly all over grazes the vault.
+    thick[bright.sum(axis=(1, 2)) > head.brain.sum(axis=(1, 2)) / 2] = False
     strengths = _weigh_clots(head, thick, bright, calcium, midline)
+    lengths = layer_lengths(head, excess)
+    is_subdural = lengths >= SUBDURAL_MM
+    strengths[is_subdural] = np.maximum(strengths[is_subdural], lengths[is_subdural] / SUBDURAL_MM)
     if not strengths.any():
         return DenseMatter((), hyperdense)
 
@@ -50,21 +58,21 @@ def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | Non
     near_clot = head.widen(strengths > 0, BY_SKULL_MM)
     near_clot[1:] |= strengths[:-1] > 0
     near_clot[:-1] |= strengths[1:] > 0
+    layers = lengths > 0
     allowed = head.brain & (near_clot | ~head.by_bone)
     patches = head.opened(allowed & (excess > OUTLINE_HU), PATCH_MM)
-    regions = label_regions(np.pad(patches, 1))[1:-1, 1:-1, 1:-1]
+    joined = patches | head.widen(layers, SLOPE_MM) & head.brain
+    regions = label_regions(np.pad(joined, 1))[1:-1, 1:-1, 1:-1] * (patches | layers)
+    bleeds = np.setdiff1d(regions[strengths > 0], 0)
     levels = np.interp(
         excess, [POSSIBLE_HU - 4, POSSIBLE_HU, OUTLINE_HU, CLOT_HU, 2 * CLOT_HU], [0, POSSIBLE, OUTLINE, SURE, 255]
     )
-    levels = (levels * (allowed & ~calcium)).astype(np.uint8)
-    blood = [
-        _lesion(head, regions == number, levels, strengths, midline)
-        for number in np.unique(regions[(strengths > 0) & patches])
-    ]
+    levels = (levels * ((allowed | layers) & ~calcium)).astype(np.uint8)
+    blood = [_lesion(head, regions == number, levels, strengths, midline) for number in bleeds]
     blood.sort(key=lambda lesion: -head.geometry.millilitres(lesion.grades >= OUTLINE, lesion.corner[0]))
     # Once there is a bleed, thick patches that are only a little bright are blood mixed with CSF.
     dilute = head.opened(allowed & (excess > POSSIBLE_HU), DILUTE_MM)
-    return DenseMatter(tuple(blood), hyperdense | patches | dilute)
+    return DenseMatter(tuple(blood), hyperdense | patches | dilute | np.isin(regions, bleeds))
 
 
 def _weigh_clots(

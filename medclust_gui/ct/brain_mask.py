@@ -24,6 +24,7 @@ CALCIUM_MM2 = 120.0  # an island of bone larger than this is skull base
 FORAMEN_MAGNUM_MM2 = 350.0
 SMALL_MM2, LARGE_MM2 = 80.0, 5000.0
 PLUMP = 0.75
+SAME_OUTLINE = 0.65  # Jaccard index
 VAULT_SOFT = 0.6  # the least share of soft tissue in a ring of bone that is a skull
 STREAKS_MM = 20.0  # the deepest run of slices that metal or movement may spoil
 # The share of a piece's border that is bone. Half is what a decompressive craniectomy leaves.
@@ -56,7 +57,7 @@ class _Piece:
     def promise(self) -> float:
         """How well the search could start from this piece."""
         is_convincing = self.wall >= WALLED or self.is_plump or self.area_mm2 > LARGE_MM2 / 2
-        return is_convincing * self.area_mm2 * self.wall**2 * min(1, 4 * self.shown)
+        return (self.may_be_brain and is_convincing) * self.area_mm2 * self.wall**2 * min(1, 4 * self.shown)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,14 +70,16 @@ class _Slice:
 def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
     """The intracranial space with its CSF, blood and calcium, as a bool array. It is empty when there is no head."""
     voxels = volume.voxels
+    blank = blank_value(voxels)
     if is_stripped(voxels):
-        blank = blank_value(voxels)
         unblanked = (_u8((plane > AIR_BELOW_HU) & (plane != blank)) for plane in voxels)
         return np.stack([filled(outlines(plane), plane.shape) for plane in unblanked]).view(bool)
     lowest = lowest_soft_value(voxels)
     grid = CoarseGrid.near(1.0, voxels.shape[1:], volume.geometry.pixel_mm)
     activity = "Finding the brain"
-    slices = thread_map(lambda plane: _cut_up(plane, lowest, grid), list(voxels), progress.part(0, 0.5), activity)
+    slices = thread_map(
+        lambda plane: _cut_up(plane, lowest, blank, grid), list(voxels), progress.part(0, 0.5), activity
+    )
     kept = _follow_brain(slices, volume.geometry.depths_mm, grid)
     brain = np.zeros(voxels.shape, bool)
 
@@ -92,9 +95,9 @@ def _u8(mask: np.ndarray) -> np.ndarray:
     return mask.view(np.uint8)
 
 
-def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
+def _cut_up(plane: np.ndarray, lowest: int, blank: int, grid: CoarseGrid) -> _Slice:
     hu = grid.shrink(plane)
-    soft = _u8((hu >= lowest) & (hu < BONE_FROM_HU))
+    soft = _u8((hu >= lowest) & (hu < BONE_FROM_HU) & (hu != blank))
     soft |= filled([hole for hole in holes(soft) if cv2.contourArea(hole) * grid.block_mm2 < SPECK_MM2], hu.shape)
     bone = _u8(hu >= BONE_FROM_HU) & ~soft
     for border in holes(bone):
@@ -114,7 +117,7 @@ def _cut_up(plane: np.ndarray, lowest: int, grid: CoarseGrid) -> _Slice:
                 pieces += parts
                 continue
         pieces.append(piece)
-    return _Slice(hu, soft, [piece for piece in pieces if piece.may_be_brain])
+    return _Slice(hu, soft, [piece for piece in pieces if piece.may_be_brain or piece.area_mm2 > LARGE_MM2])
 
 
 def _pieces(soft: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> list[_Piece]:
@@ -179,7 +182,11 @@ def _follow_brain(slices: list[_Slice], depths_mm: np.ndarray, grid: CoarseGrid)
 
 def _continues(piece: _Piece, known: np.ndarray) -> bool:
     core = filled([piece.border], known.shape)
-    return cv2.countNonZero(core & known) >= 0.3 * cv2.countNonZero(core)
+    shared = cv2.countNonZero(core & known)
+    if piece.may_be_brain:
+        return shared >= 0.3 * cv2.countNonZero(core)
+    # Where the skull is cut away or out of view, brain still has the outline that it had on the last slice.
+    return shared >= SAME_OUTLINE * cv2.countNonZero(core | known)
 
 
 def _draw(plane: np.ndarray, part: _Slice, pieces: list[_Piece], grid: CoarseGrid) -> np.ndarray:

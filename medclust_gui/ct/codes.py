@@ -15,7 +15,6 @@ from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
 from medclust_gui.ct.lesion import OUTLINE, Lesion
 from medclust_gui.ct.partial_volume import DARKEST_WHITE_HU, FLUID_HU, unmix
-from medclust_gui.ct.shading import HALF_CONTRAST_HU
 from medclust_gui.ct.surroundings import label_surroundings
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
 from medclust_gui.jobs.parallel import thread_map
@@ -59,8 +58,8 @@ def code_tissue(
         hu = np.where(enlarge(parts.is_fluid[index]) > 0.5, enlarge(parts.fluid[index]), enlarge(parts.tissue[index]))
         # Detail finer than a block comes back, so that the chosen denoiser decides how grainy the result is.
         plane = denoised[index][head.box]
-        is_pure = np.abs(parts.tissue[index] - excess[index]) < HALF_CONTRAST_HU
-        hu += (plane - enlarge(head.hu[index])) * enlarge(is_pure & head.interior[index]) + np.float32(head.tissue_hu)
+        is_pure = head.interior[index] & (np.abs(excess[index]) < -DARKEST_WHITE_HU) & ~parts.is_fluid[index]
+        hu += (plane - enlarge(head.hu[index])) * enlarge(is_pure) + np.float32(head.tissue_hu)
         inner = _steps(hu, limits)
         # Calcium that touches the skull, as the clinoids do, is skull.
         is_calcium = plane >= BONE_FROM_HU

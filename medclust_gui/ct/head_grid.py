@@ -6,7 +6,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from medclust_gui.ct.earlier_edits import is_stripped
+from medclust_gui.ct.earlier_edits import empty_up_to, is_stripped
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.noise import bilateral, noise_level
 from medclust_gui.ct.planes import CoarseGrid, box_around, disc, mean_across_slices, thinned
@@ -39,7 +39,7 @@ class HeadGrid:
         hu = np.stack([blocks.shrink(plane[box]) for plane in denoised])
         inside = np.stack([blocks.shrink_mask(plane[box]) for plane in brain])
         # A skull that was removed afterwards has still left its brightness on the brain.
-        bone = ~inside if is_stripped(volume.voxels) else ~inside & (hu >= BONE_FROM_HU)
+        bone = ~inside & (is_stripped(volume.voxels) | (hu >= BONE_FROM_HU) | (hu <= empty_up_to(volume.voxels)))
         # Sulci and clots must be told from noise, however little of it the user has chosen to remove.
         if noise_level(hu, inside, blocks.pixel_mm) > QUIET_HU:
             hu = bilateral(hu, inside, blocks.pixel_mm)

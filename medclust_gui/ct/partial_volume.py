@@ -55,9 +55,11 @@ def unmix(head: HeadGrid, excess: np.ndarray, hyperdense: np.ndarray) -> Unmixed
         smooth = _without_bone(head, index, excess[index])
         grainy = excess[index] + (head.grainy[index] - head.hu[index])
         sulci = _sulci(np.where(head.brain[index], grainy, np.float32(HALF_CONTRAST_HU)), noise_hu, pixel_mm)
+        surface = _widened(~head.brain[index], cortex)
         pools = _widened(smooth < sure_fluid_hu, cortex) & (smooth < FLUID_HU)
+        pools |= (surface | _widened(sulci, cortex)) & (smooth < (FLUID_HU + DARKEST_WHITE_HU) / 2)
         is_fluid[index] = sulci | pools
-        is_cortex[index] = _widened(sulci & ~_widened(pools, cortex) | ~head.brain[index], cortex)
+        is_cortex[index] = surface | _widened(sulci & ~_widened((smooth < sure_fluid_hu) & ~surface, cortex), cortex)
         fluid[index] = np.minimum(cv2.erode(smooth, mixing), FLUID_HU - 2)
         mixed = _widened(sulci, CROSS) | _widened(pools, mixing) | _widened(hyperdense[index], mixing)
         pure = (head.brain[index] & ~mixed).astype(np.float32) + 1e-3
