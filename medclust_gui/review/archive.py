@@ -1,5 +1,6 @@
 """A zip of one JSON document and the arrays it points to. Nothing in it is ever executed."""
 
+import hashlib
 import json
 import zipfile
 from collections.abc import Iterator
@@ -16,7 +17,7 @@ from medclust_gui.jobs.files import staged
 
 T = TypeVar("T")
 
-DOCUMENT = "project.json"
+DOCUMENT, CHECKSUM = "project.json", "checksum.txt"
 MAX_DOCUMENT_BYTES = 256 * 2**20
 MAX_ARRAY_BYTES = 8 * 2**30  # of all arrays together
 
@@ -41,6 +42,13 @@ def write_archive(path: Path, document: object, private: bool = False) -> None:
             for name, array in names.values():
                 with archive.open(name, "w", force_zip64=True) as member, compressor.stream_writer(member) as stream:
                     np.lib.format.write_array(stream, array, allow_pickle=False)
+            archive.writestr(CHECKSUM, _checksum(json.loads(text), archive))
+
+
+def _checksum(document: object, archive: zipfile.ZipFile) -> str:
+    """Of the values, so that laying out the JSON anew or packing the zip again does no harm."""
+    arrays = {each.filename: each.CRC for each in archive.infolist() if each.filename.endswith(".npy.zst")}
+    return hashlib.sha256(json.dumps([document, arrays], sort_keys=True).encode()).hexdigest()
 
 
 class Archive:
@@ -50,6 +58,12 @@ class Archive:
         if archive.getinfo(DOCUMENT).file_size > MAX_DOCUMENT_BYTES:
             raise ValueError("its description is too large")
         self.document: Any = json.loads(archive.read(DOCUMENT))
+
+    def verify(self) -> None:
+        """Its parts must agree in more ways than types can say, so a file that was edited by hand is not read."""
+        with self._archive.open(CHECKSUM) as member:
+            if member.read(64) != _checksum(self.document, self._archive).encode():
+                raise ValueError("it was altered after it was saved")
 
     def convert(self, part: object, to: type[T]) -> T:
         """Check a part of the document against a type, and load the arrays it points to."""

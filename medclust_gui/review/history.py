@@ -56,7 +56,9 @@ class History:
 
     def deliver(self, run: Run) -> None:
         """Give a finished run to every step that asked for it."""
-        held = [run.prepared]
+        # The run that the case was opened with may be an older algorithm's, which could not be made again.
+        first = self._steps[0].state.run
+        held = [run.prepared, *([first.prepared] if first and first.prepared is not run.prepared else [])]
         for step in reversed(self._steps):
             state = step.state
             if state.signature is not None:
@@ -64,7 +66,7 @@ class History:
             if state.run is not None and state.request != run.request:
                 if any(state.run.prepared is prepared for prepared in held):
                     continue
-                if len(held) < PREPARED_KEPT or step is self._steps[0]:
+                if len(held) < PREPARED_KEPT:
                     held.append(state.run.prepared)
                     continue
             step.state = replace(state, run=run)

@@ -96,6 +96,7 @@ def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
         document = archive.document
         if document["version"] > FORMAT_VERSION:
             raise FileError(path, f"was saved by MedClust {document['software']}, and needs that version or a later.")
+        archive.verify()
         schema, source = schema_of(document["kind"]), document["source"]
         prepared: list[Any] = [archive.convert(part, schema.prepared_type) for part in document["prepared"]]
 
@@ -129,4 +130,5 @@ def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
 def peek_project(path: Path) -> tuple[Headline, bool]:
     """A project's headline and whether it is signed, without loading its arrays or its data."""
     with read_archive(path) as archive:
+        archive.verify()
         return archive.convert(archive.document["headline"], Headline), archive.document["signature"] is not None

@@ -10,10 +10,14 @@ from PySide6.QtWidgets import QApplication
 from medclust_gui.ui.main_window import MainWindow
 from medclust_gui.ui.theme import apply_theme
 
+TITLE_BAR = 40
+
 
 def run_window(path: str | None) -> int:
     application = QApplication(["medclust"])
     window = prepared_window(application)
+    if window.height() > window.screen().availableSize().height() - TITLE_BAR:  # or its foot would be off the screen
+        window.showMaximized()
     sys.excepthook = lambda _type, error, _trace: QTimer.singleShot(0, window, lambda: window.report_crash(error))
     QTimer.singleShot(0, window, lambda: _begin(window, path))
     return application.exec()

@@ -1,13 +1,12 @@
 """Everything in the window that belongs to one case, and ends with it."""
 
-from pathlib import Path
-
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from medclust_gui.ui.arrival import Arrival
 from medclust_gui.ui.autosave import Autosave
 from medclust_gui.ui.case_files import CaseFiles
-from medclust_gui.ui.controls import action, button, column, label, row, scrolling
+from medclust_gui.ui.controls import action, button, column, label, row, scrolling, show_text
 from medclust_gui.ui.docks.algorithm import AlgorithmPanel
 from medclust_gui.ui.docks.clusters import ClustersPanel
 from medclust_gui.ui.docks.data import DataPanel
@@ -16,21 +15,18 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.signing import sign
 from medclust_gui.ui.workers import Workers
 from medclust_gui.ui.workspace import MenuEntries, workspace_type
-from medclust_gui.workflows.study import Study
 
 
 class Case(QObject):
-    def __init__(
-        self, window: QWidget, workers: Workers, study: Study, project: Path | None, recovered: Path | None
-    ) -> None:
+    def __init__(self, window: QWidget, workers: Workers, arrival: Arrival) -> None:
         super().__init__()
-        self._window = window
-        session = self.session = Session(study, workers, project)
-        if recovered is not None:
+        self._window, study = window, arrival.study
+        session = self.session = Session(study, workers, arrival.project, arrival.stamp)
+        if arrival.unsaved:
             session.saved_serial = None
         self.workspace = workspace_type(study.kind.name)(session)
         self.files = CaseFiles(window, session, self.workspace)
-        self.autosave = Autosave(session, workers, recovered)
+        self.autosave = Autosave(session, workers, arrival.autosave)
         self.data = DataPanel(session, self.workspace.data_panel())
         self.algorithm = AlgorithmPanel(session)
         self.clusters = ClustersPanel(session)
@@ -49,8 +45,11 @@ class Case(QObject):
         banner = row(self.problem, button("Run again", "Analyse with these settings.", session.retry))
         banner.setStretch(0, 1)
         self._banner.setLayout(banner)
-        stacked = column(self._banner, self.workspace)
-        stacked.setStretch(1, 1)
+        self.warning = label(tone="urgent")
+        self.warning.hide()
+        session.warned.connect(self._warn)
+        stacked = column(self.warning, self._banner, self.workspace)
+        stacked.setStretch(2, 1)
         self.centre.setLayout(stacked)
 
         self.undo = action(self, "&Undo", "Take back the last decision", session.undo, "Ctrl+Z")
@@ -87,6 +86,9 @@ class Case(QObject):
         for owned in (self.centre, *self.panels.values(), self.session, self):
             if owned is not None:
                 owned.deleteLater()
+
+    def _warn(self, text: str) -> None:
+        show_text(self.warning, text)
 
     def _sign(self) -> None:
         sign(self._window, self.session)

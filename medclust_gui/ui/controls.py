@@ -7,9 +7,11 @@ from importlib.resources import files
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
-from PySide6.QtGui import QAction, QColor, QIcon, QKeySequence, QPixmap
+from PySide6.QtGui import QAction, QColor, QFocusEvent, QIcon, QKeyEvent, QKeySequence, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
+    QDockWidget,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -37,6 +39,19 @@ def build(made: type[Built], *arguments: Any, **properties: Any) -> Built:
 @cache
 def icon(name: str) -> QIcon:
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
+
+
+def _with_faded(plain: QIcon) -> QIcon:
+    """The style greys a disabled icon, which does not show on one that is grey already."""
+    drawn = plain.pixmap(40)
+    faded = QPixmap(drawn)
+    faded.fill(Qt.GlobalColor.transparent)
+    with QPainter(faded) as painter:
+        painter.setOpacity(0.3)
+        painter.drawPixmap(0, 0, drawn)
+    made = QIcon(plain)
+    made.addPixmap(faded, QIcon.Mode.Disabled)
+    return made
 
 
 def swatch(colour: str) -> QIcon:
@@ -86,14 +101,16 @@ def action(
     *,
     icon_name: str = "",
     checked: bool | None = None,
+    repeats: bool = True,
 ) -> QAction:
     """Passing `checked` makes it a toggle. Its keys work while it is in a menu or toolbar of the window."""
     made = QAction(text, parent, checkable=checked is not None, checked=bool(checked))
+    made.setAutoRepeat(repeats and checked is None)
     made.setShortcuts([QKeySequence(key) for key in ([keys] if isinstance(keys, str) else keys)])
     shown_key = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     made.setToolTip(plain_tip(f"{tip} ({shown_key})" if shown_key else tip))
     if icon_name:
-        made.setIcon(icon(icon_name))
+        made.setIcon(_with_faded(icon(icon_name)))
         made.setIconVisibleInMenu(False)
     if slot is not None:
         made.triggered.connect(lambda: slot())
@@ -155,18 +172,49 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-class _WheelGuard(QObject):
+class _Guard(QObject):
+    """Whoever tabs to a list types letters to pick from it, and those must not act as the window's one-letter keys."""
+
+    _tabbed_to = False
+
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Wheel:
             event.ignore()
             return True
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._tabbed_to = False
+        elif event.type() == QEvent.Type.FocusIn and isinstance(event, QFocusEvent):
+            self._tabbed_to |= event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        elif event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            plain = not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+            if self._tabbed_to and plain and event.text().isalpha() and isinstance(watched, QComboBox):
+                event.accept()
+                return True
         return False
 
 
 def ignore_wheel(widget: QWidget) -> None:
     """Scrolling a panel must not change the value that happens to pass under the mouse."""
     widget.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-    widget.installEventFilter(_WheelGuard(widget))
+    widget.installEventFilter(_Guard(widget))
+
+
+def keep_keys_on_view(*controls: QWidget) -> None:
+    """Tab reaches these, but a click leaves the keyboard where it was, so that the arrows still turn slices."""
+    for control in controls:
+        control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+
+def bring_forward(control: QWidget) -> None:
+    """Give it the keyboard, even if its dock is closed, floating or behind a tab."""
+    holder: QWidget | None = control
+    while holder is not None and not isinstance(holder, QDockWidget):
+        holder = holder.parentWidget()
+    if holder is not None:
+        holder.show()
+        holder.raise_()
+    control.activateWindow()
+    control.setFocus(Qt.FocusReason.TabFocusReason)
 
 
 def described(widget: Widget, name: str, tip: str = "") -> Widget:

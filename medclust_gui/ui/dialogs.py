@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QLineEdit, QMessageBox, QWidget
 
 from medclust_gui.ui.controls import build, column
 from medclust_gui.ui.preferences import preferences
@@ -30,11 +30,22 @@ def tell(parent: QWidget, text: str) -> None:
     ask(parent, text, ["OK"])
 
 
-def confirmed(parent: QWidget, title: str, verb: str, *parts: QWidget | QLayout, width: int = 420) -> bool:
+def confirmed(
+    parent: QWidget,
+    title: str,
+    verb: str,
+    *parts: QWidget | QLayout,
+    width: int = 420,
+    required: QLineEdit | None = None,
+) -> bool:
     """Show these controls above a button that says `verb`. They stay readable until the event loop resumes."""
     dialog = build(QDialog, parent, windowTitle=title, minimumWidth=width)
     buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-    buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole).setDefault(True)
+    go = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+    go.setDefault(True)
+    if required is not None:
+        go.setEnabled(bool(required.text().strip()))
+        required.textChanged.connect(lambda text: go.setEnabled(bool(text.strip())))
     buttons.accepted.connect(dialog.accept)
     buttons.rejected.connect(dialog.reject)
     dialog.setLayout(column(*parts, buttons, margin=14))

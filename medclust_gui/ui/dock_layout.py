@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from medclust_gui.ui.controls import action, build, label
+from medclust_gui.ui.controls import action, bring_forward, build, label
 from medclust_gui.ui.preferences import preferences
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
@@ -41,12 +41,9 @@ class DockLayout:
         """Bring a dock to the front and give it the keyboard."""
         dock = self.docks[name]
         dock.show()
-        dock.raise_()
-        panel = dock.widget()
-        controls = panel.findChildren(QWidget) if panel else []
-        wanting = (each for each in controls if each.focusPolicy() & Qt.FocusPolicy.TabFocus and each.isEnabled())
-        if first := next((each for each in wanting if each.isVisible()), None):
-            first.setFocus()
+        panel = dock.widget() or dock
+        tabbed = (each for each in panel.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        bring_forward(next((each for each in tabbed if each.isEnabled() and each.isVisibleTo(panel)), panel))
 
     def menu_entries(self) -> list[QAction]:
         reveals = [
@@ -73,7 +70,7 @@ class DockLayout:
             dock.show()
         docks["Data"].raise_()
         docks["Clusters"].raise_()
-        window.resizeDocks([docks["Data"], docks["Clusters"]], [262, 330], Qt.Orientation.Horizontal)
+        window.resizeDocks([docks["Data"], docks["Clusters"]], [256, 372], Qt.Orientation.Horizontal)
         stacked = [docks[name] for name in ("Data", "Algorithm", "Review", "Clusters")]
         window.resizeDocks(stacked, [420, 280, 420, 280], Qt.Orientation.Vertical)
 

@@ -6,6 +6,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui import INTENDED_USE, __version__
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.files import staged
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import build, column
 
@@ -25,7 +27,7 @@ def show_shortcuts(window: QWidget, menus: Mapping[str, QMenu], gestures: Mappin
     tree.resizeColumnToContents(0)
     dialog = build(QDialog, window, windowTitle="Keys and mouse")
     dialog.setLayout(column(tree, margin=8))
-    dialog.resize(620, 600)
+    dialog.resize(720, 600)
     dialog.finished.connect(dialog.deleteLater)
     dialog.show()
     return dialog
@@ -49,9 +51,13 @@ def show_about(window: QWidget) -> None:
 
 def show_crash(window: QWidget, report: str) -> None:
     text = (
-        "MedClust met an unexpected error. Your work is still open and has been autosaved.\n\n"
+        "MedClust met an unexpected error. Your work is still open: save it before you go on.\n\n"
         "The log says only where in the program this happened. It holds no patient details."
     )
     wanted = dialogs.ask(window, text, ["Save log…", "Carry on"], report) == "Save log…"
     if wanted and (path := dialogs.pick_new_file(window, "Save log", "medclust-error.txt")):
-        path.write_text(report + "\n", encoding="utf-8")
+        try:
+            with staged(path) as draft:
+                draft.write_text(report + "\n", encoding="utf-8")
+        except UserError as error:
+            dialogs.tell(window, str(error))

@@ -13,7 +13,8 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
 from medclust_gui.jobs.crash_log import log_crash
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import action, fill
+from medclust_gui.ui.arrival import Arrival, stamp_of
+from medclust_gui.ui.controls import action, bring_forward, fill
 from medclust_gui.ui.dock_layout import DockLayout
 from medclust_gui.ui.docks.worklist import WorklistPanel
 from medclust_gui.ui.examples.menu import example_entries
@@ -23,11 +24,10 @@ from medclust_gui.ui.recent import RecentMenu
 from medclust_gui.ui.status_bar import StatusBar
 from medclust_gui.ui.welcome import welcome_page
 from medclust_gui.ui.workers import Workers
-from medclust_gui.workflows.kinds import KINDS, is_project
+from medclust_gui.workflows.kinds import KINDS
 
 if TYPE_CHECKING:
     from medclust_gui.ui.case_panels import Case
-    from medclust_gui.workflows.study import Study
 
 MENUS = ("&File", "&Edit", "&Review", "&Analysis", "&View", "E&xamples", "&Help")
 
@@ -57,7 +57,6 @@ class MainWindow(QMainWindow):
         self.workers.refused.connect(self._tell)
         self.worklist.chosen.connect(self.opener.open)
         self.opener.opened.connect(self._arrive)
-        self.opener.recovered.connect(self._recover)
         self.opener.listed.connect(self._list)
         self._show_case(None)
 
@@ -75,7 +74,10 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.opener.open(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
+        first, *others = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.opener.open(first)
+        if others:
+            self.status_bar.say(f"One case opens at a time: {first.name}")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.workers.finish_essential()
@@ -141,33 +143,28 @@ class MainWindow(QMainWindow):
         else:
             self.case.files.settle_unsaved(then)
 
-    def _arrive(self, study: "Study", path: Path | None) -> None:
-        if path is not None:
-            self.recent.add(path)
-        project = path if path is not None and is_project(path) else None
-        saved_before = self.case and self.case.session.saved_serial
+    def _arrive(self, arrival: Arrival) -> None:
+        if arrival.path is not None:
+            self.recent.add(arrival.path)
 
         def show() -> None:
-            session = self.case and self.case.session
-            if session and project and session.project == project and session.saved_serial != saved_before:
-                self.opener.open(project)  # it was saved over a moment ago, so what was read is out of date
+            if arrival.path and arrival.project and stamp_of(arrival.project) not in (arrival.stamp, ""):
+                self._close_case()
+                self.opener.open(arrival.path)  # it was saved over a moment ago, so what was read is out of date
             else:
-                self._open_case(study, project, None)
+                self._open_case(arrival)
 
         self._when_settled(show)
-
-    def _recover(self, study: "Study", autosave: Path) -> None:
-        self._when_settled(partial(self._open_case, study, None, autosave))
 
     def _list(self, entries: list) -> None:
         self.worklist.show_entries(entries)
         self.docks.reveal("Worklist")
         self.opener.open(self.worklist.upcoming or entries[0].project)
 
-    def _open_case(self, study: "Study", project: Path | None, recovered: Path | None) -> None:
+    def _open_case(self, arrival: Arrival) -> None:
         from medclust_gui.ui.case_panels import Case
 
-        case = Case(self, self.workers, study, project, recovered)
+        case = Case(self, self.workers, arrival)
         case.session.changed.connect(self._show_status)
         case.session.said.connect(self.status_bar.say)
         case.session.refused.connect(self._tell)
@@ -193,7 +190,7 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(200, self, gc.collect)  # its views refer to each other, and hold the whole scan
         if case is not None:
             self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
-            self._focus_centre()
+            case.workspace.setFocus()
         self.worklist.follow(case.session.project if case else None)
         self._show_status()
 
@@ -218,7 +215,7 @@ class MainWindow(QMainWindow):
 
     def _focus_centre(self) -> None:
         if self.case is not None:
-            self.case.workspace.setFocus()
+            bring_forward(self.case.workspace)
 
     def _show_shortcuts(self) -> None:
         show_shortcuts(self, self.menus, self.case.workspace.gestures if self.case else {})

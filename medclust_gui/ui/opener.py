@@ -16,7 +16,8 @@ from PySide6.QtWidgets import QWidget
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui import dialogs
-from medclust_gui.ui.autosave import abandoned_autosaves
+from medclust_gui.ui.arrival import Arrival, stamp_of
+from medclust_gui.ui.autosave import Abandoned, abandoned_autosaves
 from medclust_gui.ui.workers import Stopped, Workers
 from medclust_gui.workflows.kinds import KINDS, PROJECT_SUFFIX, is_project, kind_name_of, kind_named
 
@@ -27,14 +28,13 @@ if TYPE_CHECKING:
 class Opener(QObject):
     """The analysis libraries are imported inside the jobs, so that the window is up before they are."""
 
-    opened = Signal(object, object)  # the study, and the path that was asked for or None
-    recovered = Signal(object, Path)
+    opened = Signal(Arrival)
     listed = Signal(list)  # a batch's worklist entries
 
     def __init__(self, window: QWidget, workers: Workers) -> None:
         super().__init__(window)
         self._window, self._workers = window, workers
-        self._ahead: tuple[Path, int, Study] | None = None
+        self._ahead: Arrival | None = None
 
     def pick_file(self) -> None:
         filters = [f"{kind.title} ({' '.join('*' + suffix for suffix in kind.suffixes)})" for kind in KINDS.values()]
@@ -51,11 +51,11 @@ class Opener(QObject):
         path = path.absolute()
         ahead, self._ahead = self._ahead, None
         self._workers.drop("ahead")
-        if ahead is not None and path.is_file() and ahead[:2] == (path, path.stat().st_mtime_ns):
+        if ahead is not None and (ahead.project, ahead.stamp) == (path, stamp_of(path)):
             self._workers.drop("open")
-            self.opened.emit(ahead[2], path)
+            self.opened.emit(ahead)
         elif is_project(path):
-            self._open_project(path, None, lambda study: self.opened.emit(study, path))
+            self._open_project(path, None, self.opened.emit)
         else:
             job = partial(_open_data, path, options)
             self._workers.submit("open", job, partial(self._arrive, path), partial(self._ask_options, path, options))
@@ -70,38 +70,38 @@ class Opener(QObject):
     def load_ahead(self, project: Path | None) -> None:
         """Read a project now, so that opening it later takes no time. Any fault is reported then."""
 
-        def keep(loaded: tuple[Path, int, "Study"]) -> None:
+        def keep(loaded: Arrival) -> None:
             self._ahead = loaded
 
         if project is not None:
-            self._workers.submit("ahead", partial(_load_ahead, project), keep, lambda _: None, quiet=True)
+            self._workers.submit("ahead", partial(_open_project, project, None), keep, lambda _: None, quiet=True)
 
     def offer_recovery(self) -> bool:
         """Whether the user chose to recover work that an earlier window left unsaved."""
-        for path in abandoned_autosaves():
-            when = datetime.fromtimestamp(path.stat().st_mtime)
-            question = f"MedClust ended with unsaved work, last changed on {when:%Y-%m-%d at %H:%M}."
+        for left in abandoned_autosaves():
+            when = datetime.fromtimestamp(left.written)
+            question = f"MedClust ended with unsaved work on “{left.name}”, last changed on {when:%Y-%m-%d at %H:%M}."
             answer = dialogs.ask(self._window, question, ["Recover it", "Discard it", "Ask me next time"])
             if answer == "Recover it":
-                self._open_project(path, None, partial(self._recover, path))
+                self._open_project(left.path, None, partial(self._recover, left))
                 return True
             if answer == "Discard it":
-                path.unlink()
+                left.discard()
         return False
 
-    def _recover(self, path: Path, study: "Study") -> None:
-        self.recovered.emit(study, path)
+    def _recover(self, left: Abandoned, read: Arrival) -> None:
+        self.opened.emit(Arrival(read.study, None, left.project, left.stamp, unsaved=True, autosave=left.path))
 
     def _arrive(self, path: Path | None, result: Any) -> None:
         if isinstance(result, list):
             self.listed.emit(result)
         else:
-            self.opened.emit(result, path)
+            self.opened.emit(Arrival(result, path))
 
-    def _open_project(self, path: Path, source: Path | None, then: Callable[["Study"], object]) -> None:
+    def _open_project(self, path: Path, source: Path | None, then: Callable[[Arrival], object]) -> None:
         self._workers.submit("open", partial(_open_project, path, source), then, partial(self._relocate, path, then))
 
-    def _relocate(self, path: Path, then: Callable[["Study"], object], error: UserError) -> None:
+    def _relocate(self, path: Path, then: Callable[[Arrival], object], error: UserError) -> None:
         from medclust_gui.workflows.opening import SourceError
 
         if isinstance(error, SourceError):
@@ -160,13 +160,10 @@ def _open_demo(kind: str, name: str, progress: Progress) -> "Study":
     return _ready(open_demo(kind, name))
 
 
-def _open_project(path: Path, source: Path | None, progress: Progress) -> "Study":
+def _open_project(path: Path, source: Path | None, progress: Progress) -> Arrival:
+    """Where the user has located the data is worth saving, like any other work."""
     progress(0, "Opening")
     from medclust_gui.workflows.opening import open_project
 
-    return _ready(open_project(path, source, progress))
-
-
-def _load_ahead(project: Path, progress: Progress) -> tuple[Path, int, "Study"]:
-    written = project.stat().st_mtime_ns if project.exists() else 0
-    return project, written, _open_project(project, None, progress)
+    stamp = stamp_of(path)
+    return Arrival(_ready(open_project(path, source, progress)), path, path, stamp, unsaved=source is not None)

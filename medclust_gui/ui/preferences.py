@@ -6,4 +6,9 @@ from medclust_gui.jobs.files import private_folder
 
 
 def preferences() -> QSettings:
-    return QSettings(str(private_folder("preferences") / "window.ini"), QSettings.Format.IniFormat)
+    """Where nothing can be written, nothing is remembered."""
+    try:
+        name = str(private_folder("preferences") / "window.ini")
+    except OSError:
+        name = ""
+    return QSettings(name, QSettings.Format.IniFormat)

@@ -11,7 +11,7 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.history import History
 from medclust_gui.review.run import Run
-from medclust_gui.ui.workers import Job, Workers
+from medclust_gui.ui.workers import Job, Stopped, Workers
 from medclust_gui.workflows.study import Study
 
 RUNS_KEPT = 6  # for comparing
@@ -21,12 +21,14 @@ class Session(QObject):
     changed = Signal()  # `study` or `problem` is new
     selection_changed = Signal()  # `selected` or `hidden` is new
     said = Signal(str)  # for the status bar
+    warned = Signal(str)  # stays in sight until it is replaced, or emptied
     refused = Signal(UserError)  # for a message box
     reopen_wanted = Signal(object)  # read the same file again with these options
 
-    def __init__(self, study: Study, workers: Workers, project: Path | None = None) -> None:
+    def __init__(self, study: Study, workers: Workers, project: Path | None = None, stamp: str = "") -> None:
         super().__init__()
         self.study, self.project = study, project
+        self.stamp = stamp  # of the project file, as this window last read or wrote it
         self.history = History(study.state)
         self.saved_serial: int | None = self.history.serial
         self.runs: deque[Run] = deque([study.run] if self.has_run else [], RUNS_KEPT)
@@ -35,6 +37,8 @@ class Session(QObject):
         self.hidden: frozenset[int] = frozenset()
         self.workers = workers
         self._asked = ""
+        self._deciding = False
+        self._delivered = 0
         self._listed = self._cluster_slots()
 
     @property
@@ -75,19 +79,32 @@ class Session(QObject):
         before = self.study
 
         def finish(after: Study) -> None:
+            self._deciding = False
             if self.study.state is before.state:
                 self.decide(label, lambda _: after)
             else:
                 self.refused.emit(UserError(f"“{label}” was not carried out, because the case changed meanwhile."))
 
-        self.submit("decision", lambda progress: decision(before, progress).warmed(), finish)
+        def fail(error: UserError) -> None:
+            self._deciding = False
+            if not isinstance(error, Stopped):
+                self.refused.emit(error)
+
+        self._deciding = True
+        self.submit("decision", lambda progress: decision(before, progress).warmed(), finish, fail)
 
     def change_settings(self, **changes: Any) -> None:
-        self.decide("Change settings", lambda study: study.with_settings(**changes), gesture=tuple(changes))
+        """Steps of one setting undo as one, unless a result was shown in between."""
+        self.decide("Change settings", lambda study: study.with_settings(**changes), (*changes, self._delivered))
 
     def undo(self) -> None:
-        self.history.undo()
-        self._follow_history()
+        """A decision that is still being worked out is the last one, so it is the one taken back."""
+        if self._deciding:
+            self._deciding = False
+            self.drop("decision")
+        else:
+            self.history.undo()
+            self._follow_history()
 
     def redo(self) -> None:
         self.history.redo()
@@ -119,6 +136,7 @@ class Session(QObject):
         self._follow_history()
 
     def _deliver(self, study: Study) -> None:
+        self._delivered += 1
         self.history.deliver(study.run)
         self._follow_history()
 

@@ -79,7 +79,7 @@ def test_autosave_is_private_and_recovers_after_a_kill(edited, tmp_path):
         0o700,
     )
     assert not abandoned_autosaves()
-    shutil.copy(path, path.with_name("left-by-a-kill.medclust"))
+    shutil.copytree(path.parent, path.parent.with_name("left-by-a-kill"))
     edited.answers += ["Discard", "Recover it"]
     edited.press("Ctrl+W")
     assert not path.exists()
@@ -87,7 +87,7 @@ def test_autosave_is_private_and_recovers_after_a_kill(edited, tmp_path):
     edited.settle()
     assert verdicts(edited.study) == [Verdict.ACCEPTED] and edited.session.unsaved
     edited.save(tmp_path / "case.medclust")
-    assert not list(path.parent.glob("*.medclust"))
+    assert not list(path.parent.parent.rglob("*.medclust"))
 
 
 def test_moved_data_is_located_from_the_window(edited, tmp_path):
@@ -112,7 +112,10 @@ def test_an_unexpected_error_keeps_the_work_and_offers_a_clean_log(edited, tmp_p
 def test_the_view_is_saved_as_png(edited, tmp_path):
     edited.paths.append(tmp_path / "view")
     edited.press("Ctrl+Shift+E")
-    assert QImage(str(tmp_path / "view.png")).size() == edited.workspace.axial.size()
+    picture, view = QImage(str(tmp_path / "view.png")), edited.workspace.picture().toImage()
+    assert picture.copy(view.rect()).convertToFormat(view.format()) == view
+    caption = {picture.pixel(x, y) for x in range(200) for y in range(view.height(), picture.height())}
+    assert len(caption) > 1, "the status is written under the view"
 
 
 def test_the_layout_is_remembered_and_can_be_reset(driver, qtbot):
@@ -144,6 +147,7 @@ def test_a_batch_is_read_case_by_case_with_the_next_one_loaded_ahead(driver, tmp
 def test_every_kind_fits_a_small_screen_explains_itself_and_lets_go(driver, kind):
     driver.open_demo(kind)
     window = driver.window
+    assert window.isActiveWindow(), "no widget may flash up as a window of its own"
     assert window.minimumSizeHint().width() <= 1366 and window.minimumSizeHint().height() <= 700
     controls = [
         each

@@ -7,15 +7,16 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from medclust_gui.ct.analysis import UNKNOWN_SIDE, HeadAnalysis
+from medclust_gui.ct.analysis import HeadAnalysis
+from medclust_gui.ct.corrections import Stroke
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Voxel, box_at
 from medclust_gui.ct.lesion_density import LesionDensity, measure_density
 from medclust_gui.ct.reading.edits import Finding
+from medclust_gui.ct.reading.laterality import Laterality, laterality_of
 from medclust_gui.ct.volume import Volume
 
 LOWER, OUTLINED, UPPER = 3, 2, 1
-AT_MIDLINE_MM = 2.0
 Box = tuple[slice, ...]
 
 
@@ -38,6 +39,11 @@ class Extent:
         within = np.subtract(voxel, self.corner)
         return bool((within >= 0).all() and (within < self.levels.shape).all() and self.levels[*within] >= OUTLINED)
 
+    def meets(self, stroke: Stroke) -> bool:
+        """Whether the stroke covers any of it, the doubtful rim included."""
+        mine, its = _common(self, replace(self, corner=(stroke.index, *stroke.corner), levels=stroke.mask[None]))
+        return bool(self.levels[mine][stroke.mask[None][its]].any())
+
     def millilitres(self, level: int = OUTLINED) -> float:
         return float(self.volume.geometry.voxel_ml[self.box[0]] @ self._counts[level])
 
@@ -47,30 +53,29 @@ class Extent:
 
     @cached_property
     def centre(self) -> Voxel:
-        """The middle of its largest slice."""
+        """The middle of its largest slice, or of its box if nothing is left of it."""
+        if not len(self.slices):
+            return tuple((np.array(self.levels.shape) // 2 + self.corner).tolist())
         plane = int(self._counts[OUTLINED].argmax())
         moments = cv2.moments((self.levels[plane] >= OUTLINED).view(np.uint8))
-        row, column = (round(moments[name] / max(moments["m00"], 1)) for name in ("m01", "m10"))
+        row, column = (round(moments[name] / moments["m00"]) for name in ("m01", "m10"))
         return self.corner[0] + plane, self.corner[1] + row, self.corner[2] + column
 
     @cached_property
-    def side(self) -> str:
+    def laterality(self) -> Laterality | None:
         midline = self.analysis.midline
-        return midline.side(self.centre) if midline and midline.trusted and self.volume.sided else UNKNOWN_SIDE
-
-    @cached_property
-    def at_midline(self) -> bool:
-        """Its centre is so near the midline that its side says little, as for a clot in the fourth ventricle."""
-        midline, (index, row, column) = self.analysis.midline, self.centre
-        reach = AT_MIDLINE_MM / self.volume.geometry.pixel_mm[1]
-        return midline is not None and len({midline.side((index, row, column + way * reach)) for way in (-1, 1)}) > 1
+        if midline is None or not (self.volume.sided and len(self.slices)):
+            return None
+        return laterality_of(self.levels >= OUTLINED, self.corner, self.volume.geometry.voxel_ml, midline)
 
     @cached_property
     def density(self) -> LesionDensity | None:
+        """A midline that is in doubt gives no mirror side."""
         midline = self.analysis.midline
         if midline is None:
             return None
-        return measure_density(self.volume, self.analysis.brain_mask(), midline, self.corner, self.levels >= OUTLINED)
+        found = measure_density(self.volume, self.analysis.brain_mask(), midline, self.corner, self.levels >= OUTLINED)
+        return found if found is None or midline.trusted else replace(found, mirror_hu=None)
 
     @cached_property
     def item_millilitres(self) -> np.ndarray:

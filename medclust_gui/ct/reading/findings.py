@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from medclust_gui.ct.analysis import UNKNOWN_SIDE, HeadAnalysis
+from medclust_gui.ct.analysis import HeadAnalysis
+from medclust_gui.ct.lesion import OUTLINE
 from medclust_gui.ct.reading.edits import Finding, Verdict
 from medclust_gui.ct.reading.extent import LOWER, UPPER, Extent
+from medclust_gui.ct.reading.laterality import Laterality
 
 # A proposal that lies this much within a finding which the reader has already seen is that same finding.
 SAME_FINDING = 0.6
@@ -18,8 +20,20 @@ class Listed:
     extent: Extent
 
     @property
+    def laterality(self) -> Laterality:
+        """By the present midline, or without one, as when the finding was made."""
+        return self.extent.laterality or Laterality(self.finding.lesion.side)
+
+    @property
     def side(self) -> str:
-        return self.finding.lesion.side if self.extent.side == UNKNOWN_SIDE else self.extent.side
+        return self.laterality.side
+
+    @property
+    def status(self) -> str:
+        finding = self.finding
+        if finding.verdict == Verdict.OPEN:
+            return "weak" if finding.weak else "suggested"
+        return "erased" if finding.counts and not len(self.extent.slices) else finding.verdict.value
 
     @property
     def volume_ml(self) -> float:
@@ -38,7 +52,9 @@ class Listed:
 
 def proposals(analysis: HeadAnalysis) -> tuple[Finding, ...]:
     return tuple(
-        Finding(f"{'blood' if blood else 'infarct'} {lesion.corner} {lesion.grades.shape}", lesion, blood)
+        Finding(
+            f"{'blood' if blood else 'infarct'} {lesion.corner} {lesion.grades.size} {lesion.strength}", lesion, blood
+        )
         for blood, lesions in ((True, analysis.blood), (False, analysis.infarcts))
         for lesion in lesions
     )
@@ -49,12 +65,14 @@ def list_findings(
 ) -> tuple[Listed, ...]:
     """Blood first, then infarcts by strength, then the reader's own, then the weak candidates."""
     keys = {finding.key for finding in touched}
+    # Each as it was proposed too, or a new run would bring back whatever the reader took away from it.
+    seen = [*touched, *(_as_proposed(each) for each in touched if not each.by_reader)]
 
     def already_seen(proposal: Finding) -> bool:
         return proposal.key in keys or any(
             extent_of(proposal).share_within(extent_of(finding)) >= SAME_FINDING
-            for finding in touched
-            if finding.blood == proposal.blood and (finding.counts or not (finding.by_reader or finding.weak))
+            for finding in seen
+            if _stands_for(finding, proposal)
         )
 
     findings = [*touched, *(proposal for proposal in proposed if not already_seen(proposal))]
@@ -75,6 +93,16 @@ def with_finding(touched: Sequence[Finding], finding: Finding, **changes: object
     if any(each.key == finding.key for each in touched):
         return tuple(changed if each.key == finding.key else each for each in touched)
     return (*touched, changed)
+
+
+def _as_proposed(finding: Finding) -> Finding:
+    return replace(finding, key=f"{finding.key} as proposed", cut=OUTLINE, strokes=())
+
+
+def _stands_for(finding: Finding, proposal: Finding) -> bool:
+    """Putting aside a weak candidate, or a drawing of one's own, does not settle a finding in the same place."""
+    settles = finding.counts or not (finding.by_reader or (finding.weak and not proposal.weak))
+    return settles and finding.blood == proposal.blood
 
 
 def _claim_order(finding: Finding) -> tuple[bool, bool]:

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
-from medclust_gui.ct.reading.edits import Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.figures.ct import slices
 from medclust_gui.figures.document import Block, Heading, Notice, Paragraph, Picture, Pictures, Table
@@ -62,24 +61,20 @@ def _findings(study: CtStudy) -> list[Block]:
         found.append(Notice(wording.absence_text(study)))
     elif not by_age:
         found.append(Paragraph(wording.absence_text(study)))
-    rejected = sum(each.finding.verdict == Verdict.REJECTED for each in findings_of(study))
+    rejected = sum(each.status == "rejected" and not each.finding.by_reader for each in findings_of(study))
     lines = [*wording.reader_lines(study), *[f"Candidates rejected by the reader: {rejected}."] * bool(rejected)]
     return [*found, *map(Paragraph, lines), Paragraph(wording.HAEMORRHAGE)]
 
 
 def _finding_row(listed: Listed) -> list[str]:
-    finding, density = listed.finding, listed.extent.density
-    hu = [
-        "–" if value is None else f"{value:.0f}"
-        for value in ((density.mean_hu, density.mirror_hu) if density else (None, None))
-    ]
+    finding = listed.finding
     return [
         str(listed.number),
         wording.side_text(listed),
         finding.territory or "–",
         wording.millilitres(listed.volume_ml),
         wording.range_text(listed),
-        " / ".join(hu),
+        wording.density_pair(listed),
         wording.slices_text(listed),
         "reader" if finding.age else "density" if listed.age else "–",
         "not reviewed" if finding.undecided else "drawn" if finding.by_reader else "accepted",

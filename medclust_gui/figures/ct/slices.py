@@ -30,6 +30,7 @@ PRESETS: dict[str, Window] = {
 PICTURE_WINDOW: Window = (256, 128)
 MEASURE_COLOUR, UNCOUNTED_COLOUR = "#ffe14d", "#c9d1d9"
 _FRAME_STRIDE, _FRAME_MARGIN_MM = 4, 20
+_LEAST_HEAD_MM2 = 6000  # less soft tissue than this, seen from above, is no head to frame
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 
 
@@ -63,7 +64,8 @@ def head_frame(volume: Volume) -> tuple[slice, ...]:
     sample = volume.voxels[:: -(-slices // 16), ::_FRAME_STRIDE, ::_FRAME_STRIDE]
     soft = (sample > 0) & (sample < 100)
     solid = np.any([cv2.erode(plane.view(np.uint8), np.ones((3, 3), np.uint8)) for plane in soft], axis=0)
-    if not (volume.calibrated and solid.any()):
+    area = np.count_nonzero(solid) * _FRAME_STRIDE**2 * np.prod(volume.geometry.pixel_mm)
+    if not (volume.calibrated and area >= _LEAST_HEAD_MM2):
         return slice(0, rows), slice(0, columns)
     margins = [round(_FRAME_MARGIN_MM / mm) for mm in volume.geometry.pixel_mm]
     return tuple(
@@ -92,6 +94,16 @@ def _grey_table(width: float, level: float) -> np.ndarray:
     """The linear VOI function of DICOM PS3.3 C.11.2.1.2.1, for every 16-bit value."""
     values = np.arange(2**16, dtype=np.uint16).view(np.int16).astype(np.float32)
     return (((values - (level - 0.5)) / max(width - 1, 1e-3) + 0.5).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+
+
+def between_slices(section: np.ndarray, sources: np.ndarray) -> np.ndarray:
+    """Blend a section's rows from the middle of each slice to the next. `sources` is each row's slice; -1 is a hole."""
+    starts = np.flatnonzero(np.diff(sources, prepend=-2))
+    middles = (starts + np.r_[starts[1:], len(sources)] - 1) / 2
+    place = np.interp(np.arange(len(sources)), middles, np.arange(len(starts)))
+    lower, upper, share = starts[np.floor(place).astype(int)], starts[np.ceil(place).astype(int)], place[:, None] % 1
+    mixed = (section[lower] * (1 - share) + section[upper] * share).round().astype(section.dtype)
+    return np.where((np.minimum(sources[lower], sources[upper]) < 0)[:, None], section, mixed)
 
 
 def tints(colours: np.ndarray, opacities: np.ndarray | float) -> np.ndarray:
@@ -186,7 +198,10 @@ def draw_traces(painter: QPainter, traces: Sequence[Trace], to_device: QTransfor
 
 
 def write(painter: QPainter, box: QRectF, alignment: Qt.AlignmentFlag, text: str, colour: str) -> None:
-    """With a shadow, so that it reads on bone as on air."""
-    for offset, ink in ((1, "#000000"), (0, colour)):
-        painter.setPen(QColor(ink))
-        painter.drawText(box.translated(offset, offset), alignment, text)
+    """With a dark rim, so that it reads on bone as on air."""
+    if text.strip():
+        painter.setPen(QColor("#000000"))
+        for across, down in ((1, 1), (-1, -1), (1, -1), (-1, 1)):
+            painter.drawText(box.translated(across, down), alignment, text)
+        painter.setPen(QColor(colour))
+        painter.drawText(box, alignment, text)

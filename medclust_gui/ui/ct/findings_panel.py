@@ -3,49 +3,41 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QComboBox, QHeaderView, QSlider, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QPushButton, QSlider, QTreeWidgetItem, QWidget
 
 from medclust_gui.ct.reading.edits import AGES, TERRITORIES, Verdict
 from medclust_gui.ct.reading.findings import Listed
-from medclust_gui.figures.palette import SCREEN
 from medclust_gui.ui.controls import (
     action,
     action_button,
     build,
     column,
     ignore_wheel,
+    keep_keys_on_view,
     label,
     plain_tip,
     row,
     set_tone,
     show_text,
 )
+from medclust_gui.ui.ct.findings_list import FindingsList
 from medclust_gui.ui.ct.viewing import Viewing
-from medclust_gui.ui.theme import GOOD, URGENT
 from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.ct import decisions, wording
 from medclust_gui.workflows.ct.results import counted, findings_of
 
 SIZE_STEP = 12  # of the 255 grades
-_MARKS = {Verdict.OPEN: "?", Verdict.ACCEPTED: "✓", Verdict.REJECTED: "✗"}
 
 
 class FindingsPanel(QWidget):
     def __init__(self, viewing: Viewing, *more_buttons: QWidget) -> None:
         super().__init__()
         self._viewing, self._session = viewing, viewing.session
-        self._shown: list[Listed] = []
+        self._seen: set[str] = set()  # the findings that have been on screen
         self._measured: Listed | None = None
         self._drag = 0
         self.notice = label(tone="muted")
-        self.list = build(
-            QTreeWidget, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=70, accessibleName="Findings"
-        )
-        self.list.setHeaderLabels(["Finding", "Side", "mL", "Range", "Slices"])
-        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.list.header().setStretchLastSection(False)
-        self.list.setToolTip("Click a finding to go there.")
+        self.list = FindingsList(self._session)
         self.detail = label(tone="muted")
         self.slider = build(
             QSlider, Qt.Orientation.Horizontal, minimum=1, maximum=255, singleStep=4, pageStep=SIZE_STEP
@@ -56,11 +48,12 @@ class FindingsPanel(QWidget):
         self.age = _choice("Age by density", AGES, "Recent or old. Unless you choose, the density decides.")
         ignore_wheel(self.slider)
 
-        self.accept = action(
-            self, "&Accept", "Accept this finding and go to the next", partial(self._judge, Verdict.ACCEPTED), "A"
-        )
-        self.reject = action(
-            self, "&Reject", "Reject this finding and go to the next", partial(self._judge, Verdict.REJECTED), "R"
+        self.accept, self.reject = (
+            action(self, f"&{verb}", f"{verb} this finding and go to the next", judge, verb[0], repeats=False)
+            for verb, judge in (
+                ("Accept", partial(self._judge, Verdict.ACCEPTED)),
+                ("Reject", partial(self._judge, Verdict.REJECTED)),
+            )
         )
         self.weak = action(
             self,
@@ -89,6 +82,7 @@ class FindingsPanel(QWidget):
             )
         )
 
+        keep_keys_on_view(self.slider, self.territory, self.age, *self.findChildren(QPushButton))
         self.list.currentItemChanged.connect(self._jump)
         self.list.itemClicked.connect(self._jump)
         self.slider.valueChanged.connect(self._resize)
@@ -106,7 +100,7 @@ class FindingsPanel(QWidget):
             self.reject,
             action(self, "&Next finding", "Go to the next finding", partial(self._step, 1), "N"),
             action(self, "&Previous finding", "Go to the one before", partial(self._step, -1), "P"),
-            action(self, "&Grow finding", "Take in more of its rim", partial(self._nudge, SIZE_STEP), "."),
+            action(self, "En&large finding", "Take in more of its rim", partial(self._nudge, SIZE_STEP), "."),
             action(self, "S&hrink finding", "Keep only more of its core", partial(self._nudge, -SIZE_STEP), ","),
             self.weak,
         ]
@@ -116,22 +110,24 @@ class FindingsPanel(QWidget):
         if self._look != (look.finding, look.weak):
             self._look = look.finding, look.weak
             self._refresh()
+        self._note_seen()
+
+    def _note_seen(self) -> None:
+        look, selected = self._viewing.look, self._viewing.selected
+        if selected and look.overlay and (look.index in selected.extent.slices or not len(selected.extent.slices)):
+            self._seen.add(selected.finding.key)
 
     def _refresh(self) -> None:
         listed, selected = self._viewing.listed, self._viewing.selected
-        with QSignalBlocker(self.list):
-            if listed != self._shown:
-                self._shown = listed
-                self.list.clear()
-                self.list.addTopLevelItems([_item(each) for each in listed])
-            if selected is not None and (item := self.list.topLevelItem(listed.index(selected))):
-                self.list.setCurrentItem(item)
+        self.list.show_findings(listed, selected)
+        self._note_seen()
         for control in (self.accept, self.reject, self.slider):
             control.setEnabled(selected is not None)
         for choice in (self.territory, self.age):
             choice.setEnabled(selected is not None and not selected.finding.blood)
         weaker = sum(each.finding.weak for each in findings_of(self._session.study))
         self._weak_button.setText(f"Weaker ({weaker})")
+        self.weak.setEnabled(bool(weaker) or self._viewing.look.weak)
         self._weak_button.setChecked(self._viewing.look.weak)
         self._show_notice()
         self._show_selected(selected)
@@ -139,10 +135,11 @@ class FindingsPanel(QWidget):
     def _show_notice(self) -> None:
         study = self._session.study
         if not self._session.has_run:
-            self.notice.setText("Findings appear here when the analysis has run.")
+            waiting = "Findings appear here when the analysis has run."
+            self.notice.setText("Nothing was looked for: see above the image." if self._session.problem else waiting)
             return
         blood, assessable = counted(study, blood=True), study.run.prepared.assessable
-        lines = ["Suspected blood."] * bool(blood)
+        lines = [f"{wording.what_text(blood[0])}."] if blood else []
         if not assessable or not counted(study, blood=False):
             lines.append(
                 wording.absence_text(study) + " Press G and click a lesion to add it." * (assessable and not blood)
@@ -169,7 +166,7 @@ class FindingsPanel(QWidget):
 
     def _jump(self, item: QTreeWidgetItem | None) -> None:
         if item is not None:
-            self._viewing.show_finding(self._shown[self.list.indexOfTopLevelItem(item)])
+            self._viewing.show_finding(self.list.shown[self.list.indexOfTopLevelItem(item)])
 
     def _step(self, count: int) -> None:
         listed, selected = self._viewing.listed, self._viewing.selected
@@ -177,7 +174,12 @@ class FindingsPanel(QWidget):
             self._viewing.show_finding(listed[(listed.index(selected) + count) % len(listed) if selected else 0])
 
     def _judge(self, verdict: Verdict) -> None:
-        if (selected := self._viewing.selected) is None:
+        # Qt hands the window's keys on from a tool window such as ASPECTS, where a letter is not meant as a verdict.
+        if (selected := self._viewing.selected) is None or isinstance(QApplication.activeWindow(), QDialog):
+            return
+        if selected.finding.key not in self._seen:
+            self._viewing.show_finding(selected)
+            self._session.said.emit(f"This is finding {selected.number}. Look at it, then accept or reject it.")
             return
         verb = "Accept" if verdict == Verdict.ACCEPTED else "Reject"
         self._session.decide(f"{verb} finding", lambda study: decisions.judge(study, selected.finding, verdict))
@@ -222,34 +224,12 @@ def _choice(blank: str, options: tuple[str, ...], tip: str) -> QComboBox:
     return combo
 
 
-def _item(listed: Listed) -> QTreeWidgetItem:
-    finding = listed.finding
-    what = "Blood" if finding.blood else "Weak" if finding.weak and not finding.counts else "Infarct"
-    side = wording.side_text(listed).removeprefix("side ")
-    texts = [f"{listed.number} {what} {_MARKS[finding.verdict]}", side, wording.millilitres(listed.volume_ml)]
-    item = QTreeWidgetItem([*texts, wording.range_text(listed), wording.slices_text(listed)])
-    colour = (
-        SCREEN.muted
-        if not finding.counts
-        else URGENT
-        if finding.blood
-        else SCREEN.warning
-        if finding.undecided
-        else GOOD
-    )
-    item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    item.setForeground(0, QColor(colour))
-    font = item.font(0)
-    font.setItalic(finding.verdict == Verdict.OPEN)
-    font.setStrikeOut(finding.verdict == Verdict.REJECTED)
-    item.setFont(0, font)
-    return item
-
-
 def _detail(listed: Listed) -> str:
     finding, density = listed.finding, listed.extent.density
     parts = [wording.density_text(listed), f"density suggests {density.age}" if density and not finding.blood else ""]
+    parts += ["the midline is in doubt, and D draws it"] * (not listed.laterality.certain)
     parts.append(
         "added by you" if finding.by_reader else "" if finding.blood else f"strength {finding.lesion.strength:.1f}"
     )
-    return f"{'; '.join(filter(None, parts))}. {finding.lesion.note}".strip()
+    facts = "; ".join(filter(None, parts))
+    return f"{facts}{'.' * bool(facts)} {finding.lesion.note}".strip()

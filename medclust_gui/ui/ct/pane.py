@@ -4,31 +4,21 @@ from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QTransform, QWheelEvent
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from medclust_gui.ct.midline import Point
-from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, fitted, write
-from medclust_gui.figures.palette import SCREEN
+from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, fitted
+from medclust_gui.ui.ct.annotations import annotate, draw_crosshair
 
-Align = Qt.AlignmentFlag
+Modifier = Qt.KeyboardModifier
 Button = Qt.MouseButton
 ZOOM_RANGE = (0.25, 20.0)
 WHEEL_NOTCH = 120
 STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Left: -1}
-_EDGES = (
-    Align.AlignLeft | Align.AlignVCenter,
-    Align.AlignRight | Align.AlignVCenter,
-    Align.AlignTop | Align.AlignHCenter,
-    Align.AlignBottom | Align.AlignHCenter,
-)
-_CORNERS = (
-    Align.AlignTop | Align.AlignLeft,
-    Align.AlignTop | Align.AlignRight,
-    Align.AlignBottom | Align.AlignLeft,
-    Align.AlignBottom | Align.AlignRight,
-)
+WAYS = {Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Left: (-1, 0)}
+PAN_MM, POINTER_STEP = 10, 8
 
 
 class Tool(Protocol):
@@ -37,6 +27,7 @@ class Tool(Protocol):
     def press(self, point: Point, shifted: bool) -> None: ...
     def drag(self, point: Point, moved: QPointF) -> None: ...
     def release(self, point: Point) -> None: ...
+    def abandon(self) -> None: ...
     def preview(self, pointer: Point | None) -> list[Trace]: ...
 
 
@@ -73,7 +64,7 @@ class Pane(QWidget):
         tool: Tool,
         probe: Callable[[int, int], str] | None = None,
     ) -> None:
-        super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.StrongFocus, accessibleName=name)
+        super().__init__(mouseTracking=True, focusPolicy=Qt.FocusPolicy.WheelFocus, accessibleName=name)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(120, 120)
         self.tool, self.camera = tool, camera
@@ -81,6 +72,7 @@ class Pane(QWidget):
         self._scene: Scene | None = None
         self._pointer: QPointF | None = None
         self._held = Button.NoButton
+        self._keyed = False  # whether the keyboard, and not the mouse, moved the pointer last
         self._wheel = 0
         camera.moved.connect(self.update)
 
@@ -94,6 +86,12 @@ class Pane(QWidget):
         self._scene = None
         self.update()
 
+    def take(self, tool: Tool) -> None:
+        if tool is not self.tool:
+            self._let_go()
+        self.tool = tool
+        self.update()
+
     def place_of(self, point: Point) -> QPointF:
         return self._to_widget().map(QPointF(point[1], point[0]))
 
@@ -105,57 +103,100 @@ class Pane(QWidget):
             draw_scene(painter, scene, to_widget)
             draw_traces(painter, self.tool.preview(pointer), to_widget)
             probed = self._probe(round(pointer[0]), round(pointer[1])) if self._probe and pointer else ""
-            self._annotate(painter, scene, probed)
+            annotate(painter, QRectF(self.rect()), scene, probed, self._pixels_per_mm())
+            if self._keyed and self._pointer is not None:
+                draw_crosshair(painter, self._pointer)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._held == Button.NoButton:
-            self._held, self._pointer = event.button(), event.position()
-            if self._held == Button.LeftButton:
-                self.tool.press(
-                    self._point_at(self._pointer), bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-                )
-            self.update()
+        if self._keyed:
+            self._let_go()
+        self._keyed = False
+        self._press(event.button(), event.position(), event.modifiers())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        moved = event.position() - (event.position() if self._pointer is None else self._pointer)
-        self._pointer = event.position()
+        if not (self._keyed and self._held != Button.NoButton):
+            self._keyed = False
+            self._move(event.position())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._release(event.button(), event.position())
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self._wheel += event.angleDelta().y()  # a touchpad sends fractions of a notch
+        notches = int(self._wheel / WHEEL_NOTCH)
+        self._wheel -= notches * WHEEL_NOTCH
+        if event.modifiers() & Modifier.ControlModifier:
+            self.camera.zoom_by(1.15**notches)
+        elif self._held == Button.NoButton:
+            self.stepped.emit(notches)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, modifiers = Qt.Key(event.key()), event.modifiers()
+        shifted, pointer = bool(modifiers & Modifier.ShiftModifier), self._pointer or QRectF(self.rect()).center()
+        if key in WAYS and modifiers & Modifier.ControlModifier:
+            self._keyed = True
+            self._move(self._within(pointer + QPointF(*WAYS[key]) * (1 if shifted else POINTER_STEP)))
+        elif key in WAYS and shifted:
+            self.camera.pan_by(QPointF(*WAYS[key]) * -PAN_MM)
+        elif key in WAYS:
+            self.stepped.emit(STEPS[key] * (self._held == Button.NoButton))
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self._keyed:
+            if not event.isAutoRepeat():
+                self._click(pointer, modifiers, holds=key == Qt.Key.Key_Space)
+        elif key == Qt.Key.Key_Escape and self._held != Button.NoButton:
+            self._let_go()
+        else:
+            super().keyPressEvent(event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        if not self._keyed:
+            self._pointer = None
+            self.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._let_go()  # a message that opens in the middle of a drag takes the release for itself
+
+    def _click(self, place: QPointF, modifiers: Modifier, holds: bool) -> None:
+        """The keyboard's left button."""
+        if self._held == Button.NoButton:
+            self._press(Button.LeftButton, place, modifiers)
+            if holds:
+                return
+        self._release(Button.LeftButton, place)
+
+    def _press(self, button: Button, place: QPointF, modifiers: Modifier) -> None:
+        if self._held == Button.NoButton:
+            self._held, self._pointer = button, place
+            if button == Button.LeftButton:
+                self.tool.press(self._point_at(place), bool(modifiers & Modifier.ShiftModifier))
+            self.update()
+
+    def _move(self, place: QPointF) -> None:
+        moved = place - (place if self._pointer is None else self._pointer)
+        self._pointer = place
         if self._held == Button.LeftButton:
-            self.tool.drag(self._point_at(self._pointer), moved)
+            self.tool.drag(self._point_at(place), moved)
         elif self._held == Button.MiddleButton:
             self.camera.pan_by(moved / self._pixels_per_mm())
         elif self._held == Button.RightButton:
             self.camera.zoom_by(1.008 ** -moved.y())
         self.update()
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if event.button() == self._held:
+    def _release(self, button: Button, place: QPointF) -> None:
+        if button == self._held:
             self._held = Button.NoButton
-            if event.button() == Button.LeftButton:
-                self.tool.release(self._point_at(event.position()))
+            if button == Button.LeftButton:
+                self.tool.release(self._point_at(place))
             self.update()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self._wheel += event.angleDelta().y()  # a touchpad sends fractions of a notch
-        notches = int(self._wheel / WHEEL_NOTCH)
-        self._wheel -= notches * WHEEL_NOTCH
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.camera.zoom_by(1.15**notches)
-        elif self._held == Button.NoButton:
-            self.stepped.emit(notches)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        key = Qt.Key(event.key())
-        if key not in STEPS:
-            super().keyPressEvent(event)
-        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            sideways = key in (Qt.Key.Key_Left, Qt.Key.Key_Right)
-            self.camera.pan_by(QPointF(-10, 0) * STEPS[key] if sideways else QPointF(0, 10) * STEPS[key])
-        else:
-            self.stepped.emit(STEPS[key])
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._pointer = None
+    def _let_go(self) -> None:
+        """End a drag without carrying it out."""
+        self._held = Button.NoButton
+        self.tool.abandon()
         self.update()
+
+    def _within(self, place: QPointF) -> QPointF:
+        return QPointF(min(max(place.x(), 0), self.width() - 1), min(max(place.y(), 0), self.height() - 1))
 
     def _pixels_per_mm(self) -> float:
         return self._to_widget().m22() / self.scene.pixel_mm[0]
@@ -169,28 +210,3 @@ class Pane(QWidget):
     def _point_at(self, place: QPointF) -> Point:
         point = self._to_widget().inverted()[0].map(place)
         return point.y(), point.x()
-
-    def _annotate(self, painter: QPainter, scene: Scene, probed: str) -> None:
-        box = QRectF(self.rect()).adjusted(8, 6, -8, -6)
-        corners = [*scene.corners[:2], f"{probed}\n{scene.corners[2]}", scene.corners[3]]
-        for alignment, text in zip(_CORNERS, corners, strict=True):
-            write(painter, box, alignment, text, SCREEN.ink)
-        below_patient = "\n" * len(scene.corners[0].splitlines())
-        write(painter, box, _CORNERS[0], below_patient + scene.warning, SCREEN.warning)
-        if scene.scaled:
-            self._draw_scale(painter, box)
-        font = painter.font()
-        font.setBold(True)
-        font.setPointSizeF(font.pointSizeF() * 1.4)
-        painter.setFont(font)
-        for alignment, text in zip(_EDGES, scene.edges, strict=True):
-            write(painter, box, alignment, text, "#ffffff")
-
-    def _draw_scale(self, painter: QPainter, box: QRectF) -> None:
-        scale = self._pixels_per_mm()
-        length_mm = next((mm for mm in (100, 50, 20, 10, 5, 2) if mm * scale < box.width() / 4), 1)
-        right, y = box.right(), box.bottom() - 24
-        left = right - length_mm * scale
-        painter.setPen(QPen(QColor(SCREEN.ink), 1.2))
-        painter.drawLines([QLineF(left, y, right, y), QLineF(left, y - 5, left, y), QLineF(right, y - 5, right, y)])
-        write(painter, QRectF(right - 100, y - 22, 100, 16), Align.AlignRight, f"{length_mm} mm", SCREEN.ink)

@@ -16,13 +16,15 @@ from medclust_gui.figures.ct.slices import DASHED, DOTTED, Scene, Trace
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import colour_table
 from medclust_gui.ui.ct.viewing import Difference, Layout, Viewing
-from medclust_gui.workflows.ct.results import label_map_of, part_colours
+from medclust_gui.workflows.ct.results import label_colour, label_map_of, part_colours
 from medclust_gui.workflows.ct.source import CtStudy
 from medclust_gui.workflows.ct.wording import marks_of
 
 FULL_DIFFERENCE_HU = 10
 FINDING_FILL = 0.6  # of the tissues' opacity, since the reader must judge the density beneath
+CROSS_GAP = 0.05  # of the image
 CORONAL, SAGITTAL = 1, 2
+_MARKED = [Label.INFARCT, Label.HYPERDENSE]
 _AGREEMENT_COLOURS = ("#000000", "#ff6a13", "#1f8fff", "#ffffff")
 
 
@@ -74,17 +76,21 @@ class Scenes(QObject):
         overlays = self._axial_overlays() if shown else []
         scene = self._slice_scene(slices.windowed(volume.voxels[look.index], look.window), overlays)
         scene.traces = self._axial_traces() if shown else []
-        identity = list(self._study.kind.identity(self._study.source).items())
+        measured = [each for each in self._study.state.edits.measurements if look.overlay and each.index == look.index]
+        scene.traces += [slices.measurement_trace(each, volume) for each in measured]
+        identity = list(self._study.kind.identity(self._study.source).items()) if look.identity else []
         series = [value for name, value in identity if name in ("Study date", "Series")]
         patient = [value for name, value in identity if name in ("Patient", "ID", "Born", "Sex")]
         scene.corners = (
-            "\n".join(patient),
+            "\n".join(dict.fromkeys(patient)),
             "\n".join(series),
             self._slice_text(),
             "W {:.0f}  L {:.0f}".format(*look.window),
         )
         sides = [] if volume.sided else ["left and right unknown"]
-        scene.warning = "\n".join(filter(None, [" · ".join([*marks_of(self._study), *sides]).upper(), self._legend()]))
+        scene.warning = "\n".join(
+            filter(None, [*(mark.upper() for mark in (*marks_of(self._study), *sides)), self._legend()])
+        )
         return scene
 
     def mirrored(self) -> Scene:
@@ -93,7 +99,8 @@ class Scenes(QObject):
         midline = self._study.run.prepared.midline if self._session.has_run else None
         scene = self._slice_scene(np.zeros_like(grey) if midline is None else midline.mirror(grey, look.index), [])
         scene.edges = (scene.edges[1], scene.edges[0], "", "")
-        scene.warning = "No midline to reflect about" if midline is None else "REFLECTED\nSides swapped"
+        doubt = "\nMidline in doubt: D draws it" * (midline is not None and not midline.trusted)
+        scene.warning = "No midline to reflect about" if midline is None else "REFLECTED\nSides swapped" + doubt
         return scene
 
     def difference(self) -> Scene:
@@ -110,10 +117,13 @@ class Scenes(QObject):
         """Coronal or sagittal, with the head up."""
         look, grid = self._viewing.look, self.grid
         place, cut = grid.place_of(look.voxel), grid.coronal if axis == CORONAL else grid.sagittal
-        grey = slices.windowed(np.ascontiguousarray(cut(self._volume.voxels, place[axis], AIR_HU)[::-1]), look.window)
-        overlays = []
+        grey = slices.windowed(np.ascontiguousarray(cut(self._volume.voxels, place[axis], AIR_HU)), look.window)
+        grey = slices.between_slices(grey, grid.sources)[::-1]
+        overlays, outlines = [], []
         if look.overlay and self._parts is not None:
-            overlays = [self._tissue_overlay(np.ascontiguousarray(cut(self._parts, place[axis], 0)[::-1]), 2.0)]
+            parts = np.ascontiguousarray(cut(self._parts, place[axis], 0)[::-1])
+            overlays = [self._tissue_overlay(parts)]
+            outlines = [Trace(slices.contours(parts == label), label_colour(label)) for label in _MARKED]
         pixel_mm = (float(grid.geometry.extents_mm[0]), grid.geometry.pixel_mm[2 - axis])
         edges = (("R", "L") if axis == CORONAL else ("A", "P")) if self._volume.sided else ("", "")
         ends = ("S", "I") if self._volume.sided else ("", "")
@@ -122,7 +132,7 @@ class Scenes(QObject):
         middle = int(np.median(shifts))
         scene.frame = (slice(0, len(grey)), slice(across.start + middle, across.stop + middle))
         scene.corners = ("Coronal" if axis == CORONAL else "Sagittal", "", "", "")
-        scene.traces = _cross((len(grey) - 1 - place[0], place[3 - axis]), grey.shape)
+        scene.traces = outlines + _cross((len(grey) - 1 - place[0], place[3 - axis]), grey.shape)
         return scene
 
     def probe(self, row: int, column: int) -> str:
@@ -182,7 +192,7 @@ class Scenes(QObject):
             shades = slices.tints(colour_table("sequential")[np.rint(self._memberships() * 255).astype(int), :3], 0.75)
             overlays = [np.r_[unmarked, shades][codes]]
         else:
-            overlays = [self._tissue_overlay(parts, FINDING_FILL)]
+            overlays = [self._tissue_overlay(parts)]
         if look.boundary:
             overlays.append(np.r_[unmarked, slices.tints_of(["#ff2fd0"], 0.7) * run.clustering.boundary][codes])
         return overlays
@@ -196,10 +206,12 @@ class Scenes(QObject):
         behind = np.unique(study.run.clustering.labels[study.partition.members(self._session.selected)])
         return memberships[:, behind].sum(axis=1).clip(0, 1)
 
-    def _tissue_overlay(self, parts: np.ndarray, finding_fill: float) -> np.ndarray:
+    def _tissue_overlay(self, parts: np.ndarray) -> np.ndarray:
         look, colours = self._viewing.look, part_colours(label_map_of(self._study))
+        coloured = look.tissues and look.layout != Layout.MIRROR  # a slice must look like its reflection
         strengths = np.r_[np.zeros(FIRST_FREE_LABEL), np.ones(len(colours) - FIRST_FREE_LABEL)]
-        strengths[[Label.INFARCT, Label.HYPERDENSE]] = finding_fill, 2 * finding_fill
+        strengths[_MARKED] = FINDING_FILL, 2 * FINDING_FILL
+        strengths *= coloured
         strengths[[FIRST_FREE_LABEL + at for at in self._session.hidden]] = 0
         if look.outline:
             parts, strengths = slices.borders(parts * (strengths > 0).take(parts, mode="clip")), strengths * 4
@@ -219,13 +231,17 @@ class Scenes(QObject):
             selected = listed.finding.key == look.finding
             if listed.finding.counts or selected or listed.finding.weak:
                 traces += slices.finding_traces(listed, look.index, selected)
-        measured = [each for each in study.state.edits.measurements if each.index == look.index]
-        return traces + [slices.measurement_trace(each, self._volume) for each in measured]
+        return traces
 
 
 def _cross(at: tuple[int, ...], shape: tuple[int, ...]) -> list[Trace]:
-    ends = (((at[0], 0), (at[0], shape[1] - 1)), ((0, at[1]), (shape[0] - 1, at[1])))
-    return [slices.line_trace(start, end, SCREEN.accent, DOTTED) for start, end in ends]
+    """Four arms that stop short of the point, which is what the reader wants to see."""
+    arms = []
+    for axis, size in enumerate(shape):
+        for way, end in ((-1, 0), (1, size - 1)):
+            start = float(np.clip(at[axis] + way * CROSS_GAP * size, 0, size - 1))
+            arms.append([(each, at[1]) if axis == 0 else (at[0], each) for each in (start, end)])
+    return [slices.line_trace(start, end, SCREEN.accent, DOTTED) for start, end in arms]
 
 
 def _agreement(own_labels: np.ndarray, difference: Difference, index: int) -> np.ndarray:

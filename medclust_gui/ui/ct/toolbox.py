@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QToolBar, QWidget
 
 from medclust_gui.ct.midline import Point
 from medclust_gui.ct.reading.edits import Gauge
-from medclust_gui.ui.controls import action, build, fill, label
+from medclust_gui.ui.controls import action, build, fill, ignore_wheel, keep_keys_on_view, label
 from medclust_gui.ui.ct import tools
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.ui.workspace import MenuEntries
@@ -26,6 +26,7 @@ _TOOLS = {
     "shift": ("Midline shift", "S", "Drag from the midline to the displaced septum; it goes into the report"),
     "roi": ("Region of interest", "I", "Drag out a circle for its mean HU"),
 }
+_NEED_HU = ("grow", "midline", "shift")
 
 
 class Toolbox(QObject):
@@ -50,6 +51,8 @@ class Toolbox(QObject):
             choose = partial(self._choose, made[name])
             group.addAction(action(self, text, f"{text}. {tip}", choose, key, icon_name=name, checked=name == "window"))
         self.choices = group.actions()
+        for name, choice in zip(_TOOLS, self.choices, strict=True):
+            choice.setEnabled(viewing.volume.calibrated or name not in _NEED_HU)
 
         self.target = build(QComboBox, accessibleName="Paint into", toolTip="What the brush, eraser and lasso change.")
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
@@ -58,6 +61,8 @@ class Toolbox(QObject):
         )
         self.size.setToolTip("Width of the brush. [ and ] change it too.")
         self.within = build(QCheckBox, "Brain only", checked=True, toolTip="Keep strokes inside the brain mask.")
+        ignore_wheel(self.target)
+        keep_keys_on_view(self.target, self.within)
         self.options = build(QToolBar, visible=False)
         fill(self.options, [label(" Draw into ", "muted", wrap=False), self.target, None, self.size, None, self.within])
         self._names: list[str] = []
@@ -73,6 +78,8 @@ class Toolbox(QObject):
             action(self, "Smaller brush", "Make the brush narrower", partial(self.size.stepBy, -2), "["),
             action(self, "Larger brush", "Make the brush wider", partial(self.size.stepBy, 2), "]"),
             action(self, "Clear measurements", "Remove the rulers and regions of this slice", self._clear, "Del"),
+            action(self, "Reset midline", "Forget the midlines you drew", partial(self._forget, midlines=())),
+            action(self, "Reset brain mask", "Forget your strokes on the mask", partial(self._forget, strokes=())),
         ]
 
     def aim_at_finding(self) -> None:
@@ -96,12 +103,18 @@ class Toolbox(QObject):
         own = [cluster.name for cluster in study.partition.clusters] if self._session.has_run else []
         names = [*tools.SPECIAL_TARGETS, *dict.fromkeys([*study.kind.standard_names, *own])]
         if names != self._names:
-            self._names, current = names, self.target.currentText()
+            # The last of that name, as a cluster may be called what one of the special targets is.
+            places = {name: at for at, name in enumerate(names)}
+            current = places.get(self.brush.tissue, 0) if self.brush.tissue else max(self.target.currentIndex(), 0)
+            self._names = names
             with QSignalBlocker(self.target):
                 self.target.clear()
                 self.target.addItems(names)
-                self.target.setCurrentIndex(names.index(current) if current in names else 0)
+                self.target.setCurrentIndex(current)
             self._read_options()
+
+    def _forget(self, **emptied: tuple[()]) -> None:
+        self._session.decide("Reset correction", lambda study: decisions.forget_corrections(study, **emptied))
 
     def _clear(self) -> None:
         index = self._viewing.look.index

@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QPointF
 
 from medclust_gui.ct.corrections import Stroke
+from medclust_gui.ct.lesion import Lesion
 from medclust_gui.ct.midline import DrawnMidline, Point
 from medclust_gui.ct.reading.edits import Gauge, Measurement
 from medclust_gui.ct.reading.strokes import brushed, enclosed, stroke_of
 from medclust_gui.figures.ct import slices
 from medclust_gui.figures.ct.slices import Trace
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.source import CtStudy
@@ -55,6 +55,9 @@ class DragTool:
             path, self.path = [*self.path, point], []
             self.finish(path)
 
+    def abandon(self) -> None:
+        self.path = []
+
     def finish(self, path: list[Point]) -> None:
         raise NotImplementedError
 
@@ -92,9 +95,11 @@ class GrowTool(DragTool):
     def finish(self, path: list[Point]) -> None:
         voxel = (self.index, round(path[0][0]), round(path[0][1]))
         if all(0 <= at < size for at, size in zip(voxel, self.volume.voxels.shape, strict=True)):
-            self.session.decide_slowly(
-                "Grow finding", lambda study, progress: decisions.grow_finding(study, voxel, progress)
-            )
+            study = self.session.study  # a lesion is in the scan's own voxels, so it suits whatever follows
+            self.session.submit(("grow", voxel), partial(decisions.grown_lesion, study, voxel), self._add)
+
+    def _add(self, lesion: Lesion) -> None:
+        self.decide("Grow finding", lambda study: decisions.add_finding(study, lesion))
 
 
 class PaintTool(DragTool):
@@ -142,10 +147,13 @@ class PaintTool(DragTool):
 
     def _paint_finding(self, study: CtStudy, stroke: Stroke) -> CtStudy:
         selected = self.viewing.selected
-        if selected is not None and (self.brush.special == FINDING or not stroke.inside):
-            return decisions.paint_finding(study, selected.finding, stroke)
         if not stroke.inside:
-            raise UserError("Select the finding to erase from, or choose a tissue in the toolbar.")
+            erased = decisions.erase_findings(study, stroke, selected.finding if selected else None)
+            if erased is study:
+                self.session.said.emit("No finding lies there. To erase paint or brain mask, choose it in the toolbar.")
+            return erased
+        if selected is not None and self.brush.special == FINDING and decisions.continues(study, selected, stroke):
+            return decisions.paint_finding(study, selected.finding, stroke)
         return decisions.draw_finding(study, stroke, blood=self.brush.special == NEW_BLOOD)
 
 
@@ -174,7 +182,8 @@ class GaugeTool(DragTool):
 
     def finish(self, path: list[Point]) -> None:
         if self.travel > 0:
-            self.decide("Measure", lambda study: decisions.measure(study, self._measurement(path)))
+            self.session.decide("Measure", lambda study: decisions.measure(study, self._measurement(path)))
+            self.viewing.set(overlay=True)
 
     def preview(self, pointer: Point | None) -> list[Trace]:
         return [slices.measurement_trace(self._measurement(self.path), self.volume)] if self.path else []

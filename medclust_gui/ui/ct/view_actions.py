@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QSlider, QWidget
 
 from medclust_gui.figures.ct.slices import PRESETS
-from medclust_gui.ui.controls import action, build, fill
+from medclust_gui.ui.controls import action, build, fill, ignore_wheel, keep_keys_on_view
 from medclust_gui.ui.ct.pane import Camera
 from medclust_gui.ui.ct.viewing import Layout, Viewing
 from medclust_gui.ui.workspace import MenuEntries
@@ -16,11 +16,13 @@ from medclust_gui.ui.workspace import MenuEntries
 ZOOM_STEP = 1.25
 _TOGGLES = (
     ("overlay", "&Overlay", "O", "overlay", "Show or hide everything drawn on the image"),
+    ("tissues", "T&issue colours", "T", "tissues", "Show the tissues, or only the findings on the plain image"),
     ("outline", "Outline &tissues", "F", "outline", "Draw tissues as outlines or as fill"),
     ("membership", "Membership map", "Y", "", "How strongly each voxel belongs to the selected cluster, or to its own"),
     ("boundary", "Rough boundary", "U", "", "Mark in magenta the voxels in doubt between two clusters (RCM and RFCM)"),
     ("brain_outline", "Brain mask", "Shift+B", "", "Outline what was taken as brain"),
     ("midline", "Midline", "Shift+D", "", "Show the line about which the two sides are compared"),
+    ("identity", "Patient text", "H", "", "Show the name, ID and dates on the image, and in pictures of it"),
 )
 _LAYOUTS = (
     (Layout.PLANES, "Three &planes", "X", "planes", "Add linked coronal and sagittal views"),
@@ -54,10 +56,14 @@ class ViewActions(QObject):
             )
             self.preset_box.addItem(text)
         self.preset_box.activated.connect(lambda at: self.presets.actions()[at].trigger())
-        self.opacity = build(QSlider, Qt.Orientation.Horizontal, maximum=100, maximumWidth=90, accessibleName="Opacity")
+        self.opacity = build(QSlider, Qt.Orientation.Horizontal, maximum=100, maximumWidth=76, accessibleName="Opacity")
         self.opacity.setToolTip("Opacity of the overlay.")
         self.opacity.setValue(round(100 * viewing.look.opacity))
         self.opacity.valueChanged.connect(lambda value: viewing.set(opacity=value / 100))
+        self.preset_box.view().setMinimumWidth(self.preset_box.sizeHint().width())
+        self.preset_box.setMaximumWidth(116)
+        ignore_wheel(self.preset_box)
+        keep_keys_on_view(self.preset_box, self.opacity)
         self._moving = QMenu("Slice and &zoom", parent)
         fill(self._moving, self._moves())
         viewing.changed.connect(self._refresh)
@@ -71,6 +77,7 @@ class ViewActions(QObject):
             self.preset_box,
             None,
             self.toggles["overlay"],
+            self.toggles["tissues"],
             self.toggles["outline"],
             self.opacity,
             None,
@@ -87,7 +94,8 @@ class ViewActions(QObject):
         ]
 
     def _toggle(self, name: str) -> None:
-        self._viewing.set(**{"overlay": True, name: self.toggles[name].isChecked()})
+        needed = {} if name == "identity" else {"overlay": True} | ({"tissues": True} if name == "outline" else {})
+        self._viewing.set(**needed | {name: self.toggles[name].isChecked()})
 
     def _switch(self, layout: Layout) -> None:
         self._viewing.set(layout=Layout.AXIAL if self._viewing.look.layout == layout else layout)

@@ -36,12 +36,14 @@ class Look:
     window: Window
     layout: Layout = Layout.AXIAL
     overlay: bool = True
+    tissues: bool = True
     outline: bool = False
     opacity: float = 0.25
     membership: bool = False
     boundary: bool = False
     brain_outline: bool = False
     midline: bool = False
+    identity: bool = True
     finding: str = ""  # the key of the selected finding
     weak: bool = False  # whether candidates below the threshold are listed
     difference: Difference | None = None

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QScrollBar, QToolBar, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QToolBar, QWidget
 
 from medclust_gui.ct.midline import Point
-from medclust_gui.ct.reading.edits import Gauge
+from medclust_gui.ct.reading.edits import Gauge, Verdict
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import action, action_button, build, column, fill, label, row
@@ -21,6 +21,7 @@ from medclust_gui.ui.ct.pane import Camera, Pane
 from medclust_gui.ui.ct.scenes import CORONAL, SAGITTAL, Scenes
 from medclust_gui.ui.ct.second_reader import ask_second_reader
 from medclust_gui.ui.ct.series_list import SeriesList
+from medclust_gui.ui.ct.slice_bar import SliceBar
 from medclust_gui.ui.ct.toolbox import Toolbox
 from medclust_gui.ui.ct.view_actions import ViewActions
 from medclust_gui.ui.ct.viewing import Layout, Viewing
@@ -29,6 +30,8 @@ from medclust_gui.ui.workers import Workers
 from medclust_gui.ui.workspace import MenuEntries, Workspace
 from medclust_gui.workflows.ct.source import ChoiceOfSeriesError, CtOptions
 from medclust_gui.workflows.ct.wording import dictation_text
+
+_DECIDED = (Verdict.ACCEPTED, Verdict.REJECTED)
 
 
 class CtWorkspace(Workspace):
@@ -40,6 +43,9 @@ class CtWorkspace(Workspace):
         "Middle drag or Shift+arrows": "Pan",
         "Right drag or Ctrl+wheel": "Zoom",
         "Shift while drawing": "Take away, where the tool would add",
+        "Ctrl+arrows": "Move a pointer without the mouse; with Shift, finely",
+        "Enter; Space": "Click at that pointer; begin or end a drag there",
+        "Esc while drawing": "Give up the stroke",
     }
 
     def __init__(self, session: Session) -> None:
@@ -69,9 +75,7 @@ class CtWorkspace(Workspace):
         self._grid = build(QGridLayout, self._area, spacing=2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged: Layout | None = None
-        self._bar = build(QScrollBar, maximum=len(viewing.volume.voxels) - 1, pageStep=1, invertedAppearance=True)
-        self._bar.setToolTip("Slice: the top is the vertex.")
-        self._bar.valueChanged.connect(lambda index: viewing.step(index - viewing.look.index))
+        self._bar = SliceBar(viewing)
         toolbar = QToolBar(iconSize=QSize(20, 20))
         fill(toolbar, [*self.toolbox.choices, None, *self.view_actions.toolbar_entries()])
         layout = column(toolbar, self.toolbox.options, row(self._area, self._bar))
@@ -89,7 +93,7 @@ class CtWorkspace(Workspace):
         self.findings = FindingsPanel(viewing, action_button(self.aspects), action_button(self.copy, "Copy text"))
         self._aspects_dialog: AspectsDialog | None = None
         self._untouched, self._index = viewing.look.voxel, -1
-        self._known: set[str] | None = None
+        self._verdicts: dict[str, Verdict] | None = None
         viewing.changed.connect(self._redraw)
         scenes.ready.connect(self._redraw)
         session.selection_changed.connect(self._redraw)
@@ -160,7 +164,8 @@ class CtWorkspace(Workspace):
                 return
 
     def _take_tool(self) -> None:
-        tool = self.axial.tool = self.toolbox.tool
+        tool = self.toolbox.tool
+        self.axial.take(tool)
         self.axial.setCursor(
             Qt.CursorShape.ArrowCursor if isinstance(tool, tools.WindowTool) else Qt.CursorShape.CrossCursor
         )
@@ -168,26 +173,32 @@ class CtWorkspace(Workspace):
             self.viewing.set(midline=True, overlay=True)
         elif isinstance(tool, tools.PaintTool) and self.toolbox.brush.special == tools.BRAIN:
             self.viewing.set(brain_outline=True, overlay=True)
-        self.axial.update()
 
     def _follow_study(self) -> None:
         viewing, has_run = self.viewing, self.session.has_run
         self.aspects.setEnabled(has_run and viewing.volume.sided)
         self.copy.setEnabled(has_run)
         self.second.setEnabled(has_run)
-        listed = viewing.listed
-        if self._known is not None and (
-            added := [each for each in listed if each.finding.by_reader and each.finding.key not in self._known]
-        ):
+        self._follow_findings()
+        self._redraw()
+
+    def _follow_findings(self) -> None:
+        """Select what the last step was about, so that the next key acts on that."""
+        viewing, listed, known = self.viewing, self.viewing.listed, self._verdicts
+        self._verdicts = {each.finding.key: each.finding.verdict for each in listed} if self.session.has_run else None
+        before = known or {}
+        added = [each for each in listed if each.finding.by_reader and each.finding.key not in before]
+        reopened = [each for each in listed if each.finding.undecided and before.get(each.finding.key) in _DECIDED]
+        if added and known is not None:
             viewing.set(finding=added[-1].finding.key, overlay=True)
             self.toolbox.aim_at_finding()
+        elif reopened:
+            viewing.show_finding(reopened[0])
         elif listed and viewing.selected is None:
             first = next((each for each in listed if each.finding.undecided), listed[0])
             viewing.set(finding=first.finding.key)
-            if self._known is None and viewing.look.voxel == self._untouched:  # never away from where the reader looks
+            if known is None and viewing.look.voxel == self._untouched:  # never away from where the reader looks
                 viewing.show_finding(first)
-        self._known = {each.finding.key for each in listed} if has_run else None
-        self._redraw()
 
     def _redraw(self) -> None:
         look = self.viewing.look

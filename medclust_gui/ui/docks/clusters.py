@@ -10,6 +10,7 @@ from medclust_gui.review.partition import Cluster
 from medclust_gui.ui.controls import (
     action,
     action_button,
+    bring_forward,
     build,
     button,
     column,
@@ -55,13 +56,16 @@ class ClustersPanel(QWidget):
             self, "Confirm &all names", "Accept every suggested name as it stands", self._confirm_all, "Ctrl+K"
         )
         self.merge = action(self, "&Merge clusters", "Make one cluster of those selected", self._merge, "Ctrl+M")
-        self.split = action(self, "S&plit cluster", "Divide the selected cluster in two", self._split, "Ctrl+T")
+        self.split = action(
+            self, "S&plit cluster", "Divide the selected cluster in two", self._split, "Ctrl+T", repeats=False
+        )
         self.reset = action(self, "&Reset cluster", "Forget its name, merge or split", self._reset)
-        naming = row(self.name, action_button(self.confirm, "Confirm"), action_button(self.confirm_all, "All"))
+        naming = row(self.name, action_button(self.confirm, "Confirm"))
         naming.setStretch(0, 1)
         shaping = row(
             *(action_button(each, each.iconText().split()[0]) for each in (self.merge, self.split, self.reset))
         )
+        shaping.addWidget(action_button(self.confirm_all, "Confirm all"))
         self.setLayout(column(self.list, self.notice, self.forget, naming, shaping, margin=6))
 
         self._line.returnPressed.connect(self._confirm)
@@ -153,7 +157,7 @@ class ClustersPanel(QWidget):
 
     def _start_naming(self) -> None:
         self._session.select(self._session.selected or [0])
-        self.name.setFocus()
+        bring_forward(self.name)
         if self._line is not None:
             self._line.selectAll()
 

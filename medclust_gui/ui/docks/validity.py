@@ -71,12 +71,13 @@ class ValidityPanel(QWidget):
         for place, plot in enumerate(self.plots):
             plot.point_clicked.connect(self._show_count)
             plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-            plot.setVisible(place == 0)
             grid.addWidget(plot, *divmod(place, 2))
         self.words = label()
         layout = column(controls, grid, self.words, margin=4)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        for plot in self.plots[1:]:
+            plot.hide()
 
         self.choice.currentIndexChanged.connect(self._choose)
         self._measurements.arrived.connect(self._refresh)

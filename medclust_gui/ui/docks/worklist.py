@@ -31,7 +31,9 @@ class WorklistPanel(QWidget):
         self.list.setHeaderLabels(["Case", "Status", "mL", "Finding"])
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.setToolTip("Double-click a case, or press Enter, to open it. Suspected blood comes first.")
-        self.next = action(self, "&Next case", "Open the next unsigned case of the worklist", self._open_next, "Ctrl+N")
+        self.next = action(
+            self, "&Next case", "Open the next unsigned case of the worklist", self._open_next, "Ctrl+N", repeats=False
+        )
         self.next.setEnabled(False)
         self.setLayout(column(self.count, self.list, action_button(self.next), margin=6))
         self.list.itemActivated.connect(self._open)

@@ -11,9 +11,10 @@ from medclust_gui.ct.infarct import grow_lesion
 from medclust_gui.ct.lesion import Lesion, Voxel
 from medclust_gui.ct.midline import SHORTEST_DRAWN_MM, DrawnMidline
 from medclust_gui.ct.reading.edits import Aspects, Finding, Gauge, Measurement, Paint, Verdict
-from medclust_gui.ct.reading.findings import with_finding
+from medclust_gui.ct.reading.findings import Listed, with_finding
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.workflows.ct.results import findings_of, whole_extent
 from medclust_gui.workflows.ct.source import CtStudy
 
 
@@ -37,21 +38,44 @@ def paint_finding(study: CtStudy, finding: Finding, stroke: Stroke) -> CtStudy:
 
 def draw_finding(study: CtStudy, stroke: Stroke, blood: bool = False) -> CtStudy:
     _check_calibrated(study)
-    nothing = Lesion((stroke.index, *stroke.corner), np.zeros((1, 1, 1), np.uint8), UNKNOWN_SIDE, 0.0)
-    return _add(study, nothing, blood=blood, strokes=(stroke,))
+    return add_finding(study, _drawn(study, stroke), blood=blood, strokes=(stroke,))
 
 
-def grow_finding(study: CtStudy, voxel: Voxel, progress: Progress = SILENT) -> CtStudy:
+def continues(study: CtStudy, listed: Listed, stroke: Stroke) -> bool:
+    """Whether a stroke can be meant for this finding. A rejected one stays so, and an infarct keeps to its side."""
+    finding = listed.finding
+    if finding.verdict == Verdict.REJECTED:
+        return False
+    sides = {listed.side, _drawn(study, stroke).side}
+    return listed.extent.meets(stroke) or (finding.counts and (finding.blood or sides != {"left", "right"}))
+
+
+def erase_findings(study: CtStudy, stroke: Stroke, also: Finding | None = None) -> CtStudy:
+    """Take the stroke from every finding in the label map, and from a weak candidate given as `also`."""
+    stroke = replace(stroke, inside=False)
+    for finding in [each.finding for each in findings_of(study) if each.finding.counts or each.finding is also]:
+        if finding.verdict != Verdict.REJECTED and whole_extent(study, finding).meets(stroke):
+            study = paint_finding(study, finding, stroke)
+    return study
+
+
+def grown_lesion(study: CtStudy, voxel: Voxel, progress: Progress = SILENT) -> Lesion:
     _check_calibrated(study)
     run, volume = study.run, study.source.volume
     lesion = grow_lesion(asymmetry_of(volume, run.prepared, run.settings, study.cache, progress), voxel)
     if lesion is None:
         raise UserError("Nothing can be grown from that spot. Click inside the brain, or outline it with the lasso.")
-    return _add(study, lesion if volume.sided else replace(lesion, side=UNKNOWN_SIDE))
+    return lesion if volume.sided else replace(lesion, side=UNKNOWN_SIDE)
+
+
+def add_finding(study: CtStudy, lesion: Lesion, **more: object) -> CtStudy:
+    return describe(study, Finding(uuid4().hex, lesion, by_reader=True, verdict=Verdict.ACCEPTED), **more)
 
 
 def paint_tissue(study: CtStudy, name: str, stroke: Stroke) -> CtStudy:
+    """What is painted as a tissue is no longer part of a finding."""
     study.kind.check_name(name)
+    study = erase_findings(study, stroke) if stroke.inside else study
     return study.edited(paints=(*study.state.edits.paints, Paint(stroke, name)))
 
 
@@ -71,6 +95,13 @@ def draw_midline(study: CtStudy, line: DrawnMidline) -> CtStudy:
     return study.edited(reanalyse=True, corrections=replace(corrections, midlines=(*others, line)))
 
 
+def forget_corrections(study: CtStudy, **emptied: tuple[()]) -> CtStudy:
+    """Give `midlines=()` or `strokes=()` to go back to the algorithm's own midline or brain mask."""
+    before = study.state.edits.corrections
+    after = replace(before, **emptied)
+    return study if after == before else study.edited(reanalyse=True, corrections=after)
+
+
 def measure(study: CtStudy, measurement: Measurement) -> CtStudy:
     """A scan has one midline shift, so a new one replaces the last."""
     kept = [each for each in study.state.edits.measurements if not each.gauge == measurement.gauge == Gauge.SHIFT]
@@ -87,12 +118,17 @@ def score_aspects(study: CtStudy, scores: tuple[Aspects, ...]) -> CtStudy:
 
 
 def _reshape(study: CtStudy, finding: Finding, **changes: object) -> CtStudy:
-    """Shaping a rejected or weak candidate takes it up, or the work would show nowhere."""
-    return describe(study, finding, verdict=finding.verdict if finding.counts else Verdict.ACCEPTED, **changes)
+    """Shaping a weak candidate takes it up, or the work would show nowhere. A rejected one stays rejected."""
+    taken_up = finding.weak and finding.verdict == Verdict.OPEN
+    return describe(study, finding, verdict=Verdict.ACCEPTED if taken_up else finding.verdict, **changes)
 
 
-def _add(study: CtStudy, lesion: Lesion, **more: object) -> CtStudy:
-    return describe(study, Finding(uuid4().hex, lesion, by_reader=True, verdict=Verdict.ACCEPTED), **more)
+def _drawn(study: CtStudy, stroke: Stroke) -> Lesion:
+    """An empty lesion on the stroke's side, for a finding that is all strokes."""
+    midline, side = study.run.prepared.midline, UNKNOWN_SIDE
+    if midline is not None and midline.trusted and study.source.volume.sided:
+        side = midline.side((stroke.index, *(np.argwhere(stroke.mask).mean(axis=0) + stroke.corner)))
+    return Lesion((stroke.index, *stroke.corner), np.zeros((1, 1, 1), np.uint8), side, 0.0)
 
 
 def _check_calibrated(study: CtStudy) -> None:

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from medclust_gui.ct.reading.edits import Gauge, Verdict
+from medclust_gui.ct.analysis import UNKNOWN_SIDE
+from medclust_gui.ct.corrections import Corrections
+from medclust_gui.ct.reading.edits import Gauge
 from medclust_gui.ct.reading.extent import UPPER
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.formats.colour_tables import write_colour_tables
@@ -18,8 +20,8 @@ from medclust_gui.workflows.ct.source import CtExport, CtStudy
 from medclust_gui.workflows.ct.wording import HAEMORRHAGE
 
 FINDING_COLUMNS = (
-    "number", "type", "status", "side", "at_midline", "volume_ml", "lower_ml", "upper_ml",
-    "strength", "mean_hu", "mirror_hu", "age", "age_set_by", "territory", "first_slice", "last_slice",
+    "number", "type", "status", "side", "at_midline", "both_sides", "side_certain", "volume_ml", "lower_ml",
+    "upper_ml", "strength", "mean_hu", "mirror_hu", "age", "age_set_by", "territory", "first_slice", "last_slice",
 )  # fmt: skip
 
 
@@ -27,7 +29,7 @@ def summary(study: CtStudy) -> dict[str, Any]:
     analysis, edits, volume = study.run.prepared, study.state.edits, study.source.volume
     sizes = {name: round(size, 3) for name, size in sizes_by_name(study).items()}
     shifts = [each.length_mm(volume.geometry) for each in edits.measurements if each.gauge == Gauge.SHIFT]
-    weak = [each for each in findings_of(study) if each.finding.weak and each.finding.verdict == Verdict.OPEN]
+    weak = [each for each in findings_of(study) if each.status == "weak"]
     return {
         "hyperdense": list(map(_record, counted(study, blood=True))),
         "haemorrhage": HAEMORRHAGE,
@@ -50,9 +52,11 @@ def _record(listed: Listed) -> dict[str, Any]:
     values = (
         listed.number,
         "blood" if finding.blood else "infarct",
-        ("weak" if finding.weak else "suggested") if finding.verdict == Verdict.OPEN else finding.verdict.value,
+        listed.status,
         listed.side,
-        listed.extent.at_midline,
+        listed.laterality.at_midline,
+        listed.laterality.both_sides,
+        listed.laterality.certain and listed.side != UNKNOWN_SIDE,
         *(round(size, 3) for size in (listed.volume_ml, *listed.range_ml)),
         None if finding.by_reader else round(finding.lesion.strength, 2),
         round(density.mean_hu, 1) if density else None,
@@ -97,7 +101,7 @@ def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progre
                 entries,
                 folder / "seg.dcm",
                 reviewer=signature.reviewer if signature else "",
-                edited=bool(edits.findings or edits.paints or edits.corrections.strokes or study.state.groups),
+                edited=bool(edits.findings or edits.paints or edits.corrections != Corrections() or study.state.groups),
                 marks=seen_in_image,
                 keep_identity=not export.anonymous,
             )

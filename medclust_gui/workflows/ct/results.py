@@ -1,5 +1,7 @@
 """A study's findings, label map and colours. Each is remembered until a decision changes it."""
 
+from functools import partial
+
 import numpy as np
 
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
@@ -8,6 +10,7 @@ from medclust_gui.ct.reading.extent import Extent, extent_of
 from medclust_gui.ct.reading.findings import Listed, list_findings, proposals
 from medclust_gui.ct.reading.label_map import LabelMap, label_sizes
 from medclust_gui.formats.colour_tables import LabelEntry
+from medclust_gui.jobs.cache import StageCache
 from medclust_gui.review.colours import cluster_colour, rgb
 from medclust_gui.workflows.ct.source import CtStudy
 
@@ -28,15 +31,16 @@ _FIRST_FREE_COLOUR = 8  # past the cluster colours that resemble those above
 def findings_of(study: CtStudy) -> tuple[Listed, ...]:
     if study.state.run is None:
         return ()
-    analysis, touched = study.run.prepared, study.state.edits.findings
-
-    def extent(finding: Finding) -> Extent:
-        shape = (analysis, finding.lesion, finding.cut, finding.strokes)
-        return study.views.get(
-            f"extent {finding.key}", shape, lambda: extent_of(finding, study.source.volume, analysis)
-        )
-
+    analysis, touched, extent = study.run.prepared, study.state.edits.findings, partial(whole_extent, study)
     return study.views.get("findings", (analysis, touched), lambda: list_findings(proposals(analysis), touched, extent))
+
+
+def whole_extent(study: CtStudy, finding: Finding) -> Extent:
+    """Before other findings have taken their share of it."""
+    analysis = study.run.prepared
+    known = study.views.get("extents", analysis, StageCache)  # so that they end with their analysis
+    shape = (finding.lesion, finding.cut, finding.strokes)
+    return known.get(finding.key, shape, lambda: extent_of(finding, study.source.volume, analysis))
 
 
 def counted(study: CtStudy, blood: bool) -> list[Listed]:

@@ -17,6 +17,8 @@ from medclust_gui.workflows.ct.source import CtStudy
 from medclust_gui.workflows.kinds import is_project, kind_named
 from medclust_gui.workflows.study import Study
 
+TISSUES_FILL = 0.8  # of the brain
+
 
 @dataclass(frozen=True, eq=False)
 class SecondReading:
@@ -50,20 +52,27 @@ def load_second_reading(study: CtStudy, path: Path, progress: Progress = SILENT)
     labels, names = read_mask(path, study.source.scan)
     names = {value: name for value, name in names.items() if value}
     known = {name.casefold() for name in label_map_of(study).label_names.values()}
-    if any(name.casefold() in known for name in names.values()):
-        return SecondReading(labels, names)
-    if len(names) > 2 and max(names) <= max(Label) and {Label.WHITE_MATTER, Label.GREY_MATTER} <= set(names):
-        return SecondReading(
-            labels, {value: LABEL_NAMES[Label(value)] for value in names}, "Its values are taken as MedClust's labels."
-        )
     infarct = LABEL_NAMES[Label.INFARCT]
-    return SecondReading(
-        labels, dict.fromkeys(names or [1], infarct), "It names no known tissue, so all it marks is taken as infarct."
-    )
+    if unmatched := [name for name in names.values() if name.casefold() not in known]:
+        if len(unmatched) < len(names):
+            return SecondReading(labels, names, f"Not compared, as you have no such name: {', '.join(unmatched)}.")
+        if not _is_tissue_map(study, labels, set(names)):
+            note = f"It names no known tissue, so all it marks is taken as infarct: {', '.join(unmatched[:6])}"
+            return SecondReading(labels, dict.fromkeys(names, infarct), note + ("…" if unmatched[6:] else "."))
+        standard = {value: LABEL_NAMES[Label(value)] for value in names}
+        return SecondReading(labels, standard, "Its values are taken as MedClust's labels.")
+    return SecondReading(labels, names, "" if names else "It marks nothing.")
+
+
+def _is_tissue_map(study: CtStudy, labels: np.ndarray, values: set[int]) -> bool:
+    """Numbered lesions can have the same values as tissues, but they do not fill the brain."""
+    if max(values) > max(Label) or not {Label.WHITE_MATTER, Label.GREY_MATTER} <= values:
+        return False
+    return bool((labels[study.run.prepared.brain_mask()] > 0).mean() > TISSUES_FILL)
 
 
 def agreements(study: CtStudy, second: SecondReading) -> list[Agreement]:
-    """One for each structure that the second reading names, the infarct first."""
+    """One for each structure that the second reading names. The infarct comes first, even if it marks none."""
     shared = np.zeros((256, 256))
     for index, planes in enumerate(zip(study.labels, second.labels, strict=True)):
         pairs = cv2.calcHist(list(planes), [0, 1], None, [256, 256], [0, 256, 0, 256])
@@ -71,7 +80,7 @@ def agreements(study: CtStudy, second: SecondReading) -> list[Agreement]:
     found = []
     for own, name in label_map_of(study).label_names.items():
         theirs = [value for value, other in second.names.items() if other.casefold() == name.casefold()]
-        if own and theirs:
+        if own == Label.INFARCT or (own and theirs):
             own_ml, their_ml = float(shared[own].sum()), float(shared[:, theirs].sum())
             dice = 2 * float(shared[own, theirs].sum()) / (own_ml + their_ml) if own_ml + their_ml else np.nan
             found.append(Agreement(name, own, tuple(theirs), own_ml, their_ml, dice))

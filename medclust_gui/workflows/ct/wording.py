@@ -32,7 +32,23 @@ def slices_text(listed: Listed) -> str:
 def side_text(listed: Listed) -> str:
     if listed.side == UNKNOWN_SIDE:
         return "side unknown"
-    return "midline" if listed.extent.at_midline else listed.side
+    where = listed.laterality
+    other = "right" if where.side == "left" else "left"
+    text = "midline" if where.at_midline else f"{where.side} more than {other}" if where.both_sides else where.side
+    return text if where.certain else f"probably {text}"
+
+
+def short_side(listed: Listed) -> str:
+    where = listed.laterality
+    both = "L > R" if where.side == "left" else "R > L"
+    return ("midline" if where.at_midline else both if where.both_sides else where.side) + "?" * (not where.certain)
+
+
+def density_pair(listed: Listed) -> str:
+    """Its mean HU, then the mirror side's."""
+    density = listed.extent.density
+    values = (density.mean_hu, density.mirror_hu) if density else (None, None)
+    return "/".join("–" if value is None else f"{value:.0f}" for value in values)
 
 
 def density_text(listed: Listed) -> str:

@@ -17,6 +17,13 @@ def drag(driver, *points, button=Qt.MouseButton.LeftButton, pane=None):
     driver.settle()
 
 
+def activate(window):
+    """As a click on its title does."""
+    window.activateWindow()
+    QApplication.processEvents()
+    assert QApplication.activeWindow() is window
+
+
 def wheel(pane, notches):
     at, no_keys = QPointF(pane.rect().center()), Qt.KeyboardModifier.NoModifier
     turn = QPoint(0, 120 * notches)

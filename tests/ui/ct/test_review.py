@@ -2,18 +2,22 @@ import json
 
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from medclust_gui.ct.labels import Label
+from medclust_gui.ct.lesion import Lesion
+from medclust_gui.ct.reading.edits import Finding, Verdict
 from medclust_gui.ui.ct.aspects import AspectsDialog
 from medclust_gui.ui.ct.second_reader import SecondReaderDialog
 from medclust_gui.workflows.ct.results import findings_of
-from tests.ui.ct.mouse import drag
+from tests.ui.ct.mouse import activate, drag
 from tests.workflows.ct.cases import SIZE, series
 
 PIXEL_MM = 230 / SIZE
+NO_KEYS = Qt.KeyboardModifier.NoModifier
 
 
 @pytest.fixture
@@ -51,7 +55,9 @@ def test_open_accept_paint_undo_sign_save_reopen_export(opened, tmp_path):
     assert {"report.pdf", "seg.dcm", "labels.nii.gz", "ct.nii"} <= {path.name for path in folder.iterdir()}
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     assert summary["status"] == "signed"
-    assert summary["findings"][0]["volume_ml"] == pytest.approx(as_painted.sum() * PIXEL_MM**2 * 10 / 1000, rel=1e-3)
+    assert [each["side"] for each in summary["findings"]] == ["left", "right"], "a stroke on the other side is apart"
+    total = sum(each["volume_ml"] for each in summary["findings"])
+    assert total == pytest.approx(as_painted.sum() * PIXEL_MM**2 * 10 / 1000, rel=1e-3)
 
     opened.press("R")
     assert opened.window.status_bar.status.text().startswith("DRAFT")
@@ -118,6 +124,8 @@ def test_midline_measurements_territory_and_aspects_reach_the_dictation_text(ope
     dialog = opened.workspace.findChild(AspectsDialog)
     for region in ("I", "M2", "M5"):
         dialog.regions["left", region].click()
+    activate(dialog)
+    QTest.keyClick(dialog.regions["left", "I"], Qt.Key.Key_R)
     dialog.close()
     opened.press("Ctrl+Shift+C")
     text = QApplication.clipboard().text()
@@ -157,16 +165,95 @@ def test_a_second_reader_is_compared_live(opened, tmp_path):
     assert dialog.table.topLevelItem(0).text(1) == "1.00"
     assert "only theirs" in opened.workspace.axial.scene.warning
     volume = findings_of(opened.study)[0].volume_ml
+    activate(opened.window)
     opened.press("R")
     assert [dialog.table.topLevelItem(0).text(at) for at in (1, 4)] == ["0.00", f"+{volume:.1f}"]
     dialog.close()
     assert opened.workspace.viewing.look.difference is None
 
 
+def verdicts(driver):
+    return [each.finding.verdict for each in findings_of(driver.study) if not each.finding.weak]
+
+
+@pytest.fixture
+def two_open(opened):
+    """The demo's finding, and a second open one on another slice."""
+    second = Finding("second", Lesion((3, 70, 50), np.full((1, 8, 8), 255, np.uint8), "right", 1.0))
+    opened.session.decide("Add", lambda study: study.edited(findings=(second,)))
+    return opened
+
+
+def test_a_held_key_decides_one_finding(two_open):
+    QTest.keyPress(two_open.workspace.axial, Qt.Key.Key_A)
+    for _ in range(3):
+        QApplication.sendEvent(
+            two_open.workspace.axial, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_A, NO_KEYS, "a", True)
+        )
+    QTest.keyRelease(two_open.workspace.axial, Qt.Key.Key_A)
+    assert verdicts(two_open) == [Verdict.ACCEPTED, Verdict.OPEN]
+
+
+def test_a_finding_that_was_never_on_screen_is_shown_before_it_can_be_accepted(two_open):
+    two_open.workspace.viewing.set(finding="second")
+    two_open.press("A")
+    assert verdicts(two_open) == [Verdict.OPEN, Verdict.OPEN] and two_open.workspace.position == 3
+    two_open.press("A")
+    assert verdicts(two_open) == [Verdict.OPEN, Verdict.ACCEPTED]
+
+
+def test_after_undo_the_next_key_acts_on_the_finding_that_was_reopened(two_open):
+    for key in ("A", "Ctrl+Z", "R"):
+        two_open.press(key)
+    assert verdicts(two_open) == [Verdict.REJECTED, Verdict.OPEN]
+
+
+def test_no_tool_brings_a_rejected_finding_back(opened):
+    _, row, column = opened.workspace.viewing.selected.extent.centre
+    for key in "R.E":
+        opened.press(key)
+    drag(opened, (row, column))
+    assert not infarct(opened).any()
+    opened.press("B")
+    drag(opened, (row, column))
+    assert verdicts(opened) == [Verdict.REJECTED, Verdict.ACCEPTED] and 0 < infarct(opened).sum() < 40
+
+
+def test_letters_typed_into_a_list_pick_from_it(opened):
+    panel = opened.workspace.findings
+    for choice, letter in ((panel.territory, "A"), (panel.age, "R")):
+        choice.setFocus(Qt.FocusReason.TabFocusReason)
+        opened.press(letter)
+    finding = findings_of(opened.study)[0].finding
+    assert (finding.territory, finding.age, finding.verdict) == ("ACA", "recent", Verdict.OPEN)
+
+
+def test_every_tool_works_without_a_mouse(opened):
+    pane, (index, row, column) = opened.workspace.axial, opened.workspace.viewing.selected.extent.centre
+    away = (pane.place_of((row, column)).toPoint() - pane.rect().center()) / 8
+    walk = ["Ctrl+Right"] * away.x() + ["Ctrl+Down" if away.y() > 0 else "Ctrl+Up"] * abs(away.y())
+    for key in ("R", "G", *walk, "Return"):
+        opened.press(key)
+    assert infarct(opened)[index, row, column]
+    for key in ("K", "Space", "Ctrl+Left", "Esc", "Space", "Ctrl+Left", "Ctrl+Left", "Space"):
+        opened.press(key)
+    (ruler,) = opened.study.state.edits.measurements
+    assert (pane.place_of(ruler.start) - pane.place_of(ruler.end)).x() == pytest.approx(16)
+
+
+def test_f2_reaches_a_panel_behind_a_tab_or_closed(opened):
+    docks, name = opened.window.docks.docks, opened.window.case.clusters.name
+    for hide in (docks["Validity"].raise_, docks["Clusters"].close):
+        hide()
+        opened.press("Ctrl+0")
+        opened.press("F2")
+        assert name.hasFocus() and not name.visibleRegion().isEmpty()
+
+
 def test_blood_is_listed_first_and_weak_candidates_are_one_key_away(driver, real_data):
     driver.open(real_data / "ct" / "cq500-1")
     panel = driver.workspace.findings
-    assert [panel.list.topLevelItem(0).text(at) for at in (0, 1)] == ["1 Blood ?", "right"]
+    assert panel.list.topLevelItem(0).text(0) == "1 Blood ?" and panel.list.shown[0].side == "right"
     assert "never excluded" in panel.notice.text()
     listed = panel.list.topLevelItemCount()
     driver.press("W")

@@ -52,10 +52,10 @@ def test_the_slider_only_ever_grows_or_shrinks(study):
 def test_a_click_grows_a_missed_lesion(study):
     truth = phantom().truth == Label.INFARCT
     missed = decisions.judge(study, first(study).finding, Verdict.REJECTED)
-    grown = decisions.grow_finding(missed, first(study).extent.centre)
+    grown = decisions.add_finding(missed, decisions.grown_lesion(missed, first(study).extent.centre))
     assert dice(grown.labels == Label.INFARCT, truth) > 0.6
     with pytest.raises(UserError, match="inside the brain"):
-        decisions.grow_finding(study, (7, 1, 1))
+        decisions.grown_lesion(study, (7, 1, 1))
 
 
 def test_a_drawn_finding_has_its_exact_volume_and_side(study):

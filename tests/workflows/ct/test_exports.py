@@ -10,7 +10,7 @@ from openpyxl import load_workbook
 from PIL import Image
 
 from medclust_gui.ct.labels import Label
-from medclust_gui.ct.reading.edits import Aspects, Gauge, Measurement
+from medclust_gui.ct.reading.edits import Aspects, Gauge, Measurement, Verdict
 from medclust_gui.figures.case_export import export_study
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.workflows.ct import decisions
@@ -135,6 +135,31 @@ def test_a_plain_mask_is_taken_as_the_infarct(study, tmp_path):
     sitk.WriteImage(sitk.ReadImage(folder / "labels.nii.gz") == 5, tmp_path / "mask.nii.gz")
     (infarct,) = agreements(study, load_second_reading(study, tmp_path / "mask.nii.gz"))
     assert (infarct.name, infarct.dice) == ("Infarct", pytest.approx(1))
+
+
+def test_numbered_lesions_are_not_mistaken_for_tissues_and_an_empty_mask_agrees_with_nothing(study, tmp_path):
+    image = sitk.ReadImage(export(study, tmp_path / "case") / "labels.nii.gz")
+    marked = sitk.GetArrayFromImage(image) == Label.INFARCT
+    for numbers, dice in ((1 + np.arange(SIZE) % 5, 1), (255, 1), (0, 0)):
+        mask = sitk.GetImageFromArray((marked * numbers).astype(np.uint8))
+        mask.CopyInformation(image)
+        sitk.WriteImage(mask, tmp_path / "mask.nii.gz")
+        (infarct,) = agreements(study, load_second_reading(study, tmp_path / "mask.nii.gz"))
+        assert (infarct.name, infarct.dice) == ("Infarct", pytest.approx(dice))
+
+
+def test_an_infarct_that_the_second_reader_rejected_is_a_disagreement(study, tmp_path):
+    folder = export(decisions.judge(study, findings_of(study)[0].finding, Verdict.REJECTED), tmp_path / "theirs")
+    infarct = agreements(study, load_second_reading(study, folder / "labels.nii.gz"))[0]
+    assert (infarct.name, infarct.dice, infarct.their_ml) == ("Infarct", 0, 0)
+
+
+def test_awkward_names_reach_every_export(study, tmp_path):
+    names = {0: "a\\b/c", 1: 'Ödem "#1" 脳', 2: "W" * 64}
+    folder = export(accepted(study).named(names).signed("Dr\\Ü^=" + "x" * 70), tmp_path / "case", seg=True, report=True)
+    seg = hd.seg.segread(folder / "seg.dcm")
+    assert all(isinstance(each.SegmentLabel, str) for each in seg.SegmentSequence)
+    assert set(names.values()) <= set(json.loads((folder / "summary.json").read_text(encoding="utf-8"))["volumes_ml"])
 
 
 def test_a_review_of_another_scan_is_refused(study, tmp_path):

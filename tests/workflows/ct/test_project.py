@@ -10,10 +10,12 @@ import numpy as np
 import pydicom
 import pytest
 
+from medclust_gui.figures.case_export import export_study
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.kind import CtKind
 from medclust_gui.workflows.ct.results import findings_of
+from medclust_gui.workflows.ct.source import CtExport
 from medclust_gui.workflows.opening import SourceError, open_project, open_study, save_study
 from tests.workflows.ct.cases import accepted, analysed, square
 
@@ -83,6 +85,36 @@ def test_damage_gives_a_message_or_the_right_labels(signed, tmp_path):
         else:
             assert np.array_equal(reopened.kind.labels(reopened), signed.labels)
     assert refused > 30
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (None, None),
+        ('"verdict": "accepted"', '"verdict": "rejected"'),
+        ('"roll": ', '"roll": NaN, "was": '),
+        ('"name": "Grey matter"', '"name": "Infarct"'),
+        ("arrays/1.npy", "arrays/2.npy"),
+    ],
+)
+def test_a_project_edited_by_hand_is_refused_but_may_be_laid_out_anew(signed, tmp_path, old, new):
+    save_study(signed, tmp_path / "case.medclust")
+    with zipfile.ZipFile(tmp_path / "case.medclust") as whole, zipfile.ZipFile(tmp_path / "new.medclust", "w") as made:
+        members = {name: whole.read(name) for name in whole.namelist()}
+        text = json.dumps(json.loads(members["project.json"]), indent=2, sort_keys=True)
+        for name, content in (members | {"project.json": text.replace(old, new) if old else text}).items():
+            made.writestr(name, content)
+    if old is None:
+        assert open_study(tmp_path / "new.medclust").status == signed.status
+    else:
+        with pytest.raises(FileError, match="altered after it was saved"):
+            open_study(tmp_path / "new.medclust")
+
+
+def test_a_project_still_opens_after_an_export_into_the_folder_of_its_data(tmp_path):
+    study = analysed(tmp_path / "scan")
+    folder = export_study(study, tmp_path / "scan" / "results", CtExport(seg=True))
+    assert np.array_equal(open_study(folder / "results.medclust").labels, study.labels)
 
 
 def test_a_project_never_replaces_another_kind_of_file(signed):

@@ -1,0 +1,101 @@
+"""What becomes of findings under the reader's edits and under new runs."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from medclust_gui.ct.labels import Label
+from medclust_gui.ct.midline import DrawnMidline
+from medclust_gui.ct.reading.edits import Verdict
+from medclust_gui.workflows.ct import decisions, wording
+from medclust_gui.workflows.ct.results import findings_of
+from tests.workflows.ct.cases import SIZE, SLICES, accepted, square
+
+MIDDLE = SIZE // 2
+
+
+def first(study):
+    return findings_of(study)[0]
+
+
+def with_analysis(study, **changes):
+    """As if a new run had found these."""
+    return study.at(replace(study.state, run=replace(study.run, prepared=replace(study.run.prepared, **changes))))
+
+
+def erased(study, slices):
+    for index in slices:
+        study = decisions.erase_findings(study, square(index, 0, 0, SIZE))
+    return study
+
+
+@pytest.mark.parametrize("slices", [range(8), range(SLICES)])
+def test_a_new_run_does_not_bring_back_what_was_erased(study, slices):
+    edited = erased(accepted(study), slices)
+    again = edited.with_settings(strength=1.4).analysed()
+    assert np.array_equal(again.labels == Label.INFARCT, edited.labels == Label.INFARCT)
+    assert not again.kind.undecided(again)
+
+
+def test_a_finding_erased_to_nothing_is_reported_as_none(study):
+    gone = erased(accepted(study), range(SLICES))
+    assert (first(gone).status, first(gone).side) == ("erased", "left")
+    assert gone.kind.summary(gone)["findings"] == [] and gone.kind.headline(gone).text.startswith(wording.NO_FINDING)
+
+
+def test_the_eraser_and_tissue_paint_clear_every_finding_under_them(study):
+    index, row, column = first(study).extent.centre
+    spot = square(index, row, column)
+    piled = decisions.draw_finding(decisions.draw_finding(study, spot), spot, blood=True)
+    under = np.s_[index, row : row + 6, column : column + 6]
+    assert Label.INFARCT not in decisions.erase_findings(piled, spot).labels[under]
+    assert (decisions.paint_tissue(piled, "CSF", spot).labels[under] == Label.CSF).all()
+
+
+@pytest.mark.parametrize(
+    ("verdict", "strength", "statuses"),
+    [
+        (Verdict.REJECTED, 0.6, ["rejected"]),
+        (Verdict.REJECTED, 2.0, ["suggested", "rejected"]),
+        (Verdict.ACCEPTED, 0.6, ["accepted"]),
+        (Verdict.ACCEPTED, 2.0, ["accepted"]),
+    ],
+)
+def test_a_verdict_on_a_weak_candidate_holds_until_it_is_rejected_yet_strong(study, verdict, strength, statuses):
+    lesion = study.run.prepared.infarcts[0]
+    weak = with_analysis(study, infarcts=(replace(lesion, strength=0.5),))
+    judged = decisions.judge(weak, first(weak).finding, verdict)
+    again = with_analysis(judged, infarcts=(replace(lesion, strength=strength),))
+    assert [each.status for each in findings_of(again)] == statuses
+
+
+def test_a_finding_on_both_sides_says_so(study):
+    both = decisions.paint_finding(study, first(study).finding, square(7, MIDDLE - 10, MIDDLE - 35, 20))
+    assert wording.side_text(first(both)) == "left more than right"
+    (record,) = both.kind.summary(both)["findings"]
+    assert (record["side"], record["both_sides"]) == ("left", True)
+
+
+def test_side_and_mirror_follow_a_redrawn_midline(study):
+    drawn = decisions.draw_finding(study, square(7, MIDDLE, MIDDLE - 14, 4))
+    moved = decisions.draw_midline(drawn, DrawnMidline(7, (20.0, MIDDLE - 24.0), (140.0, MIDDLE - 24.0))).analysed()
+    before, after = (next(each for each in findings_of(case) if each.finding.by_reader) for case in (drawn, moved))
+    assert (before.side, after.side) == ("right", "left")
+    opposite = study.source.volume.voxels[7, MIDDLE : MIDDLE + 4, MIDDLE - 37 : MIDDLE - 33]
+    assert after.extent.density.mirror_hu == pytest.approx(opposite.mean(), abs=2)
+    reset = decisions.forget_corrections(moved, midlines=()).analysed()
+    assert np.array_equal(reset.labels, drawn.labels)
+
+
+def test_a_doubtful_midline_gives_no_certain_side_and_no_mirror(study):
+    doubtful = with_analysis(study, midline=replace(study.run.prepared.midline, doubt="Unclear."), infarcts=())
+    drawn = decisions.draw_finding(doubtful, square(7, MIDDLE, MIDDLE - 30))
+    sentence = wording.finding_sentence(first(drawn))
+    assert sentence.startswith("Infarct, probably right,") and "mirror" not in sentence
+    assert drawn.kind.summary(drawn)["findings"][0]["side_certain"] is False
+
+
+def test_a_drawn_finding_keeps_its_side_where_there_is_no_midline(study):
+    drawn = decisions.draw_finding(study, square(7, MIDDLE, MIDDLE - 30))
+    assert [each.side for each in findings_of(drawn.with_settings(whole_image=True).analysed())] == ["right"]
