@@ -13,7 +13,7 @@ from medclust_gui.eeg.filtering import ANALYSIS_BAND, filtered
 from medclust_gui.eeg.montage import Trace, read_traces
 from medclust_gui.eeg.recording import Recording, by_rate
 from medclust_gui.eeg.segmentation import WINDOW_S, segment_borders
-from medclust_gui.eeg.transients import sharpness
+from medclust_gui.eeg.transients import decorrelated, sharpness
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -122,16 +122,20 @@ def _cut_together(
     ends = np.cumsum(lengths)
     true_starts, true_ends = np.array([(stretch.start, stretch.end) for stretch in recording.stretches]).T
 
-    def cut(signal: np.ndarray) -> tuple[np.ndarray, ...]:
+    def cut(versions: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, ...]:
+        signal = versions[0]
         borders = segment_borders(signal, ends, rate, window_s)
         stretch = np.searchsorted(ends, borders[:-1], "right")
         offset = (ends - lengths)[stretch]
         start, end = (true_starts[stretch] + (edge - offset) / rate for edge in (borders[:-1], borders[1:]))
         end = np.minimum(end, true_ends[stretch])
-        return start, end, segment_features(signal, borders, rate), sharpness(signal, ends, borders, rate)
+        # A wave with a wide field stands out better as recorded, and a focal one once the channels are decorrelated.
+        sharp = np.mean([sharpness(each, ends, borders, rate) for each in versions], axis=0)
+        return start, end, segment_features(signal, borders, rate), sharp
 
     signals = _analysis_signals(recording, traces, step, ends, denoising, progress.part(0, 0.3))
-    return thread_map(cut, list(signals), progress.part(0.3, 1), "Cutting the recording into segments")
+    pairs = list(zip(signals, decorrelated(signals), strict=True))
+    return thread_map(cut, pairs, progress.part(0.3, 1), "Cutting the recording into segments")
 
 
 def _analysis_signals(

@@ -1,7 +1,8 @@
 """How far the sharpest wave of each segment stands out from what surrounds it.
 
 The 24 features average over a segment, so a spike of 70 ms barely moves them. This is a matched filter for such a
-wave, weighted against the channel's own spectrum so that its usual rhythms count for little.
+wave, weighted against the channel's own spectrum so that its usual rhythms count for little. `decorrelated` does the
+same across the head, for what the channels usually share: blinks, pulse and the noise of the reference.
 """
 
 from dataclasses import dataclass
@@ -17,6 +18,8 @@ SPECTRUM_S, SPECTRUM_WINDOWS = 0.5, 400
 STEP_S = 0.125  # the surroundings are measured in steps of this length
 NEAR, FAR = 1, 8  # steps: from beyond the wave itself out to a second
 BLOCK = 2**16 - 2**10  # samples
+SHARED_SAMPLES = 20_000  # from which to learn what the channels share
+FLOOR = 0.1  # of the usual power: keeps an emptied band, or the difference of two equal channels, from being blown up
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +31,20 @@ class _Matched:
     def gain(self, frequencies: np.ndarray) -> np.ndarray:
         triangle = np.sinc(self.frequencies * SPIKE_S / 2) ** 2
         passed = (self.frequencies > PASSED_HZ[0]) & (self.frequencies < PASSED_HZ[1])
-        # The floor keeps a band that the amplifier has emptied from being blown up.
-        background = self.background + 0.1 * np.median(self.background[passed])
+        background = self.background + FLOOR * np.median(self.background[passed])
         gain = ratio(triangle * passed, background)
         return np.interp(frequencies, self.frequencies, gain / (gain.max() or 1))
+
+
+def decorrelated(signals: np.ndarray) -> np.ndarray:
+    """Mixed so that their slopes are usually uncorrelated, with each as near to its own channel as can be (ZCA)."""
+    at = np.linspace(1, signals.shape[1] - 1, SHARED_SAMPLES).astype(int)
+    slopes = (signals[:, at] - signals[:, at - 1]).astype(float)
+    size = np.square(slopes).sum(axis=0)
+    slopes = slopes[:, size <= np.quantile(size, 0.99)]  # one jolt of a cable must not decide what is usual
+    scales = ratio(np.ones(len(slopes)), np.linalg.norm(slopes, axis=1))
+    variances, axes = np.linalg.eigh(slopes @ slopes.T * np.outer(scales, scales))
+    return (axes / np.sqrt(variances + FLOOR) @ axes.T * scales).astype(signals.dtype) @ signals
 
 
 def sharpness(signal: np.ndarray, stretch_ends: np.ndarray, borders: np.ndarray, rate: float) -> np.ndarray:
