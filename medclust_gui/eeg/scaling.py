@@ -74,19 +74,22 @@ def with_context(segments: Segments) -> Scaled:
     space = np.empty((len(segments), 2 * width), np.float32)
 
     def fill(columns: np.ndarray) -> np.ndarray:
-        excess = np.zeros(len(segments))
+        sums = np.zeros((2, len(segments)), np.float32)
         for column in columns:
             logs = log_feature(segments.features[:, column])
             departure = centred(logs, segments)
             space[:, column] = OWN_WEIGHT * _standardised(logs)
             space[:, width + column] = _standardised(all_channels.mean(departure))
             lasting = same_channel.mean(departure)
-            excess += np.square(np.maximum(lasting, 0) / _spread(lasting))
-        return excess
+            squares = np.square(lasting / _spread(lasting), dtype=np.float32)
+            sums[0] += squares
+            sums[1] += squares * (lasting > 0)
+        return sums
 
-    excess = sum(thread_map(fill, np.array_split(np.arange(width), 2)))
+    either_way, prominence = np.sqrt(np.sum(thread_map(fill, np.array_split(np.arange(width), 2)), axis=0) / width)
     _even_out(space[:, width:])
-    return Scaled(space, np.sqrt(excess / width).astype(np.float32))
+    _limit(space[:, width:], either_way.clip(1))
+    return Scaled(space, prominence)
 
 
 def emphasis(prominence: np.ndarray) -> np.ndarray:
@@ -106,6 +109,12 @@ def _even_out(columns: np.ndarray) -> None:
         mixing = (found.axes.T * gains @ found.axes).astype(columns.dtype)
         for first in range(0, len(columns), BLOCK):
             columns[first : first + BLOCK] = columns[first : first + BLOCK] @ mixing
+
+
+def _limit(context: np.ndarray, allowed: np.ndarray) -> None:
+    """No further from usual than the segment's own channel is, or a focal seizure would draw in the quiet channels."""
+    size = np.sqrt(np.einsum("ij,ij->i", context, context) / context.shape[1])
+    context *= (allowed / np.maximum(size, allowed))[:, None]
 
 
 def _spread(values: np.ndarray) -> float:

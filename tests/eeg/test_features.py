@@ -72,15 +72,12 @@ def test_logs_centring_and_context_of_the_worked_example():
 
 
 def test_time_is_no_coordinate_and_context_ends_at_one_second():
-    features = np.random.default_rng(0).lognormal(size=(60, 24)).astype(np.float32)
-    order = np.r_[10:20, 0:10, 20:30]  # swap two blocks of ten seconds, on both channels
-    order = np.concatenate([order, order + 30])
+    features = np.random.default_rng(0).lognormal(size=(80, 24)).astype(np.float32)
+    features[0::10] = features[9::10] = 1  # so that every block of ten seconds has the same neighbours
+    order = np.r_[0:10, 20:30, 10:20, 30:40]  # swap two blocks, on both channels
+    order = np.concatenate([order, order + 40])
     before, after = (with_context(segments_of(each, 2)) for each in (features, features[order]))
-    inner = ~np.isin(np.arange(60) % 10, [0, 9])
-    known = np.column_stack([before.space[order][inner, 24:], np.ones(inner.sum())])
-    residuals = np.linalg.lstsq(known, after.space[inner, 24:])[1]
-    assert residuals.max() < 1e-6  # the same context, but for the linear scaling of the whole
-    np.testing.assert_allclose(after.space[:, :24], before.space[order, :24], atol=1e-5)
+    np.testing.assert_allclose(after.space, before.space[order], atol=1e-4)
 
 
 def test_the_papers_scaling_is_min_max_with_constants_at_zero():
