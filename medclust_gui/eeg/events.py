@@ -7,11 +7,12 @@ import numpy as np
 
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
+from medclust_gui.eeg.names import is_background
 from medclust_gui.eeg.recording import Stretch
 from medclust_gui.eeg.segments import Segments
 
 JOIN_S = 1.0  # a seizure that one segment misses is still one seizure
-BACKGROUND = "Background"  # the one name that makes no events
+TAKES_PART = 0.1  # of the time of the channel that shows an event longest: a blink during a seizure is no spread
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,11 +20,8 @@ class Event:
     name: str
     onset: float
     duration: float
-    places: tuple[Place, ...]  # where it is largest first
-
-    @property
-    def channels(self) -> tuple[str, ...]:
-        return tuple(place.name for place in self.places)
+    places: tuple[Place, ...]  # all that it touches
+    channels: tuple[str, ...]  # those that take part for more than a moment, where it is largest first
 
 
 @dataclass(frozen=True)
@@ -76,7 +74,7 @@ def find_events(
 
     events = []
     for key, name in spellings.items():
-        if key not in ("", BACKGROUND.casefold()):
+        if key and not is_background(name):
             chosen = code == codes[key]
             events += _merged(name, [column[chosen] for column in columns], places, recorded[0])
     return tuple(sorted(events, key=lambda event: event.onset))
@@ -122,10 +120,14 @@ def _merged(name: str, pieces: list[np.ndarray], places: dict[int, Place], resum
     onsets, offsets = np.full(len(ends), np.inf), np.zeros(len(ends))
     np.minimum.at(onsets, event, start)
     np.maximum.at(offsets, event, end)
-    size = np.zeros((len(ends), max(places) + 1))
+    size, seconds = np.zeros((2, len(ends), max(places) + 1))
     np.add.at(size, (event, place), energy + 1e-9)
-    rows = zip(onsets.tolist(), offsets.tolist(), np.argsort(-size), np.count_nonzero(size, axis=1), strict=True)
-    return [
-        Event(name, onset, offset - onset, tuple(places[at] for at in order[:count].tolist()))
-        for onset, offset, order, count in rows
-    ]
+    np.add.at(seconds, (event, place), end - start)
+    takes_part = seconds >= TAKES_PART * seconds.max(axis=1, keepdims=True)
+    rankings, counts = np.argsort(-size), np.count_nonzero(size, axis=1)
+    events = []
+    for number, (onset, offset) in enumerate(zip(onsets.tolist(), offsets.tolist(), strict=True)):
+        touched = rankings[number, : counts[number]].tolist()
+        channels = tuple(places[at].name for at in touched if takes_part[number, at])
+        events.append(Event(name, onset, offset - onset, tuple(places[at] for at in touched), channels))
+    return events

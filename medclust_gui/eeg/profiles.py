@@ -1,4 +1,4 @@
-"""What each cluster is like: its usual features, where it occurs, its spectrum, examples, and a name to suggest."""
+"""What each cluster is like: its usual features, its spectrum, and examples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,22 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
-from medclust_gui.eeg.events import BACKGROUND
 from medclust_gui.eeg.features import BAND_COLUMNS, COLUMN, PADDED_S, periodogram, ratio
 from medclust_gui.eeg.filtering import ANALYSIS_BAND
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.pages import read_page
 from medclust_gui.eeg.recording import Recording
-from medclust_gui.eeg.scaling import PROMINENT
 from medclust_gui.eeg.segments import Segments
-from medclust_gui.eeg.unusual import RUN
 
-STANDARD_NAMES = ("Spike", "Seizure", "Eye", "Muscle", "Alpha", "Slow waves", "Artefact", BACKGROUND)
 SAMPLE = 2000  # segments of a cluster: enough for a median
 SPECTRUM_SAMPLE = 80
 SPECTRUM_HZ = np.arange(0.5, 40.01, 0.25)
-FLAT_UV, HIGH_UV = 1.0, 120.0
-RUN_SHARE = 0.15  # three channels of twenty
 
 
 @dataclass(frozen=True)
@@ -45,45 +39,6 @@ def profile(segments: Segments, members: np.ndarray) -> Profile:
     swing = features[:, COLUMN["positive_peak"]] + features[:, COLUMN["negative_peak"]]
     amplitude, frequency = np.median([swing, features[:, COLUMN["mean_frequency"]]], axis=1).tolist()
     return Profile(amplitude, frequency, dict(zip(("delta", "theta", "alpha", "beta"), shares, strict=True)))
-
-
-def suggest_names(
-    segments: Segments, traces: Sequence[Trace], prominence: np.ndarray, labels: np.ndarray, count: int
-) -> tuple[str, ...]:
-    """Descriptions only. Whether a cluster is a seizure or a spike is for the expert to say."""
-    usual = profile(segments, np.arange(len(segments)))
-    at_forehead = np.array([any(site.startswith(("FP", "AF")) for site in trace.sites) for trace in traces])
-    is_frontal = at_forehead[segments.trace]
-    names = []
-    for cluster in range(count):
-        members = np.flatnonzero(labels == cluster)
-        if not len(members):
-            names.append(BACKGROUND)
-            continue
-        frontal = is_frontal[members].mean() >= max(0.4, 2 * is_frontal.mean())
-        # A focal event draws in the quiet channels of its time, which must not make it pass for background.
-        prominent = members[prominence[members] >= PROMINENT]
-        is_run = len(prominent) >= RUN_SHARE * len(members) and profile(segments, prominent).amplitude > usual.amplitude
-        names.append(_name(profile(segments, prominent if is_run else members), usual, frontal, is_run))
-    return tuple(names)
-
-
-def _name(found: Profile, usual: Profile, frontal: bool, is_run: bool) -> str:
-    size = found.amplitude / max(usual.amplitude, FLAT_UV)
-    rhythm = next((band for band, share in found.shares.items() if share > 0.5), "mixture")
-    alpha = found.shares["alpha"] > 0.45
-    rules = {
-        "Flat": found.amplitude < FLAT_UV,
-        "Eye": frontal and found.shares["delta"] > 0.5 and size > 1.5,
-        "Muscle": found.shares["beta"] > 0.45 and size > 1.2,
-        RUN: is_run and (size > 3 or not alpha),
-        "Alpha": alpha,
-        # In µV too, because in a recording that is mostly seizure, seizure is what is usual.
-        f"High-voltage {rhythm}": found.amplitude > HIGH_UV,
-        f"Larger {rhythm}": size > 1.5,
-        "Low voltage": size < 0.5,
-    }
-    return next((name for name, holds in rules.items() if holds), BACKGROUND)
 
 
 def examples(

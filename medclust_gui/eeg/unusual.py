@@ -43,6 +43,14 @@ def unusual_events(segments: Segments, prominence: np.ndarray, count: int = LIST
     return tuple(listed)
 
 
+def traces_involved(event: Unusual, segments: Segments, prominence: np.ndarray) -> list[int]:
+    """A transient's own trace, or all that take part in a run."""
+    if event.reason == SHARP:
+        return [int(segments.trace[event.segment])]
+    inside = (prominence >= RUN_FROM) & (segments.start >= event.start) & (segments.end <= event.end)
+    return sorted(set(segments.trace[inside].tolist()))
+
+
 def _runs(segments: Segments, prominence: np.ndarray, count: int) -> list[Unusual]:
     """Ranked by how much and how long, summed over the channels."""
     members = np.flatnonzero(prominence >= RUN_FROM)

@@ -53,7 +53,8 @@ def read_timeline(path: Path, blocks: Iterable[Sequence[np.ndarray]], record_s: 
     stretches = _stretches(path, onsets - onsets[0], record_s)
     if len(stretches) > 1:
         paused = stretches[-1].end - len(onsets) * record_s
-        notes.append(f"The recording has pauses ({len(stretches) - 1:,}, {paused:,.0f} s in all). Times include them.")
+        pauses = "a pause" if len(stretches) == 2 else f"{len(stretches) - 1:,} pauses"
+        notes.append(f"The recording has {pauses}, {paused:,.1f} s in all. Times include the pauses.")
     return Timeline(stretches, annotations, float(onsets[0]), (*notes, *trouble))
 
 

@@ -67,7 +67,9 @@ def read_vendor_file(path: Path) -> Recording:
     )
     stretches = _stretches(path, annotations, int(raw.n_times), rate)
     notes = []
+    started = raw.info["meas_date"]
     if len(stretches) > 1:
+        started = None  # the time of day would be wrong after the first join
         notes.append(
             f"The recording is joined from {len(stretches):,} pieces. Times leave out the pauses between them."
         )
@@ -79,7 +81,6 @@ def read_vendor_file(path: Path) -> Recording:
     read = _Samples(path, raw, scales, np.array([stretch.samples(rate).start for stretch in stretches]))
     read([0], raw.n_times - 1, raw.n_times)  # a cut-off end shows now, and not in the middle of a review
     subject = raw.info["subject_info"] or {}
-    started = raw.info["meas_date"]
     recording = Recording(
         channels,
         stretches,

@@ -49,6 +49,7 @@ def lengthened(samples, rate, seconds, rng):
 class Insertion:
     purity: float  # of the cluster that is most purely seizure
     coverage: float  # of the seizure on its own channels, by clusters that are mostly seizure
+    quiet: float  # of the other channels in the same seconds, by those clusters
     seizure_rank: int
     spikes_in_first_50: int
 
@@ -79,6 +80,7 @@ def inserted_hour(name, focal, size=100.0, seed=0):
     return Insertion(
         purity.max(),
         involved[purity[study.labels] > 0.5].sum() / involved.sum(),
+        (inside - involved)[purity[study.labels] > 0.5].sum() / max((inside - involved).sum(), 1),
         next(rank for rank, event in enumerate(unusual, 1) if event.start < ONSET_S + SEIZURE_S / 2 < event.end),
         sum(any(event.start - 0.04 < at < event.end + 0.04 for event in unusual[:50]) for at in spikes),
     )
@@ -96,7 +98,7 @@ def alpha_cluster():
             for holds in (occipital, segments.start > 61)
         ]
         for at, cluster in enumerate(study.partition.clusters)
-        if cluster.suggested == "Alpha"
+        if cluster.suggested.startswith("Alpha")
     ]
     return max(shares)
 

@@ -4,8 +4,9 @@ import pytest
 from medclust_gui.eeg import demo
 from medclust_gui.eeg.unusual import RUN, SHARP
 from medclust_gui.formats.eeg import read_recording
+from medclust_gui.workflows.eeg.review import review_of
 from tests.eeg import accuracy
-from tests.eeg.builders import noise, recording_of, sine, study_of
+from tests.eeg.builders import TEN_TWENTY, noise, recording_of, sine, study_of
 
 
 @pytest.fixture(scope="module")
@@ -28,13 +29,33 @@ def test_the_demos_seizure_has_a_cluster_and_its_slowing_is_on_the_left(study):
     inside = accuracy.seconds_within(segments, demo.SEIZURE[0], sum(demo.SEIZURE))
     assert (np.bincount(study.labels, inside) / np.bincount(study.labels, segments.duration)).max() > 0.8
     assert [(flag.pattern, flag.side) for flag in study.run.prepared.asymmetry.flags] == [("slowing", "left")]
-    assert {"Alpha", "Muscle"} <= set(study.run.suggested)
+
+
+def test_the_demos_clusters_are_told_apart_by_name_and_side(study):
+    names = study.run.suggested
+    assert len(set(names)) == 8
+    assert {"Background", "Background, beside alpha"} < set(names)
+    assert {name.partition(",")[0] for name in names} == {"Background", "Alpha", "Muscle", "Left delta", "Left run"}
+
+
+def test_a_focal_seizure_leaves_the_quiet_side_out_of_its_event(study):
+    runs = {at: "Seizure" for at, name in enumerate(study.run.suggested) if name.startswith("Left run")}
+    seizure = max(review_of(study.named(runs)).events, key=lambda event: event.duration)
+    assert (seizure.onset, seizure.duration) == pytest.approx(demo.SEIZURE, abs=1.5)
+    assert set(seizure.channels[:2]) == {"T3", "F7"}
+    assert not {"T4", "T6", "F8", "O2"} & set(seizure.channels)
+
+
+def test_a_run_on_the_right_is_called_so():
+    samples = noise(19, 120)
+    samples[[TEN_TWENTY.index(name) for name in ("F8", "T4", "T6")], 40 * 128 : 50 * 128] += sine(200, 5, 10)
+    assert sorted(study_of(recording_of(samples), clusters=2).run.suggested) == ["Background", "Right run"]
 
 
 def test_large_waves_are_never_suggested_as_background_even_when_they_are_usual():
     samples = noise(19, 60) + sine(150, 3, 60) * (np.arange(60 * 128) < 45 * 128)
     found = study_of(recording_of(samples), clusters=2)
-    assert set(found.run.suggested) == {"High-voltage delta", "Low voltage"}
+    assert set(found.run.suggested) == {"Large delta", "Low voltage"}
 
 
 @pytest.mark.usefixtures("real_data")
@@ -42,9 +63,9 @@ class TestPublicRecordings:
     def test_clusters_separate_seizures(self):
         assert accuracy.seizure_separation().mean() > 0.93
 
-    @pytest.mark.parametrize(("name", "focal"), [("Subject00_1", True), ("Subject01_1", False)])
-    def test_rare_events_in_an_hour_of_rest_are_found(self, name, focal):
-        found = accuracy.inserted_hour(name, focal)
+    @pytest.mark.parametrize(("name", "focal", "size"), [("S001R01", True, 250), ("Subject01_1", False, 100)])
+    def test_rare_events_in_an_hour_of_rest_are_found(self, name, focal, size):
+        found = accuracy.inserted_hour(name, focal, size)
         assert found.purity > 0.9
         assert found.coverage > 0.5
         assert found.spikes_in_first_50 >= 9
@@ -56,9 +77,9 @@ class TestPublicRecordings:
 
     def test_by_themselves_only_the_closed_eyes_give_an_alpha_cluster(self, real_data):
         opened, closed = (study_of(read_recording(real_data / f"eeg/resting/S001R0{run}.edf")) for run in (1, 2))
-        assert "Alpha" not in opened.run.suggested
+        assert not any(name.startswith("Alpha") for name in opened.run.suggested)
         prepared = closed.run.prepared
-        alpha = [at for at, cluster in enumerate(closed.partition.clusters) if cluster.suggested == "Alpha"]
+        alpha = [at for at, cluster in enumerate(closed.partition.clusters) if cluster.name.startswith("Alpha")]
         seconds = np.array([prepared.segments.per_trace(prepared.sizes * (closed.labels == at)) for at in alpha])
         assert prepared.channel_names[seconds.max(axis=0).argmax()] in ("O1", "Oz", "O2", "Po7", "Po8")
         assert seconds.max() > 30

@@ -1,4 +1,5 @@
 from datetime import date, datetime, time
+from hashlib import sha256
 
 import edfio
 import mne
@@ -7,7 +8,7 @@ import pytest
 
 from medclust_gui.eeg.montage import build_montage, read_traces
 from medclust_gui.eeg.recording import Annotation
-from medclust_gui.formats import edf_annotations
+from medclust_gui.formats import edf_annotations, eeg
 from medclust_gui.formats.edf_annotations import write_annotations
 from medclust_gui.formats.eeg import read_recording
 from medclust_gui.jobs.errors import FileError, UserError
@@ -229,3 +230,13 @@ def test_every_public_file_reads_as_edfio_reads_it_and_clusters(real_data):
         assert len(study_of(recording).partition.clusters) == 8
     starts = [stretch.start for stretch in read_recording(real_data / "eeg/formats/edfPlusD.edf").stretches]
     assert starts == [0, 2, 4, 12, 15, 19]
+
+
+def test_the_digest_is_the_files_sha256_or_that_of_its_pieces_hashes(tmp_path, monkeypatch):
+    path = write_edf(tmp_path / "a.edf", noise(19, 10))
+    data = path.read_bytes()
+    assert eeg.files_digest([path]) == sha256(data).hexdigest()
+    monkeypatch.setattr(eeg, "PIECE_BYTES", 4096)
+    monkeypatch.setattr(eeg, "READ_BYTES", 1024)
+    pieces = b"".join(sha256(data[first : first + 4096]).digest() for first in range(0, len(data), 4096))
+    assert eeg.files_digest([path]) == sha256(pieces).hexdigest()

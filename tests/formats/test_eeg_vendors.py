@@ -25,7 +25,7 @@ def write_brainvision(folder):
     (folder / "a.eeg").write_bytes((SAMPLES.T * 10).round().astype("<i2").tobytes())
     (folder / "a.vmrk").write_text(
         "Brain Vision Data Exchange Marker File, Version 1.0\n[Marker Infos]\n"
-        "Mk1=New Segment,,1,1,0\nMk2=Comment,mark,401,100,0\nMk3=New Segment,,1201,1,0\n"
+        "Mk1=New Segment,,1,1,0,20210304050607000000\nMk2=Comment,mark,401,100,0\nMk3=New Segment,,1201,1,0\n"
     )
     (folder / "a.vhdr").write_text(
         "Brain Vision Data Exchange Header File Version 1.0\n[Common Infos]\nDataFile=a.eeg\nMarkerFile=a.vmrk\n"
@@ -80,6 +80,7 @@ def test_brainvision_is_one_case_whose_pieces_are_kept_apart(tmp_path):
     header = write_brainvision(tmp_path)
     recording = read_recording(tmp_path / "a.eeg")
     assert [(each.start, each.end) for each in recording.stretches] == [(0, 6), (6, 10)]
+    assert recording.clock(7) == "+00:00:07"  # the time of day is not known after the join
     assert recording.files == (header, tmp_path / "a.eeg")
     assert KIND.cases_in(tmp_path, None) == [(header, None)]
 

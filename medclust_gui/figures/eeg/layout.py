@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from medclust_gui.eeg.electrodes import EEG
+from medclust_gui.eeg.electrodes import EEG, is_position, side
 from medclust_gui.eeg.filtering import Band
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.pages import DISPLAY_BAND, read_page
@@ -25,6 +26,10 @@ class Page:
     seconds: float = 10.0
     sensitivity: float = 10.0
     band: Band = DISPLAY_BAND
+    butterfly: bool = False  # all EEG traces of one side on one baseline
+    time_of_day: bool = True  # or else seconds from the start, as in the exports
+    annotations: bool = True
+    scale_bar: bool = True
 
     @property
     def end(self) -> float:
@@ -35,11 +40,38 @@ class Page:
 
 
 @dataclass(frozen=True)
+class Lane:
+    """One baseline, and the traces drawn on it."""
+
+    name: str
+    rows: tuple[int, ...]
+
+
+def stacked_lanes(traces: Sequence[Trace], rows: range) -> list[Lane]:
+    return [Lane(traces[row].name, (row,)) for row in rows]
+
+
+def butterfly_lanes(traces: Sequence[Trace]) -> list[Lane]:
+    """The EEG alone, by the patient's side."""
+    rows: dict[str, list[int]] = {"Left": [], "Midline": [], "Right": [], "Other": []}
+    for row, trace in enumerate(traces):
+        if trace.kind == EEG:
+            on_midline = all(is_position(site) and not side(site) for site in trace.sites)
+            rows[trace.side.title() or ("Midline" if on_midline else "Other")].append(row)
+    return [Lane(name, tuple(members)) for name, members in rows.items() if members]
+
+
+@dataclass(frozen=True)
 class PageLayout:
     box: QRectF
     page: Page
-    rows: range  # the traces shown
+    lanes: Sequence[Lane]
     pixels_per_mm: float
+
+    @cached_property
+    def rows(self) -> dict[int, int]:
+        """The traces shown, each with the number of its lane."""
+        return {row: number for number, lane in enumerate(self.lanes) for row in lane.rows}
 
     @property
     def area(self) -> QRectF:
@@ -47,21 +79,22 @@ class PageLayout:
 
     @property
     def row_height(self) -> float:
-        return self.area.height() / (len(self.rows) + 0.6)
+        return self.area.height() / (len(self.lanes) + 0.6)
 
     def x_of(self, time: Times) -> Times:
         return self.area.left() + (time - self.page.start) * (self.area.width() / self.page.seconds)
 
     def y_of(self, row: int) -> float:
-        return self.area.top() + (row - self.rows.start + 0.8) * self.row_height
+        return self.area.top() + (self.rows[row] + 0.8) * self.row_height
 
     def time_at(self, x: float) -> float:
         share = (x - self.area.left()) / self.area.width()
         return self.page.start + min(max(share, 0), 1) * self.page.seconds
 
-    def row_at(self, y: float) -> int:
-        offset = round((y - self.area.top()) / self.row_height - 0.8)
-        return self.rows[min(max(offset, 0), len(self.rows) - 1)]
+    def lanes_at(self, *ys: float) -> Sequence[Lane]:
+        """From the highest of these places to the lowest."""
+        numbers = np.round((np.array(ys) - self.area.top()) / self.row_height - 0.8).clip(0, len(self.lanes) - 1)
+        return self.lanes[int(numbers.min()) : int(numbers.max()) + 1]
 
     def span_box(self, start: float, end: float, row: int | None = None) -> QRectF:
         left, right = (self.x_of(min(max(time, self.page.start), self.page.end)) for time in (start, end))

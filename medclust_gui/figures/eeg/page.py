@@ -45,12 +45,17 @@ def draw_page(
     page, small = layout.page, Type(11)
     painter.fillRect(layout.box, QColor(style.background))
     _draw_time(painter, layout, style, recording, small)
-    _draw_annotations(painter, layout, style, recording, small)
-    for row in layout.rows:
-        name_box = QRectF(layout.box.left() + 2, layout.y_of(row) - 8, LABELS_WIDTH - 8, 16)
-        small.write(painter, name_box, traces[row].name, style.ink if traces[row].analysed else style.muted, RIGHT)
+    if page.annotations:
+        _draw_annotations(painter, layout, style, recording, small)
+    names = QRectF(layout.box.left() + 2, layout.box.top(), LABELS_WIDTH - 8, HEAD - 3)
+    small.write(painter, names, "negative up", style.muted, RIGHT)
+    for lane in layout.lanes:
+        names.moveTop(layout.y_of(lane.rows[0]) - names.height() / 2)
+        analysed = any(traces[row].analysed for row in lane.rows)
+        small.write(painter, names, lane.name, style.ink if analysed else style.muted, RIGHT)
 
-    shown = traces[layout.rows.start : layout.rows.stop]
+    rows = list(layout.rows)
+    shown = [traces[row] for row in rows]
     strips = read_page(recording, shown, page.start, page.end, page.band)
     scales = _scales(layout, shown, strips)
     reach = min(layout.area.height(), MAX_SWING * layout.row_height)
@@ -62,10 +67,11 @@ def draw_page(
     for strip in (thinned(each, seconds_per_pixel) for each in strips):
         for offset, samples in zip(strip.rows, strip.samples, strict=True):
             level, scale = scales[offset]
-            ink.draw(layout.rows[offset], strip.times, np.clip((samples - level) * scale, -reach, reach))
+            ink.draw(rows[offset], strip.times, np.clip((samples - level) * scale, -reach, reach))
     ink.name_labels(small)
     painter.restore()
-    _draw_scale(painter, layout, style, small)
+    if page.scale_bar:
+        _draw_scale(painter, layout, style, small)
 
 
 class _Ink:
@@ -93,7 +99,8 @@ class _Ink:
             code = int(codes[first])
             if code in self._shaded:
                 box = self._layout.span_box(times[first], times[min(end, len(times) - 1)], row)
-                self._painter.fillRect(box, tint(self._colours[code], 0.17))
+                if not self._layout.page.butterfly:  # there the tints would pile up and hide the traces
+                    self._painter.fillRect(box, tint(self._colours[code], 0.17))
                 self._corners.setdefault((code, times[first]), box)
             self._painter.setPen(self._pens[code])
             self._painter.drawPolyline(polygon(x[first : end + 1], y[first : end + 1]))
@@ -122,21 +129,22 @@ def _scales(layout: PageLayout, traces: Sequence[Trace], strips: list[Strip]) ->
 def _draw_time(painter: QPainter, layout: PageLayout, style: Style, recording: Recording, small: Type) -> None:
     page, area = layout.page, layout.area
     step = next((step for step in TICK_STEPS if step * area.width() / page.seconds > 62), TICK_STEPS[-1])
-    fraction = recording.started.microsecond / 1e6 if recording.started else 0.0
+    fraction = recording.started.microsecond / 1e6 if recording.started and page.time_of_day else 0.0
     painter.setPen(QPen(QColor(style.grid), 0))
     seconds = np.arange(np.ceil(page.start + fraction), page.end + fraction + 1e-6).astype(int).tolist()
     places = [layout.x_of(second - fraction) for second in seconds]
     painter.drawLines([QLineF(x, area.top(), x, area.bottom()) for x in places])
     for second, x in zip(seconds, places, strict=True):
         if second % step == 0 and x < area.right() - 28:
-            text = recording.clock(second - fraction + 1e-4)
+            text = recording.clock(second - fraction + 1e-4) if page.time_of_day else f"{second} s"
             small.write(painter, QRectF(x - 40, area.bottom(), 80, FOOT), text, style.muted, CENTRE)
     edges = [edge for stretch in recording.between(page.start, page.end) for edge in (stretch.start, stretch.end)]
     for start, end in zip([page.start, *edges[1::2]], [*edges[::2], page.end], strict=True):
         if end - start > 1e-6:
             box = layout.span_box(start, end)
             painter.fillRect(box, tint(style.muted, 0.14))
-            small.write(painter, box, "not recorded" if box.width() > 70 else "", style.muted, CENTRE)
+            words = next(text for text in ("not recorded", "gap", "") if small.width(text) <= box.width())
+            small.write(painter, box, words, style.muted, CENTRE)
 
 
 def _draw_annotations(painter: QPainter, layout: PageLayout, style: Style, recording: Recording, small: Type) -> None:
@@ -162,5 +170,3 @@ def _draw_scale(painter: QPainter, layout: PageLayout, style: Style, small: Type
     painter.fillRect(box, tint(style.background, 0.85))
     painter.fillRect(QRectF(box.left() + 4, box.top() + 4, 2, height), QColor(style.ink))
     small.write(painter, box.adjusted(10, 0, 0, 0), text, style.ink, LEFT)
-    corner = QRectF(layout.box.left() + 2, layout.box.top(), LABELS_WIDTH - 8, HEAD - 3)
-    small.write(painter, corner, "negative up", style.muted, RIGHT)

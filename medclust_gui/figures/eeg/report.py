@@ -1,7 +1,6 @@
 """The results in an EEG report."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -11,7 +10,7 @@ from medclust_gui.eeg.channels import listed
 from medclust_gui.eeg.events import Event
 from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.figures.eeg.charts import asymmetry_chart, spectrum_chart, spectrum_line
-from medclust_gui.figures.eeg.layout import Page, PageLayout, fitting_sensitivity
+from medclust_gui.figures.eeg.layout import Page, PageLayout, fitting_sensitivity, stacked_lanes
 from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.eeg.timeline import draw_timeline, timeline_codes, timeline_image
 from medclust_gui.figures.offscreen import ensure_application
@@ -114,13 +113,12 @@ def _page(study: EegStudy, anonymous: bool, title: str, onset: float, channel: s
     row = next((at for at, trace in enumerate(traces) if trace.name == channel), 0)
     rows = range(len(traces))[max(min(row - SHOWN_TRACES // 2, len(traces) - SHOWN_TRACES), 0) :][:SHOWN_TRACES]
     height = 50 + max(ROW_HEIGHT * len(rows), 150)
-    page = Page(max(onset - 3, 0), sensitivity=fitting_sensitivity(study.source, traces))
-    layout = PageLayout(QRectF(0, 0, WIDTH, height), page, rows, 3.0)
-
-    recording = replace(study.source, annotations=()) if anonymous else study.source  # free text can name the patient
+    # The free text of an annotation can name the patient.
+    page = Page(max(onset - 3, 0), sensitivity=fitting_sensitivity(study.source, traces), annotations=not anonymous)
+    layout = PageLayout(QRectF(0, 0, WIDTH, height), page, stacked_lanes(traces, rows), 3.0)
 
     def draw(painter: QPainter) -> None:
-        draw_page(painter, layout, PAPER, recording, traces, review.on(traces), review.colours)
+        draw_page(painter, layout, PAPER, study.source, traces, review.on(traces), review.colours)
 
     band = f"{page.band.low:g} to {page.band.high:g} Hz"
     return Picture(_painted(height, draw), f"{title} at {study.source.clock(onset, 1)}. Filters {band}.")

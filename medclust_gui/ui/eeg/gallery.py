@@ -78,7 +78,8 @@ class Gallery(QWidget):
         with QSignalBlocker(self.table):
             self.table.setRowCount(len(examples.rows))
         for cluster in range(len(examples.rows)):
-            heading = QTableWidgetItem(swatch(review.colours[cluster]), review.title(cluster))
+            heading = QTableWidgetItem(swatch(review.colours[cluster]), review.title(cluster).replace(", ", ",\n", 1))
+            heading.setToolTip(plain_tip(review.title(cluster)))
             self.table.setVerticalHeaderItem(cluster, heading)
         self.caption.setText(examples.caption)
         self.table.viewport().update()
@@ -103,9 +104,8 @@ class Gallery(QWidget):
         study, chosen = self._viewer.study, self._session.selected
 
         def make(_: object) -> tuple[Chart, Chart]:
-            return spectrum_chart([spectrum_line(study, each) for each in (*chosen, None)]), channel_chart(
-                study, chosen
-            )
+            lines = [spectrum_line(study, each) for each in (*chosen, None)]
+            return spectrum_chart(lines), channel_chart(study, chosen)
 
         self._session.submit("cluster charts", make, self._show_charts, quiet=True)
 

@@ -1,14 +1,12 @@
 """What is worth a look: unusual moments, named events, the scatter, left against right, and the file's annotations."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from medclust_gui.eeg.channels import listed
 from medclust_gui.eeg.events import Event
-from medclust_gui.eeg.labelling import Span
-from medclust_gui.eeg.unusual import RUN, Unusual
+from medclust_gui.eeg.labelling import Place, Span
+from medclust_gui.eeg.unusual import RUN, Unusual, traces_involved
 from medclust_gui.figures.eeg.charts import asymmetry_chart, scatter_chart
 from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.ui.controls import column, label, plain_tip, set_tone
@@ -22,7 +20,9 @@ LISTED_BURDENS = 5
 
 class ReviewPanel(QTabWidget):
     def __init__(self, viewer: Viewer) -> None:
-        super().__init__(documentMode=True)
+        super().__init__(documentMode=True, usesScrollButtons=False)
+        self.tabBar().setExpanding(True)
+        self.tabBar().setStyleSheet("QTabBar::tab { padding: 5px 4px; }")  # all five must fit a narrow dock
         self._viewer, self._session = viewer, viewer.session
         self._scatter_stale = True
         tips = {
@@ -80,11 +80,8 @@ class ReviewPanel(QTabWidget):
         colouring = review_of(viewer.study).on(prepared.montage.traces)
 
         def cells(event: Unusual) -> tuple[str, ...]:
-            row, middle = (
-                prepared.segments.trace[event.segment],
-                prepared.segments.middle[event.segment : event.segment + 1],
-            )
-            code = colouring.codes_at(row, middle)[0]
+            segments = prepared.segments
+            code = colouring.codes_at(segments.trace[event.segment], segments.middle[[event.segment]])[0]
             what = f"{event.reason}, {event.end - event.start:.0f} s" if event.reason == RUN else event.reason
             return (
                 viewer.recording.clock(event.start),
@@ -93,7 +90,8 @@ class ReviewPanel(QTabWidget):
             )
 
         def span(event: Unusual) -> Span:
-            return replace(viewer.spans_of([event.segment])[0], start=event.start, end=event.end)
+            rows = traces_involved(event, prepared.segments, prepared.prominence)
+            return Span(event.start, event.end, tuple(Place.of(prepared.montage.traces[row]) for row in rows))
 
         caption = "U goes to the next; keys 1 to 8 label it." if prepared.unusual else "Too short to rank anything."
         self.unusual.show_entries(prepared.unusual, cells, span, caption)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from medclust_gui.eeg.labelling import Place, Span
-from medclust_gui.figures.eeg.layout import PageLayout
+from medclust_gui.figures.eeg.layout import PageLayout, butterfly_lanes, stacked_lanes
 from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import pen, tint, write_message
@@ -41,7 +41,9 @@ class TraceView(QWidget):
 
     @property
     def page_layout(self) -> PageLayout:
-        return PageLayout(QRectF(self.rect()), self._viewer.page, self._viewer.rows, self.logicalDpiY() / 25.4)
+        viewer = self._viewer
+        lanes = (viewer.page.butterfly and butterfly_lanes(viewer.traces)) or stacked_lanes(viewer.traces, viewer.rows)
+        return PageLayout(QRectF(self.rect()), viewer.page, lanes, self.logicalDpiY() / 25.4)
 
     def _invalidate(self) -> None:
         self._picture = None
@@ -62,8 +64,8 @@ class TraceView(QWidget):
                 for start, end, _ in spans[(spans[:, 1] > page.start) & (spans[:, 0] < page.end)]:
                     if Span(start, end) not in shared:
                         boxes.append(layout.span_box(start, end, row))
-            for box in boxes:
-                painter.drawRect(box)
+            for corners in {box.getRect() for box in boxes}:  # the traces of a butterfly share their boxes
+                painter.drawRect(QRectF(*corners))
 
     def _draw(self) -> QPixmap:
         viewer = self._viewer
@@ -85,10 +87,11 @@ class TraceView(QWidget):
 
     def _describe(self, point: QPointF) -> str:
         viewer, layout = self._viewer, self.page_layout
-        row, time = layout.row_at(point.y()), layout.time_at(point.x())
-        lines = [f"{viewer.traces[row].name} at {viewer.recording.clock(time, 2)}"]
-        if viewer.colouring and (code := viewer.colouring.codes_at(row, np.array([time]))[0]) >= 0:
-            lines.append(review_of(viewer.study).title(code))
+        (lane,), time = layout.lanes_at(point.y()), layout.time_at(point.x())
+        lines = [f"{lane.name} at {viewer.recording.clock(time, 2)}"]
+        if viewer.colouring:
+            codes = {int(viewer.colouring.codes_at(row, np.array([time]))[0]) for row in lane.rows}
+            lines += [review_of(viewer.study).title(code) for code in sorted(codes) if code >= 0]
         lines += [note.text for note in viewer.recording.annotations_between(time - 0.3, time + 0.3)[:3]]
         return "\n".join([*lines, "Click or drag to select, then right-click to label."])
 
@@ -98,16 +101,17 @@ class TraceView(QWidget):
             self._kept = self._viewer.selection if event.modifiers() & Modifier.ControlModifier else ()
         if event.button() == Qt.MouseButton.LeftButton or not self._viewer.selection:
             layout, point = self.page_layout, event.position()
-            span = self._viewer.segment_span(layout.row_at(point.y()), layout.time_at(point.x()))
-            self._viewer.select([*self._kept, span] if span and layout.area.contains(point) else self._kept)
+            rows = layout.lanes_at(point.y())[0].rows if layout.area.contains(point) else ()
+            spans = (self._viewer.segment_span(row, layout.time_at(point.x())) for row in rows)
+            self._viewer.select([*self._kept, *filter(None, spans)])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pressed, point, layout = self._pressed, event.position(), self.page_layout
         if pressed is None or abs(point.x() - pressed.x()) < QApplication.startDragDistance() / 2:
             return
         start, end = sorted(layout.time_at(each.x()) for each in (pressed, point))
-        top, bottom = sorted(layout.row_at(each.y()) for each in (pressed, point))
-        places = tuple(map(Place.of, self._viewer.traces[top : bottom + 1]))
+        lanes = layout.lanes_at(pressed.y(), point.y())
+        places = tuple(Place.of(self._viewer.traces[row]) for lane in lanes for row in lane.rows)
         on_a_ruler = not layout.area.top() <= pressed.y() <= layout.area.bottom()
         everywhere = on_a_ruler or event.modifiers() & Modifier.ShiftModifier
         self._viewer.select([*self._kept, Span(start, end, () if everywhere else places)])

@@ -9,9 +9,8 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMenu, QScrollBar, QTabWidget, QWidget
 
-from medclust_gui.eeg.events import BACKGROUND
 from medclust_gui.eeg.montage import MONTAGES
-from medclust_gui.eeg.profiles import STANDARD_NAMES
+from medclust_gui.eeg.names import BACKGROUND, STANDARD_NAMES
 from medclust_gui.review.naming import MAX_NAME_LENGTH
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import action, column, fill, label, plain_tip, row
@@ -107,6 +106,11 @@ class EegWorkspace(Workspace):
                 action(
                     self, "Cluster &colours", "Colour the traces by cluster", self._toggle_colours, "C", checked=True
                 ),
+                self._page_toggle("butterfly", "B&utterfly", "Lay the traces of each side over each other", "B"),
+                self._page_toggle("time_of_day", "Time of &day", "Or else seconds from the start", "T"),
+                self._page_toggle("annotations", "&Annotations", "Show the file's own notes on the traces", "Shift+A"),
+                self._page_toggle("scale_bar", "Scale ba&r", "Show how tall a voltage is drawn", "S"),
+                action(self, "Time&line", "Hide it to give the traces room", self._toggle_timeline, "Z", checked=True),
                 action(
                     self, "Go to the &beginning", "Of the recording", lambda: viewer.change_page(start=0), "Ctrl+Home"
                 ),
@@ -115,6 +119,14 @@ class EegWorkspace(Workspace):
                 ),
             ],
         }
+
+    def _page_toggle(self, field: str, text: str, tip: str, key: str) -> QAction:
+        toggle = action(self, text, tip, keys=key, checked=getattr(self.viewer.page, field))
+        toggle.toggled.connect(lambda on: self.viewer.change_page(**{field: on}))
+        return toggle
+
+    def _toggle_timeline(self) -> None:
+        self.timeline.setVisible(self.timeline.isHidden())
 
     def _label_actions(self) -> list[QAction]:
         tips = dict.fromkeys(STANDARD_NAMES, "Give the selection this name") | {BACKGROUND: "Take it out of any event"}
@@ -186,7 +198,7 @@ class EegWorkspace(Workspace):
             self._scroll.setRange(0, len(viewer.traces) - len(viewer.rows))
             self._scroll.setPageStep(len(viewer.rows))
             self._scroll.setValue(viewer.rows.start)
-        self._scroll.setVisible(len(viewer.rows) < len(viewer.traces))
+        self._scroll.setVisible(len(viewer.rows) < len(viewer.traces) and not viewer.page.butterfly)
         self.position_changed.emit()
 
     def _follow_selection(self) -> None:

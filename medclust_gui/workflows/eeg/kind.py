@@ -1,8 +1,8 @@
 """EEG as a kind of data."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +10,21 @@ import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.eeg.electrodes import EEG
-from medclust_gui.eeg.events import BACKGROUND
 from medclust_gui.eeg.labelling import carried
 from medclust_gui.eeg.montage import MONTAGES, RECORDED, is_bipolar, read_traces
-from medclust_gui.eeg.profiles import STANDARD_NAMES, profile, suggest_names
+from medclust_gui.eeg.names import STANDARD_NAMES, suggest_names
+from medclust_gui.eeg.profiles import profile
 from medclust_gui.eeg.recording import Annotation, Recording, hours_minutes_seconds
 from medclust_gui.eeg.segments import BLOCK_S, read_denoised
 from medclust_gui.eeg.settings import EegSettings
-from medclust_gui.formats.eeg import read_recording
+from medclust_gui.formats.eeg import files_digest, read_recording
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.project import Headline
 from medclust_gui.workflows.eeg import tables
 from medclust_gui.workflows.eeg.prepared import EegEdits, EegStudy, PreparedEeg, montage_for, prepare
-from medclust_gui.workflows.eeg.review import BACKGROUND_COLOUR, review_of
+from medclust_gui.workflows.eeg.review import review_of, trace_colour
 from medclust_gui.workflows.kind import DenoisingSample, Kind
 
 EVENTS_FILE = "events.edf"
@@ -49,13 +49,8 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         return demo_recording()
 
     def digest(self, source: Recording) -> str:
-        digest = hashlib.sha256()
-        if not source.files:
-            digest.update(source.read([0], 0, round(source.recorded_seconds * source.channels[0].rate)).tobytes())
-        for path in source.files:
-            with path.open("rb") as file:
-                hashlib.file_digest(file, lambda: digest)
-        return digest.hexdigest()
+        """Never of computed samples, whose last bits differ from one NumPy or MNE to the next."""
+        return sha256(SYNTHETIC.encode()).hexdigest() if source.synthetic else files_digest(source.files)
 
     def cases_in(self, folder: Path, options: Any) -> list[tuple[Path, Any]]:
         """The samples of a BrainVision recording are no case of their own."""
@@ -78,8 +73,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         return carried(old.segments, old.montage.traces, members, new.segments, new.montage.traces)
 
     def colours(self, study: EegStudy) -> list[str]:
-        pairs = zip(study.partition.clusters, super().colours(study), strict=True)
-        return [BACKGROUND_COLOUR if each.confirmed and each.name == BACKGROUND else colour for each, colour in pairs]
+        return [trace_colour(each.slot, each.name if each.confirmed else "") for each in study.partition.clusters]
 
     def cluster_facts(self, study: EegStudy) -> dict[str, Sequence[float]]:
         segments, partition = study.run.prepared.segments, study.partition

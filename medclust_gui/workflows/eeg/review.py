@@ -6,18 +6,26 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from medclust_gui.eeg.events import BACKGROUND, Burden, Event, burdens, find_events, merge_spans
+from medclust_gui.eeg.events import Burden, Event, burdens, find_events, merge_spans
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
+from medclust_gui.eeg.names import is_background
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.naming import clean_name
 from medclust_gui.workflows.eeg.prepared import EegStudy
 
 BACKGROUND_COLOUR = "#77818e"  # once named so, it recedes and lets the events show
+TRACE_PALETTE = (0, 1, 2, 3, 8, 5, 6, 7)  # as a hairline, the palette's second blue cannot be told from its first
 OCCURRENCE_S = 6
 MAX_SPANS = 30_000  # in one label, and so also in the scatter that selects them
 SUGGESTED, CONFIRMED, LABELLED = "suggested", "confirmed", "labelled"
+
+
+def trace_colour(slot: int, confirmed_name: str) -> str:
+    if is_background(confirmed_name):
+        return BACKGROUND_COLOUR
+    return cluster_colour(TRACE_PALETTE[slot] if slot < len(TRACE_PALETTE) else slot + 1)
 
 
 def labelled(study: EegStudy, spans: Sequence[Span], name: str) -> EegStudy:
@@ -64,9 +72,8 @@ class Review:
         self.origins = [*(CONFIRMED if each.confirmed else SUGGESTED for each in clusters), *[LABELLED] * len(own)]
         self.colours = study.kind.colours(study)
         confirmed = {each.name: colour for each, colour in zip(clusters, self.colours, strict=True) if each.confirmed}
-        confirmed[BACKGROUND] = BACKGROUND_COLOUR
         spare = max(study.run.clustering.n_clusters, *(cluster.slot + 1 for cluster in clusters))
-        self.colours += [confirmed.get(name, cluster_colour(spare + offset)) for offset, name in enumerate(own)]
+        self.colours += [confirmed.get(name, trace_colour(spare + offset, name)) for offset, name in enumerate(own)]
 
     def title(self, code: int) -> str:
         """A suggested name ends in a question mark."""

@@ -21,7 +21,7 @@ def sheets(study: EegStudy) -> list[Sheet]:
             round(each.onset, DECIMALS),
             round(each.duration, DECIMALS),
             clock(each.onset, 1),
-            " ".join(each.channels),
+            ", ".join(each.channels),
         )
         for each in review.events
     ]

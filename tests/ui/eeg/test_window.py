@@ -134,6 +134,31 @@ def test_the_keys_of_mnes_browser(driver, eeg):
     assert not driver.session.unsaved
 
 
+def test_the_view_keys_each_change_the_picture_and_change_it_back(driver, eeg):
+    eeg.viewer.change_page(start=65)
+    before = eeg.grab().toImage()
+    for key in ("B", "T", "Shift+A", "S", "Z"):
+        driver.press(key)
+        assert eeg.grab().toImage() != before, key
+        driver.press(key)
+        assert eeg.grab().toImage() == before, key
+
+
+def test_a_drag_in_the_butterfly_selects_one_side(driver, eeg):
+    driver.press("B")
+    assert [lane.name for lane in eeg.traces.page_layout.lanes] == ["Left", "Midline", "Right"]
+    drag(eeg.traces, [point(eeg, T3, 1.0), point(eeg, T3, 3.0)])
+    (span,) = eeg.viewer.selection
+    assert {place.name for place in span.places} == {"Fp1", "F3", "F7", "T3", "C3", "T5", "P3", "O1"}
+
+
+def test_labelling_an_unusual_run_takes_all_its_channels(driver, eeg):
+    driver.press("U")
+    driver.press("2")
+    (seizure,) = review_of(driver.study).events
+    assert set(seizure.channels) == {"F7", "T3", "T5"}
+
+
 def test_keys_step_through_a_cluster_and_the_unusual_and_select_segments(driver, eeg):
     driver.session.change_settings(clusters=3)
     driver.settle()
