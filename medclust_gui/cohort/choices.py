@@ -8,6 +8,7 @@ import numpy as np
 
 from medclust_gui.cohort.cells import is_missing, parse_number
 from medclust_gui.cohort.missing_codes import likely_missing_codes, unmistakable_codes
+from medclust_gui.cohort.roles import role_when_named
 from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, EVERY_WORD, TableSettings
 from medclust_gui.cohort.table import FACTORS, Column, Role, Table, level_key, some_of, spell_number
 from medclust_gui.jobs.errors import UserError
@@ -93,7 +94,8 @@ def configured(table: Table, settings: TableSettings) -> Table:
 
 
 def _chosen_roles(table: Table, settings: TableSettings) -> dict[str, Role]:
-    roles = {column.name: column.role for column in table.columns}
+    wanted = named_columns(settings.columns, table)
+    roles = {c.name: role_when_named(c) if c.name in wanted else c.role for c in table.columns}
     allowed = [role for role in Role if role is not Role.TARGET]
     for rule in settings.role:
         column, _, role = split_rule(rule, table)
@@ -101,7 +103,6 @@ def _chosen_roles(table: Table, settings: TableSettings) -> dict[str, Role]:
             raise UserError(f'The role of {column.name} must be one of {", ".join(allowed)}, not "{role}".')
         roles[column.name] = Role(role.lower())
     if settings.columns:
-        wanted = named_columns(settings.columns, table)
         unwanted = [name for name, role in roles.items() if role in FACTORS]
         roles |= {name: Role.IGNORED for name in unwanted if name not in wanted}
     roles |= dict.fromkeys(named_columns(settings.ignore, table), Role.IGNORED)

@@ -1,18 +1,25 @@
 """Turns a target column's values into classes: grouped, excluded, and split into event and no event."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.cohort.choices import level_named, split_list
+from medclust_gui.cohort.cells import parse_number
+from medclust_gui.cohort.choices import COMPARISONS, level_named, split_list
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Column, level_key, some_of
+from medclust_gui.cohort.table import Column, level_key, some_of, spell_number
 
 NON_EVENTS = frozenset(
-    {"no", "n", "nein", "none", "normal", "healthy", "control", "controls", "negative", "neg", "-", "absent", "benign"}
-    | {"alive", "living", "survived", "survivor", "recovered", "good", "independent", "low"}
+    {"no", "n", "nein", "non", "hayır", "none", "never", "normal", "healthy", "well", "control", "controls", "absent"}
+    | {"negative", "neg", "-", "benign", "alive", "living", "survived", "survivor", "recovered", "good", "independent"}
+    | {"low", "false"}
 )
+_OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
+_CUT_OFF = re.compile(r"([<>]=?) *(.+)")
+EVENTS = frozenset({"dead", "died", "death", "deceased", "expired", "poor", "bad", "case", "abnormal", "disease"})
+_NEGATED = re.compile(r"(no|not|without)[ _-]|non[ _-]?\w")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +46,11 @@ def level_uses(column: Column, settings: TableSettings) -> list[LevelUse]:
         name, equals, values = rule.partition("=")
         groups |= dict.fromkeys(named([values if equals else rule], column.levels), name.strip())
     excluded = named(settings.exclude, column.levels)
-    events = named(settings.event, [*groups.values(), *groups])
+    if cut := _cut_off(column, settings):
+        events = {level for level in groups if COMPARISONS[cut[0]](parse_number(level), cut[1])}
+        excluded |= {level for level in groups if np.isnan(parse_number(level))}
+    else:
+        events = named(settings.event, [*groups.values(), *groups])
     return [LevelUse(level, group, level in excluded, bool({level, group} & events)) for level, group in groups.items()]
 
 
@@ -56,6 +67,19 @@ def settings_for(uses: Sequence[LevelUse]) -> dict[str, tuple[str, ...]]:
     }
 
 
+def _eventfulness(name: str) -> int:
+    key = level_key(name)
+    return -1 if key in NON_EVENTS or _NEGATED.match(key) else key in EVENTS
+
+
+def _cut_off(column: Column, settings: TableSettings) -> tuple[str, float] | None:
+    """The comparison and its bound, if the event is given as in >2."""
+    found = _CUT_OFF.fullmatch(settings.event[0]) if len(settings.event) == 1 else None
+    if found is None or np.isnan(bound := parse_number(found[2])) or np.isnan(column.values).all():
+        return None
+    return found[1], bound
+
+
 def classify(column: Column, settings: TableSettings) -> tuple[Target, np.ndarray]:
     """The class of every row, and which rows are excluded."""
     uses = level_uses(column, settings)
@@ -65,11 +89,13 @@ def classify(column: Column, settings: TableSettings) -> tuple[Target, np.ndarra
         divided = {use.group for use in sides[0]} & {use.group for use in sides[1]}
         names = [[use.level if use.group in divided else use.group for use in side] for side in sides]
         classes = tuple(some_of(dict.fromkeys(side), 4) for side in names)
+        if cut := _cut_off(column, settings):
+            classes = tuple(f"{sign} {spell_number(cut[1])}" for sign in (_OPPOSITES[cut[0]], cut[0]))
         codes = [-1 if use.excluded else int(use.event) for use in uses]
     else:
         groups = list(dict.fromkeys(use.group for use in kept))
-        if len(groups) == 2 and level_key(groups[1]) in NON_EVENTS:
-            groups.reverse()
+        if len(groups) == 2:
+            groups.sort(key=_eventfulness)
         places = {group: place for place, group in enumerate(groups)}
         classes, codes = tuple(places), [-1 if use.excluded else places[use.group] for use in uses]
     excluded = np.array([*(use.excluded for use in uses), False])

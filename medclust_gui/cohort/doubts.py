@@ -5,10 +5,10 @@ from math import isnan
 
 import numpy as np
 
-from medclust_gui.cohort.choices import entries_meaning, values_by_column
+from medclust_gui.cohort.choices import entries_meaning, split_list, values_by_column
 from medclust_gui.cohort.missing_codes import likely_missing_codes
 from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, EVERY_WORD, TableSettings
-from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, in_prose, some_of, spell_number
+from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, counted, in_prose, some_of, spell_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +38,10 @@ class Doubt:
 def find_doubts(table: Table, settings: TableSettings) -> list[Doubt]:
     """Those not yet settled, in the analysed columns of a table that is already configured."""
     settled = values_by_column([*settings.real, *settings.missing], table)
+    for target in table.with_role(Role.TARGET):
+        settled.setdefault(target.name, []).extend(split_list(settings.exclude, target.texts))
     doubts = []
-    for column in table.with_role(*FACTORS):
+    for column in table.with_role(*ANALYSED):
         assumed = [] if EVERY_LIKELY_CODE in settings.missing else np.unique(column.numbers[column.missing]).tolist()
         for code in [spell_number(code) for code in assumed if not isnan(code)] + likely_missing_codes(column):
             entries = entries_meaning(column, [code])

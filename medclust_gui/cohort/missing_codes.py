@@ -18,8 +18,8 @@ def likely_missing_codes(column: Column) -> list[str]:
     numbers, counts = column.numbers[usable], column.counts[usable]
     candidates = numbers[np.isin(numbers, SENTINELS)] if len(numbers) > 2 else numbers[:0]
     codes = [spell_number(code) for code in sorted(set(candidates.tolist())) if _stands_apart(code, numbers, counts)]
-    if column.role is Role.CATEGORY:
-        codes += [level for level in column.levels if level_key(level) in UNKNOWN_WORDS]
+    if column.role is not Role.MEASURED:
+        codes += sorted({word for word in column.words if level_key(word) in UNKNOWN_WORDS})
     return codes
 
 

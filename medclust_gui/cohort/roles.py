@@ -19,7 +19,7 @@ _IDENTIFYING = re.compile(
     r"|(patient|pat|pt|subject|subj|usubj|participant|case|record|study|sample|hosp|hospital|chart|serial|row|p) ?"
     r"(id|no|nr|num|number|code|#)|patient|subject|participant|record|no|nr|#|row|index|unnamed \d+"
 )
-_REMARKS = re.compile(r"(.* )?(remark|comment|note)s?")
+_REMARKS = re.compile(r"(.* )?(remark|remarque|comment|commentaire|note|bemerkung(en)?|kommentar)s?")
 _DATED = re.compile(r"(.* )?(\w?date|datum|dob|birthdate|birthday|timestamp)( .*)?")
 
 
@@ -43,6 +43,14 @@ def table_from(columns: dict[str, Sequence | np.ndarray]) -> Table:
         texts = [*map(str, distinct)]
         made.append(make_column(name, texts, parse_numbers(texts), cells))
     return Table(tuple(made))
+
+
+def role_when_named(column: Column) -> Role:
+    """Asking for a column overrules a guess from its numbers or its many words, but not one from its name."""
+    if column.role is Role.IGNORED and column.is_word.any():
+        return Role.CATEGORY
+    serial = column.role is Role.IDENTIFIER and not column.is_word.any() and not np.isnan(column.numbers).all()
+    return Role.MEASURED if serial and not _IDENTIFYING.fullmatch(name_in_words(column.name)) else column.role
 
 
 def name_in_words(name: str) -> str:
@@ -72,7 +80,7 @@ def _guess_role(column: Column) -> Role:
             return Role.IDENTIFIER
         free_text = n_distinct > min(MAX_CATEGORIES, max(2 * MAX_CODES, n_known / 4)) or _REMARKS.fullmatch(name)
         return Role.IGNORED if free_text else Role.CATEGORY
-    if whole and n_distinct == n_known >= 10 and _is_serial(numbers):
+    if whole and n_distinct == n_known >= 10 and name != "age" and _is_serial(numbers):
         return Role.IDENTIFIER
     coded = whole and n_distinct <= MAX_CODES and (n_distinct <= 2 or n_known >= 4 * n_distinct)
     return Role.CATEGORY if coded else Role.MEASURED

@@ -36,7 +36,9 @@ class TableSettings(Settings):
     )
     group: tuple[str, ...] = _rules("Target groups", "Join target values into one class, as in poor=1,2.", "NAME=A,B")
     exclude: tuple[str, ...] = _names("Excluded target values", "Leave out the rows with these target values.")
-    event: tuple[str, ...] = _names("Event", "The target values or groups that are the event; the rest are not.")
+    event: tuple[str, ...] = _names(
+        "Event", 'The target values or groups that are the event, or a cut-off such as ">2".'
+    )
     patient: str = setting(
         "",
         "Patient column",

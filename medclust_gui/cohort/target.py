@@ -45,7 +45,7 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
     target = None
     if settings.target:
         target, excluded = classify(table.column(settings.target), settings)
-        leave_out(excluded, f"{target.name} is {', '.join(settings.exclude)}")
+        leave_out(excluded, f"{target.name} is {', '.join(settings.exclude) or 'not a number'}")
         if need_target:
             leave_out(target.codes < 0, f"{target.name} is missing")
 
@@ -95,7 +95,7 @@ def _restricted(target: Target, rows: np.ndarray, need_two: bool) -> Target:
     if len(present) > MAX_CLASSES:
         raise UserError(
             f"{target.name} has {len(present):,} different values, and a target may have {MAX_CLASSES} classes. "
-            "Choose another column, or group its values."
+            'Choose another column, or give a cut-off: under Classes, or as in --event ">2".'
         )
     if len(present) < 1 + need_two:
         raise UserError(f"{target.name} has {'one class only' if len(present) else 'no values'} among these rows.")

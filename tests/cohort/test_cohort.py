@@ -114,3 +114,27 @@ def test_any_two_levels_are_equally_far_apart_and_missing_is_the_average(levels)
     matrix = fit_encoding(columns).apply(columns)
     np.testing.assert_allclose(((matrix[1 : len(levels)] - matrix[0]) ** 2).sum(axis=1), 2)
     np.testing.assert_allclose(matrix[-1], matrix[:-1].mean(axis=0), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "classes", [("well", "sick"), ("Discharged", "Died"), ("non-diabetic", "diabetic"), ("A", "B")]
+)
+def test_the_event_is_the_class_that_a_clinician_would_take_for_it(classes):
+    table = table_from({"age": [50, 61, 72, 83], "end": [*classes, *classes]})
+    assert choose_cohort(table, TableSettings(target="end")).target.classes == classes
+
+
+def test_a_measured_target_is_split_at_a_cut_off():
+    stay = np.arange(80) / 4
+    table = table_from({"age": 40 + np.arange(80) % 33, "stay": [*stay[:-1], "transferred"]})
+    cohort = choose_cohort(table, TableSettings(target="stay", event=(">7",)), need_target=True)
+    assert cohort.target.classes == ("<= 7", "> 7")
+    assert cohort.target.codes.tolist() == (stay[cohort.rows] > 7).tolist()
+    assert cohort.notes == ("1 row left out: stay is not a number.",)
+
+
+def test_naming_a_column_overrules_a_guess_from_its_values_but_not_from_its_name():
+    table = table_from({"dose": np.arange(40), "patient id": np.arange(40), "sex": ["F", "M"] * 20})
+    assert [column.name for column in choose_cohort(table, TableSettings()).factors] == ["sex"]
+    named = choose_cohort(table, TableSettings(columns=("dose", "patient id")))
+    assert [column.name for column in named.factors] == ["dose"]

@@ -111,3 +111,10 @@ def test_a_stray_word_is_pointed_out_by_cell_and_stays_in_the_table():
     assert doubt.in_words(quote_strays=True).startswith('age, row 5: not a number ("see notes")')
     assert "see notes" not in doubt.in_words(quote_strays=False)
     assert (column.texts[column.cells[4]], column.known[4], column.values[-1]) == ("see notes", False, 89)
+
+
+@pytest.mark.parametrize(("exclude", "raised"), [((), ["died=9"]), (("9",), [])])
+def test_a_code_in_the_target_is_raised_unless_it_is_excluded(exclude, raised):
+    settings = TableSettings(target="died", exclude=exclude)
+    table = configured(table_from({"died": [0, 1, 0, 9] * 5}), settings)
+    assert [doubt.rule for doubt in find_doubts(table, settings)] == raised

@@ -25,9 +25,10 @@ def baseline_cohort(
     screened, giveaways = screen_cohort(cohort, cohort.target, confirmed=bool(choices.columns))
     if coded := [f"{c.name} = {', '.join(codes)}" for c in screened.factors if (codes := missing_codes(c))]:
         screened = replace(screened, notes=(*screened.notes, f"Taken as missing: {'; '.join(coded)}."))
-    measured = {column.name for column in screened.factors if column.role is Role.MEASURED}
+    # Among categories a code is merely one more level, which distorts nothing.
+    harmed = {cohort.target.name, *(column.name for column in screened.factors if column.role is Role.MEASURED)}
     doubts = find_doubts(configured(table, choices), choices)
-    codes = tuple(doubt.rule for doubt in doubts if doubt.column in measured and not doubt.counts_as_missing)
+    codes = tuple(doubt.rule for doubt in doubts if doubt.column in harmed and not doubt.counts_as_missing)
     return screened, cohort.target, Caveats(in_prose(cohort.target.name), giveaways, codes)
 
 

@@ -39,7 +39,7 @@ def plan_validation(target: Target, patients: np.ndarray, settings: PredictionSe
     if min(per_class) < 2:
         raise UserError(
             f'Only one patient has {target.name} = "{target.classes[np.argmin(per_class)]}", so that class cannot be '
-            "both learnt and tested. Exclude it, or group it with another."
+            "both learnt and tested. Exclude it or group it with another: under Classes, or by --exclude or --group."
         )
     if settings.validation == "jackknife":
         if n_patients > MAX_JACKKNIFE:

@@ -97,7 +97,7 @@ def correlation_chart(structure: Structure, method: str) -> Chart:
     """`method` is "Pearson" or "Spearman"."""
     names = Axis(categories=structure.correlated)
     matrix = getattr(structure, method.lower())
-    heat_map = HeatMap(matrix, colours="diverging", limits=(-1, 1), value_format=".2f")
+    heat_map = HeatMap(matrix, colours="diverging", limits=(-1, 1), value_format="z.2f")
     return Chart([heat_map], f"{method} correlation", names, names)
 
 
@@ -118,7 +118,7 @@ def loadings_chart(structure: Structure) -> Chart:
     shown = np.sort(np.argsort(-np.abs(loadings).max(axis=0, initial=0), kind="stable")[:MOST_LOADINGS])
     part = f" of the {len(shown)} weightiest features" if len(shown) < loadings.shape[1] else ""
     return Chart(
-        [HeatMap(loadings.T[shown], colours="diverging", limits=(-1, 1), value_format=".2f")],
+        [HeatMap(loadings.T[shown], colours="diverging", limits=(-1, 1), value_format="z.2f")],
         f"Loadings{part}",
         Axis(categories=[f"PC{number}" for number in range(1, len(loadings) + 1)]),
         Axis(categories=[structure.features[place] for place in shown]),

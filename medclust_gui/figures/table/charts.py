@@ -51,8 +51,10 @@ def _on_components(subgroups: Subgroups, layers: list[Scatter]) -> Chart:
 
 
 def confusion_chart(score: MatchedAccuracy, target: Target) -> Chart:
-    clusters = [str(number) for number in range(1, score.table.shape[1] + 1)]
-    counts = HeatMap(score.table, "Rows", value_format=",.0f", limits=(0, score.table.max()))
+    """Clusters stand in the order of their classes, so that agreement lies on the diagonal."""
+    order = list(dict.fromkeys([*score.match[score.match >= 0].tolist(), *range(score.table.shape[1])]))
+    clusters = [str(cluster + 1) for cluster in order]
+    counts = HeatMap(score.table[:, order], "Rows", value_format=",.0f", limits=(0, score.table.max()))
     return Chart([counts], "Confusion matrix", Axis("Cluster", categories=clusters), Axis(categories=target.classes))
 
 
@@ -69,9 +71,10 @@ def experiment_chart(experiment: Experiment) -> Chart:
         Series([trial.score.overall for trial in experiment.trials if trial.method == method], method)
         for method in METHODS.values()
     ]
-    baseline = Rule(x=experiment.trials[0].score.majority, text="Majority baseline")
-    layers: list[Layer] = [Bars(series, horizontal=True, value_format=".0%"), baseline]
-    return Chart(layers, f"Clusters against {experiment.target}", SHARE, Axis(categories=list(TREATMENTS.values())))
+    majority = experiment.trials[0].score.majority
+    layers: list[Layer] = [Bars(series, horizontal=True, value_format=".0%"), Rule(x=majority)]
+    title = f"Clusters against {experiment.target}; the line is the majority baseline, {majority:.0%}"
+    return Chart(layers, title, SHARE, Axis(categories=list(TREATMENTS.values())))
 
 
 def convergence_charts(experiment: Experiment) -> list[Chart]:

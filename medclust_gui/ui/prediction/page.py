@@ -118,12 +118,13 @@ class PredictionPage(Page):
             self.results.currentWidget().layout().addWidget(self._built[title])  # type: ignore[union-attr]
             self._built[title].show()
 
-    def _ask_baseline(self, study: Study, cohort: Cohort, _target: Target, caveats: Caveats) -> None:
+    def _ask_baseline(self, study: Study, cohort: Cohort, target: Target, caveats: Caveats) -> None:
         usable = [factor.name for factor in cohort.factors]
         offered = {*usable, *(each.column for each in caveats.giveaways)}
         names = [name for name in study.source.table.names if name in offered]
         baseline = ask_baseline(self, caveats.target, names, _last_answer(study) or usable, caveats.giveaways)
-        if baseline and self._settle([code for code in caveats.codes if code.rpartition("=")[0] in baseline]):
+        codes = [code for code in caveats.codes if code.rpartition("=")[0] in (target.name, *baseline)]
+        if baseline and self._settle(codes):
             self.run(replace(self.settings, baseline=baseline))
 
     def _settle(self, codes: list[str]) -> bool:

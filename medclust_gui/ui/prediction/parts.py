@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from textwrap import wrap
+from textwrap import fill
 
 from PySide6.QtWidgets import QComboBox, QLayout, QWidget
 
@@ -46,9 +46,9 @@ def tabled(table: Table, name: str, whole: bool = False) -> ResultTable:
 
 
 def _folded(title: str) -> str:
-    """A long class name must not push the numbers out of sight. Its end is kept, which holds the group's size."""
-    lines = wrap(title, HEADER_WIDTH)
-    return "\n".join(lines if len(lines) <= 4 else [*lines[:2], f"{lines[2]}…", lines[-1]])
+    """A long class name must not push the numbers out of sight. The group's size gets its own line."""
+    name, mark, size = title.partition(" (n=")
+    return fill(name, HEADER_WIDTH, max_lines=3, placeholder="…") + f"\n(n={size}" * bool(mark)
 
 
 def chooser(name: str, tip: str, options: Sequence[str], current: int = 0) -> QComboBox:

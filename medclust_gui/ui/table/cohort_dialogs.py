@@ -2,10 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
+from medclust_gui.cohort.choices import COMPARISONS
 from medclust_gui.cohort.classes import LevelUse, level_uses, settings_for
-from medclust_gui.cohort.table import Role
+from medclust_gui.cohort.table import Column, Role, spell_number
+from medclust_gui.cohort.target import MAX_CLASSES
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import described, label, plain_tip, row
 from medclust_gui.ui.session import Session
@@ -46,6 +48,9 @@ def ask_filter(parent: QWidget, session: Session) -> None:
 def ask_classes(parent: QWidget, session: Session) -> None:
     settings = session.study.state.settings
     column = chosen_of(session.study).table.column(settings.target)
+    if column.n_levels > MAX_CLASSES and np.mean(np.isnan(column.values[column.known])) < 0.5:
+        _ask_cut_off(parent, session, column)
+        return
     if column.n_levels > LISTED_LEVELS:
         dialogs.tell(parent, f"{column.name} has {column.n_levels:,} different values, too many to sort into classes.")
         return
@@ -64,6 +69,15 @@ def ask_classes(parent: QWidget, session: Session) -> None:
         sheet.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
     if dialogs.confirmed(parent, "Target classes", "Apply", label(CLASSES_HELP), sheet, width=560):
         choose(session, "Change classes", **settings_for([*map(_use, lines)]))
+
+
+def _ask_cut_off(parent: QWidget, session: Session, column: Column) -> None:
+    operator = described(QComboBox(), "Comparison", "On which side of the cut-off the event lies.")
+    operator.addItems([name for name, sign in OPERATORS.items() if sign in COMPARISONS])
+    bound = described(QLineEdit(spell_number(np.nanmedian(column.values))), "Cut-off", "It starts at the median.")
+    question = label(f"{column.name} is a measurement. The event is that it")
+    if dialogs.confirmed(parent, "Target classes", "Apply", question, row(operator, bound)):
+        choose(session, "Change classes", event=(OPERATORS[operator.currentText()] + bound.text().strip(),))
 
 
 def _line(use: LevelUse, count: int) -> list[QTableWidgetItem]:

@@ -48,7 +48,7 @@ class ProfilePage(Page):
             if heading := self.table.horizontalHeaderItem(place):
                 heading.setIcon(swatch(colour))
                 heading.setToolTip(plain_tip(title))
-                self.table.resizeColumnToContents(place)
+        self.table.fit_columns()
 
 
 def _profile(subgroups: Subgroups) -> tuple[Subgroups, Table]:

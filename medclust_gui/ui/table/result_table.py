@@ -5,14 +5,16 @@ import io
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableWidget, QTableWidgetItem
 
 from medclust_gui.figures.document import Table
 from medclust_gui.formats.table_export import kept_as_text
 from medclust_gui.ui.controls import plain_tip
 
-WIDEST_NAME = 280
+WIDEST_NAME, NARROWEST_NAME = 280, 170
+SPACING = 14  # between columns, where there is room
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class ResultTable(QTableWidget):
@@ -25,6 +27,7 @@ class ResultTable(QTableWidget):
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.horizontalHeader().setResizeContentsPrecision(40)
 
     def show_table(self, table: Table, tints: Sequence[Sequence[QColor | None]] | None = None) -> None:
@@ -33,18 +36,40 @@ class ResultTable(QTableWidget):
         self.setRowCount(len(table.rows))
         self.setColumnCount(len(table.header))
         self.setHorizontalHeaderLabels(list(table.header))
+        numeric = set()
         for line, texts in enumerate(table.rows):
             for place, text in enumerate(texts):
                 item = QTableWidgetItem(text)
                 if place == 0:
                     item.setToolTip(plain_tip(text))
                 elif text.lstrip("-−<")[:1].isdigit() or text == "n/a":
-                    item.setTextAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+                    item.setTextAlignment(RIGHT)
+                    numeric.add(place)
                 if tints and (tint := tints[line][place]) is not None:
                     item.setBackground(tint)
                 self.setItem(line, place, item)
-        self.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
-        self.setColumnWidth(0, min(self.columnWidth(0), WIDEST_NAME))
+        for place in numeric:
+            if heading := self.horizontalHeaderItem(place):
+                heading.setTextAlignment(RIGHT)
+        self.fit_columns()
+
+    def fit_columns(self) -> None:
+        """Spare room goes between the columns. Where room is short, the names give way before the numbers do."""
+        header = self.horizontalHeader()
+        if not self.columnCount() or header.stretchSectionCount():
+            return
+        header.resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        names = self.columnWidth(0)
+        room = self.viewport().width() - header.length() + names
+        self.setColumnWidth(0, min(names, WIDEST_NAME, max(room, NARROWEST_NAME)))
+        spare = min(max(room - self.columnWidth(0), 0) // self.columnCount(), SPACING)
+        for place in range(self.columnCount()):
+            self.setColumnWidth(place, self.columnWidth(place) + spare)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self.fit_columns()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not event.matches(QKeySequence.StandardKey.Copy):

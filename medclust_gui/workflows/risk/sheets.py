@@ -7,7 +7,7 @@ import numpy as np
 from medclust_gui.cohort.risk.findings import RiskAnalysis, Structure
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.workflows.prediction.results import confusion_sheet, giveaway_sheets, roc_sheet, scores_sheet
-from medclust_gui.workflows.risk.table_one import table_one
+from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one
 
 _SUMMARIES = ("mean", "sd", "median", "lower_quartile", "upper_quartile")
 
@@ -16,7 +16,7 @@ def sheets(analysis: RiskAnalysis) -> list[Sheet]:
     models = {model.name: model.scores for model in analysis.models}
     normality = [astuple(check) for check in analysis.normality]
     return [
-        Sheet.from_rows("table1", *table_one(analysis)),
+        _table_one(analysis),
         _groups(analysis),
         _tests(analysis),
         _odds(analysis),
@@ -28,6 +28,13 @@ def sheets(analysis: RiskAnalysis) -> list[Sheet]:
         *_structure(analysis.structure),
         *giveaway_sheets("flagged-columns", analysis.caveats),
     ]
+
+
+def _table_one(analysis: RiskAnalysis) -> Sheet:
+    """With its footnotes, since this is the file that is pasted into a paper."""
+    header, rows = table_one(analysis)
+    notes = (*analysis.caveats.warnings, *analysis.notes, FOOTNOTE)
+    return Sheet.from_rows("table1", header, rows + [[note, *[""] * (len(header) - 1)] for note in notes])
 
 
 def _groups(analysis: RiskAnalysis) -> Sheet:
@@ -57,7 +64,7 @@ def _odds(analysis: RiskAnalysis) -> Sheet:
         [
             *(odds.event, ratio.factor, ratio.contrast, ratio.n),
             *(*astuple(ratio.crude), ratio.crude_p, *astuple(ratio.adjusted), ratio.adjusted_p),
-            None if place else " ".join([*odds.warnings, odds.basis]),
+            None if place else " ".join([*analysis.caveats.warnings, *odds.warnings, odds.basis]),
         ]
         for odds in analysis.odds
         for place, ratio in enumerate(odds.ratios)

@@ -28,7 +28,7 @@ def table_one(analysis: RiskAnalysis) -> tuple[list[str], list[list[str]]]:
     groups = [f"{analysis.target} = {name} (n={n:,})" for name, n in zip(analysis.classes, analysis.sizes, strict=True)]
     rows = []
     for each in analysis.comparisons:
-        effect = "n/a" if isnan(each.effect) else f"{EFFECT_SIGNS[each.effect_name]} {each.effect:.2f}"
+        effect = "n/a" if isnan(each.effect) else f"{EFFECT_SIGNS[each.effect_name]} {each.effect:z.2f}"
         p = spell_p(each.test.p) + TEST_SIGNS.get(each.test.name, "")
         verdict = [effect, p, spell_p(each.q) + "*" * each.differs]
         first, *further = _category(each) if each.levels else _measured(each)

@@ -109,10 +109,12 @@ class Subgroups:
         if score is None or target is None:
             return ""
         untreated = f" ({self.untreated_score.overall:.1%} without denoising)" if self.untreated_score else ""
+        n_classes = len(target.classes)
+        unequal = f" A full match needs {n_classes} clusters, one for each class." * (n_classes != len(self.names))
         return (
             f"Clusters match {in_prose(target.name)} in {score.overall:.1%} of rows{untreated}; always guessing the "
             f"largest class gives {score.majority:.1%}. "
-            f"Adjusted Rand index {score.adjusted_rand:.2f}, where 0 is chance."
+            f"Adjusted Rand index {score.adjusted_rand:.2f}, where 0 is chance.{unequal}"
         )
 
 
