@@ -17,6 +17,7 @@ SIDES = ("right", "left")
 SEEDS_PER_SIDE = 6
 LEAST_SLABS = 1.6  # partial volume darkens one slice, however thick
 CORE_SHARE = 0.6  # of its peak evidence; only this part of a seed anchors the outline
+SAME_LESION = 0.25  # with this share of its core in a stronger lesion, a seed is another sign of that one
 WEAK_CANDIDATES, WEAKEST = 3, 0.05
 USUAL_MISFIT, MISFIT_DOUBT = 0.03, 8.0  # outlines that differ by more show a head that is cut askew
 LESSER_SHARE, NEVER_LESSER = 0.25, 2.0  # swelling shifts the brain, so a large infarct brings small false ones
@@ -51,12 +52,12 @@ def find_infarcts(
         progress(number / len(seeds), "Outlining infarcts")
         if sum(lesion.strength < 1 for lesion in lesions) == WEAK_CANDIDATES:
             break
-        if offered[seed.cells].mean() > 0.5:
-            continue
         sign = seed.sign
         core = seed.cells & (sign.evidence >= CORE_SHARE * np.percentile(sign.evidence[seed.cells], 95))
+        if offered[core].mean() > SAME_LESION:
+            continue
         likeness = lesion_likeness(asymmetry, sign.darkness, sign.deficit, core, seed.side, sign.surround_mm)
-        grades = graded(likeness, core) * ~found
+        grades = graded(asymmetry.grid, likeness, core) * ~found
         lesion = on_voxels(asymmetry, grades, seed.side, seed.strength, seed.note)
         if lesion is not None and _yield_to(lesion, [other for other in lesions if other.strength >= 1]):
             lesions.append(lesion)

@@ -36,4 +36,4 @@ def grades_around(asymmetry: Asymmetry, cell: Voxel, side: str) -> np.ndarray:
     likeness = lesion_likeness(asymmetry, darkness, deficit, labels == labels[cell], side, SURROUND_MM)
     ball = np.where(allowed, 1 - 0.5 * away / BALL_MM, LIKENESS[0])
     likeness = np.maximum(np.minimum(likeness, 0.95) - away / FADE_MM, ball)
-    return graded(np.where(allowed, likeness + 0.3 * nearness, LIKENESS[0]), click)
+    return graded(grid, np.where(allowed, likeness + 0.3 * nearness, LIKENESS[0]), click, neck_mm=0)

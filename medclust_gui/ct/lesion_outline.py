@@ -6,6 +6,7 @@ import numpy as np
 from medclust_gui.cluster.cmeans import fit_cmeans
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.ct.asymmetry import Asymmetry
+from medclust_gui.ct.hemispheres import Hemispheres
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.ct.planes import CROSS
 from medclust_gui.ct.regions import bounds, flood
@@ -14,6 +15,7 @@ RFCM = ClusterSettings(algorithm="rfcm", clusters=2, fuzzifier=2.0, delta=0.8)
 DARKNESS_WEIGHT = 0.3  # density alone cannot tell an infarct from white matter, so asymmetry leads
 STEP_HU = 0.25  # values are rounded, so that equal ones are clustered once
 FREE_MM, FADE_MM = 6.0, 35.0  # beyond the first distance from its seed, a lesion fades out over the second
+NECK_MM = 3.0  # half the width of a bridge that is too narrow to carry a lesion on, as into a streak
 # Between the centres the memberships are t² : (1 - t)², so the boundary ends where their difference reaches δ.
 _ODDS = np.sqrt((1 + RFCM.delta) / (1 - RFCM.delta))
 LIKENESS = (-0.2, 1 / (1 + _ODDS), 0.5, _ODDS / (1 + _ODDS), 1.35)
@@ -39,11 +41,15 @@ def lesion_likeness(
     return likeness
 
 
-def graded(likeness: np.ndarray, seed: np.ndarray) -> np.ndarray:
+def graded(grid: Hemispheres, likeness: np.ndarray, seed: np.ndarray, neck_mm: float = NECK_MM) -> np.ndarray:
     """Grades whose cuts are RFCM's lower approximation, cluster and upper approximation, as far as they join `seed`."""
     grades = np.zeros(seed.shape, np.uint8)
     box = bounds(seed | (likeness > LIKENESS[0]), (0, 1, 1))
-    grades[box] = flood(np.interp(likeness[box], LIKENESS, GRADES).astype(np.uint8), seed[box])
+    heights, seed = np.interp(likeness[box], LIKENESS, GRADES).astype(np.uint8), seed[box]
+    if neck_mm:
+        bodies = flood(np.where(seed, heights, grid.morphed(heights, cv2.MORPH_ERODE, neck_mm)), seed)
+        heights = np.minimum(heights, grid.morphed(bodies, cv2.MORPH_DILATE, neck_mm + grid.cell_mm))
+    grades[box] = flood(heights, seed)
     return grades
 
 
