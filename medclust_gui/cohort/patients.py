@@ -20,16 +20,16 @@ def patient_column(table: Table) -> Column | None:
     """The identifier whose repeats are one patient's visits. A row number beside it must not hide them."""
     names = {column: name_in_words(column.name) for column in table.with_role(Role.IDENTIFIER)}
     personal = [column for column, name in names.items() if _OF_A_PERSON.fullmatch(name)]
-    if personal:
-        candidates = personal
-    else:
-        candidates = [
-            column
-            for column, name in names.items()
-            if not _SHARED_BY_PEOPLE.search(name) and column.n_levels * MAX_ROWS_PER_PATIENT >= table.n_rows
-        ]
-    repeating = [column for column in candidates if column.n_levels < table.n_rows - column.n_unknown]
+    candidates = personal or [column for column, name in names.items() if not _SHARED_BY_PEOPLE.search(name)]
+    fewest = 0 if personal else table.n_rows / MAX_ROWS_PER_PATIENT
+    repeating = [column for column in candidates if _repeats(column) and column.n_levels >= fewest]
     return max(repeating, key=lambda column: column.n_levels, default=None)
+
+
+def _repeats(column: Column) -> bool:
+    """Without `n_levels`, which takes long over a great many words."""
+    numbers = np.sort(column.values)
+    return bool(column.counts[~column.missing].max(initial=0) > 1 or (numbers[1:] == numbers[:-1]).any())
 
 
 def number_patients(column: Column | None, rows: np.ndarray) -> np.ndarray:

@@ -113,15 +113,16 @@ class Column:
         ranks = np.full(len(self.numbers), -1, np.int32)
         numeric = present & ~self.is_word
         numbers, ranks[numeric] = np.unique(self.numbers[numeric], return_inverse=True)
-        spellings: dict[str, list[int]] = {}
-        for index in np.flatnonzero(present & self.is_word).tolist():
-            spellings.setdefault(level_key(self.texts[index]), []).append(index)
-        words = []
-        for rank, key in enumerate(sorted(spellings), len(numbers)):
-            for index in spellings[key]:
-                ranks[index] = rank
-            words.append(self.texts[min(spellings[key], key=lambda index: (-self.counts[index], self.texts[index]))])
-        return numbers, words, ranks
+        entries = np.flatnonzero(present & self.is_word)
+        texts = [*map(self.texts.__getitem__, entries.tolist())]
+        keys = [*map(level_key, texts)]
+        places = {key: place for place, key in enumerate(sorted(set(keys)), len(numbers))}
+        ranks[entries] = [*map(places.__getitem__, keys)]
+        spelled = dict(zip(keys, texts, strict=True))
+        if len(spelled) < len(keys):  # a level is shown in its commonest spelling
+            by_count = sorted(zip((-self.counts[entries]).tolist(), texts, keys, strict=True), reverse=True)
+            spelled = {key: text for _, text, key in by_count}
+        return numbers, [*map(spelled.__getitem__, places)], ranks
 
     def as_role(self, role: Role) -> "Column":
         """Keeps what has been worked out about the cells, which takes a pass over every row."""

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from medclust_gui.cohort.table import Role
 from medclust_gui.formats.table_export import Sheet, write_csv
+from medclust_gui.formats.table_file import read_table
 from medclust_gui.workflows.opening import open_study
 from tests.benchmarks.harness import Ratio, seconds
 from tests.real_data import FOLDER
@@ -30,14 +32,32 @@ import pandas
 pandas.read_csv({str(IST)!r}, low_memory=False)
 print(time.perf_counter() - began)
 """
+FIRST_READS = (
+    "import sys, pathlib, medclust_gui.formats.table_file as f; f.read_table(pathlib.Path(sys.argv[1]))",
+    "import sys, pandas; pandas.read_csv(sys.argv[1])",
+)
 
 
 def measure():
     with tempfile.TemporaryDirectory() as folder:
+        yield from _reading(Path(folder))
         yield _writing(Path(folder))
         if IST.exists():
             yield _clustering()
             yield from _in_the_window(Path(folder))
+
+
+def _reading(folder):
+    """MedClust also hashes the file, finds its encoding and layout, and gives each column a role."""
+    rng, path = np.random.default_rng(0), folder / "decimals.csv"
+    columns = {f"x{at}": rng.normal(60, 15, 300_000).round(4) for at in range(4)}
+    pd.DataFrame(columns | {name: rng.choice(["no", "yes"], 300_000) for name in "abc"}).to_csv(path, index=False)
+    job = "Read 300,000 × 7, mostly distinct decimals"
+    ours, peer = (
+        seconds(partial(subprocess.check_call, [sys.executable, "-c", script, path])) for script in FIRST_READS
+    )
+    yield Ratio(f"{job}, whole process", "pandas", ours, peer, 1)
+    yield Ratio(f"{job}, again", "pandas", seconds(lambda: read_table(path)), seconds(lambda: pd.read_csv(path)), 1)
 
 
 def _writing(folder):

@@ -21,6 +21,7 @@ MUTED, WARNING = QColor(SCREEN.muted), QColor(SCREEN.warning)
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+LAST = 2**31
 SHORT_CODE = 7
 LONGEST_CELL = 200  # characters shown
 
@@ -80,10 +81,10 @@ class GridModel(QAbstractTableModel):
 
     def show_rows(self, rows: np.ndarray) -> None:
         place, order = self._order
-        rows = np.sort(rows)
-        key = self._sort_key(place)[rows]
+        ranks, n_rows = self._ranks(place)[rows].astype(np.int64), self.chosen.table.n_rows
+        ranks = np.where(ranks < 0, LAST, ranks if order == Qt.SortOrder.AscendingOrder else LAST - 1 - ranks)
         self.beginResetModel()
-        self.rows = rows[np.argsort(key if order == Qt.SortOrder.AscendingOrder else -key, kind="stable")]
+        self.rows = np.sort(ranks * n_rows + rows) % n_rows  # many times as fast as a stable argsort
         self.endResetModel()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -146,13 +147,13 @@ class GridModel(QAbstractTableModel):
         tip = f"Doubtful: may also belong to {clusters.titles[rival]}"
         return Cell(f"or {rival + 1}  {clusters.memberships[row]:.2f}", WARNING, tip, align=RIGHT)
 
-    def _sort_key(self, place: int) -> np.ndarray:
-        """NaN sorts last in both directions."""
+    def _ranks(self, place: int) -> np.ndarray:
+        """Per row; -1 for those without a value, which come last in both directions."""
         if column := self.column_at(place):
-            return np.where(column.known, column.codes, np.nan)
+            return np.where(column.known, column.codes, -1)
         if place < 0 or self.clusters is None:
             return np.zeros(self.chosen.table.n_rows)
-        return np.where(self.clusters.labels < 0, np.nan, self.clusters.memberships if place else self.clusters.labels)
+        return np.nan_to_num(self.clusters.memberships * 10_000, nan=-1).round() if place else self.clusters.labels
 
     def _repaint(self) -> None:
         if len(self.rows):

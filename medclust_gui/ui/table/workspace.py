@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, ClassVar
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from medclust_gui.cohort.table import counted
@@ -47,7 +48,7 @@ class TableWorkspace(Workspace):
             holder.setLayout(self._places[title])
             self.tabs.addTab(holder, title)
             self.tabs.setTabToolTip(place, f"{tip} ({place + 1})")
-        self.rows: RowsPage = self.page("Rows")
+        QTimer.singleShot(0, self, partial(self.page, "Rows"))  # in a turn of its own, to keep the window responsive
         self.reading = action(
             self,
             "How the file is &read…",
@@ -58,8 +59,12 @@ class TableWorkspace(Workspace):
         self.setLayout(column(self.bar, self.tabs))
         self.setFocusProxy(self.tabs)
         self.tabs.currentChanged.connect(lambda place: self.page(self.tabs.tabText(place)))
-        self.columns.column_chosen.connect(self.rows.reveal_column)
+        self.columns.column_chosen.connect(lambda name: self.rows.reveal_column(name))
         self.columns.rows_wanted.connect(self._show_rows)
+
+    @property
+    def rows(self) -> RowsPage:
+        return self.page("Rows")
 
     def page(self, title: str) -> Any:
         if title not in self._pages:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from medclust_gui.cohort.target import choose_cohort
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.formats.table_file import TableFile, read_bytes, read_table
 from medclust_gui.formats.table_options import ReadOptions
+from medclust_gui.formats.table_text import LONG_TEXT
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.naming import MAX_NAME_LENGTH
@@ -64,8 +64,8 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
         return source.sha256
 
     def warm_up(self) -> None:
-        read_bytes("âge;sexe\n71;F\n".encode("cp1252"))
-        import_module("medclust_gui.formats.table_splitting")
+        ages = "".join(f"{age};F\n" for age in range(100)) * (LONG_TEXT // 400)
+        encode_patients(choose_cohort(read_bytes(f"âge;sexe\n{ages}".encode("cp1252")).table, SubgroupSettings()))
 
     def settled_options(self, source: TableFile, options: ReadOptions) -> ReadOptions:
         return source.understood
