@@ -51,8 +51,8 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
         notes.append("No header row was found, so the columns are named 1, 2 and so on.")
     else:
         names = _header_names(grid, header)
-        if len(lines) > 1 and _continues_header(grid, lines[0], names, numeric):
-            names = _with_second_line(names, grid.line(lines[0]))
+        if len(lines) > 1 and _continues_header(grid, int(lines[0]), names, numeric):
+            names = _with_second_line(names, grid.line(int(lines[0])))
             leave_out(lines[:1], "units or a second line of the header")
         leave_out(_repeats_of(grid, header, lines), "the header repeated")
     leave_out(_footer(grid, lines), "totals or notes below the table")

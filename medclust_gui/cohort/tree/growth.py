@@ -60,10 +60,12 @@ class Grower:
         value = self.records.bin_value
         sides = np.full(self._n_codes, STOP, np.int8)
         if self.records.is_category[split.column]:
-            sides[value[bins[split.left]].astype(int)] = LEFT
-            sides[value[bins[split.right]].astype(int)] = RIGHT
+            for side, places in ((LEFT, split.left), (RIGHT, split.right)):
+                codes = value[bins[places]]
+                sides[codes.astype(int)] = side
             return np.nan, sides
-        return _midpoint(value[bins[split.left[-1]]], value[bins[split.right[0]]]), sides
+        below, above = split.left[-1], split.right[0]
+        return _midpoint(value[bins[below]], value[bins[above]]), sides
 
     def _children(self, node: _Node, side: np.ndarray) -> list[_Node]:
         rows = [node.rows.compress(side == one) for one in (LEFT, RIGHT, STOP)]
