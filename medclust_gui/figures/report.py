@@ -21,10 +21,10 @@ def write_report(study: Study, folder: Path, export: ExportSettings, progress: P
     if export.report:
         write_pdf(document, folder / "report.pdf", progress)
     if export.plots:
-        (folder / "plots").mkdir()
         charts = [chart for block in document.blocks if isinstance(block, Charts) for chart in block.charts]
         for number, chart in enumerate(charts, 1):
             progress(number / len(charts), "Drawing the plots")
+            (folder / "plots").mkdir(exist_ok=True)
             words = "-".join(re.findall(r"[a-z0-9]+", chart.title.lower()))[:50]
             for suffix in FORMATS:
                 save_chart(chart, folder / "plots" / f"{number:02}-{words}.{suffix}")

@@ -205,6 +205,17 @@ def keep_keys_on_view(*controls: QWidget) -> None:
         control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
 
+def tab_stops(part: QWidget) -> list[QWidget]:
+    """The controls within it that Tab can reach, in the order of Qt's focus chain."""
+    stops, control = [], part.nextInFocusChain()
+    while control is not None and control is not part:
+        takes_tab = control.focusPolicy() & Qt.FocusPolicy.TabFocus and control.focusProxy() is None
+        if takes_tab and part.isAncestorOf(control) and control.isEnabled() and control.isVisibleTo(part):
+            stops.append(control)
+        control = control.nextInFocusChain()
+    return stops
+
+
 def bring_forward(control: QWidget) -> None:
     """Give it the keyboard, even if its dock is closed, floating or behind a tab."""
     holder: QWidget | None = control

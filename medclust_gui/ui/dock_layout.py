@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from medclust_gui.ui.controls import action, bring_forward, build, label
+from medclust_gui.ui.controls import action, bring_forward, build, label, tab_stops
 from medclust_gui.ui.preferences import preferences
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea
@@ -41,9 +41,12 @@ class DockLayout:
         """Bring a dock to the front and give it the keyboard."""
         dock = self.docks[name]
         dock.show()
-        panel = dock.widget() or dock
-        tabbed = (each for each in panel.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus)
-        bring_forward(next((each for each in tabbed if each.isEnabled() and each.isVisibleTo(panel)), panel))
+        bring_forward(next(iter(tab_stops(dock)), dock))
+
+    def in_tab_order(self) -> list[QDockWidget]:
+        """Those in sight, starting with what follows the centre view."""
+        docks = [self.docks[name] for name in ("Review", "Clusters", "Validity", "Data", "Worklist", "Algorithm")]
+        return [dock for dock in docks if not dock.visibleRegion().isEmpty()]
 
     def menu_entries(self) -> list[QAction]:
         reveals = [

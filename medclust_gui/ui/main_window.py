@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from medclust_gui.jobs.crash_log import log_crash
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.arrival import Arrival, stamp_of
-from medclust_gui.ui.controls import action, bring_forward, fill
+from medclust_gui.ui.controls import action, bring_forward, fill, tab_stops
 from medclust_gui.ui.dock_layout import DockLayout
 from medclust_gui.ui.docks.worklist import WorklistPanel
 from medclust_gui.ui.examples.menu import example_entries
@@ -68,6 +68,17 @@ class MainWindow(QMainWindow):
                 self.case.autosave.write()
             show_crash(self, report)
             self._reporting = False
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab goes through the window part by part. Qt's own order is that of creation, hidden tabs included."""
+        focused = QApplication.focusWidget()
+        parts = [self._centre, *self.docks.in_tab_order(), self.status_bar]
+        stops = [stop for part in parts if part.window() is self for stop in tab_stops(part)]
+        if focused not in stops:
+            return super().focusNextPrevChild(forward)
+        step, reason = (1, Qt.FocusReason.TabFocusReason) if forward else (-1, Qt.FocusReason.BacktabFocusReason)
+        stops[(stops.index(focused) + step) % len(stops)].setFocus(reason)
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -144,6 +155,9 @@ class MainWindow(QMainWindow):
             self.case.files.settle_unsaved(then)
 
     def _arrive(self, arrival: Arrival) -> None:
+        if QApplication.activeModalWidget() is not None:  # the open case is being signed, saved or asked about
+            QTimer.singleShot(100, self, partial(self._arrive, arrival))
+            return
         if arrival.path is not None:
             self.recent.add(arrival.path)
 
@@ -183,6 +197,7 @@ class MainWindow(QMainWindow):
             title = case.workspace.review_title if case and name == "Review" else ""
             self.docks.put(name, case.panels[name] if case else None, title)
         self._fill_menus()
+        self.status_bar.clearMessage()
         self.status_bar.offer(*([case.sign, case.export] if case else []))
         if old is not None:
             self._centre.removeWidget(old.centre)

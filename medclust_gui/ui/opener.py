@@ -147,9 +147,10 @@ def _open_data(path: Path, options: Any, progress: Progress) -> Any:
     progress(0, "Opening")
     from medclust_gui.workflows.batch.worklist import projects_for, read_entry
     from medclust_gui.workflows.opening import open_study
+    from medclust_gui.workflows.refusals import refused_entries
 
     if projects := projects_for(path):
-        return [read_entry(project) for project in projects]
+        return [*map(read_entry, projects), *refused_entries(path)]
     return _ready(open_study(path, options=options, progress=progress))
 
 

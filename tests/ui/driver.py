@@ -94,7 +94,8 @@ class Driver:
     def _activate(self):
         if not self.window.isActiveWindow():
             self.window.activateWindow()
-            assert QTest.qWaitForWindowActive(self.window)
+            # qWaitForWindowActive would be content with a dialog of the window's that has just closed.
+            self.qtbot.waitUntil(self.window.isActiveWindow)
 
     def _answer_dialog(self):
         dialog = QApplication.activeModalWidget()

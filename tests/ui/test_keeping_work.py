@@ -86,6 +86,22 @@ def test_closing_straight_after_signing_keeps_the_signature_and_asks_nothing(dri
     assert driver.window.case is None and open_study(project).status.startswith("Signed by A reader")
 
 
+def test_a_case_that_arrives_while_another_is_being_signed_waits_its_turn(driver, project, tmp_path):
+    def type_slowly(dialog):
+        driver.window.opener.open(series(tmp_path / "next", "chronic"))
+        driver.qtbot.waitUntil(lambda: driver.window.workers.idle, timeout=60_000)
+        dialog.findChild(QLineEdit).setText("A reader")
+        dialog.accept()
+
+    driver.open(project)
+    for key in ("A", "Ctrl+S"):
+        driver.press(key)
+    driver.answers.append(type_slowly)
+    driver.press("Ctrl+Return")
+    driver.qtbot.waitUntil(lambda: driver.study.origin.path.name == "next", timeout=60_000)
+    assert open_study(project).status.startswith("Signed by A reader")
+
+
 def test_undo_takes_back_a_decision_that_is_still_being_worked_out(driver, project):
     driver.open(project)
     driver.press("A")

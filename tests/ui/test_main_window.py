@@ -7,7 +7,15 @@ import weakref
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QAction, QDropEvent, QImage
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox, QScrollBar, QTreeWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QScrollBar,
+    QTreeWidget,
+)
 
 from medclust_gui.cli.main import main
 from medclust_gui.ct.reading.edits import Verdict
@@ -118,6 +126,18 @@ def test_the_view_is_saved_as_png(edited, tmp_path):
     assert len(caption) > 1, "the status is written under the view"
 
 
+def test_tab_goes_from_left_to_right_and_never_to_a_control_out_of_sight(edited):
+    edited.press("Ctrl+0")
+    start, visited = QApplication.focusWidget(), []
+    while len(visited) < 80 and start not in visited:
+        edited.press("Tab")
+        visited.append(QApplication.focusWidget())
+    assert [each for each in visited if each.visibleRegion().isEmpty()] == []
+    case = edited.window.case
+    stops = [case.workspace.findings.list, case.clusters.list, case.algorithm.form.fields["clusters"].widget, start]
+    assert [each for each in visited if each in stops] == stops
+
+
 def test_the_layout_is_remembered_and_can_be_reset(driver, qtbot):
     driver.window.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, driver.window.docks.docks["Clusters"])
     driver.window.close()
@@ -130,14 +150,19 @@ def test_the_layout_is_remembered_and_can_be_reset(driver, qtbot):
 
 def test_a_batch_is_read_case_by_case_with_the_next_one_loaded_ahead(driver, tmp_path, monkeypatch):
     inputs = [str(series(tmp_path / case, case)) for case in ("chronic", "fresh")]
-    assert main(["ct", *inputs, "-o", str(tmp_path / "out"), "--workers", "1"]) == 0
+    (tmp_path / "broken.nii").write_bytes(b"not a scan")
+    assert main(["ct", *inputs, str(tmp_path / "broken.nii"), "-o", str(tmp_path / "out"), "--workers", "1"]) == 2
     driver.open(tmp_path / "out")
     worklist = driver.window.worklist.list
-    assert "right" in worklist.topLevelItem(0).text(3) and "left" in worklist.topLevelItem(1).text(3)
+    assert "right" in worklist.item(0).text() and "left" in worklist.item(1).text()
     while driver.study.kind.undecided(driver.study):
         driver.press("A")
     driver.sign()
-    assert [worklist.topLevelItem(at).text(1) for at in (0, 1)] == ["signed", "draft"]
+    assert [worklist.item(at).text().splitlines()[0] for at in range(3)] == [
+        "chronic · signed",
+        "fresh · draft",
+        "broken · refused",
+    ]
     shutil.rmtree(inputs[1])  # only what was loaded ahead can open now
     driver.press("Ctrl+N")
     assert driver.session.project.name == "fresh.medclust"

@@ -48,13 +48,16 @@ def blocks(study: CtStudy, anonymous: bool) -> list[Block]:
 
 
 def _findings(study: CtStudy) -> list[Block]:
-    found: list[Block] = [Notice(wording.finding_sentence(each), urgent=True) for each in counted(study, blood=True)]
+    found: list[Block] = [
+        Notice(f"{each.number}. {wording.finding_sentence(each)}", urgent=True) for each in counted(study, blood=True)
+    ]
     by_age = wording.infarcts_by_age(study)
     for age, group in by_age.items():
         total = wording.millilitres(sum(each.volume_ml for each in group))
+        what = "infarct candidate" if any(each.finding.undecided for each in group) else "infarct"
         header = ["No.", "Side", "Territory", "mL", "Range, mL", "HU / mirror", "Slices", "Age by", "Decision"]
         found += [
-            Heading(f"{age.capitalize()} infarct: {total} mL", level=2),
+            Heading(f"{age.capitalize()} {what}{'s' * (len(group) > 1)}: {total} mL", level=2),
             Table(header, list(map(_finding_row, group))),
         ]
     if not study.run.prepared.assessable:
@@ -96,6 +99,7 @@ def _key_slices(study: CtStudy, anonymous: bool) -> list[Block]:
     pictures = [_picture(study, index, shown, tissues=False) for index in sorted(wanted)]
     pictures.append(_picture(study, wanted[0], shown, tissues=True))
     key = "Solid: accepted. Dashed: not reviewed. Dotted: the doubtful rim." if shown else ""
+    key += " Not every finding is pictured." * any(set(wanted).isdisjoint(each.extent.slices) for each in shown)
     window = "Brain window, 80/40." if volume.calibrated else ""
     return [Heading("Key slices"), Pictures(pictures), Paragraph(f"{window} {key}".strip(), small=True)]
 

@@ -193,6 +193,7 @@ def draw_traces(painter: QPainter, traces: Sequence[Trace], to_device: QTransfor
             anchor = to_device.map(QPointF(*longest[longest[:, 1].argmin() if trace.closed else -1].tolist()))
             tag = QRectF(painter.fontMetrics().boundingRect(trace.text)).adjusted(-3, 0, 3, 0)
             tag.moveBottomLeft(anchor + QPointF(3, -3))
+            tag.moveRight(min(tag.right(), painter.window().right()))
             painter.fillRect(tag, QColor(0, 0, 0, 170))
             write(painter, tag, Qt.AlignmentFlag.AlignCenter, trace.text, trace.colour)
 

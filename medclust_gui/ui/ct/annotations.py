@@ -42,7 +42,7 @@ def annotate(painter: QPainter, area: QRectF, scene: Scene, probed: str, pixels_
 
 
 def draw_crosshair(painter: QPainter, at: QPointF) -> None:
-    arms = [QLineF(at + 3 * way, at + 12 * way) for way in map(QPointF, (1, -1, 0, 0), (0, 0, 1, -1))]
+    arms = [QLineF(at + way * 3, at + way * 12) for way in map(QPointF, (1, -1, 0, 0), (0, 0, 1, -1))]
     for colour, width in (("#000000", 3.5), (MEASURE_COLOUR, 1.5)):
         painter.setPen(QPen(QColor(colour), width))
         painter.drawLines(arms)

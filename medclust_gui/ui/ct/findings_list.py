@@ -38,7 +38,7 @@ class FindingsList(QTreeWidget):
         self.setHeaderLabels(list(COLUMNS))
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setMinimumSectionSize(20)
-        self.header().setDefaultSectionSize(20)  # the least that the last, stretched column takes
+        self.header().setStretchLastSection(False)
         for place, tip in enumerate(COLUMNS.values()):
             self.headerItem().setToolTip(place, plain_tip(tip))
 

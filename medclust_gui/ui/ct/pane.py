@@ -141,7 +141,7 @@ class Pane(QWidget):
         elif key in WAYS:
             self.stepped.emit(STEPS[key] * (self._held == Button.NoButton))
         elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space) and self._keyed:
-            if not event.isAutoRepeat():
+            if not (event.isAutoRepeat() or modifiers & Modifier.ControlModifier):
                 self._click(pointer, modifiers, holds=key == Qt.Key.Key_Space)
         elif key == Qt.Key.Key_Escape and self._held != Button.NoButton:
             self._let_go()

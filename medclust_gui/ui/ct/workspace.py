@@ -88,7 +88,7 @@ class CtWorkspace(Workspace):
             self, "&Copy findings as text", "For a dictation system; it names no patient", self._copy, "Ctrl+Shift+C"
         )
         self.second = action(
-            self, "Second &reader…", "Compare with another review or mask", partial(ask_second_reader, self, viewing)
+            self, "Sec&ond reader…", "Compare with another review or mask", partial(ask_second_reader, self, viewing)
         )
         self.findings = FindingsPanel(viewing, action_button(self.aspects), action_button(self.copy, "Copy text"))
         self._aspects_dialog: AspectsDialog | None = None

@@ -1,15 +1,18 @@
 """The Worklist panel: a batch's cases, with the next one loading while the present one is read."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from medclust_gui.figures.palette import SCREEN
+from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui.controls import action, action_button, build, column, label, plain_tip
-from medclust_gui.ui.theme import URGENT
+from medclust_gui.ui.theme import GOOD, URGENT
 from medclust_gui.ui.workers import Workers
 
 if TYPE_CHECKING:
@@ -27,9 +30,8 @@ class WorklistPanel(QWidget):
         self._entries: list[Entry] = []
         self._current: Path | None = None
         self.count = label(EMPTY, "muted")
-        self.list = build(QTreeWidget, rootIsDecorated=False, uniformRowHeights=True, accessibleName="Worklist")
-        self.list.setHeaderLabels(["Case", "Status", "mL", "Finding"])
-        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list = build(QListWidget, uniformItemSizes=True, alternatingRowColors=True, accessibleName="Worklist")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setToolTip("Double-click a case, or press Enter, to open it. Suspected blood comes first.")
         self.next = action(
             self, "&Next case", "Open the next unsigned case of the worklist", self._open_next, "Ctrl+N", repeats=False
@@ -66,27 +68,36 @@ class WorklistPanel(QWidget):
         self._fill()
 
     def _fill(self) -> None:
+        scrolled = self.list.verticalScrollBar().value()
         self.list.clear()
         for entry in self._entries:
-            headline = entry.headline
-            volume = "" if headline.volume_ml is None else f"{headline.volume_ml:.1f}"
-            item = QTreeWidgetItem(self.list, [entry.name, entry.status, volume, headline.text])
-            item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            for place in range(item.columnCount()):
-                item.setToolTip(place, plain_tip(headline.text))
-                if headline.urgent:
-                    item.setForeground(place, QColor(URGENT))
-            if entry.project == self._current:
-                self.list.setCurrentItem(item)
-        signed = sum(entry.status == "signed" for entry in self._entries)
-        self.count.setText(f"{signed} of {len(self._entries)} cases signed" if self._entries else EMPTY)
+            self.list.addItem(_item(entry))
+        self.list.verticalScrollBar().setValue(scrolled)
+        if self._current is not None:
+            self.list.setCurrentRow([entry.project for entry in self._entries].index(self._current))
+        statuses = Counter(entry.status for entry in self._entries)
+        readable = statuses.pop("signed", 0), statuses.pop("draft", 0)
+        counts = [f"{readable[0]} of {sum(readable)} cases signed", *(f"{n} {what}" for what, n in statuses.items())]
+        self.count.setText(", ".join(counts) if self._entries else EMPTY)
         self.next.setEnabled(self.upcoming is not None)
 
-    def _open(self, item: QTreeWidgetItem) -> None:
-        self.chosen.emit(self._entries[self.list.indexOfTopLevelItem(item)].project)
+    def _open(self, item: QListWidgetItem) -> None:
+        entry = self._entries[self.list.row(item)]
+        if entry.status == "refused":
+            self._workers.refused.emit(UserError(f"{entry.name} was not analysed. {entry.headline.text}"))
+        else:
+            self.chosen.emit(entry.project)
 
     def _open_next(self) -> None:
         self.chosen.emit(self.upcoming)
+
+
+def _item(entry: "Entry") -> QListWidgetItem:
+    item = QListWidgetItem(f"{entry.name} · {entry.status}\n{entry.headline.text}")
+    item.setToolTip(plain_tip(item.text()))
+    colour = {"signed": GOOD, "draft": SCREEN.ink}.get(entry.status, SCREEN.warning)
+    item.setForeground(QColor(URGENT if entry.headline.urgent else colour))
+    return item
 
 
 def _read(project: Path, _: Progress) -> "Entry":

@@ -127,7 +127,8 @@ def _drawn(study: CtStudy, stroke: Stroke) -> Lesion:
     """An empty lesion on the stroke's side, for a finding that is all strokes."""
     midline, side = study.run.prepared.midline, UNKNOWN_SIDE
     if midline is not None and midline.trusted and study.source.volume.sided:
-        side = midline.side((stroke.index, *(np.argwhere(stroke.mask).mean(axis=0) + stroke.corner)))
+        row, column = np.argwhere(stroke.mask).mean(axis=0) + stroke.corner
+        side = midline.side((stroke.index, row, column))
     return Lesion((stroke.index, *stroke.corner), np.zeros((1, 1, 1), np.uint8), side, 0.0)
 
 

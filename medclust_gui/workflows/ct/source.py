@@ -26,6 +26,7 @@ class CtOptions(Settings):
 
 @dataclass(frozen=True)
 class CtExport(ExportSettings):
+    plots: bool = setting(False, "Plots", "A CT's report has none: --validity writes its plots.", in_form=False)
     seg: bool = setting(False, "DICOM SEG", "Write seg.dcm, a DICOM segmentation on the source slices.")
     second_reader: str = setting(
         "",

@@ -21,7 +21,7 @@ def millilitres(value: float) -> str:
 
 
 def range_text(listed: Listed) -> str:
-    return "–".join(map(millilitres, listed.range_ml))
+    return "–".join(dict.fromkeys(map(millilitres, listed.range_ml)))
 
 
 def slices_text(listed: Listed) -> str:
@@ -70,7 +70,8 @@ def finding_sentence(listed: Listed) -> str:
     finding = listed.finding
     parts = [what_text(listed), side_text(listed), finding.territory and f"{finding.territory} territory"]
     parts += [finding.age or (listed.age and f"density suggests {listed.age}")]
-    parts += [f"{millilitres(listed.volume_ml)} mL (range {range_text(listed)})", density_text(listed)]
+    spread = range_text(listed)  # a drawn finding has none
+    parts += [f"{millilitres(listed.volume_ml)} mL" + f" (range {spread})" * ("–" in spread), density_text(listed)]
     parts += [f"slice{'s' * (len(listed.extent.slices) > 1)} {slices_text(listed)}"]
     return ", ".join(filter(None, parts)) + ("." if not finding.undecided else ". Not yet reviewed.")
 
