@@ -13,7 +13,7 @@ from medclust_gui.ct.blood_layers import layer_lengths
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.ct.midline import Midline
-from medclust_gui.ct.planes import box_around, disc
+from medclust_gui.ct.planes import box_around, disc, widened
 from medclust_gui.ct.regions import label_regions
 
 # Above the tissue level, which is near 30 HU:
@@ -48,22 +48,28 @@ def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | Non
     # A slice that is bright nearly all over grazes the vault.
     thick[bright.sum(axis=(1, 2)) > head.brain.sum(axis=(1, 2)) / 2] = False
     strengths = _weigh_clots(head, thick, bright, calcium, midline)
-    lengths = layer_lengths(head, excess)
+    lengths = layer_lengths(head, excess * ~calcium)
     is_subdural = lengths >= SUBDURAL_MM
     strengths[is_subdural] = np.maximum(strengths[is_subdural], lengths[is_subdural] / SUBDURAL_MM)
     if not strengths.any():
         return DenseMatter((), hyperdense)
+    blood, bloody = _outline_bleeds(head, excess, strengths, lengths > 0, calcium, midline)
+    return DenseMatter(blood, hyperdense | bloody)
 
+
+def _outline_bleeds(
+    head: HeadGrid, excess: np.ndarray, strengths: np.ndarray, layers: np.ndarray, calcium: np.ndarray, midline: Midline
+) -> tuple[tuple[Lesion, ...], np.ndarray]:
+    """The bleeds that hold a clot, largest first, and all the blocks that count as blood."""
     # Beside the skull, only what continues a clot is blood.
     near_clot = head.widen(strengths > 0, BY_SKULL_MM)
     near_clot[1:] |= strengths[:-1] > 0
     near_clot[:-1] |= strengths[1:] > 0
-    layers = lengths > 0
     allowed = head.brain & (near_clot | ~head.by_bone)
     patches = head.opened(allowed & (excess > OUTLINE_HU), PATCH_MM)
     joined = patches | head.widen(layers, SLOPE_MM) & head.brain
     regions = label_regions(np.pad(joined, 1))[1:-1, 1:-1, 1:-1] * (patches | layers)
-    bleeds = np.setdiff1d(regions[strengths > 0], 0)
+    bleeds = np.setdiff1d(regions[(strengths > 0) & (excess > CLOT_HU) & ~calcium], 0)
     levels = np.interp(
         excess, [POSSIBLE_HU - 4, POSSIBLE_HU, OUTLINE_HU, CLOT_HU, 2 * CLOT_HU], [0, POSSIBLE, OUTLINE, SURE, 255]
     )
@@ -72,7 +78,7 @@ def find_dense_matter(head: HeadGrid, excess: np.ndarray, midline: Midline | Non
     blood.sort(key=lambda lesion: -head.geometry.millilitres(lesion.grades >= OUTLINE, lesion.corner[0]))
     # Once there is a bleed, thick patches that are only a little bright are blood mixed with CSF.
     dilute = head.opened(allowed & (excess > POSSIBLE_HU), DILUTE_MM)
-    return DenseMatter(tuple(blood), hyperdense | patches | dilute | np.isin(regions, bleeds))
+    return tuple(blood), patches | dilute | np.isin(regions, bleeds)
 
 
 def _weigh_clots(
@@ -82,9 +88,9 @@ def _weigh_clots(
     strengths = np.zeros(thick.shape, np.float32)
     pixel_mm = head.blocks.pixel_mm
     for index in np.flatnonzero(thick.sum(axis=(1, 2)) * head.blocks.block_mm2 >= DEEP_MM2).tolist():
-        halo = cv2.dilate(calcium[index].view(np.uint8), disc(2.0, pixel_mm))
+        halo = widened(calcium[index], disc(2.0, pixel_mm))
         count, pieces = cv2.connectedComponents((thick[index] > halo).view(np.uint8))
-        by_skull = cv2.dilate(head.by_bone[index].view(np.uint8), disc(BY_SKULL_MM, pixel_mm)).view(bool)
+        by_skull = widened(head.by_bone[index], disc(BY_SKULL_MM, pixel_mm))
         opposite = midline.mirror(head.on_slice(cv2.dilate(bright[index].view(np.uint8), disc(3.0, pixel_mm))), index)
         paired = head.blocks.shrink_mask(opposite[head.box] > 0)
         for number in range(1, count):

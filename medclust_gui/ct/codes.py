@@ -11,10 +11,11 @@ import numpy as np
 
 from medclust_gui.ct.blood import HYPERDENSE_HU
 from medclust_gui.ct.earlier_edits import empty_up_to
+from medclust_gui.ct.fluid_spaces import FLUID_HU
 from medclust_gui.ct.head_grid import HeadGrid
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
 from medclust_gui.ct.lesion import OUTLINE, Lesion
-from medclust_gui.ct.partial_volume import DARKEST_WHITE_HU, FLUID_HU, unmix
+from medclust_gui.ct.partial_volume import DARKEST_WHITE_HU, unmix
 from medclust_gui.ct.surroundings import label_surroundings
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
 from medclust_gui.jobs.parallel import thread_map

@@ -9,7 +9,7 @@ from medclust_gui.ct.earlier_edits import blank_value, empty_up_to, is_stripped
 from medclust_gui.ct.head_grid import HeadGrid, tissue_level
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.noise import noise_level
-from medclust_gui.ct.planes import thinned
+from medclust_gui.ct.planes import disc, thinned
 from medclust_gui.ct.surroundings import label_surroundings
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
 from medclust_gui.jobs.errors import UserError
@@ -20,9 +20,10 @@ LEAST_SHARE_OF_BODY = 0.03
 LEAST_EVENNESS = 0.5  # the share of a brain that lies within 10 HU of its tissue level
 FEW_SLICES_MM = 30.0  # a deeper scan of a head cannot miss the brain
 LARGEST_HEAD_MM2 = 35_000.0
-SHARP_NOISE_HU = ((0.6, 26.0), (2.5, 18.0))  # by slice depth in mm; soft kernels reach about half of it
+SLICE_MM, SHARP_NOISE_HU = (0.6, 2.5), (26.0, 18.0)  # soft kernels reach about half this noise
 METAL_HU = 3000
 VESSEL_HU = 60.0  # above the tissue level, and so above clotted blood
+VESSEL_MM = 4.0  # more than its radius
 VESSELS_PER_SLICE, FEWEST_VESSELS = 3, 25
 
 NOT_HOUNSFIELD = (
@@ -48,11 +49,12 @@ def check_units(volume: Volume) -> None:
 
 
 def holds_brain(volume: Volume, brain: np.ndarray) -> bool:
-    """Whether a mask is a brain, rather than the spinal canal, marrow or an insert in a test object."""
+    """Whether a mask is a brain, and not the spinal canal, a belly within its ribs or part of a test object."""
     counts = [np.count_nonzero(plane) for plane in brain]
     fullest = int(np.argmax(counts))
     body = np.count_nonzero(volume.voxels[fullest] > empty_up_to(volume.voxels))
-    if counts[fullest] < max(LEAST_BRAIN_MM2 / np.prod(volume.geometry.pixel_mm), LEAST_SHARE_OF_BODY * body):
+    area_mm2 = counts[fullest] * np.prod(volume.geometry.pixel_mm)
+    if not LEAST_BRAIN_MM2 <= area_mm2 < LARGEST_HEAD_MM2 or counts[fullest] < LEAST_SHARE_OF_BODY * body:
         return False
     return BRAIN_HU[0] <= tissue_level(volume.voxels[fullest][brain[fullest]]) <= BRAIN_HU[1]
 
@@ -99,7 +101,7 @@ def marks_of(volume: Volume, brain: np.ndarray, head: HeadGrid) -> tuple[tuple[s
 
 
 def _shows_bone_kernel(volume: Volume, brain: np.ndarray) -> bool:
-    limit = np.interp(np.median(volume.geometry.extents_mm), *zip(*SHARP_NOISE_HU, strict=True))
+    limit = np.interp(np.median(volume.geometry.extents_mm), SLICE_MM, SHARP_NOISE_HU)
     return bool(noise_level(volume.voxels, brain, volume.geometry.pixel_mm) > limit)
 
 
@@ -110,7 +112,11 @@ def _slices_with_metal(volume: Volume, brain: np.ndarray) -> int:
 
 def _shows_contrast(head: HeadGrid) -> bool:
     """Enhancing vessels are many bright dots on most slices. Calcium makes a few, on few slices."""
-    areas = head.brain.sum(axis=(1, 2))
-    vessels = head.interior & ~head.by_bone & (head.hu > head.tissue_hu + VESSEL_HU)
-    dots = [cv2.connectedComponents(plane.view(np.uint8))[0] - 1 for plane in vessels[areas > areas.max() / 2]]
+    areas, dots = head.brain.sum(axis=(1, 2)), []
+    for index in np.flatnonzero(areas > areas.max() / 2):
+        hu = head.hu[index]
+        vessels = head.interior[index] & ~head.by_bone[index] & (hu > head.tissue_hu + VESSEL_HU)
+        if vessels.any():  # the grain of a dense clot does not stand out from what is around it
+            vessels &= cv2.morphologyEx(hu, cv2.MORPH_TOPHAT, disc(VESSEL_MM, head.blocks.pixel_mm)) > VESSEL_HU / 2
+        dots.append(cv2.connectedComponents(vessels.view(np.uint8))[0] - 1)
     return sum(dots) >= FEWEST_VESSELS and bool(np.median(dots) >= VESSELS_PER_SLICE)

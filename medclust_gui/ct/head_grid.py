@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from medclust_gui.ct.earlier_edits import empty_up_to, is_stripped
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.noise import bilateral, noise_level
-from medclust_gui.ct.planes import CoarseGrid, box_around, disc, mean_across_slices, thinned
+from medclust_gui.ct.planes import CoarseGrid, box_around, disc, mean_across_slices, thinned, widened
 from medclust_gui.ct.volume import BONE_FROM_HU, Volume
 
 MARGIN_MM = 10.0  # takes in the skull
@@ -48,7 +47,7 @@ class HeadGrid:
     def widen(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
         """A mask dilated within each slice."""
         element = disc(radius_mm, self.blocks.pixel_mm)
-        return np.stack([cv2.dilate(plane, element) for plane in mask.view(np.uint8)]).view(bool)
+        return np.stack([widened(plane, element) for plane in mask])
 
     def narrow(self, mask: np.ndarray, radius_mm: float) -> np.ndarray:
         return ~self.widen(~mask, radius_mm)

@@ -18,6 +18,11 @@ def disc(radius_mm: float, pixel_mm: PixelMm) -> np.ndarray:
     return ((rows / (down + 0.3)) ** 2 + (columns / (across + 0.3)) ** 2 <= 1).astype(np.uint8)
 
 
+def widened(mask: np.ndarray, element: np.ndarray) -> np.ndarray:
+    """A bool mask dilated."""
+    return cv2.dilate(mask.view(np.uint8), element).view(bool)
+
+
 def blur(plane: np.ndarray, sigma_mm: float, pixel_mm: PixelMm) -> np.ndarray:
     down, across = (sigma_mm / size for size in pixel_mm)
     size = (2 * max(1, round(2.5 * across)) + 1, 2 * max(1, round(2.5 * down)) + 1)

@@ -45,6 +45,41 @@ def test_a_head_that_is_rolled_or_partly_out_of_view(degrees, shift):
     assert dice(find_brain(with_voxels(head.volume, voxels)), intracranial(truth)) > 0.97
 
 
+@pytest.mark.parametrize("round_field", [False, True])
+def test_a_field_of_view_that_lies_within_the_skull(round_field):
+    head, box = phantom(), np.s_[:, 58:198, 58:198]
+    _, y, x = millimetres(head.volume)
+    seen = np.hypot(x, y) < (63 if round_field else 200)
+    brain = find_brain(with_voxels(head.volume, np.where(seen, head.volume.voxels, -1000)[box]))
+    assert dice(brain, (intracranial(head.truth) & seen)[box]) > 0.98
+
+
+def test_the_brain_goes_on_beyond_slices_that_metal_has_spoilt():
+    head = phantom()
+    z, y, x = millimetres(head.volume)
+    spoilt = (z >= -15) & (z < -5)
+    streaked = with_voxels(head.volume, head.volume.voxels + spoilt * 400 * np.sin(40 * np.arctan2(y, x)))
+    assert dice(find_brain(streaked) & ~spoilt, intracranial(head.truth) & ~spoilt) > 0.98
+
+
+def test_air_in_the_skull_does_not_cost_the_brain_beneath_it():
+    head = phantom()
+    _, y, _ = millimetres(head.volume)
+    brain = intracranial(head.truth)
+    air = brain & (depth_mm(brain, head.volume) < 9) & (y < 40)
+    assert dice(find_brain(slab(painted(head.volume, air, -1000), 18))[0], (brain & ~air)[18]) > 0.97
+
+
+def test_an_infants_thin_skull_with_open_sutures():
+    head = phantom()
+    _, y, x = millimetres(head.volume)
+    brain = intracranial(head.truth)
+    beyond, sutures = depth_mm(~brain, head.volume), (abs(x) < 12) & (y < 0) | (abs(abs(y) - 35) < 3)
+    layers = [brain, (beyond < 2) & ~sutures, beyond < 3, beyond < 5, beyond < 6]
+    hu = np.select(layers, [head.volume.voxels - 8, 400, 40, -60, 45], -1000)
+    assert dice(find_brain(with_voxels(head.volume, hu)), brain) > 0.97
+
+
 def test_a_craniectomy_neither_loses_the_brain_nor_takes_the_whole_scalp():
     head = phantom()
     z, _, x = millimetres(head.volume)
@@ -59,6 +94,13 @@ def test_a_stripped_scan_keeps_its_mask(background):
     head = phantom()
     brain = find_brain(head.volume)
     assert dice(find_brain(with_voxels(head.volume, np.where(brain, head.volume.voxels, background))), brain) > 0.999
+
+
+def test_a_scan_stripped_with_a_rim_of_skull_left_on():
+    head = phantom()
+    brain = intracranial(head.truth)
+    rimmed = np.where(depth_mm(~brain, head.volume) < 3, head.volume.voxels, 0)
+    assert dice(find_brain(with_voxels(head.volume, rimmed)), brain) > 0.98
 
 
 @pytest.mark.parametrize(("low", "high"), [(-10, 90), (0, 255)])

@@ -3,11 +3,24 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.formats.scans import read_scan
 from medclust_gui.jobs.errors import UserError
-from tests.ct.heads import BASAL_GANGLIA, analyse, ball, intracranial, millimetres, painted, phantom, slab, with_voxels
+from tests.ct.heads import (
+    BASAL_GANGLIA,
+    analyse,
+    ball,
+    dice,
+    intracranial,
+    label_map,
+    millimetres,
+    painted,
+    phantom,
+    slab,
+    with_voxels,
+)
 
 
 def magnetic_resonance(brightest):
@@ -39,6 +52,32 @@ def test_hu_cut_off_at_zero_are_still_hu():
     volume = slab(phantom().volume, BASAL_GANGLIA)
     clipped = analyse(with_voxels(volume, volume.voxels.clip(0, 255)))
     assert clipped.sizes.sum() == pytest.approx(analyse(volume).sizes.sum(), rel=0.01)
+
+
+@pytest.mark.parametrize("window", [(0, 80), (-15, 100)])
+def test_a_brain_window_does_not_turn_the_skull_into_blood(window):
+    head = phantom("fresh")
+    analysis = analyse(with_voxels(head.volume, head.volume.voxels.clip(*window)))
+    assert dice(analysis.brain_mask(), intracranial(head.truth)) > 0.97
+    assert analysis.blood == ()
+    assert analysis.infarcts[0].side == "left"
+
+
+@pytest.mark.parametrize(("name", "index"), [("ge-tilted", 1), ("ge-tilted", 27), ("cq500-0", 3), ("cq500-295", 4)])
+def test_a_slice_above_or_below_the_brain_is_not_assessable_and_gets_no_brain_tissue(real_data, name, index):
+    analysis = analyse(slab(read_scan(real_data / "ct" / name).volume, index))
+    assert not analysis.assessable
+    assert set(np.unique(label_map(analysis))) == {Label.BACKGROUND, Label.SKULL, Label.OTHER}
+
+
+def test_a_few_slices_of_a_head_may_miss_the_brain_but_those_of_a_trunk_are_refused():
+    head = phantom()
+    analysis = analyse(slab(painted(head.volume, intracranial(head.truth), 500), 24, 2))
+    assert "no brain" in analysis.not_assessable_because
+    assert not intracranial(label_map(analysis)).any()
+    trunk = slab(abdomen(), BASAL_GANGLIA)
+    with pytest.raises(UserError, match="No brain was found"):
+        analyse(replace(trunk, geometry=regular_geometry(1, 5, 1.3)))
 
 
 def abdomen():
@@ -108,5 +147,19 @@ def test_contrast_and_bone_kernel_give_no_findings_unless_the_user_insists(alter
     assert forced.infarcts[0].side == "left"
 
 
-def test_the_noise_of_thin_slices_is_no_bone_kernel():
-    assert analyse(noisy(phantom().volume, 11)).marks == ("synthetic",)
+@pytest.mark.parametrize(("step_mm", "noise_hu"), [(5, 11), (0.5, 20)])
+def test_the_noise_of_a_soft_kernel_is_no_bone_kernel(step_mm, noise_hu):
+    volume = noisy(phantom().volume, noise_hu)
+    assert analyse(replace(volume, geometry=regular_geometry(28, step_mm, 0.9))).marks == ("synthetic",)
+
+
+def test_a_large_dense_bleed_is_no_contrast():
+    volume = phantom().volume
+    analysis = analyse(noisy(painted(volume, ball(volume, 25, 0, 33), 85), 6))
+    assert analysis.marks == ("synthetic",)
+    assert analysis.blood[0].side == "left"
+
+
+def test_metal_is_mentioned():
+    volume = phantom().volume
+    assert "Metal lies in 1 of the slices" in analyse(painted(volume, ball(volume, 10, 0, 3), 3071)).notes[0]

@@ -36,6 +36,20 @@ def test_labels_match_the_truth(case):
     assert np.mean(labels[head.truth == Label.GREY_MATTER] == Label.HYPERDENSE) < 0.001
 
 
+def test_sulci_count_as_csf():
+    head = phantom()
+    found, true = label_map(analyse(head.volume)) == Label.CSF, head.truth == Label.CSF
+    assert dice(found, true) > 0.6
+    assert found.sum() == pytest.approx(true.sum(), rel=0.15)
+
+
+def test_diseased_white_matter_is_not_csf():
+    head = phantom()
+    depth = depth_mm(head.truth == Label.WHITE_MATTER, head.volume)
+    labels = label_map(analyse(with_voxels(head.volume, head.volume.voxels - 1.3 * depth.clip(max=9))))
+    assert np.mean(labels[depth > 8] == Label.CSF) < 0.05
+
+
 @pytest.mark.parametrize("offset_hu", [-8, 12])
 def test_a_scanners_offset_changes_no_label(offset_hu):
     head = phantom()
@@ -113,7 +127,7 @@ def test_real_heads_have_plausible_volumes_and_no_blood(real_data, name):
     labels, total = label_map(analysis), volume.geometry.millilitres(analysis.brain_mask())
     share = {label: volume.geometry.millilitres(labels == label) / total for label in Label}
     assert 1000 < total < 1700
-    assert 0.04 < share[Label.CSF] < 0.2
+    assert 0.08 < share[Label.CSF] < 0.2
     assert 0.3 < share[Label.WHITE_MATTER] < 0.5
     assert 0.42 < share[Label.GREY_MATTER] < 0.6
     assert share[Label.HYPERDENSE] < 0.005
