@@ -1,7 +1,9 @@
 """Stored values become the right HU in every transfer syntax."""
 
+import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +15,10 @@ from pydicom import uid
 from pydicom.encaps import encapsulate, generate_frames
 
 from medclust_gui.formats.dicom import decoder
+from medclust_gui.formats.dicom.header import read_image
+from medclust_gui.formats.dicom.lossless_jpeg import has_bits_to_spare
+from medclust_gui.formats.dicom.pixels import stored_planes
+from medclust_gui.formats.scan_files import ScanFile
 from medclust_gui.formats.scans import list_series, read_scan
 from medclust_gui.jobs.errors import FileError
 from tests.formats.dicom_builder import compress, gantry, multiframe, noise, save_images, series_images, write_series
@@ -118,6 +124,61 @@ def test_a_slice_that_fails_to_decode_is_named_and_the_next_series_still_reads(t
     assert not list_series(tmp_path)[0].thumbnail().any()
     path.write_bytes(sound)
     assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+@pytest.mark.parametrize(("bits", "signed"), [(12, 0), (12, 1), (16, 0), (16, 1)])
+def test_lossless_jpeg_keeps_every_depth_and_sign_and_is_never_doubted(tmp_path, bits, signed):
+    volume = noise(gantry(np.arange(16) * 5.0))
+    stored = {"BitsStored": bits, "HighBit": bits - 1, "PixelRepresentation": signed}
+    images = list(series_images(volume, RescaleIntercept=0 if signed else -1024, **stored))
+    for image, plane in zip(images, volume.voxels, strict=True):
+        image.PixelData = (plane - np.int16(image.RescaleIntercept)).tobytes()
+    for path in save_images(images, tmp_path).iterdir():
+        compress(path, "JPEGLosslessProcess14_1")
+        image = pydicom.dcmread(path)
+        assert not has_bits_to_spare(*generate_frames(image.PixelData, number_of_frames=1), image.pixel_array)
+    assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+def pad_with_zeros(path):
+    """Clears the last bit before the end marker, which is padding unless the last pixel happens to fill the byte."""
+    image = pydicom.dcmread(path)
+    (frame,) = generate_frames(image.PixelData, number_of_frames=1)
+    last = frame.rindex(b"\xff\xd9") - 1
+    image.PixelData = encapsulate([frame[:last] + bytes([frame[last] & 0xFE]) + frame[last + 1 :]])
+    image.save_as(path)
+
+
+def test_spare_bits_are_damage_on_one_slice_and_the_encoders_habit_on_all(tmp_path):
+    volume = noise(gantry(np.arange(8) * 5.0))
+    volume.voxels[:] = volume.voxels[0]
+    volume.voxels[:, -1] = 0
+    paths = sorted(write_series(volume, tmp_path).iterdir())
+    for path in paths:
+        compress(path, "JPEGLosslessProcess14_1")
+    pad_with_zeros(paths[0])
+    with pytest.raises(FileError, match=r"series0000\.dcm.*damaged"):
+        read_scan(tmp_path)
+    for path in paths[1:]:
+        pad_with_zeros(path)
+    assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+def test_damage_to_a_real_lossless_stream_is_refused_or_stays_within_a_row(real_data, tmp_path):
+    for source in sorted((real_data / "ct/cq500-0").iterdir())[:8]:
+        path = Path(shutil.copyfile(source, tmp_path / source.name))
+    sound, right, random = path.read_bytes(), read_scan(tmp_path).volume.voxels, np.random.default_rng(0)
+    for at in random.integers(len(sound) // 4, len(sound) - 100, 20):
+        path.write_bytes(sound[:at] + random.bytes(2) + sound[at + 2 :])
+        with suppress(FileError):
+            assert np.count_nonzero(read_scan(tmp_path).volume.voxels != right) <= 512
+
+
+def test_lossy_12_bit_jpeg_decodes_as_simpleitk_does():
+    path = Path(pydicom.__file__).parent / "data/test_files/JPGExtended.dcm"
+    ((_, plane),) = stored_planes(read_image(ScanFile(path)), [0])
+    assert plane.max() > 255
+    assert np.array_equal(plane, sitk.GetArrayFromImage(sitk.ReadImage(path))[0])
 
 
 def test_a_codec_that_hangs_or_dies_costs_only_that_read(tmp_path, monkeypatch):

@@ -17,16 +17,17 @@ from tempfile import TemporaryFile
 from threading import Timer
 from typing import Any
 
-import numpy as np
-
 MAX_CHILDREN = 4
 TIMEOUT_S = 60
 _COMPLAINT = re.compile(rb"corrupt|premature|invalid sos", re.IGNORECASE)
 
+_JPEG = tuple(f"1.2.840.10008.1.2.4.{process}" for process in (51, 57, 70))  # extended and lossless
+
 Child = subprocess.Popen[bytes]
+Decoded = tuple[bytes, str]  # the samples and their NumPy type; a child starts sooner without NumPy
 
 
-def decode(encoded: bytes, syntax: str, options: dict[str, Any]) -> np.ndarray | None:
+def decode(encoded: bytes, syntax: str, options: dict[str, Any]) -> Decoded | None:
     """One frame's stored values, or None if it cannot be decoded. `options` are those of pydicom's decoders."""
     idle = _idle_children(os.getpid())
     child = idle.get()
@@ -71,6 +72,7 @@ def _start() -> Child:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
+        pipesize=2**20,
         env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
@@ -83,10 +85,6 @@ def _stop(child: Child) -> None:
 
 def serve() -> None:
     """Answer requests on standard input until it closes."""
-    sys.modules["requests"] = None  # type: ignore[assignment]  # pydicom would load it, slowly, to fetch its examples
-    from pydicom.encaps import encapsulate
-    from pydicom.pixels import get_decoder
-
     with open(os.dup(1), "wb") as answers, open(0, "rb") as requests, TemporaryFile(buffering=0) as printed:  # noqa: PTH123
         os.dup2(printed.fileno(), 1)
         os.dup2(printed.fileno(), 2)
@@ -95,12 +93,42 @@ def serve() -> None:
             printed.seek(0)
             printed.truncate()
             try:
-                plane, _ = get_decoder(syntax).as_array(encapsulate([encoded]), raw=True, **options)
+                is_jpeg = syntax in _JPEG and options["bits_allocated"] == 16
+                plane = (_by_gdcm if is_jpeg else _by_pydicom)(encoded, syntax, options)
             except Exception:
                 plane = None
             printed.seek(0)
             pickle.dump(None if _COMPLAINT.search(printed.read()) else plane, answers)
             answers.flush()
+
+
+def _by_pydicom(encoded: bytes, syntax: str, options: dict[str, Any]) -> Decoded:
+    sys.modules["requests"] = None  # type: ignore[assignment]  # pydicom would load it, slowly, to fetch its examples
+    from pydicom.encaps import encapsulate
+    from pydicom.pixels import get_decoder
+
+    plane, _ = get_decoder(syntax).as_array(encapsulate([encoded]), raw=True, **options)
+    return plane.tobytes(), plane.dtype.str
+
+
+def _by_gdcm(encoded: bytes, syntax: str, options: dict[str, Any]) -> Decoded:
+    """pydicom is slow to load, and will not pass 12-bit lossy JPEG on to GDCM, which decodes it rightly."""
+    import gdcm
+
+    fragment, fragments = gdcm.Fragment(), gdcm.SequenceOfFragments.New()
+    fragment.SetByteStringValue(encoded)
+    fragments.AddFragment(fragment)
+    pixel_data = gdcm.DataElement(gdcm.Tag(0x7FE0, 0x0010))
+    pixel_data.SetValue(fragments.__ref__())
+    bits, signed = options["bits_stored"], options["pixel_representation"]
+    image = gdcm.Image()
+    image.SetNumberOfDimensions(2)
+    image.SetDimensions((options["columns"], options["rows"], 1))
+    image.SetPixelFormat(gdcm.PixelFormat(1, 16, bits, bits - 1, signed))
+    image.SetPhotometricInterpretation(gdcm.PhotometricInterpretation(gdcm.PhotometricInterpretation.MONOCHROME2))
+    image.SetTransferSyntax(gdcm.TransferSyntax(gdcm.TransferSyntax.GetTSType(syntax)))
+    image.SetDataElement(pixel_data)
+    return image.GetBuffer().encode("utf-8", "surrogateescape"), "ui"[signed] + "2"  # its buffer arrives as text
 
 
 if __name__ == "__main__":

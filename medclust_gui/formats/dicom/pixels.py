@@ -9,16 +9,21 @@ from typing import BinaryIO
 
 import numpy as np
 from pydicom.encaps import generate_frames
+from pydicom.uid import JPEGLossless, JPEGLosslessSV1
 
 from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.formats.dicom import decoder
 from medclust_gui.formats.dicom.header import Frame, Image, open_data_set
+from medclust_gui.formats.dicom.lossless_jpeg import has_bits_to_spare
 from medclust_gui.formats.dicom.tags import short, text
 from medclust_gui.formats.hounsfield import range_problem, to_hounsfield
 from medclust_gui.formats.scan_files import blamed_on
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
+
+LOSSLESS_JPEG = (JPEGLossless, JPEGLosslessSV1)
+FEW_FRAMES = 8  # an encoder that pads its streams oddly does so on far more than one in this many
 
 
 def read_hounsfield(path: Path, frames: Sequence[Frame], out: np.ndarray, progress: Progress) -> None:
@@ -27,9 +32,11 @@ def read_hounsfield(path: Path, frames: Sequence[Frame], out: np.ndarray, progre
     for place, frame in enumerate(frames):
         places[frame.image][frame.index] = place
 
+    doubted: list[Image] = []
+
     def read(image: Image) -> int:
         impossible = 0
-        for done, (index, stored) in enumerate(stored_planes(image, sorted(places[image]))):
+        for done, (index, stored) in enumerate(stored_planes(image, sorted(places[image]), doubted)):
             if len(places) == 1:
                 progress(done / len(frames), "Reading slices")
             frame, plane = frames[places[image][index]], out[places[image][index]]
@@ -44,15 +51,22 @@ def read_hounsfield(path: Path, frames: Sequence[Frame], out: np.ndarray, progre
 
     if problem := range_problem(sum(thread_map(read, list(places), progress, "Reading slices")), out.size):
         raise FileError(path, problem)
+    if 0 < len(doubted) <= len(frames) / FEW_FRAMES:
+        raise _undecodable(doubted[0])
 
 
-def stored_planes(image: Image, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
-    """The stored values of these frames, which must ascend, one at a time."""
+def stored_planes(
+    image: Image, indices: Sequence[int], doubted: list[Image] | None = None
+) -> Iterator[tuple[int, np.ndarray]]:
+    """The stored values of these frames, which must ascend. `doubted` gains the image for each that may be damaged."""
     with _open_pixels(image) as stream:
         if short(image.header, "SamplesPerPixel") != 1:
             raise FileError(image.file.path, "it is a colour picture.")
         if image.syntax.is_encapsulated:
-            yield from _compressed_planes(image, stream, indices)
+            for index, plane, encoded in _compressed_planes(image, stream, indices):
+                if doubted is not None and image.syntax in LOSSLESS_JPEG and has_bits_to_spare(encoded, plane):
+                    doubted.append(image)
+                yield index, plane
         else:
             read_plane = _native_reader(image, stream)
             yield from ((index, read_plane(index)) for index in indices)
@@ -99,7 +113,9 @@ def _native_reader(image: Image, stream: BinaryIO) -> Callable[[int], np.ndarray
     return read_plane
 
 
-def _compressed_planes(image: Image, stream: BinaryIO, indices: Sequence[int]) -> Iterator[tuple[int, np.ndarray]]:
+def _compressed_planes(
+    image: Image, stream: BinaryIO, indices: Sequence[int]
+) -> Iterator[tuple[int, np.ndarray, bytes]]:
     header, (count, rows, columns) = image.header, image.shape
     stream.seek(image.pixels_at)
     options = {
@@ -107,22 +123,25 @@ def _compressed_planes(image: Image, stream: BinaryIO, indices: Sequence[int]) -
         "samples_per_pixel": 1,
         "rows": rows,
         "columns": columns,
-        "bits_allocated": header.BitsAllocated,
-        "bits_stored": header.BitsStored,
-        "pixel_representation": header.PixelRepresentation,
+        "bits_allocated": short(header, "BitsAllocated"),
+        "bits_stored": short(header, "BitsStored"),
+        "pixel_representation": short(header, "PixelRepresentation"),
         "photometric_interpretation": text(header, "PhotometricInterpretation"),
     }
     wanted = set(indices)
     for index, encoded in enumerate(islice(generate_frames(stream, number_of_frames=count), indices[-1] + 1)):
         if index in wanted:
             wanted.remove(index)
-            plane = decoder.decode(encoded, str(image.syntax), options)
-            if plane is None:
-                cause = f"its compressed image ({image.syntax.name}) is damaged or cannot be decoded."
-                raise FileError(image.file.path, cause)
-            yield index, plane
+            decoded = decoder.decode(encoded, str(image.syntax), options)
+            if decoded is None:
+                raise _undecodable(image)
+            yield index, np.frombuffer(*decoded).reshape(rows, columns), encoded
     if wanted:
         raise FileError(image.file.path, "it is cut short: part of its image is missing.")
+
+
+def _undecodable(image: Image) -> FileError:
+    return FileError(image.file.path, f"its compressed image ({image.syntax.name}) is damaged or cannot be decoded.")
 
 
 def _padding(frame: Frame, stored: np.ndarray) -> np.ndarray | None:
