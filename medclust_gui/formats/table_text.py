@@ -83,5 +83,8 @@ def _checked_rows(text: str, separator: str) -> Iterator[list[str]]:
         for row in _reader(text, separator, strict=True):
             done += 1
             yield row
-    except csv.Error:
-        raise UserError(f"a quotation mark in row {done + 1:,} of the file is not closed where its cell ends") from None
+    except csv.Error as error:
+        cause = f"a quotation mark in row {done + 1:,} of the file is not closed where its cell ends"
+        if "limit" in str(error):
+            cause += f", or a cell there is longer than {csv.field_size_limit():,} characters"
+        raise UserError(cause) from None

@@ -24,16 +24,18 @@ CLASSES_HELP = (
 
 
 def ask_filter(parent: QWidget, session: Session) -> None:
-    table = chosen_of(session.study).table
+    columns = [each for each in chosen_of(session.study).table.columns if each.role is not Role.IDENTIFIER]
+    if not columns:
+        return
     name = described(QComboBox(maxVisibleItems=24), "Column", "The column to test.")
     operator = described(QComboBox(), "Comparison", "How to compare.")
     value = described(QComboBox(editable=True), "Value", "One, or several with commas. Empty stands for “missing”.")
     value.setFixedWidth(200)
-    name.addItems(list(table.names))
+    name.addItems([each.name for each in columns])
     operator.addItems(list(OPERATORS))
 
     def offer_values() -> None:
-        column = table.columns[name.currentIndex()]
+        column = columns[name.currentIndex()]
         value.clear()
         value.addItems(list(column.levels) if column.n_levels <= LISTED_LEVELS else [])
         operator.setCurrentText("is at least" if column.role is Role.MEASURED else "is")

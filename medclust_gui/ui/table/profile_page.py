@@ -2,6 +2,7 @@
 
 import textwrap
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from medclust_gui.figures.document import Table
@@ -46,6 +47,7 @@ class ProfilePage(Page):
         self.table.show_table(Table(header, table.rows), [[None, None, *map(_tint, trait.effects)] for trait in traits])
         for place, (title, colour) in enumerate(zip(subgroups.titles, colours, strict=True), 2):
             if heading := self.table.horizontalHeaderItem(place):
+                heading.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)  # by its swatch
                 heading.setIcon(swatch(colour))
                 heading.setToolTip(plain_tip(title))
         self.table.fit_columns()
