@@ -5,6 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
+from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.eeg.channels import describe_channels
 from medclust_gui.eeg.recording import Annotation, Recording, Stretch
 
@@ -24,6 +25,7 @@ CHEWING = ((28.0, 5.0), (196.0, 7.0), (335.0, 4.0), (440.0, 6.0))
 LEFT_TEMPLE = (-0.95, 0.25)
 
 
+@one_blas_thread()
 def demo_recording() -> Recording:
     """Ten minutes with a focal seizure, spikes, steady slowing in the same place, alpha, blinks and chewing."""
     rng = np.random.default_rng(0)

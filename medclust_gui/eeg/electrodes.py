@@ -78,11 +78,14 @@ def _row(electrode: str) -> str:
 
 def _read_label(raw: str) -> ChannelLabel:
     text = " ".join("".join(letter if letter.isprintable() else " " for letter in raw).split())
-    name = re.sub(r"(?i)^EEG[ _:]+", "", text).rstrip(". ") or "unnamed"
+    # EDF+ puts the type before the name, which gives "EEG Fp1" and "ECG ECG1".
+    name = re.sub(r"(?i)^(EEG[ _:]+|(E[CKMO]G) (?=.*\2))", "", text).rstrip(". ") or "unnamed"
     kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(name.upper())), EEG)
     first, _, second = re.sub(r"(?i)^POL ", "", name).replace(":", "-").partition("-")
     if kind != EEG or not is_position(canonical(first)):
         return ChannelLabel(name, kind)
+    if {canonical(first), canonical(second)} <= EARS:  # the difference between two references
+        return ChannelLabel(name, OTHER)
     return ChannelLabel(name, kind, canonical(first), canonical(second))
 
 

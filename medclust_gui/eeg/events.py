@@ -7,7 +7,7 @@ import numpy as np
 
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
-from medclust_gui.eeg.names import is_background
+from medclust_gui.eeg.names import is_background, precedence
 from medclust_gui.eeg.recording import Stretch
 from medclust_gui.eeg.segments import Segments
 
@@ -81,12 +81,13 @@ def find_events(
 
 
 def burdens(events: Sequence[Event], recorded_seconds: float) -> list[Burden]:
+    """What matters most comes first, and then the rarest."""
     durations: dict[str, list[float]] = {}
     for event in events:
         durations.setdefault(event.name, []).append(event.duration)
     return [
         Burden(name, len(each), sum(each), sum(each) / recorded_seconds, len(each) * 3600 / recorded_seconds)
-        for name, each in sorted(durations.items())
+        for name, each in sorted(durations.items(), key=lambda entry: (precedence(entry[0]), len(entry[1]), entry[0]))
     ]
 
 

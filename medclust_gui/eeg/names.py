@@ -13,6 +13,7 @@ from medclust_gui.eeg.segments import Segments
 
 BACKGROUND = "Background"
 STANDARD_NAMES = ("Spike", "Seizure", "Eye", "Muscle", "Alpha", "Slow waves", "Artefact", BACKGROUND)
+DETAIL = " · "
 FLAT_UV, HIGH_UV = 1.0, 120.0
 RUN_SHARE = 0.15  # three channels of twenty
 ONE_SIDED = 4.0  # times the other side's amplitude × seconds, channel for channel
@@ -24,9 +25,20 @@ class _Description:
     details: tuple[str, ...]  # what may tell it from a namesake, the most telling first
 
 
+def event_name(name: str) -> str:
+    """Without the detail that tells a cluster from its namesakes, so that their events are counted together."""
+    return name.partition(DETAIL)[0]
+
+
 def is_background(name: str) -> bool:
-    """Such a name makes no events. What follows a comma only tells one background from another."""
-    return name.partition(",")[0].casefold() == BACKGROUND.casefold()
+    """Such a name makes no events."""
+    return event_name(name).casefold() == BACKGROUND.casefold()
+
+
+def precedence(name: str) -> int:
+    """Seizures and spikes lead every list, and what is usually harmless ends it."""
+    ranks = {"seizure": -2, "spike": -1} | dict.fromkeys(("alpha", "eye", "muscle", "artefact"), 1)
+    return ranks.get(name.casefold(), 0)
 
 
 def suggest_names(
@@ -49,7 +61,7 @@ def suggest_names(
             choices.insert(0, [company[at] for at in alike])
         details = next(each for each in choices if len(set(each)) == len(alike))
         for at, detail in zip(alike, details, strict=True):
-            names[at] = f"{name}, {detail}" if detail else name
+            names[at] = f"{name}{DETAIL}{detail}" if detail else name
     return tuple(names)
 
 

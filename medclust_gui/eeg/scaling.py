@@ -82,13 +82,15 @@ def with_context(segments: Segments) -> Scaled:
             space[:, width + column] = _standardised(all_channels.mean(departure))
             lasting = same_channel.mean(departure)
             squares = np.square(lasting / _spread(lasting), dtype=np.float32)
-            sums[0] += squares
+            sums[0] += squares * (lasting < 0)
             sums[1] += squares * (lasting > 0)
         return sums
 
-    either_way, prominence = np.sqrt(np.sum(thread_map(fill, np.array_split(np.arange(width), 2)), axis=0) / width)
-    _even_out(space[:, width:])
-    _limit(space[:, width:], either_way.clip(1))
+    deficit, prominence = np.sqrt(np.sum(thread_map(fill, np.array_split(np.arange(width), 2)), axis=0) / width)
+    context = space[:, width:]
+    same_way = np.where(context.sum(axis=1) > 0, prominence, deficit)
+    _even_out(context)
+    _limit(context, same_way.clip(1))
     return Scaled(space, prominence)
 
 

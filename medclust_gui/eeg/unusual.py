@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.eeg.events import merge_spans
+from medclust_gui.eeg.events import TAKES_PART, merge_spans
 from medclust_gui.eeg.scaling import PROMINENT
 from medclust_gui.eeg.segments import Segments
 
@@ -48,7 +48,9 @@ def traces_involved(event: Unusual, segments: Segments, prominence: np.ndarray) 
     if event.reason == SHARP:
         return [int(segments.trace[event.segment])]
     inside = (prominence >= RUN_FROM) & (segments.start >= event.start) & (segments.end <= event.end)
-    return sorted(set(segments.trace[inside].tolist()))
+    seconds = np.bincount(segments.trace[inside], segments.duration[inside])
+    seconds[segments.trace[event.segment]] = seconds.max()  # the list names it
+    return np.flatnonzero(seconds >= TAKES_PART * seconds.max()).tolist()
 
 
 def _runs(segments: Segments, prominence: np.ndarray, count: int) -> list[Unusual]:

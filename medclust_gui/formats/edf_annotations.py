@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import chardet
 import edfio
 import numpy as np
 
@@ -19,6 +20,7 @@ _NUMBER = rb"\d{1,12}(?:\.\d{0,30})?"
 _STAMP = re.compile(rb"[+-]%s(?=\x14\x14)" % _NUMBER)
 _LIST = re.compile(rb"([+-]%s)(?:\x15(%s))?\x14(.*)\x14" % (_NUMBER, _NUMBER), re.DOTALL)
 JITTER_S = 0.01  # writers round their time stamps
+ENCODINGS = ("utf-8", "cp1252")  # what EDF+ requires, and what older writers use
 EDF_YEARS = range(1985, 2085)
 
 
@@ -106,11 +108,11 @@ def _stretches(path: Path, onsets: np.ndarray, record_s: float) -> tuple[Stretch
 
 def _annotations(lists: list[bytes], first_onset: float) -> tuple[tuple[Annotation, ...], list[str]]:
     matches = [match for entry in lists if (match := _LIST.fullmatch(entry))]
-    encoding, trouble = "utf-8", []
     texts = b" ".join(match[3].replace(b"\x14", b" ") for match in matches)
-    if texts.decode(errors="ignore").encode() != texts:
-        encoding = "cp1252"
-        trouble.append("The annotations are not in UTF-8, as EDF+ requires. They were read as Western European text.")
+    encoding = chardet.detect(texts, include_encodings=ENCODINGS, max_bytes=len(texts) + 1)["encoding"] or "utf-8"
+    trouble = []
+    if texts.decode(encoding, "replace").encode() != texts:
+        trouble.append("The annotations are not in UTF-8, as EDF+ requires. Accents may be shown wrongly.")
     found = [
         Annotation(round(float(match[1]) - first_onset, 9), float(match[2] or 0), _printable(text))
         for match in matches

@@ -107,7 +107,7 @@ if __name__ == "__main__":
     algorithms = [{"algorithm": name} for name in ("rfcm", "hcm", "fcm", "rcm")]
     for changes in (*algorithms, {"in_plane": True}, {"scaling": "paper", "algorithm": "hcm"}):
         print(changes, f"{(found := seizure_separation(**changes)).mean():.3f}, lowest {found.min():.2f}")
-    for background, microvolts in (("Subject00_1", 100), ("Subject01_1", 100), ("S001R01", 250)):
+    for background, microvolts in (("Subject00_1", 100), ("Subject01_1", 100), ("S001R01", 250), ("S001R01", 150)):
         for is_focal in (False, True):
             print(background, "focal" if is_focal else "generalised", inserted_hour(background, is_focal, microvolts))
     print("alpha cluster: {:.0%} occipital, {:.0%} with eyes closed".format(*alpha_cluster()))

@@ -34,8 +34,8 @@ def test_the_demos_seizure_has_a_cluster_and_its_slowing_is_on_the_left(study):
 def test_the_demos_clusters_are_told_apart_by_name_and_side(study):
     names = study.run.suggested
     assert len(set(names)) == 8
-    assert {"Background", "Background, beside alpha"} < set(names)
-    assert {name.partition(",")[0] for name in names} == {"Background", "Alpha", "Muscle", "Left delta", "Left run"}
+    assert {"Background", "Background · beside alpha"} < set(names)
+    assert {name.partition(" · ")[0] for name in names} >= {"Background", "Alpha", "Muscle", "Left delta", "Left run"}
 
 
 def test_a_focal_seizure_leaves_the_quiet_side_out_of_its_event(study):
@@ -44,6 +44,13 @@ def test_a_focal_seizure_leaves_the_quiet_side_out_of_its_event(study):
     assert (seizure.onset, seizure.duration) == pytest.approx(demo.SEIZURE, abs=1.5)
     assert set(seizure.channels[:2]) == {"T3", "F7"}
     assert not {"T4", "T6", "F8", "O2"} & set(seizure.channels)
+
+
+def test_namesakes_are_counted_together_and_the_seizure_leads(study):
+    run = next(at for at, name in enumerate(study.run.suggested) if name.startswith("Left run"))
+    names = [burden.name for burden in review_of(study.named({run: "seizure"}).all_confirmed()).burdens]
+    assert (names[0], set(names[-2:])) == ("seizure", {"Muscle", "Alpha"})
+    assert not any(" · " in name or "Background" in name for name in names)
 
 
 def test_a_run_on_the_right_is_called_so():

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from medclust_gui.eeg.channels import listed
 from medclust_gui.eeg.events import Event
+from medclust_gui.eeg.names import precedence
 from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.figures.eeg.charts import asymmetry_chart, spectrum_chart, spectrum_line
 from medclust_gui.figures.eeg.layout import Page, PageLayout, fitting_sensitivity, stacked_lanes
@@ -20,7 +21,8 @@ from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import review_of
 from medclust_gui.workflows.eeg.tables import unusual_rows
 
-EVENTS_PER_NAME, LISTED_UNUSUAL, SHOWN_PAGES, SHOWN_TRACES = 12, 10, 4, 26
+LISTED_EVENTS, LISTED_HARMLESS = 20, 3  # of each name
+LISTED_UNUSUAL, SHOWN_PAGES, SHOWN_TRACES = 10, 4, 26
 WIDTH, SHARPNESS = 840, 2  # of a picture in layout pixels, and true pixels to each
 ROW_HEIGHT = 21
 
@@ -50,10 +52,14 @@ def _events(study: EegStudy) -> list[Block]:
         (each.name, f"{each.count:,}", f"{each.seconds:,.1f}", f"{100 * each.share:.2f}", f"{each.per_hour:,.1f}")
         for each in review.burdens
     ]
-    longest = [event for each in review.burdens for event in _longest(study, each.name)[:EVENTS_PER_NAME]]
+    longest = (
+        _longest(study, each.name)[: LISTED_HARMLESS if precedence(each.name) > 0 else LISTED_EVENTS]
+        for each in review.burdens
+    )
     rows = [
-        (event.name, clock(event.onset, 1), f"{event.duration:.1f}", listed(event.channels))
-        for event in sorted(longest, key=lambda event: event.onset)
+        (event.name, clock(event.onset, 1), f"{event.duration:.1f}", listed(event.channels, 12))
+        for events in longest
+        for event in sorted(events, key=lambda event: event.onset)
     ]
     found: list[Block] = [
         Heading("Events"),
@@ -61,9 +67,7 @@ def _events(study: EegStudy) -> list[Block]:
         Table(("Event", "Onset", "Seconds", "Channels, largest first"), rows),
     ]
     if len(rows) < len(review.events):
-        found.append(
-            Paragraph(f"The {EVENTS_PER_NAME} longest of each name are listed. All are in events.csv.", small=True)
-        )
+        found.append(Paragraph("Only the longest of each name are listed. All are in events.csv.", small=True))
     return found
 
 
@@ -100,9 +104,8 @@ def _unusual(study: EegStudy) -> list[Block]:
 
 
 def _samples(study: EegStudy) -> list[tuple[str, float, str]]:
-    """What to show, its time and a channel: the longest event of the rarest names, or else what is most unusual."""
-    rarest = sorted(review_of(study).burdens, key=lambda burden: burden.count)[:SHOWN_PAGES]
-    events = [_longest(study, burden.name)[0] for burden in rarest]
+    """What to show, its time and a channel: the longest event of the leading names, or else what is most unusual."""
+    events = [_longest(study, burden.name)[0] for burden in review_of(study).burdens[:SHOWN_PAGES]]
     named = [(event.name, event.onset, event.channels[0]) for event in events]
     unusual = [(f"Unusual moment {row[0]}", row[3], row[2]) for row in unusual_rows(study)[:2]]
     return named or unusual or [("Start of the recording", 0.0, "")]

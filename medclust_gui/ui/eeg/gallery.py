@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from medclust_gui.eeg.names import DETAIL
 from medclust_gui.figures.chart import Chart
 from medclust_gui.figures.eeg.charts import channel_chart, spectrum_chart, spectrum_line
 from medclust_gui.figures.eeg.snippets import DOUBTFUL, TYPICAL, Examples, cluster_examples, draw_snippet
@@ -78,7 +79,7 @@ class Gallery(QWidget):
         with QSignalBlocker(self.table):
             self.table.setRowCount(len(examples.rows))
         for cluster in range(len(examples.rows)):
-            heading = QTableWidgetItem(swatch(review.colours[cluster]), review.title(cluster).replace(", ", ",\n", 1))
+            heading = QTableWidgetItem(swatch(review.colours[cluster]), review.title(cluster).replace(DETAIL, "\n", 1))
             heading.setToolTip(plain_tip(review.title(cluster)))
             self.table.setVerticalHeaderItem(cluster, heading)
         self.caption.setText(examples.caption)

@@ -64,8 +64,9 @@ class TraceView(QWidget):
                 for start, end, _ in spans[(spans[:, 1] > page.start) & (spans[:, 0] < page.end)]:
                     if Span(start, end) not in shared:
                         boxes.append(layout.span_box(start, end, row))
-            for corners in {box.getRect() for box in boxes}:  # the traces of a butterfly share their boxes
-                painter.drawRect(QRectF(*corners))
+            # The traces of a butterfly share their boxes, whose tints must not pile up.
+            for box in {(box.x(), box.y(), box.width()): box for box in boxes}.values():
+                painter.drawRect(box)
 
     def _draw(self) -> QPixmap:
         viewer = self._viewer

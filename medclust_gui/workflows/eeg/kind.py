@@ -96,7 +96,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         return review_of(study).segment_codes
 
     def identity(self, source: Recording) -> dict[str, str]:
-        facts = {"Patient": source.patient or "Not stated"}
+        facts = {"Patient": source.patient or "Name not stated"}
         if source.started and source.date_known:
             facts["Recorded"] = f"{source.started:%Y-%m-%d %H:%M}"
         return facts

@@ -9,14 +9,15 @@ import numpy as np
 from medclust_gui.eeg.events import Burden, Event, burdens, find_events, merge_spans
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
-from medclust_gui.eeg.names import is_background
+from medclust_gui.eeg.names import event_name, is_background
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.naming import clean_name
 from medclust_gui.workflows.eeg.prepared import EegStudy
 
 BACKGROUND_COLOUR = "#77818e"  # once named so, it recedes and lets the events show
-TRACE_PALETTE = (0, 1, 2, 3, 8, 5, 6, 7)  # as a hairline, the palette's second blue cannot be told from its first
+# The shared palette, reordered for hairlines: its second blue comes last, and the expert's labels get bright colours.
+TRACE_PALETTE = (0, 1, 2, 3, 8, 5, 6, 7, 11, 12, 15, 14, 10, 9, 13, 4)
 OCCURRENCE_S = 6
 MAX_SPANS = 30_000  # in one label, and so also in the scatter that selects them
 SUGGESTED, CONFIRMED, LABELLED = "suggested", "confirmed", "labelled"
@@ -25,7 +26,7 @@ SUGGESTED, CONFIRMED, LABELLED = "suggested", "confirmed", "labelled"
 def trace_colour(slot: int, confirmed_name: str) -> str:
     if is_background(confirmed_name):
         return BACKGROUND_COLOUR
-    return cluster_colour(TRACE_PALETTE[slot] if slot < len(TRACE_PALETTE) else slot + 1)
+    return cluster_colour(TRACE_PALETTE[slot] if slot < len(TRACE_PALETTE) else slot)
 
 
 def labelled(study: EegStudy, spans: Sequence[Span], name: str) -> EegStudy:
@@ -94,7 +95,7 @@ class Review:
     def events(self) -> tuple[Event, ...]:
         """Of confirmed names and the expert's labels. A suggestion makes no event."""
         study, prepared = self._study, self._prepared
-        names = [cluster.name if cluster.confirmed else "" for cluster in study.partition.clusters]
+        names = [event_name(cluster.name) if cluster.confirmed else "" for cluster in study.partition.clusters]
         labels, stretches = study.state.edits.labels, study.source.stretches
         return find_events(prepared.segments, prepared.montage.traces, study.partition.labels, names, labels, stretches)
 

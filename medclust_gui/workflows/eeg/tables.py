@@ -1,7 +1,5 @@
 """The result tables of an EEG study."""
 
-from dataclasses import astuple
-
 import numpy as np
 
 from medclust_gui.eeg.asymmetry import BANDS
@@ -25,7 +23,10 @@ def sheets(study: EegStudy) -> list[Sheet]:
         )
         for each in review.events
     ]
-    burdens = [astuple(burden) for burden in review.burdens]
+    burdens = [
+        (each.name, each.count, round(each.seconds, DECIMALS), round(each.share, 6), round(each.per_hour, 2))
+        for each in review.burdens
+    ]
     return [
         _segments(study),
         Sheet.from_rows("events", ["name", "onset_s", "duration_s", "clock", "channels"], events),

@@ -50,7 +50,7 @@ def timings(study):
 
 
 def test_suggestions_and_background_make_no_events(study):
-    assert timings(study) == timings(study.named({0: "background", 1: "Background, 9 Hz"})) == []
+    assert timings(study) == timings(study.named({0: "background", 1: "Background · 9 Hz"})) == []
 
 
 def test_a_named_cluster_becomes_events_with_count_and_burden(named):
