@@ -65,7 +65,7 @@ def write_inputs(folder: Path) -> None:
     samples = demo_recording().read(range(4), 0, 60 * 256) * 1e-6
     mne.io.RawArray(samples, about, verbose="error").save(folder / "clip_raw.fif", verbose="error")
     # Long enough for Arrow to split it, and in an encoding that must be detected.
-    rows = "".join(f"{30 + row * 7 % 50};{row * 3 % 11},5;{'été' if row % 3 else 'hiver'}\n" for row in range(9000))
+    rows = "".join(f"{30 + row * 7 % 50};{row * 3 % 11},5;{'été' if row % 3 else 'hiver'}\n" for row in range(12_000))
     (folder / "cohort.csv").write_text("âge;glycémie;saison\n" + rows, encoding="cp1252")
 
 
