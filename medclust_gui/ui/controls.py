@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
 from PySide6.QtGui import QAction, QColor, QFocusEvent, QIcon, QKeyEvent, QKeySequence, QPainter, QPixmap
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
     QDockWidget,
@@ -173,7 +174,7 @@ def scrolling(content: QWidget) -> QScrollArea:
 
 
 class _Guard(QObject):
-    """Whoever tabs to a list types letters to pick from it, and those must not act as the window's one-letter keys."""
+    """Stops the wheel, and shares out letters: a list that was tabbed to keeps them, and a number box does not."""
 
     _tabbed_to = False
 
@@ -186,8 +187,11 @@ class _Guard(QObject):
         elif event.type() == QEvent.Type.FocusIn and isinstance(event, QFocusEvent):
             self._tabbed_to |= event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         elif event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            plain = not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
-            if self._tabbed_to and plain and event.text().isalpha() and isinstance(watched, QComboBox):
+            letter = event.text().isalpha() and not event.modifiers() & ~Qt.KeyboardModifier.ShiftModifier
+            if letter and isinstance(watched, QAbstractSpinBox):
+                event.ignore()
+                return True
+            if letter and self._tabbed_to and isinstance(watched, QComboBox):
                 event.accept()
                 return True
         return False

@@ -18,6 +18,7 @@ from medclust_gui.ui.controls import action, bring_forward, fill, tab_stops
 from medclust_gui.ui.dock_layout import DockLayout
 from medclust_gui.ui.docks.worklist import WorklistPanel
 from medclust_gui.ui.examples.menu import example_entries
+from medclust_gui.ui.held_keys import HeldKeys
 from medclust_gui.ui.help import show_about, show_crash, show_shortcuts
 from medclust_gui.ui.opener import Opener
 from medclust_gui.ui.recent import RecentMenu
@@ -52,6 +53,7 @@ class MainWindow(QMainWindow):
         self.docks.restore()
         self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in MENUS}
         self._before, self._after = self._standing_entries()
+        self._held_keys = HeldKeys(self)
         self._may_close = self._reporting = False
 
         self.workers.refused.connect(self._tell)
@@ -147,6 +149,8 @@ class MainWindow(QMainWindow):
             fill(menu, [*self._before.get(name, []), None, *own.get(name, []), None, *self._after.get(name, [])])
             menu.setToolTipsVisible(True)
             menu.setEnabled(any(not entry.isSeparator() for entry in menu.actions()))
+        entries = (entry for menu in self.menus.values() for entry in menu.actions())
+        self._held_keys.single = [entry for entry in entries if not entry.autoRepeat()]
 
     def _when_settled(self, then: Callable[[], object]) -> None:
         if self.case is None:

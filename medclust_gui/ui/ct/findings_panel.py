@@ -141,9 +141,10 @@ class FindingsPanel(QWidget):
         blood, assessable = counted(study, blood=True), study.run.prepared.assessable
         lines = [f"{wording.what_text(blood[0])}."] if blood else []
         if not assessable or not counted(study, blood=False):
-            lines.append(
-                wording.absence_text(study) + " Press G and click a lesion to add it." * (assessable and not blood)
-            )
+            lines.append(wording.absence_text(study))
+            if assessable and not blood:
+                weaker = "W lists weaker candidates. " * any(each.status == "weak" for each in findings_of(study))
+                lines.append(f"{weaker}To add a lesion, press G and click it.")
         set_tone(self.notice, "urgent" if blood else "muted" if assessable else "notice")
         self.notice.setText(" ".join([*lines, wording.HAEMORRHAGE]))
 

@@ -3,7 +3,7 @@
 from math import isnan
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.ui import dialogs
@@ -38,8 +38,10 @@ class SecondReaderDialog(QDialog):
         )
         self.table.setHeaderLabels(["Structure", "Dice", f"Yours, {unit}", f"Theirs, {unit}", "Difference"])
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.setLayout(column(label(f"{path.name}. {second.note}", "muted"), self.table, margin=10))
-        self.resize(470, 240)
+        self.setLayout(column(label(f"{path.name}\n{second.note}".strip(), "muted"), self.table, margin=10))
+        self.table.header().setStretchLastSection(False)
+        self.resize(410, 230)
+        self.move(parent.window().mapToGlobal(QPoint(4, parent.window().height() - 290)))  # clear of the head
         self.table.itemSelectionChanged.connect(self._show_difference)
         self.finished.connect(self._end)
         viewing.session.changed.connect(self._compare)

@@ -62,6 +62,7 @@ class Toolbox(QObject):
         self.size.setToolTip("Width of the brush. [ and ] change it too.")
         self.within = build(QCheckBox, "Brain only", checked=True, toolTip="Keep strokes inside the brain mask.")
         ignore_wheel(self.target)
+        ignore_wheel(self.size)
         keep_keys_on_view(self.target, self.within)
         self.options = build(QToolBar, visible=False)
         fill(self.options, [label(" Draw into ", "muted", wrap=False), self.target, None, self.size, None, self.within])

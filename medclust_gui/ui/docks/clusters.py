@@ -69,7 +69,8 @@ class ClustersPanel(QWidget):
         self.setLayout(column(self.list, self.notice, self.forget, naming, shaping, margin=6))
 
         self._line.returnPressed.connect(self._confirm)
-        self.name.activated.connect(self._confirm)
+        # Qt also reports a name as chosen when the arrows pass it or the box loses the keyboard. Only a click counts.
+        self.name.view().pressed.connect(lambda index: self._confirm_as(index.data()))
         self.list.itemSelectionChanged.connect(self._select)
         self.list.itemChanged.connect(self._hide)
         self.list.itemActivated.connect(self._start_naming)
@@ -91,7 +92,8 @@ class ClustersPanel(QWidget):
     def _refresh(self) -> None:
         study = self._session.study
         if not self._session.has_run:
-            show_text(self.notice, "The clusters appear here when the analysis has run.")
+            waiting = "The clusters appear here when the analysis has run."
+            show_text(self.notice, "Nothing was clustered." if self._session.problem else waiting)
             self.forget.hide()
         else:
             self._fill(study)
@@ -162,7 +164,11 @@ class ClustersPanel(QWidget):
             self._line.selectAll()
 
     def _confirm(self) -> None:
-        name, clusters = self.name.currentText(), self._clusters
+        self._confirm_as(self.name.currentText())
+
+    def _confirm_as(self, name: str) -> None:
+        clusters = self._clusters
+        self.name.hidePopup()
         names = {
             at: name for at in self._session.selected if not (clusters[at].confirmed and clusters[at].name == name)
         }

@@ -25,6 +25,7 @@ LABEL_COLOURS = {
     Label.HYPERDENSE: "#e879d0",
     Label.OTHER: "#8a7a6a",
 }
+_WIDEST_SHADE = 0.55
 _FIRST_FREE_COLOUR = 8  # past the cluster colours that resemble those above
 
 
@@ -69,13 +70,14 @@ def label_colour(label: int) -> str:
 
 
 def part_colours(label_map: LabelMap) -> list[str]:
-    """Clusters that share a name get shades of its colour."""
+    """Clusters that share a name get shades of its colour, from dark to light as their densities run."""
     labels = label_map.label_of_part[: len(label_map.part_names)].tolist()
     colours = []
     for part, label in enumerate(labels):
-        earlier = labels[FIRST_FREE_LABEL:part].count(label)
-        towards, share = (255, 0)[earlier % 2 == 0], min(0.45 + 0.1 * (earlier - 1), 0.8) if earlier else 0
-        shade = np.array(rgb(label_colour(label))) * (1 - share) + towards * share
+        sharing = labels[FIRST_FREE_LABEL:].count(label) if part >= FIRST_FREE_LABEL else 1
+        ramp = np.linspace(-1, 1, sharing) * min(0.2 * sharing, _WIDEST_SHADE) * (sharing > 1)
+        lighter = ramp[labels[FIRST_FREE_LABEL:part].count(label)]
+        shade = np.array(rgb(label_colour(label))) * (1 - abs(lighter)) + 255 * max(lighter, 0)
         colours.append("#" + shade.round().astype(np.uint8).tobytes().hex())
     return colours
 

@@ -194,6 +194,30 @@ def test_a_held_key_decides_one_finding(two_open):
     assert verdicts(two_open) == [Verdict.ACCEPTED, Verdict.OPEN]
 
 
+def test_a_held_key_decides_one_finding_where_repeats_come_as_release_and_press(two_open):
+    def key(kind, milliseconds):
+        event = QKeyEvent(kind, Qt.Key.Key_A, NO_KEYS, "a")
+        event.setTimestamp(milliseconds)
+        event.ignore()
+        QApplication.sendEvent(two_open.workspace.axial, event)
+        return event.isAccepted()
+
+    key(QEvent.Type.KeyRelease, 5000)
+    assert key(QEvent.Type.ShortcutOverride, 5001), "kept from the shortcut"
+    assert not key(QEvent.Type.ShortcutOverride, 5100)
+
+
+def test_only_enter_or_a_click_confirms_a_name(opened):
+    name = opened.window.case.clusters.name
+    for key in ("F2", "Down", "Down", "Ctrl+0"):
+        opened.press(key)
+    assert not opened.study.state.groups
+    name.showPopup()
+    place = name.view().visualRect(name.model().index(2, 0)).center()
+    QTest.mouseClick(name.view().viewport(), Qt.MouseButton.LeftButton, pos=place)
+    assert [group.name for group in opened.study.state.groups] == ["Grey matter"]
+
+
 def test_a_finding_that_was_never_on_screen_is_shown_before_it_can_be_accepted(two_open):
     two_open.workspace.viewing.set(finding="second")
     two_open.press("A")
@@ -226,6 +250,9 @@ def test_letters_typed_into_a_list_pick_from_it(opened):
         opened.press(letter)
     finding = findings_of(opened.study)[0].finding
     assert (finding.territory, finding.age, finding.verdict) == ("ACA", "recent", Verdict.OPEN)
+    opened.window.case.algorithm.form.fields["clusters"].widget.setFocus()
+    opened.press("A")
+    assert verdicts(opened) == [Verdict.ACCEPTED], "a number box lets them through"
 
 
 def test_every_tool_works_without_a_mouse(opened):

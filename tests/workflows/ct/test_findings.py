@@ -96,6 +96,12 @@ def test_a_doubtful_midline_gives_no_certain_side_and_no_mirror(study):
     assert drawn.kind.summary(drawn)["findings"][0]["side_certain"] is False
 
 
+def test_many_clusters_keep_their_tissues_and_get_colours_of_their_own(study):
+    many = study.with_settings(clusters=40).analysed()
+    assert len(set(many.kind.colours(many))) == len(many.partition.clusters) > 20
+    assert many.labels.max() <= max(Label)
+
+
 def test_a_drawn_finding_keeps_its_side_where_there_is_no_midline(study):
     drawn = decisions.draw_finding(study, square(7, MIDDLE, MIDDLE - 30))
     assert [each.side for each in findings_of(drawn.with_settings(whole_image=True).analysed())] == ["right"]
