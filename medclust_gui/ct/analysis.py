@@ -111,6 +111,8 @@ def _analyse(
         return _analyse_without_brain(brain, progress.part(0.2, 1))
     denoised = _denoised(brain, settings, cache, progress.part(0.2, 0.3))
     head = HeadGrid.of(brain.volume, brain.mask, denoised)
+    if not head.brain.any():  # a dab of the brush
+        return _analyse_without_brain(brain, progress.part(0.3, 1))
     marks, notes = marks_of(brain.volume, brain.mask, head)
     obstacle = _obstacle(volume, settings, marks)
 

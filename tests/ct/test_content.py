@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from medclust_gui.ct.corrections import Stroke
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.settings import CtSettings
@@ -77,7 +78,16 @@ def test_a_few_slices_of_a_head_may_miss_the_brain_but_those_of_a_trunk_are_refu
     assert not intracranial(label_map(analysis)).any()
     trunk = slab(abdomen(), BASAL_GANGLIA)
     with pytest.raises(UserError, match="No brain was found"):
-        analyse(replace(trunk, geometry=regular_geometry(1, 5, 1.3)))
+        analyse(replace(trunk, geometry=regular_geometry(1, 5, 1.5)))
+
+
+@pytest.mark.parametrize("side", [1, 60])
+def test_brain_can_be_painted_into_a_slice_where_none_was_found(side):
+    head = phantom()
+    volume = slab(painted(head.volume, intracranial(head.truth) & ~ball(head.volume, 0, 0, 12), 500), BASAL_GANGLIA)
+    assert not analyse(volume).brain_mask().any()
+    stroke = Stroke(0, (100, 100), np.ones((side, side), bool), inside=True)
+    assert analyse(volume, strokes=(stroke,)).brain_mask().sum() == side**2
 
 
 def abdomen():
