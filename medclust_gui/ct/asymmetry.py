@@ -114,6 +114,7 @@ def _sort_fluid(grid: Hemispheres, parts: Parenchyma) -> tuple[np.ndarray, np.nd
     twins = grid.morphed(wide, cv2.MORPH_OPEN, 4) | (fluid & (parts.depth_mm > VENTRICLE_DEPTH_MM))
     paired = grid.morphed(grid.mirrored(twins) > 0.2, cv2.MORPH_DILATE, PAIRED_MM)
     cores = grid.morphed(wide & ~paired, cv2.MORPH_OPEN, CAVITY_MM)
+    cores |= grid.across_slabs(cores) & wide  # a cavity narrows towards its ends
     cavities = grid.morphed(cores, cv2.MORPH_DILATE, PAIRED_MM) & (parts.spaces > 0.5) & (grid.mirrored(wide) < 0.5)
     cisterns = grid.morphed(wide & paired & ~cavities, cv2.MORPH_DILATE, CAVITY_MM) & ~cavities
     return cavities, parts.fluid * cisterns

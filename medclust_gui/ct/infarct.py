@@ -23,6 +23,7 @@ USUAL_MISFIT, MISFIT_DOUBT = 0.03, 8.0  # outlines that differ by more show a he
 LESSER_SHARE, NEVER_LESSER = 0.25, 2.0  # swelling shifts the brain, so a large infarct brings small false ones
 FAINT_LEADS = 3.0  # a faint territory is a finding beside a plain one only if it is this many times stronger
 RIM_MM, RIM_SHARE, WIDEST_RIM_MM = 5.0, 0.5, 20.0  # the swelling around a bleed grows with its radius
+BEYOND_RIM = 3.0  # with this much strength outside the rim, it is an infarct that has bled
 BESIDE_BLOOD = "It borders suspected blood, so it may be the swelling around a bleed."
 
 
@@ -34,7 +35,7 @@ class _Seed:
     strength: float
     note: str
 
-    def doubted(self, doubt: bool = True) -> "_Seed":
+    def doubted(self, doubt: bool) -> "_Seed":
         """If in doubt, just short of a finding, yet still in order of strength."""
         return replace(self, strength=min(self.strength, self.strength / (self.strength + 0.3))) if doubt else self
 
@@ -113,8 +114,8 @@ def _seeds(asymmetry: Asymmetry, sign: Sign, rim: np.ndarray) -> list[_Seed]:
             if seed.strength < WEAKEST:
                 break
             in_rim = float(mass[seed.cells & rim].sum() / chance)
-            if in_rim > seed.strength / 4:
-                seed = replace(seed, strength=max(seed.strength - in_rim, seed.doubted().strength), note=BESIDE_BLOOD)
+            if in_rim > 0:
+                seed = replace(seed, note=BESIDE_BLOOD).doubted(seed.strength - in_rim < BEYOND_RIM)
             seeds.append(seed)
     return seeds
 

@@ -203,3 +203,19 @@ def test_any_hand_painted_mask_is_compared_without_fault(first, count, top, left
         lesions = find_infarcts(asymmetry)
     assert np.isfinite(asymmetry.difference(first)).all()
     assert not (marked(brain.shape, dict.fromkeys(lesions, 1)) & ~brain).any()
+
+
+def test_a_large_infarct_that_has_bled_is_still_a_finding():
+    head = phantom("fresh")
+    index, row, column = middle_of(head.truth == Label.INFARCT)
+    clot = np.zeros(head.truth.shape, bool)
+    clot[index, row - 6 : row + 6, column - 6 : column + 6] = True
+    analysis = analyse(painted(head.volume, clot, 70))
+    assert len(analysis.blood) == 1
+    assert (analysis.infarcts[0].note, analysis.infarcts[0].strength >= 1) == (BESIDE_BLOOD, True)
+
+
+def test_an_old_infarct_has_no_hole_where_it_narrows():
+    truth = phantom("chronic").truth == Label.INFARCT
+    found = findings_mask(truth.shape, analysed("chronic").infarcts)
+    assert min(found[index][plane].mean() for index, plane in enumerate(truth) if plane.sum() > 300) > 0.85
