@@ -108,10 +108,10 @@ def test_headers_carry_marks_and_no_identity_and_labels_are_not_taken_for_a_scan
     scan = read_scan(write_series(replace(noise(), synthetic=True), tmp_path / "in", ConvolutionKernel="BONE"))
     export(scan, tmp_path / "out", marks=["DRAFT"])
     assert (
-        nib.load(tmp_path / "out/labels.nii.gz").header["descrip"] == b"MedClust labels; DRAFT; synthetic; bone kernel"
+        nib.load(tmp_path / "out/labels.nii.gz").header["descrip"] == b"MedClust labels; DRAFT; bone kernel; synthetic"
     )
     assert b"Testperson" not in (tmp_path / "out/ct.nii").read_bytes()
-    assert read_scan(tmp_path / "out").volume.marks == ("synthetic", "bone kernel")
+    assert read_scan(tmp_path / "out").volume.marks == ("bone kernel", "synthetic")
     with pytest.raises(FileError, match="label map"):
         read_scan(tmp_path / "out/labels.nii.gz")
 

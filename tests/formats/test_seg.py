@@ -128,7 +128,7 @@ def test_one_segment_or_an_empty_one(tmp_path, value):
 
 def test_draft_signature_and_marks_show_in_a_series_list(tmp_path):
     scan = Scan(replace(TILTED, synthetic=True, contrast=True, bone_kernel=True))
-    assert export(scan, tmp_path).SeriesDescription == "MedClust DRAFT, synthetic, contrast, bone kernel"
+    assert export(scan, tmp_path).SeriesDescription == "MedClust DRAFT, contrast, bone kernel, synthetic"
     assert read_scan(tmp_path / "dicom").volume.marks == scan.volume.marks
     signed = export(scan, tmp_path, reviewer="Réviewer^One")
     assert (signed.ContentLabel, signed.ContentCreatorName) == ("SIGNED", "Réviewer^One")
