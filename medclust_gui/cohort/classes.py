@@ -16,7 +16,7 @@ NON_EVENTS = frozenset(
     | {"negative", "neg", "-", "benign", "alive", "living", "survived", "survivor", "recovered", "good", "independent"}
     | {"low", "false"}
 )
-_OPPOSITES = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
+_SIDES = {">": ("at most", "over"), ">=": ("under", "at least"), "<": ("at least", "under"), "<=": ("over", "at most")}
 _CUT_OFF = re.compile(r"([<>]=?) *(.+)")
 EVENTS = frozenset({"dead", "died", "death", "deceased", "expired", "poor", "bad", "case", "abnormal", "disease"})
 _NEGATED = re.compile(r"(no|not|without)[ _-]|non[ _-]?\w")
@@ -90,7 +90,7 @@ def classify(column: Column, settings: TableSettings) -> tuple[Target, np.ndarra
         names = [[use.level if use.group in divided else use.group for use in side] for side in sides]
         classes = tuple(some_of(dict.fromkeys(side), 4) for side in names)
         if cut := _cut_off(column, settings):
-            classes = tuple(f"{sign} {spell_number(cut[1])}" for sign in (_OPPOSITES[cut[0]], cut[0]))
+            classes = tuple(f"{side} {spell_number(cut[1])}" for side in _SIDES[cut[0]])
         codes = [-1 if use.excluded else int(use.event) for use in uses]
     else:
         groups = list(dict.fromkeys(use.group for use in kept))

@@ -115,9 +115,10 @@ def _add_page(book: Any, sheet: Sheet, bold: Any) -> Any:
     names = (stem, *(f"{stem} {number}" for number in range(2, len(taken) + 2)))
     page = book.add_worksheet(next(name for name in names if name.lower() not in taken))
     page.freeze_panes(1, 0)
-    for place, title in enumerate(sheet.header):
+    for place, (title, column) in enumerate(zip(sheet.header, sheet.columns, strict=True)):
         page.write_string(0, place, title, bold)
-        page.set_column(place, place, min(max(len(title) + 2, 12), 40))
+        longest = max(len(cell) for cell in (title, *column[:100]) if isinstance(cell, str))
+        page.set_column(place, place, min(max(longest + 2, 12), 44))
     return page
 
 

@@ -128,7 +128,7 @@ def test_a_measured_target_is_split_at_a_cut_off():
     stay = np.arange(80) / 4
     table = table_from({"age": 40 + np.arange(80) % 33, "stay": [*stay[:-1], "transferred"]})
     cohort = choose_cohort(table, TableSettings(target="stay", event=(">7",)), need_target=True)
-    assert cohort.target.classes == ("<= 7", "> 7")
+    assert cohort.target.classes == ("at most 7", "over 7")
     assert cohort.target.codes.tolist() == (stay[cohort.rows] > 7).tolist()
     assert cohort.notes == ("1 row left out: stay is not a number.",)
 

@@ -91,7 +91,7 @@ def test_further_clusters_get_colours_of_their_own():
     many = few.with_settings(clusters=5).analysed()
     comparison = compare_runs(many, [few.run, many.run], ["few", "many"])
     assert len(set(comparison.colours)) == 5
-    assert comparison.colours[:3] == tuple(few.kind.colours(few))
+    assert comparison.colours[: len(few.partition.clusters)] == tuple(few.kind.colours(few))
     expected = adjusted_rand_score(few.partition.labels, many.partition.labels)
     assert comparison.contenders[1].adjusted_rand == pytest.approx(expected)
 

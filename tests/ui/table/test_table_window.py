@@ -159,6 +159,15 @@ def test_a_cells_menu_marks_its_value_as_missing(driver):
     assert factors(driver)["Age"].n_unknown == 0
 
 
+def test_a_measured_target_is_split_at_its_median_unless_the_user_says_otherwise(driver):
+    driver.open_demo("table")
+    pick(driver, driver.workspace.bar.target, "Age")
+    driver.answers.append("Apply")
+    driver.press("Alt+C")
+    median = np.median(demo_table().column("Age").values)
+    assert driver.workspace.bar.event_text.text() == f"Event: at least {median:g} against under {median:g}"
+
+
 def test_profile_subtypes_and_experiment_show_their_results(driver):
     driver.open_demo("table")
     pick(driver, driver.workspace.bar.target, SUBTYPE)
