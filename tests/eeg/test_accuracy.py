@@ -75,6 +75,7 @@ class TestPublicRecordings:
         found = accuracy.inserted_hour(name, focal, size)
         assert found.purity > 0.9
         assert found.coverage > 0.5
+        assert found.quiet < 0.1
         assert found.spikes_in_first_50 >= 9
 
     def test_closing_the_eyes_shows_as_an_occipital_alpha_cluster(self):
