@@ -90,7 +90,7 @@ def test_the_plots_of_the_result_follow_names_and_merges(driver):
     driver.session.decide("Name", lambda study: study.named({0: "<b>Mine</b>"}))
     assert choose(driver, panel, "Stability").y.categories[0] == "<b>Mine</b>"
     before = choose(driver, panel, "Per cluster").title
-    driver.session.decide("Merge", lambda study: study.merged([1, 2]))
+    driver.session.decide("Merge", lambda study: study.merged([1, 2, 3]))
     driver.settle()
     assert panel.plots[0].chart.title != before
     assert len(choose(driver, panel, "Histogram").layers) == 2
@@ -165,7 +165,7 @@ def test_two_runs_are_compared_exported_and_the_earlier_taken_back(driver, tmp_p
     driver.settle()
     driver.press("Ctrl+Shift+L")
     assert [view.title.text() for view in window.views if view.isVisible()] == [
-        "Run 1: RFCM, 3 clusters",
+        "Run 1: RFCM, 4 clusters",
         "Run 2: RFCM, 5 clusters",
     ]
     for _ in range(2):

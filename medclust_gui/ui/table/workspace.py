@@ -18,6 +18,8 @@ from medclust_gui.ui.table.reading_preview import ask_reading
 from medclust_gui.ui.table.rows_page import DOUBTFUL, EVERY_ROW, RowsPage
 from medclust_gui.ui.workspace import MenuEntries, Workspace
 
+BREATH_MS = 20  # between building the panels and the grid, so that the window answers input meanwhile
+
 # title: the page's module and class, and what it is for. Each is built when it is first shown.
 PAGES = {
     "Rows": ("rows_page", "RowsPage", "Every row, in a plot and in the grid"),
@@ -48,7 +50,7 @@ class TableWorkspace(Workspace):
             holder.setLayout(self._places[title])
             self.tabs.addTab(holder, title)
             self.tabs.setTabToolTip(place, f"{tip} ({place + 1})")
-        QTimer.singleShot(0, self, partial(self.page, "Rows"))  # in a turn of its own, to keep the window responsive
+        QTimer.singleShot(BREATH_MS, self, partial(self.page, "Rows"))
         self.reading = action(
             self,
             "How the file is &read…",
