@@ -23,6 +23,7 @@ class History:
         self._serials = count()
         self._steps = [_Step("", state, next(self._serials))]
         self._at = 0
+        self._opened = state.run and state.run.prepared  # perhaps an older algorithm's, and so beyond recomputing
 
     @property
     def state(self) -> State:
@@ -56,17 +57,15 @@ class History:
 
     def deliver(self, run: Run) -> None:
         """Give a finished run to every step that asked for it."""
-        # The run that the case was opened with may be an older algorithm's, which could not be made again.
-        first = self._steps[0].state.run
-        held = [run.prepared, *([first.prepared] if first and first.prepared is not run.prepared else [])]
+        held = [run.prepared]
         for step in reversed(self._steps):
             state = step.state
             if state.signature is not None:
                 continue
             if state.run is not None and state.request != run.request:
-                if any(state.run.prepared is prepared for prepared in held):
+                if any(state.run.prepared is prepared for prepared in (*held, self._opened)):
                     continue
-                if len(held) < PREPARED_KEPT:
+                if len(held) < PREPARED_KEPT or step is self._steps[0]:
                     held.append(state.run.prepared)
                     continue
             step.state = replace(state, run=run)

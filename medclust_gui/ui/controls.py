@@ -42,15 +42,16 @@ def icon(name: str) -> QIcon:
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
 
 
-def _with_faded(plain: QIcon) -> QIcon:
+@cache
+def _action_icon(name: str) -> QIcon:
     """The style greys a disabled icon, which does not show on one that is grey already."""
-    drawn = plain.pixmap(40)
+    drawn = icon(name).pixmap(40)
     faded = QPixmap(drawn)
     faded.fill(Qt.GlobalColor.transparent)
     with QPainter(faded) as painter:
         painter.setOpacity(0.3)
         painter.drawPixmap(0, 0, drawn)
-    made = QIcon(plain)
+    made = QIcon(icon(name))
     made.addPixmap(faded, QIcon.Mode.Disabled)
     return made
 
@@ -111,7 +112,7 @@ def action(
     shown_key = made.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     made.setToolTip(plain_tip(f"{tip} ({shown_key})" if shown_key else tip))
     if icon_name:
-        made.setIcon(_with_faded(icon(icon_name)))
+        made.setIcon(_action_icon(icon_name))
         made.setIconVisibleInMenu(False)
     if slot is not None:
         made.triggered.connect(lambda: slot())
@@ -213,8 +214,8 @@ def tab_stops(part: QWidget) -> list[QWidget]:
     """The controls within it that Tab can reach, in the order of Qt's focus chain."""
     stops, control = [], part.nextInFocusChain()
     while control is not None and control is not part:
-        takes_tab = control.focusPolicy() & Qt.FocusPolicy.TabFocus and control.focusProxy() is None
-        if takes_tab and part.isAncestorOf(control) and control.isEnabled() and control.isVisibleTo(part):
+        in_reach = part.isAncestorOf(control) and control.isVisibleTo(part) and control.isEnabled()
+        if in_reach and control.focusPolicy() & Qt.FocusPolicy.TabFocus and control.focusProxy() is None:
             stops.append(control)
         control = control.nextInFocusChain()
     return stops

@@ -1,6 +1,8 @@
 """The window, which holds one case at a time."""
 
+import ctypes
 import gc
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -144,8 +146,7 @@ class MainWindow(QMainWindow):
     def _fill_menus(self) -> None:
         own = self.case.menus() if self.case else {}
         for name, menu in self.menus.items():
-            for entry in menu.actions():
-                menu.removeAction(entry)
+            menu.clear()  # deletes only its own separators
             fill(menu, [*self._before.get(name, []), None, *own.get(name, []), None, *self._after.get(name, [])])
             menu.setToolTipsVisible(True)
             menu.setEnabled(any(not entry.isSeparator() for entry in menu.actions()))
@@ -197,6 +198,11 @@ class MainWindow(QMainWindow):
 
     def _show_case(self, case: "Case | None") -> None:
         old, self.case = self.case, case
+        if focused := self.focusWidget():
+            focused.clearFocus()  # or it would be passed from one departing control to the next
+        if case is not None:
+            self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
+            case.workspace.setFocus()
         for name in self.docks.docks.keys() - {"Worklist"}:
             title = case.workspace.review_title if case and name == "Review" else ""
             self.docks.put(name, case.panels[name] if case else None, title)
@@ -206,12 +212,14 @@ class MainWindow(QMainWindow):
         if old is not None:
             self._centre.removeWidget(old.centre)
             old.close()
-            QTimer.singleShot(200, self, gc.collect)  # its views refer to each other, and hold the whole scan
-        if case is not None:
-            self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
-            case.workspace.setFocus()
+            QTimer.singleShot(200, self, self._free_memory)
         self.worklist.follow(case.session.project if case else None)
         self._show_status()
+
+    def _free_memory(self) -> None:
+        gc.collect()  # a closed case's views refer to each other, and hold the whole scan
+        if self.isVisible():
+            self.workers.submit("free memory", lambda _: _return_free_memory(), quiet=True)
 
     def _show_status(self) -> None:
         if self.case is None:
@@ -241,3 +249,9 @@ class MainWindow(QMainWindow):
 
     def _tell(self, error: UserError) -> None:
         dialogs.tell(self, str(error))
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what each worker thread has freed, which comes to several scans' worth."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -88,6 +88,18 @@ def test_a_gesture_undoes_as_one_and_a_new_step_ends_redo():
     assert history.state.edits == 9
 
 
+def test_the_run_that_a_project_came_with_is_never_let_go():
+    stored = run_with(2)
+    history = History(State(ClusterSettings(), 0, stored.request, stored))
+    history.push("Decide", history.state.changed(edits=1))
+    for _ in range(5):
+        history.push("Correct", history.state.changed(request=new_request()))
+        history.deliver(replace(run_with(2), request=history.state.request))
+    while history.undo_label != "Decide":
+        history.undo()
+    assert history.state.run is stored
+
+
 def test_old_steps_let_go_of_their_prepared_data():
     history = History(State(ClusterSettings(), 0))
     for step in range(10):

@@ -19,7 +19,7 @@ class Driver:
         self.window = MainWindow()
         self.window.resize(1366, 768)
         self.window.show()
-        self._activate()
+        self.activate()
         for name in ("getOpenFileName", "getSaveFileName"):
             monkeypatch.setattr(QFileDialog, name, lambda *_: (str(self.paths.pop(0)), ""))
         monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(self.paths.pop(0)))
@@ -52,7 +52,7 @@ class Driver:
         self.settle()
 
     def press(self, keys):
-        self._activate()
+        self.activate()
         QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
         self.settle()
 
@@ -91,7 +91,7 @@ class Driver:
         self.window.deleteLater()
         assert not self.unexpected, "dialogs that the test did not expect"
 
-    def _activate(self):
+    def activate(self):
         if not self.window.isActiveWindow():
             self.window.activateWindow()
             # qWaitForWindowActive would be content with a dialog of the window's that has just closed.

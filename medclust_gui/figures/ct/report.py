@@ -89,7 +89,8 @@ def _key_slices(study: CtStudy, anonymous: bool) -> list[Block]:
     if anonymous and not volume.calibrated:
         return [Paragraph("The picture is left out, because a name may be burnt into it.", small=True)]
     shown = [*counted(study, blood=True), *counted(study, blood=False)]
-    with_brain = np.flatnonzero(analysis.brain_bits.any(axis=(1, 2)))
+    held = analysis.brain_bits.any(axis=(1, 2))
+    with_brain = np.flatnonzero(held | ~held.any())  # all, for a slab that misses the brain
     # Each finding's largest slice, then the measured slices, then a spread through the main finding or the brain.
     spread = shown[0].extent.slices if shown else with_brain
     wanted = [each.extent.centre[0] for each in shown] + [each.index for each in study.state.edits.measurements]

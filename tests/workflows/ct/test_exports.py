@@ -1,5 +1,6 @@
 import gzip
 import json
+from dataclasses import replace
 
 import highdicom as hd
 import numpy as np
@@ -152,6 +153,12 @@ def test_an_infarct_that_the_second_reader_rejected_is_a_disagreement(study, tmp
     folder = export(decisions.judge(study, findings_of(study)[0].finding, Verdict.REJECTED), tmp_path / "theirs")
     infarct = agreements(study, load_second_reading(study, folder / "labels.nii.gz"))[0]
     assert (infarct.name, infarct.dice, infarct.their_ml) == ("Infarct", 0, 0)
+
+
+def test_a_scan_without_any_brain_in_its_mask_still_gets_a_report(study, tmp_path):
+    bare = replace(study.run.prepared, brain_bits=np.zeros_like(study.run.prepared.brain_bits), infarcts=())
+    folder = export(study.at(replace(study.state, run=replace(study.run, prepared=bare))), tmp_path / "x", report=True)
+    assert "Key slices" in pdf_text(folder)
 
 
 def test_awkward_names_reach_every_export(study, tmp_path):
