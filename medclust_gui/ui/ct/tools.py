@@ -158,6 +158,10 @@ class PaintTool(DragTool):
 
 
 class LassoTool(PaintTool):
+    def finish(self, path: list[Point]) -> None:
+        if self.travel > CLICK_SLACK:  # a click would make a finding of one voxel
+            super().finish(path)
+
     def covered(self, path: list[Point]) -> np.ndarray:
         return enclosed(self.volume.voxels.shape[1:], path)
 

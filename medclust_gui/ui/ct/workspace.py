@@ -113,6 +113,7 @@ class CtWorkspace(Workspace):
         if len(source.listed) < 2:
             return None
         series = SeriesList(source.listed, source.scan.series)
+        series.setMaximumHeight(series.minimumHeight() * min(len(source.listed), 4) // 2)  # room for the notes
         series.itemActivated.connect(lambda _: self.session.reopen_wanted.emit(CtOptions(series.chosen.key)))
         series.load_thumbnails(self.session.workers, self.session)
         return series

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from medclust_gui.ui.controls import column, label, show_text
+from medclust_gui.ui.controls import column, label, plain_tip, show_text
 from medclust_gui.ui.session import Session
 
 
@@ -27,5 +27,6 @@ class DataPanel(QWidget):
             for name, value in facts.items():
                 shown = label(value)
                 shown.setMinimumWidth(1)  # or one long word would widen the dock
+                shown.setToolTip(plain_tip(value))
                 self._facts.addRow(label(name, "muted", wrap=False), shown)
         show_text(self.notes, "\n".join(f"• {note}" for note in study.notes))

@@ -98,6 +98,8 @@ def test_the_brush_keeps_to_the_brain_unless_told_otherwise(opened):
 def test_the_lasso_paints_a_tissue_and_the_eraser_corrects_the_brain_mask(opened):
     index, toolbox = opened.workspace.position, opened.workspace.toolbox
     opened.press("L")
+    drag(opened, (60, 50))
+    assert not opened.session.unsaved
     toolbox.target.setCurrentText("CSF")
     drag(opened, (60, 50), (60, 65), (75, 65), (75, 50))
     assert (opened.study.labels[index, 62:74, 52:64] == Label.CSF).all()
