@@ -33,6 +33,7 @@ def choose(window: MainWindow, key: str) -> None:
 def main() -> None:
     window = prepared_window(QApplication(["medclust", "-platform", "offscreen"]))
     window.resize(1366, 768)
+    window.docks.reset()
     IMAGES.mkdir(exist_ok=True)
     for name, kind, keys in SHOTS:
         window.opener.open_demo(kind)
