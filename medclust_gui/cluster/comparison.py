@@ -37,7 +37,7 @@ def timed_fits(
     begun = begin(Cloud.of(distinct), settings, progress=progress.part(0, 0))
     shared, fits = time.perf_counter() - began, []
     for place, algorithm in enumerate(algorithms):
-        began, share = time.perf_counter(), progress.part(place / len(algorithms), (place + 1) / len(algorithms))
+        began, share = time.perf_counter(), progress.nth(place, len(algorithms))
         fitted = for_given_items(fit_from(begun, replace(settings, algorithm=algorithm), share), distinct)
         fits.append((fitted, shared + time.perf_counter() - began))
     return fits

@@ -50,7 +50,7 @@ def sums_between_all(cloud: Cloud, columns: np.ndarray, precision: type, progres
     # A band appears once in each round, so threads never share a sum and the order of additions is fixed.
     for turn in range(len(bands)):
         pairs = [(band, (turn - band) % len(bands)) for band in range(len(bands))]
-        share = progress.part(turn / len(bands), (turn + 1) / len(bands))
+        share = progress.nth(turn, len(bands))
         thread_map(add, [pair for pair in pairs if pair[0] <= pair[1]], share, _ACTIVITY)
     return sums[order.argsort()]
 

@@ -1,11 +1,10 @@
 """Spreads steps of about a millisecond over the cores, where starting threads for each would eat the gain."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from medclust_gui.jobs.parallel import MAX_THREADS, Piece, Result
+from medclust_gui.jobs.parallel import MAX_THREADS, Piece, Result, thread_count
 
 _standing_by = ThreadPoolExecutor(MAX_THREADS - 1)
 
@@ -23,7 +22,7 @@ def map_with_spare_cores(work: Callable[[Piece], Result], pieces: Sequence[Piece
                 return
             results[place] = work(piece)
 
-    others = [_standing_by.submit(drain) for _ in range(min(os.cpu_count() or 1, MAX_THREADS, len(pieces)) - 1)]
+    others = [_standing_by.submit(drain) for _ in range(min(thread_count(), len(pieces)) - 1)]
     drain()
     for other in others:
         if not other.cancel():

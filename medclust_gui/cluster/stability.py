@@ -65,8 +65,7 @@ def bootstrap_stability(
         resample = cloud.reweighted(_redrawn(counts, size, seed) * emphasis)
         # A small set can lose so many items to a draw that it cannot fill every cluster.
         again = replace(settings, clusters=min(count, len(resample)), fuzzifier=fitted.fuzzifier, seed=seed)
-        stoppable = Progress(stop=progress.stop)
-        found = fit_from(begin(resample, again, progress=stoppable), again, stoppable, _TOLERANCE)
+        found = fit_from(begin(resample, again, progress=progress.quiet), again, progress.quiet, _TOLERANCE)
         return count_table(labels, found.assign(points)[0], counts, (count, count))
 
     seeds = np.random.default_rng(settings.seed).integers(2**31 - 1, size=draws).tolist()

@@ -96,16 +96,15 @@ def growing_sweep(
     labellings = []
     for clusters in range(2, most + 1):
         fitting((clusters - 2) / (most - 1), f"Trying {clusters} clusters")
-        stoppable = Progress(stop=progress.stop)
-        begun = begin(cloud, replace(settings, clusters=clusters), progress=stoppable)
-        fitted = fit_from(begun, settings, stoppable)
-        within, hard_centres = _hard_fit(cloud, begun.centres, hard_centres, so_far.within[-1], stoppable)
+        begun = begin(cloud, replace(settings, clusters=clusters), progress=progress.quiet)
+        fitted = fit_from(begun, settings, progress.quiet)
+        within, hard_centres = _hard_fit(cloud, begun.centres, hard_centres, so_far.within[-1], progress.quiet)
         labellings.append(fitted.labels)
         point = SweepPoint(
             clustering=for_given_items(fitted, distinct),
             davies_bouldin=davies_bouldin(cloud, fitted),
             xie_beni=xie_beni(cloud, fitted),
-            silhouette=silhouettes(cloud, [fitted.labels], stoppable)[0] if at_once else None,
+            silhouette=silhouettes(cloud, [fitted.labels], progress.quiet)[0] if at_once else None,
         )
         so_far = Sweep((*so_far.points, point), (*so_far.within, within), most)
         yield so_far

@@ -66,15 +66,15 @@ def run_experiment(patients: Patients, settings: SubgroupSettings, progress: Pro
     shown = arrangement.rows[np.linspace(0, len(target.codes) - 1, min(MESH_ROWS, len(target.codes))).astype(int)]
     start_rows = np.random.default_rng(settings.seed).permutation(len(target.codes))[: settings.clusters]
     trials: list[Trial] = []
-    meshes, share = {}, 1 / (len(TREATMENTS) * len(METHODS))
+    meshes, n_trials = {}, len(TREATMENTS) * len(METHODS)
     for denoiser, treatment in TREATMENTS.items():
-        progress(len(trials) * share, treatment)
+        progress(len(trials) / n_trials, treatment)
         table = patients.untreated
         if denoiser != NONE:
             table = denoise_table(table, arrangement, replace(settings, denoiser=denoiser))
         meshes[treatment] = table[shown][:, arrangement.columns]
         for algorithm, method in METHODS.items():
-            part = progress.part(len(trials) * share, (len(trials) + 1) * share)
+            part = progress.nth(len(trials), n_trials)
             fitted = fit_cmeans(table, replace(settings, algorithm=algorithm), progress=part)
             score = score_against(target, fitted.labels, fitted.n_clusters)
             fuzzifier = fitted.fuzzifier if fitted.rule.fuzzy else None

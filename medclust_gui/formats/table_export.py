@@ -100,7 +100,7 @@ def write_xlsx(path: Path, sheets: Sequence[Sheet], progress: Progress = SILENT)
         bold = book.add_format({"bold": True})
         for number, sheet in enumerate(sheets):
             page, line = _add_page(book, sheet, bold), 0
-            for block in sheet.blocks(progress.part(number / len(sheets), (number + 1) / len(sheets))):
+            for block in sheet.blocks(progress.nth(number, len(sheets))):
                 for row in zip(*map(_python_values, block), strict=True):
                     if line == XLSX_ROWS:
                         page, line = _add_page(book, sheet, bold), 0

@@ -11,13 +11,24 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 MAX_THREADS = 8  # beyond this the work is bound by memory, and each thread holds a piece
+_share: int | None = None
+
+
+def thread_count() -> int:
+    return min(_share or os.cpu_count() or 1, MAX_THREADS)
+
+
+def set_share_of_cores(count: int) -> None:
+    """For a process that shares the machine with others of its kind, as a batch's worker does."""
+    global _share
+    _share = count
 
 
 def thread_map(
     work: Callable[[Piece], Result], pieces: Sequence[Piece], progress: Progress = SILENT, activity: str = ""
 ) -> list[Result]:
     """`work` of every piece, in order. An error or a cancel drops the pieces not yet begun."""
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_THREADS))
+    pool = ThreadPoolExecutor(thread_count())
     try:
         results = []
         for result in pool.map(work, pieces):

@@ -26,6 +26,15 @@ class Progress:
         """The progress of one stage, whose 0 to 1 fills this share of the whole."""
         return replace(self, start=self._overall(start), end=self._overall(end))
 
+    def nth(self, place: int, count: int) -> "Progress":
+        """The progress of one among `count` equal stages."""
+        return self.part(place / count, (place + 1) / count)
+
+    @property
+    def quiet(self) -> "Progress":
+        """Still raises on cancel, but reports nothing: for inner work that would make the bar jump about."""
+        return replace(self, report=None)
+
     def _overall(self, done: float) -> float:
         return self.start + done * (self.end - self.start)
 

@@ -203,7 +203,7 @@ def _scored(runs: Sequence[Run], progress: Progress) -> list[Scores]:
     groups = [runs] if _same_items(runs) else [[run] for run in runs]
     found = []
     for place, group in enumerate(groups):
-        prepared, share = group[0].prepared, progress.part(place / len(groups), (place + 1) / len(groups))
+        prepared, share = group[0].prepared, progress.nth(place, len(groups))
         found += scores(prepared.space, [run.clustering for run in group], prepared.weights, share)
     return found
 

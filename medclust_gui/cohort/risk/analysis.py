@@ -47,8 +47,7 @@ def analyse_risk(
     structure = find_structure(factors, settings.components)
     progress(0.1, "Estimating odds ratios")
     events = list(enumerate(target.classes))[len(target.classes) == 2 :]
-    cancellable = Progress(stop=progress.stop)
-    odds = tuple(odds_ratios(factors, groups.codes == code, name, references, cancellable) for code, name in events)
+    odds = tuple(odds_ratios(factors, groups.codes == code, name, references, progress.quiet) for code, name in events)
     models, single_factor_models = score_models(cohort.factors, validation, settings, progress.part(0.2, 1))
     if len(validation.training(0)) > MAX_LEARNT:
         notes.append(f"In each fold, k-NN and the MLP learn from a random {MAX_LEARNT:,} distinct rows at most.")

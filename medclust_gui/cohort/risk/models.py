@@ -37,14 +37,13 @@ def score_models(
 ) -> tuple[tuple[Model, ...], tuple[Model, ...]]:
     """The models that use every factor, and those that use one."""
     scorer = Scorer(validation, settings.fold_seed)
-    cancellable = Progress(stop=progress.stop)
 
     def predict(inputs: _Inputs, trials: range) -> list[tuple[Prediction, ...]]:
         lessons = [_lesson(inputs, validation, trial) for trial in trials]
         samples = [lesson.sample(MAX_LEARNT) for lesson in lessons]
-        logistic = LOGISTIC.predict(lessons, settings.fold_seed, cancellable)
-        neighbours = [vote(sample, settings.neighbours, cancellable) for sample in samples]
-        return list(zip(logistic, neighbours, MLP.predict(samples, settings.fold_seed, cancellable), strict=True))
+        logistic = LOGISTIC.predict(lessons, settings.fold_seed, progress.quiet)
+        neighbours = [vote(sample, settings.neighbours, progress.quiet) for sample in samples]
+        return list(zip(logistic, neighbours, MLP.predict(samples, settings.fold_seed, progress.quiet), strict=True))
 
     def scored(inputs: _Inputs, batches: list[list[tuple[Prediction, ...]]]) -> list[Model]:
         by_classifier = zip(*(trial for batch in batches for trial in batch), strict=True)

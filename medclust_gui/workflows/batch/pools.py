@@ -11,6 +11,8 @@ from typing import TypeVar
 
 import psutil
 
+from medclust_gui.jobs.parallel import set_share_of_cores
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
@@ -77,7 +79,7 @@ def _new_pool(threads: int, begin: Callable[[], None]) -> ProcessPoolExecutor:
 def _begin_worker(threads: int, begin: Callable[[], None]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ.update(OMP_NUM_THREADS=str(threads), OPENCV_FOR_THREADS_NUM=str(threads))
-    os.cpu_count = lambda: threads  # which sizes our thread pools; PYTHON_CPU_COUNT would do it, but only from 3.13
+    set_share_of_cores(threads)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     begin()
 
