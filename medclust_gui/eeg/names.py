@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from medclust_gui.cluster.agreement import count_table
 from medclust_gui.eeg.features import COLUMN, ratio
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.profiles import Profile, profile
@@ -67,8 +68,8 @@ def suggest_names(
 
 def _company(segments: Segments, labels: np.ndarray, names: Sequence[str]) -> list[str]:
     """What other channels show in each cluster's seconds. Often nothing else sets one background apart."""
-    cells = segments.middle.astype(int) * len(names) + labels
-    counts = np.bincount(cells, minlength=(cells.max() // len(names) + 1) * len(names)).reshape(-1, len(names))
+    seconds = segments.middle.astype(int)
+    counts = count_table(seconds, labels, shape=(seconds.max() + 1, len(names)))
     together = counts.T.astype(float) @ counts
     shares = ratio(together, together.sum(axis=1, keepdims=True)) * (np.array(names) != BACKGROUND)
     return [f"beside {names[row.argmax()].lower()}" if row.max() >= RUN_SHARE else "" for row in shares]

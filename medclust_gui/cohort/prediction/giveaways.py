@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 import numpy as np
 
+from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.roc import rank_by_risk
 from medclust_gui.cohort.table import Column, Role, in_prose
@@ -74,8 +75,8 @@ def _tied_to_outcomes(factors: tuple[Column, ...], outcomes: set[str]) -> dict[s
 def _examine(column: Column, target: Target) -> tuple[Sign, str] | None:
     is_coded = column.role is Role.CATEGORY or column.n_levels <= MAX_SCORE_LEVELS
     k = len(target.classes)
-    cells = np.where(column.known, column.codes + 1, 0) * k + target.codes
-    counts = np.bincount(cells, minlength=(column.n_levels + 1) * k).reshape(-1, k)  # blanks first, then by level
+    cells = np.where(column.known, column.codes + 1, 0)  # blanks first, then by level
+    counts = count_table(cells, target.codes, shape=(column.n_levels + 1, k))
     blank_or_not = np.array([counts[0], counts[1:].sum(axis=0)])
     coded = counts if is_coded else blank_or_not
     name, explained, rows = in_prose(target.name), _explained(coded), len(cells)

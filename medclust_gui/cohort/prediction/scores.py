@@ -6,6 +6,7 @@ from math import isnan, nan, sqrt
 
 import numpy as np
 
+from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.prediction.roc import FALSE_POSITIVE_RATES, rank_by_risk
 from medclust_gui.cohort.prediction.validation import Validation
 
@@ -91,7 +92,7 @@ class Scorer:
     def __call__(self, predictions: Sequence[Prediction]) -> Scores:
         k = self.validation.n_classes
         predicted = np.concatenate([prediction.classes for prediction in predictions])
-        confusion = np.bincount(self._truth * k + predicted, minlength=k * k).reshape(k, k)
+        confusion = count_table(self._truth, predicted, shape=(k, k))
         shares = confusion.diagonal() / np.maximum(confusion.sum(axis=1), 1)
         recalls = [wilson_interval(share, n) for share, n in zip(shares, self._n_of_class, strict=True)]
         specificity, sensitivity = recalls if k == 2 else (Estimate(), Estimate())

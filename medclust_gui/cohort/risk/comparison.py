@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.risk.findings import Comparison, Test
 from medclust_gui.cohort.table import Column, Role
@@ -36,8 +37,7 @@ def values_by_group(column: Column, target: Target) -> list[np.ndarray]:
 
 def level_counts(column: Column, classes: np.ndarray, n_classes: int) -> np.ndarray:
     """Levels x classes."""
-    cells = (column.codes * n_classes + classes)[column.known]
-    return np.bincount(cells, minlength=column.n_levels * n_classes).reshape(-1, n_classes)
+    return count_table(column.codes[column.known], classes[column.known], shape=(column.n_levels, n_classes))
 
 
 def _unknown(column: Column, target: Target) -> np.ndarray:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cluster.distinct import distinct_items
 
 
@@ -24,7 +25,7 @@ class Lesson:
 
 def make_lesson(train: np.ndarray, classes: np.ndarray, n_classes: int, test: np.ndarray) -> Lesson:
     items, places = _merged(train)
-    counts = np.bincount(places * n_classes + classes, minlength=len(items) * n_classes).reshape(-1, n_classes)
+    counts = count_table(places, classes, shape=(len(items), n_classes))
     return Lesson(items, counts, *_merged(test))
 
 
