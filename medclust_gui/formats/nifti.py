@@ -18,7 +18,7 @@ from medclust_gui.ct.volume import BONE_KERNEL, CONTRAST, SYNTHETIC, Volume
 from medclust_gui.formats.hounsfield import range_problem, to_hounsfield
 from medclust_gui.formats.nifti_export import LABEL_INTENT, LPS_TO_RAS, marks_in
 from medclust_gui.formats.scan import Scan, Series, make_key, size_problem, spacing_problem
-from medclust_gui.formats.scan_files import ScanFile
+from medclust_gui.formats.scan_files import CUT_SHORT, ScanFile
 from medclust_gui.formats.voxel_order import VoxelOrder, upright_order
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -51,7 +51,7 @@ class Nifti:
                 progress(done / self.shape[0], "Reading slices")
                 data = stream.read(size)
                 if len(data) < size:
-                    raise FileError(self.file.path, "it is cut short: part of its image is missing.")
+                    raise FileError(self.file.path, CUT_SHORT)
                 yield np.frombuffer(data, dtype).reshape(self.shape[1:])
             # Reading to the end also makes gzip check its CRC.
             if len(stream.read(MAX_TRAILING_BYTES)) == MAX_TRAILING_BYTES:
@@ -85,7 +85,7 @@ def open_nifti(file: ScanFile) -> Nifti:
         if problem := size_problem(sizes[:-2]) or spacing_problem(lengths):
             raise FileError(file.path, problem)
         if prod(shape) * header.get_data_dtype().itemsize > file.size * MAX_DEFLATE_RATIO:
-            raise FileError(file.path, "it is cut short: part of its image is missing.")
+            raise FileError(file.path, CUT_SHORT)
         if not (abs(np.linalg.det(affine[:3, :3] / lengths)) > 0.5 and np.abs(affine).max() < 1e6):
             raise FileError(file.path, "its orientation matrix is damaged.")
         order = upright_order(affine[:3, :3])

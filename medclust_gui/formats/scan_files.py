@@ -21,6 +21,7 @@ MAX_ZIP_BYTES = 16 * 2**30
 MAX_ZIP_RATIO = 200  # CT deflates about threefold
 SMALL_ZIP_BYTES = 256 * 2**20  # any ratio is harmless below this, and masks or drawn phantoms reach high ones
 
+CUT_SHORT = "it is cut short: part of its image is missing."
 TOO_LARGE = "it needs more memory than is free, or is damaged."
 
 NIFTI_SUFFIXES = (".nii", ".nii.gz")

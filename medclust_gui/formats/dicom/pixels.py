@@ -17,7 +17,7 @@ from medclust_gui.formats.dicom.header import Frame, Image, open_data_set
 from medclust_gui.formats.dicom.lossless_jpeg import has_bits_to_spare
 from medclust_gui.formats.dicom.tags import short, text
 from medclust_gui.formats.hounsfield import range_problem, to_hounsfield
-from medclust_gui.formats.scan_files import blamed_on
+from medclust_gui.formats.scan_files import CUT_SHORT, blamed_on
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
@@ -101,7 +101,7 @@ def _native_reader(image: Image, stream: BinaryIO) -> Callable[[int], np.ndarray
         stream.seek(image.pixels_at + first)
         data = np.empty((skipped + bits + 7) // 8, np.uint8)
         if stream.readinto(data) < data.size:  # type: ignore[attr-defined]
-            raise FileError(image.file.path, "it is cut short: part of its image is missing.")
+            raise FileError(image.file.path, CUT_SHORT)
         if allocated == 1:
             return np.unpackbits(data, bitorder="little")[skipped : skipped + bits].reshape(rows, columns)
         stored = data.view(f"{kind}{allocated // 8}").reshape(rows, columns)
@@ -137,7 +137,7 @@ def _compressed_planes(
                 raise _undecodable(image)
             yield index, np.frombuffer(*decoded).reshape(rows, columns), encoded
     if wanted:
-        raise FileError(image.file.path, "it is cut short: part of its image is missing.")
+        raise FileError(image.file.path, CUT_SHORT)
 
 
 def _undecodable(image: Image) -> FileError:
