@@ -13,6 +13,7 @@ from medclust_gui.cli.process import tune_for
 from medclust_gui.cli.terminal import complain, say
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.jobs.wording import capitalised
 from medclust_gui.wavelets.settings import DenoiseSettings
 from medclust_gui.workflows.batch.folders import plan_places
 from medclust_gui.workflows.batch.inputs import find_inputs
@@ -35,7 +36,7 @@ def _parser(name: str, command: Command) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog=f"medclust {name}",
         usage=f"medclust {name} INPUT... -o DIR [options]",
-        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}. Exit status: 0 all done, 2 some input refused.",
+        description=f"{capitalised(COMMANDS[name])}. Exit status: 0 all done, 2 some input refused.",
         allow_abbrev=False,
     )
     parser.add_argument("inputs", nargs="+", metavar="INPUT", help="A file, a folder, a project, or the word demo.")

@@ -10,8 +10,9 @@ from medclust_gui.cohort.cells import is_missing, parse_number
 from medclust_gui.cohort.missing_codes import likely_missing_codes, unmistakable_codes
 from medclust_gui.cohort.roles import role_when_named
 from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, EVERY_WORD, TableSettings
-from medclust_gui.cohort.table import FACTORS, Column, Role, Table, level_key, some_of, spell_number
+from medclust_gui.cohort.table import FACTORS, Column, Role, Table, level_key, spell_number
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import some_of
 
 COMPARISONS = {"<=": np.less_equal, ">=": np.greater_equal, "<": np.less, ">": np.greater}
 _OPERATOR = re.compile(r"<=|>=|!=|==|=|<|>")

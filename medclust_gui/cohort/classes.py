@@ -9,7 +9,8 @@ import numpy as np
 from medclust_gui.cohort.cells import parse_number
 from medclust_gui.cohort.choices import COMPARISONS, level_named, split_list
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Column, level_key, some_of, spell_number
+from medclust_gui.cohort.table import Column, level_key, spell_number
+from medclust_gui.jobs.wording import some_of
 
 NON_EVENTS = frozenset(
     {"no", "n", "nein", "non", "hayır", "none", "never", "normal", "healthy", "well", "control", "controls", "absent"}

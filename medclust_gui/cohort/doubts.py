@@ -8,7 +8,8 @@ import numpy as np
 from medclust_gui.cohort.choices import entries_meaning, split_list, values_by_column
 from medclust_gui.cohort.missing_codes import likely_missing_codes
 from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, EVERY_WORD, TableSettings
-from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, counted, in_prose, some_of, spell_number
+from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, in_prose, spell_number
+from medclust_gui.jobs.wording import counted, some_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.table import Column, Role, in_prose, level_key
+from medclust_gui.jobs.wording import capitalised
 
 SMALL_EFFECT = 0.2  # Cohen's convention, for d and h alike
 SHORT_NAME = 26  # characters, past which a name gives one trait and not two
@@ -94,5 +95,5 @@ def _name(traits: Sequence[Trait], cluster: int, n_traits: int, max_length: int)
     phrases = [" ".join(trait.phrase(cluster).split()) for trait in telling_traits(traits, cluster, n_traits)]
     name = ", ".join(phrases) or "Near the average"
     if name.startswith(("high ", "low ", "more ", "less ", "no ")):  # a column's own name keeps its case
-        name = name[0].upper() + name[1:]
+        name = capitalised(name)
     return "".join(filter(str.isprintable, name))[:max_length].strip()

@@ -11,6 +11,7 @@ from unicodedata import normalize
 import numpy as np
 
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import some_of
 
 
 class Role(StrEnum):
@@ -173,17 +174,3 @@ class Table:
 def in_prose(name: str) -> str:
     """A column's name within a sentence, where the bare number of a headerless column would read as a value."""
     return f"column {name}" if name.isdigit() else name
-
-
-def some_of(things: Iterable[object], limit: int = 6) -> str:
-    """The first few, for a message."""
-    words = list(map(str, things))
-    return ", ".join(words[:limit]) + (f" and {len(words) - limit:,} more" if len(words) > limit else "")
-
-
-def counted(count: int | np.integer, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"

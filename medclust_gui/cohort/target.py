@@ -9,8 +9,9 @@ from medclust_gui.cohort.classes import Target, classify
 from medclust_gui.cohort.patients import number_patients, patient_column
 from medclust_gui.cohort.row_order import content_order
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import FACTORS, Column, Role, Table, counted, in_prose, some_of
+from medclust_gui.cohort.table import FACTORS, Column, Role, Table, in_prose
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import counted, some_of
 
 MAX_CLASSES = 30
 

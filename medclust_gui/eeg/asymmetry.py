@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.eeg.channels import listed
 from medclust_gui.eeg.electrodes import mirrored
 from medclust_gui.eeg.features import window_spectra
 from medclust_gui.eeg.montage import Trace, read_traces
 from medclust_gui.eeg.recording import Recording, Stretch, by_rate
+from medclust_gui.jobs.wording import some_of
 
 BANDS = {"Delta": (1.0, 4.0), "Theta": (4.0, 8.0), "Alpha": (8.0, 13.0), "Beta": (13.0, 30.0)}
 EPOCH_S, MAX_EPOCHS, MIN_EPOCHS = 4.0, 120, 5
@@ -27,7 +27,7 @@ class Flag:
 
     def __str__(self) -> str:
         doubt = " One channel only: check its electrode." if len(self.channels) == 1 else ""
-        return f"Steady {self.pattern} on the {self.side}: {listed(self.channels)}.{doubt}"
+        return f"Steady {self.pattern} on the {self.side}: {some_of(self.channels, 8)}.{doubt}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ import numpy as np
 
 from medclust_gui.eeg.electrodes import EEG, FLAT, OTHER, read_labels
 from medclust_gui.eeg.recording import Channel, Recording, by_rate
+from medclust_gui.jobs.wording import some_of
 
 MICROVOLTS = {"nv": 1e-3, "uv": 1.0, "microv": 1.0, "mv": 1e3, "v": 1e6}
 # The micro sign as Latin-1, as Greek, and as UTF-8 or Shift JIS read for Latin-1.
@@ -48,14 +49,9 @@ def surveyed(recording: Recording) -> Recording:
         for index in indices:
             channels[index] = replace(channels[index], doubtful_unit=True)
         if indices:
-            names = listed([channels[index].label.name for index in indices])
+            names = some_of((channels[index].label.name for index in indices), 8)
             notes.append(f"These channels {trouble}: {names}. Check the Doubtful unit setting.")
     return replace(recording, channels=tuple(channels), notes=(*recording.notes, *notes))
-
-
-def listed(names: Sequence[str], at_most: int = 8) -> str:
-    more = f" and {len(names) - at_most} more" if len(names) > at_most else ""
-    return ", ".join(names[:at_most]) + more
 
 
 def _plain_spelling(unit: str) -> str:

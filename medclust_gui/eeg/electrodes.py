@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from medclust_gui.jobs.wording import printable
+
 EEG, FLAT, OTHER = "EEG", "flat", "other"
 NEWER_NAMES = {"T3": "T7", "T4": "T8", "T5": "P7", "T6": "P8"}
 EARS = frozenset({"A1", "A2", "M1", "M2"})
@@ -77,7 +79,7 @@ def _row(electrode: str) -> str:
 
 
 def _read_label(raw: str) -> ChannelLabel:
-    text = " ".join("".join(letter if letter.isprintable() else " " for letter in raw).split())
+    text = " ".join(printable(raw).split())
     # EDF+ puts the type before the name, which gives "EEG Fp1" and "ECG ECG1".
     name = re.sub(r"(?i)^(EEG[ _:]+|(E[CKMO]G) (?=.*\2))", "", text).rstrip(". ") or "unnamed"
     kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(name.upper())), EEG)

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from medclust_gui.eeg.channels import MICROVOLTS, MIN_EEG_RATE, listed
+from medclust_gui.eeg.channels import MICROVOLTS, MIN_EEG_RATE
 from medclust_gui.eeg.electrodes import EARS, EEG, FLAT, NEWER_NAMES, canonical, is_position, side
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import some_of
 
 RECORDED, BIPOLAR, AVERAGE = "recorded", "bipolar", "average"
 MONTAGES = {RECORDED: "As recorded", BIPOLAR: "Longitudinal bipolar", AVERAGE: "Average reference"}
@@ -60,8 +61,8 @@ def build_montage(
     derived = {BIPOLAR: _bipolar(recording, recorded), AVERAGE: _average(recording, recorded), RECORDED: recorded}
     known = {_spelling(trace.name) for traces in derived.values() for trace in traces}
     if strangers := [entry for entry in (*include, *exclude) if _spelling(entry) not in known]:
-        names = listed([trace.name for trace in recorded], 40)
-        raise UserError(f"This recording has no channel {listed(strangers)}. Its channels are {names}.")
+        names = some_of((trace.name for trace in recorded), 40)
+        raise UserError(f"This recording has no channel {some_of(strangers, 8)}. Its channels are {names}.")
 
     notes = []
     if not derived[name]:
@@ -74,7 +75,7 @@ def build_montage(
         rest = [trace for trace in recorded if trace.channels[0] not in used]
         traces += [trace for trace in rest if trace.kind != EEG or _spelling(trace.name) in wanted]
     if left_out := [trace.title for trace in traces if not trace.analysed]:
-        notes.append(f"Shown but not clustered: {listed(left_out)}.")
+        notes.append(f"Shown but not clustered: {some_of(left_out, 8)}.")
     return Montage(name, tuple(traces), tuple(notes))
 
 

@@ -35,6 +35,7 @@ from medclust_gui.figures.strokes import (
     polygon,
     tint,
 )
+from medclust_gui.jobs.wording import number_text
 from medclust_gui.review.colours import cluster_colour, rgb
 
 MANY_POINTS = 4000  # in a chart; past this, dots become one picture, which keeps drawing fast and SVG files small
@@ -202,7 +203,7 @@ class LayerPainter:
             box, colour = QRectF(x[column], y[row], width, height), tuple(pixels[row, column].tolist())
             self.painter.fillRect(box.adjusted(0, 0, 0.4, 0.4), QColor(*colour))
             if heat_map.value_format:
-                self._value(box, "n/a" if np.isnan(value) else format(value, heat_map.value_format), colour)
+                self._value(box, number_text(value, heat_map.value_format), colour)
 
     def _box_of(self, picture: HeatMap | Raster) -> QRectF:
         x_span, y_span = picture_spans(picture)

@@ -20,11 +20,11 @@ from medclust_gui.figures.validity import index_charts
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.settings import Settings, setting
+from medclust_gui.jobs.wording import capitalised, number_text
 from medclust_gui.wavelets.denoise import denoise_signal
 from medclust_gui.wavelets.fbm import noisy_fbm
 from medclust_gui.wavelets.regularity import holder_exponents
 from medclust_gui.wavelets.settings import NONE, WAVELET_DENOISERS, DenoiseSettings
-from medclust_gui.workflows.validity import index_text
 
 SHOWN_SAMPLES = 512
 
@@ -113,7 +113,7 @@ def _bias(example: ExampleSet, settings: ClusterSettings, progress: Progress) ->
             name,
             f"{biases[key]:.3f}",
             f"{fits[key].boundary[outliers].sum()} of {outliers.sum()}",
-            *(index_text(value, 3) for value in (found.davies_bouldin, found.xie_beni, found.silhouette.score)),
+            *(number_text(value, ".3f") for value in (found.davies_bouldin, found.xie_beni, found.silhouette.score)),
         )
         for name, key, found in zip(ALGORITHMS.values(), fits, measured, strict=True)
     ]
@@ -128,7 +128,7 @@ def _count(example: ExampleSet, cache: StageCache, settings: CountSettings, prog
     swept = cache.get("sweep", None, lambda: sweep(example.points, ClusterSettings("hcm"), progress=progress))
     advice, true = advise(swept), len(example.centres)
     fitted = swept.points[settings.clusters - 2].clustering
-    rows = [(name[0].upper() + name[1:], str(count), str(true)) for name, count in advice.choices.items()]
+    rows = [(capitalised(name), str(count), str(true)) for name, count in advice.choices.items()]
     return Outcome(
         [
             _clusters_chart(example, fitted, f"{settings.clusters} clusters"),

@@ -16,10 +16,11 @@ from medclust_gui.figures.chart_file import FORMATS, save_chart
 from medclust_gui.figures.palette import ACCENT, INK, WARNING
 from medclust_gui.formats.table_export import write_csv
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.wording import NOT_DEFINED, capitalised, counted, number_text
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.workflows import validity
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.validity import Histogram, index_text
+from medclust_gui.workflows.validity import Histogram
 
 FOLDER = "validity"
 _STOPPED = {"converged": "Settled", "cycle": "Went round in a loop", "limit": "Still moving"}
@@ -37,11 +38,9 @@ def index_charts(sweep: Sweep, current: int | None = None) -> dict[str, Chart]:
             layers += _margins(sweep, values)
         if sweep.complete:
             level = float(np.nanmean(values)) if np.isfinite(values).any() else 0.5
-            layers += [
-                Mark(place + 2, level, validity.NOT_DEFINED) for place in np.flatnonzero(np.isnan(values)).tolist()
-            ]
+            layers += [Mark(place + 2, level, NOT_DEFINED) for place in np.flatnonzero(np.isnan(values)).tolist()]
         better = "higher" if name == SILHOUETTE else "lower"
-        title = f"{name[0].upper()}{name[1:]} ({better} is better)"
+        title = f"{capitalised(name)} ({better} is better)"
         charts[name] = Chart([*layers, *_now(current)], title, _count_axis(sweep, 2))
     return charts | {ELBOW: _elbow_chart(sweep, current)}
 
@@ -54,7 +53,7 @@ def overview_chart(sweep: Sweep, current: int | None = None) -> Chart:
         merit = values if name == SILHOUETTE else -np.log(np.maximum(values, 1e-12))
         if np.isfinite(merit).any():
             merit = 1 - (np.nanmax(merit) - merit) / (np.nanmax(merit) - np.nanmin(merit) or 1)
-        layers += _clickable(merit, 2, cluster_colour((0, 2, 3)[place]), name[0].upper() + name[1:])
+        layers += _clickable(merit, 2, cluster_colour((0, 2, 3)[place]), capitalised(name))
         if name in favoured:
             layers.append(_rings([favoured[name]], merit, 2))
     if sweep.knees:
@@ -72,7 +71,7 @@ def silhouette_chart(study: Study, found: Silhouette) -> Chart:
     ends = np.concatenate([[0], validity.cluster_shares(study).cumsum()])
     looks = zip(study.partition.clusters, study.kind.colours(study), strict=True)
     for number, (cluster, colour) in enumerate(list(looks)[: len(found.profiles)]):
-        profile, label = found.profiles[number], f"{index_text(found.cluster_scores[number], 2)} {cluster.name}"
+        profile, label = found.profiles[number], f"{number_text(found.cluster_scores[number], '.2f')} {cluster.name}"
         across = np.linspace(ends[number], ends[number + 1], len(profile))
         layers.append(Band(across, 0, profile, label, colour, opacity=0.9))
     if np.isfinite(found.score):
@@ -107,7 +106,7 @@ def histogram_chart(study: Study, found: Histogram) -> Chart:
 def convergence_chart(fitted: Clustering) -> Chart:
     steps = np.arange(1, fitted.n_iter + 1)
     line = Line(steps, relative_objective(fitted), colour=ACCENT, markers=fitted.n_iter <= 40)
-    title = f"{_STOPPED[fitted.stop_reason]} after {fitted.n_iter} iteration{'s' * (fitted.n_iter > 1)}"
+    title = f"{_STOPPED[fitted.stop_reason]} after {counted(fitted.n_iter, 'iteration')}"
     return Chart([line], title, Axis("Iteration", whole=True), Axis("Objective, % of last"))
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from medclust_gui.eeg.recording import Annotation, Recording, Stretch
 from medclust_gui.formats.eeg_limits import MAX_ANNOTATIONS, MAX_STRETCHES, check_limit
 from medclust_gui.jobs.errors import FileError
+from medclust_gui.jobs.wording import printable
 
 _NUMBER = rb"\d{1,12}(?:\.\d{0,30})?"
 _STAMP = re.compile(rb"[+-]%s(?=\x14\x14)" % _NUMBER)
@@ -65,7 +66,7 @@ def write_annotations(path: Path, annotations: Sequence[Annotation], recording: 
     started = recording.started
     day = started.date() if started and dated and recording.date_known and started.year in EDF_YEARS else None
     entries = [
-        edfio.EdfAnnotation(round(entry.onset, 4), round(entry.duration, 4), " ".join(_printable(entry.text).split()))
+        edfio.EdfAnnotation(round(entry.onset, 4), round(entry.duration, 4), " ".join(printable(entry.text).split()))
         for entry in annotations
     ]
     edfio.Edf(
@@ -74,10 +75,6 @@ def write_annotations(path: Path, annotations: Sequence[Annotation], recording: 
         starttime=started.time() if started else None,
         annotations=iter(entries),  # edfio refuses an empty list, but a recording may have no events
     ).write(path)
-
-
-def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _record_onsets(path: Path, stamps: np.ndarray, record_s: float, has_pauses: bool) -> tuple[np.ndarray, list[str]]:
@@ -114,7 +111,7 @@ def _annotations(lists: list[bytes], first_onset: float) -> tuple[tuple[Annotati
     if texts.decode(encoding, "replace").encode() != texts:
         trouble.append("The annotations are not in UTF-8, as EDF+ requires. Accents may be shown wrongly.")
     found = [
-        Annotation(round(float(match[1]) - first_onset, 9), float(match[2] or 0), _printable(text))
+        Annotation(round(float(match[1]) - first_onset, 9), float(match[2] or 0), printable(text))
         for match in matches
         for text in match[3].decode(encoding, "replace").split("\x14")
         if text

@@ -14,6 +14,7 @@ from medclust_gui.formats.scan_files import TOO_LARGE
 from medclust_gui.formats.voxel_order import VoxelOrder
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.wording import counted
 
 if TYPE_CHECKING:
     from nibabel.nifti1 import Nifti1Header
@@ -90,10 +91,6 @@ class Series:
 def make_key(*parts: object) -> str:
     """A short name for these parts that reveals none of them and cannot be taken for a series number."""
     return "s" + sha256(ascii(parts).encode()).hexdigest()[:9]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + "s" * (count != 1)
 
 
 def size_problem(shape: tuple[int, ...]) -> str:

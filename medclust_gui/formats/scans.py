@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from medclust_gui.formats.scan import Scan, Series, counted
+from medclust_gui.formats.scan import Scan, Series
 from medclust_gui.formats.scan_files import Format, ScanFile, folder_entries, walk, zip_members
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.wording import counted
 
 MAX_LISTED = 8  # series spelled out in one message
 

@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from medclust_gui.cohort.roles import make_column
-from medclust_gui.cohort.table import Column, Table, counted
+from medclust_gui.cohort.table import Column, Table
 from medclust_gui.formats.table_grid import Grid, Strip
 from medclust_gui.formats.table_layout import Layout, find_layout
 from medclust_gui.formats.table_numbers import read_numbers
@@ -15,6 +15,7 @@ from medclust_gui.formats.table_text import decode, find_separator, split_cells
 from medclust_gui.formats.table_workbook import is_workbook, read_sheet
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.wording import counted
 
 AUTOMATIC = ReadOptions()
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.cohort.cells import UNIT, is_missing, parse_numbers
-from medclust_gui.cohort.table import counted, level_key, some_of
+from medclust_gui.cohort.table import level_key
 from medclust_gui.formats.table_grid import Grid
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import counted, some_of
 
 SEARCHED_LINES = 60  # for the header at the top, and for totals at the bottom
 _SUMMARY = re.compile(

@@ -4,11 +4,12 @@ import io
 import re
 from typing import Any
 
-from medclust_gui.cohort.table import some_of, spell_number
+from medclust_gui.cohort.table import spell_number
 from medclust_gui.formats.table_grid import Grid, grid_from_rows, tidy
 from medclust_gui.formats.table_options import MAX_CELLS, check_bytes, check_size
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.wording import some_of
 
 ZIP, COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DECLARED_CORNER = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')

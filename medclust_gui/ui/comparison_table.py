@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from medclust_gui.jobs.wording import NOT_DEFINED
 from medclust_gui.ui.controls import plain_tip
 from medclust_gui.workflows.comparison import Comparison, comparison_figures
-from medclust_gui.workflows.validity import NOT_DEFINED
 
 # Heading, explanation, format, and which value is best.
 _ROWS: dict[str, tuple[str, str, str, Callable[..., Any] | None]] = {

@@ -15,10 +15,10 @@ from medclust_gui.cluster.stability import Stability, bootstrap_stability
 from medclust_gui.cluster.sweep import Sweep, growing_sweep
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.wording import NOT_DEFINED, number_text
 from medclust_gui.workflows.item_map import item_map_of
 from medclust_gui.workflows.study import Study
 
-NOT_DEFINED = "n/a"
 FLATTERED = "Stability flatters CT and EEG, whose neighbouring items are not independent."
 _BINS = 120
 _TAIL = 0.0005  # of the items at each end, left out of the histogram so that a few extremes do not squeeze it
@@ -94,12 +94,8 @@ def shown_as(study: Study) -> np.ndarray:
     return count_table(study.run.clustering.labels, study.partition.labels, study.run.prepared.sizes, shape).argmax(1)
 
 
-def index_text(value: float, decimals: int = 3) -> str:
-    return f"{value:.{decimals}f}" if np.isfinite(value) else NOT_DEFINED
-
-
 def silhouette_text(found: Silhouette) -> str:
-    return index_text(found.score) + ("" if found.margin is None else f" ± {found.margin:.3f} (estimate)")
+    return number_text(found.score, ".3f") + ("" if found.margin is None else f" ± {found.margin:.3f} (estimate)")
 
 
 def validity_figures(study: Study, sweep: Sweep, silhouette: Silhouette, stability: Stability) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from medclust_gui.cohort.prediction.giveaways import Giveaway
-from medclust_gui.cohort.table import some_of
+from medclust_gui.jobs.wording import some_of
 
 
 @dataclass(frozen=True)

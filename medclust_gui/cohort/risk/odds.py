@@ -11,8 +11,9 @@ from medclust_gui.cohort.prediction.scores import Z95, Estimate
 from medclust_gui.cohort.risk.comparison import level_counts
 from medclust_gui.cohort.risk.findings import OddsRatio, OddsTable
 from medclust_gui.cohort.risk.logistic import fit_logistic
-from medclust_gui.cohort.table import Column, Role, counted, level_key, some_of
+from medclust_gui.cohort.table import Column, Role, level_key
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.wording import counted, some_of
 
 EVENTS_PER_TERM = 10  # Peduzzi et al. (1996)
 FEWEST_EVENTS_PER_TERM = 2  # below this an adjusted ratio would be noise

@@ -14,7 +14,7 @@ from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
 from medclust_gui.cohort.prediction.settings import PredictionSettings
 from medclust_gui.cohort.prediction.validation import plan_validation
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Column, Role, Table, counted
+from medclust_gui.cohort.table import Column, Role, Table
 from medclust_gui.cohort.target import Cohort
 from medclust_gui.cohort.tree.growth import Grower, usual_leaf_size
 from medclust_gui.cohort.tree.nodes import Tree
@@ -25,6 +25,7 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.settings import setting
+from medclust_gui.jobs.wording import counted
 from medclust_gui.wavelets.haar import haar_transform
 
 

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from medclust_gui.cohort.choices import entries_meaning
-from medclust_gui.cohort.table import Table, counted, in_prose
+from medclust_gui.cohort.table import Table, in_prose
 from medclust_gui.cohort.tree.nodes import LEFT, RIGHT, Tree
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import counted
 
 Step = tuple[int, int]  # a node, and the side taken from it
 

@@ -12,7 +12,7 @@ from medclust_gui.figures.document import Block, Heading, Notice, Paragraph, Pic
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.workflows.ct import wording
 from medclust_gui.workflows.ct.results import (
-    counted,
+    counted_findings,
     findings_of,
     label_colour,
     label_entries,
@@ -49,7 +49,8 @@ def blocks(study: CtStudy, anonymous: bool) -> list[Block]:
 
 def _findings(study: CtStudy) -> list[Block]:
     found: list[Block] = [
-        Notice(f"{each.number}. {wording.finding_sentence(each)}", urgent=True) for each in counted(study, blood=True)
+        Notice(f"{each.number}. {wording.finding_sentence(each)}", urgent=True)
+        for each in counted_findings(study, blood=True)
     ]
     by_age = wording.infarcts_by_age(study)
     for age, group in by_age.items():
@@ -88,7 +89,7 @@ def _key_slices(study: CtStudy, anonymous: bool) -> list[Block]:
     volume, analysis = study.source.volume, study.run.prepared
     if anonymous and not volume.calibrated:
         return [Paragraph("The picture is left out, because a name may be burnt into it.", small=True)]
-    shown = [*counted(study, blood=True), *counted(study, blood=False)]
+    shown = [*counted_findings(study, blood=True), *counted_findings(study, blood=False)]
     held = analysis.brain_bits.any(axis=(1, 2))
     with_brain = np.flatnonzero(held | ~held.any())  # all, for a slab that misses the brain
     # Each finding's largest slice, then the measured slices, then a spread through the main finding or the brain.

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from medclust_gui.eeg.channels import listed
 from medclust_gui.eeg.events import Event
 from medclust_gui.eeg.names import precedence
 from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
@@ -16,6 +15,7 @@ from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.eeg.timeline import draw_timeline, timeline_codes, timeline_image
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.palette import PAPER
+from medclust_gui.jobs.wording import some_of
 from medclust_gui.workflows.eeg.kind import SYNTHETIC
 from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import review_of
@@ -57,7 +57,7 @@ def _events(study: EegStudy) -> list[Block]:
         for each in review.burdens
     )
     rows = [
-        (event.name, clock(event.onset, 1), f"{event.duration:.1f}", listed(event.channels, 12))
+        (event.name, clock(event.onset, 1), f"{event.duration:.1f}", some_of(event.channels, 12))
         for events in longest
         for event in sorted(events, key=lambda event: event.onset)
     ]

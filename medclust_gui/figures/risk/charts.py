@@ -23,6 +23,7 @@ from medclust_gui.figures.chart import (
 )
 from medclust_gui.figures.palette import INK, MUTED
 from medclust_gui.figures.prediction.scores import roc_chart
+from medclust_gui.jobs.wording import shortened
 
 WIDEST_ODDS = 100  # an interval past this, or its inverse, ends in an arrow
 ROWS_IN_VIEW = 12
@@ -144,5 +145,5 @@ def three_factor_chart(analysis: RiskAnalysis, factors: Sequence[str]) -> Scatte
     points = np.column_stack([analysis.sample.values[factor] for factor in factors])
     complete = ~np.isnan(points).any(axis=1)
     title = f"{complete.sum():,} of {sum(analysis.sizes):,} patients, by {analysis.target}"
-    names = [name if len(name) <= LONGEST_NAME else f"{name[:LONGEST_NAME]}…" for name in analysis.classes]
+    names = [shortened(name, LONGEST_NAME) for name in analysis.classes]
     return Scatter3D(points[complete], analysis.sample.classes[complete], names, title, (x, y, z))

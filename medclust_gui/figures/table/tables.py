@@ -1,8 +1,8 @@
 """The result tables that window and report both show."""
 
 from medclust_gui.cohort.experiment import Experiment
-from medclust_gui.cohort.table import shortened
 from medclust_gui.figures.document import Table
+from medclust_gui.jobs.wording import shortened
 from medclust_gui.workflows.table.derived import Subgroups
 
 ORDER_NOTE = (

@@ -15,10 +15,11 @@ from medclust_gui.formats.dicom.header import Frame, Image, frames_of, read_imag
 from medclust_gui.formats.dicom.pixels import read_hounsfield
 from medclust_gui.formats.dicom.stacks import Stack, split_into_stacks
 from medclust_gui.formats.dicom.tags import hint, text, words
-from medclust_gui.formats.scan import Scan, Series, counted, make_key, size_problem
+from medclust_gui.formats.scan import Scan, Series, make_key, size_problem
 from medclust_gui.formats.scan_files import ScanFile, blamed_on
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.wording import counted
 
 SYNTHETIC_MARK = "SYNTHETIC"  # in Image Type, on the series that MedClust writes from a phantom
 WHOLE_BRAIN_MM = 100

@@ -11,8 +11,9 @@ import numpy as np
 from medclust_gui.ct.geometry import Geometry, affine_geometry, stacked_geometry
 from medclust_gui.formats.dicom.header import Frame
 from medclust_gui.formats.dicom.protocol import is_scout
-from medclust_gui.formats.scan import counted, size_problem, spacing_problem
+from medclust_gui.formats.scan import size_problem, spacing_problem
 from medclust_gui.formats.voxel_order import VoxelOrder, upright_order
+from medclust_gui.jobs.wording import counted
 
 SAME_PLANE_MM = 0.02
 SAME_DIRECTION = 1e-3  # in a direction cosine or a pixel size: a quarter of a millimetre across a head

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QPushButton, QSl
 
 from medclust_gui.ct.reading.edits import AGES, TERRITORIES, Verdict
 from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.jobs.wording import capitalised
 from medclust_gui.ui.controls import (
     action,
     action_button,
@@ -24,7 +25,7 @@ from medclust_gui.ui.ct.findings_list import FindingsList
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.ct import decisions, wording
-from medclust_gui.workflows.ct.results import counted, findings_of
+from medclust_gui.workflows.ct.results import counted_findings, findings_of
 
 SIZE_STEP = 12  # of the 255 grades
 
@@ -138,9 +139,9 @@ class FindingsPanel(QWidget):
             waiting = "Findings appear here when the analysis has run."
             self.notice.setText("Nothing was looked for: see above the image." if self._session.problem else waiting)
             return
-        blood, assessable = counted(study, blood=True), study.run.prepared.assessable
+        blood, assessable = counted_findings(study, blood=True), study.run.prepared.assessable
         lines = [f"{wording.what_text(blood[0])}."] if blood else []
-        if not assessable or not counted(study, blood=False):
+        if not assessable or not counted_findings(study, blood=False):
             lines.append(wording.absence_text(study))
             if assessable and not blood:
                 weaker = "W lists weaker candidates. " * any(each.status == "weak" for each in findings_of(study))
@@ -220,7 +221,7 @@ class FindingsPanel(QWidget):
 
 def _choice(blank: str, options: tuple[str, ...], tip: str) -> QComboBox:
     combo = build(QComboBox, toolTip=plain_tip(tip), accessibleName=blank)
-    combo.addItems([blank, *(option[0].upper() + option[1:] for option in options)])
+    combo.addItems([blank, *map(capitalised, options)])
     ignore_wheel(combo)
     return combo
 

@@ -1,11 +1,11 @@
 """Shows where a second reader's labels differ, with Dice and the difference in volume."""
 
-from math import isnan
 from pathlib import Path
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
+from medclust_gui.jobs.wording import number_text
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import build, column, label
 from medclust_gui.ui.ct.viewing import Difference, Viewing
@@ -56,7 +56,7 @@ class SecondReaderDialog(QDialog):
         self.table.clear()
         self.rows = rows
         for each in rows:
-            dice = "n/a" if isnan(each.dice) else f"{each.dice:.2f}"
+            dice = number_text(each.dice, ".2f")
             QTreeWidgetItem(
                 self.table,
                 [each.name, dice, f"{each.own_ml:.1f}", f"{each.their_ml:.1f}", f"{each.difference_ml:+.1f}"],

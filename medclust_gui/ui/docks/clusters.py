@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.figures.palette import SCREEN
+from medclust_gui.jobs.wording import number_text
 from medclust_gui.review.naming import MAX_NAME_LENGTH
 from medclust_gui.review.partition import Cluster
 from medclust_gui.ui.controls import (
@@ -194,6 +195,4 @@ class ClustersPanel(QWidget):
 
 
 def _figure(value: float) -> str:
-    if value != value:
-        return "n/a"
-    return f"{value:,.0f}" if isinstance(value, int) or abs(value) >= 1000 else f"{value:.1f}"
+    return number_text(value, ",.0f" if isinstance(value, int) or abs(value) >= 1000 else ".1f")

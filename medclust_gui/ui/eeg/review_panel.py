@@ -3,12 +3,12 @@
 import numpy as np
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from medclust_gui.eeg.channels import listed
 from medclust_gui.eeg.events import Event
 from medclust_gui.eeg.labelling import Place, Span
 from medclust_gui.eeg.unusual import RUN, Unusual, traces_involved
 from medclust_gui.figures.eeg.charts import asymmetry_chart, scatter_chart
 from medclust_gui.figures.plot import ChartWidget
+from medclust_gui.jobs.wording import some_of
 from medclust_gui.ui.controls import column, label, plain_tip, set_tone
 from medclust_gui.ui.eeg.moments import WAITING, MomentList
 from medclust_gui.ui.eeg.viewer import Viewer
@@ -102,7 +102,7 @@ class ReviewPanel(QTabWidget):
         more = [f"and {len(lines) - LISTED_BURDENS} more names"] if len(lines) > LISTED_BURDENS else []
 
         def cells(event: Event) -> tuple[str, ...]:
-            return clock(event.onset), event.name, f"{event.duration:.1f}", listed(event.channels)
+            return clock(event.onset), event.name, f"{event.duration:.1f}", some_of(event.channels, 8)
 
         def span(event: Event) -> Span:
             return Span(event.onset, event.onset + event.duration, event.places)

@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.cohort.prediction.giveaways import Giveaway
-from medclust_gui.cohort.table import some_of
 from medclust_gui.figures.palette import SCREEN
+from medclust_gui.jobs.wording import some_of
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import button, label, plain_tip, row
 

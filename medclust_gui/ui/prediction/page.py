@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.prediction.baseline import baseline_cohort
 from medclust_gui.cohort.prediction.caveats import Caveats
-from medclust_gui.cohort.table import some_of
 from medclust_gui.cohort.target import Cohort
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.wording import some_of
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import button, column, label, row, show_text
 from medclust_gui.ui.prediction.baseline_question import ask_baseline

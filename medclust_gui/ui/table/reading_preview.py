@@ -7,10 +7,10 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import counted
 from medclust_gui.formats.table_file import TableFile, read_table
 from medclust_gui.formats.table_options import ReadOptions
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import counted
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import column, described, label, row, set_tone
 from medclust_gui.ui.session import Session

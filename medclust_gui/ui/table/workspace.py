@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from medclust_gui.cohort.table import counted
+from medclust_gui.jobs.wording import counted
 from medclust_gui.ui.controls import action, action_button, column
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.cohort_bar import CohortBar

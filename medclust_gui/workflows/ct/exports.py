@@ -15,7 +15,7 @@ from medclust_gui.formats.colour_tables import write_colour_tables
 from medclust_gui.formats.label_maps import write_label_maps
 from medclust_gui.formats.table_export import Sheet, write_csv
 from medclust_gui.jobs.progress import Progress
-from medclust_gui.workflows.ct.results import counted, findings_of, label_entries, label_map_of, sizes_by_name
+from medclust_gui.workflows.ct.results import counted_findings, findings_of, label_entries, label_map_of, sizes_by_name
 from medclust_gui.workflows.ct.source import CtExport, CtStudy
 from medclust_gui.workflows.ct.wording import HAEMORRHAGE
 
@@ -31,9 +31,9 @@ def summary(study: CtStudy) -> dict[str, Any]:
     shifts = [each.length_mm(volume.geometry) for each in edits.measurements if each.gauge == Gauge.SHIFT]
     weak = [each for each in findings_of(study) if each.status == "weak"]
     return {
-        "hyperdense": list(map(_record, counted(study, blood=True))),
+        "hyperdense": list(map(_record, counted_findings(study, blood=True))),
         "haemorrhage": HAEMORRHAGE,
-        "findings": list(map(_record, counted(study, blood=False))),
+        "findings": list(map(_record, counted_findings(study, blood=False))),
         "weaker_candidates": list(map(_record, weak)),
         "assessable": analysis.assessable,
         "not_assessable_because": analysis.not_assessable_because or None,
@@ -113,7 +113,7 @@ def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progre
 
 def _upper_approximation(study: CtStudy) -> np.ndarray:
     upper = np.zeros(study.source.volume.voxels.shape, np.uint8)
-    for each in counted(study, blood=False):
+    for each in counted_findings(study, blood=False):
         upper[each.extent.box] |= each.extent.levels >= UPPER
     return upper
 

@@ -44,7 +44,7 @@ def whole_extent(study: CtStudy, finding: Finding) -> Extent:
     return known.get(finding.key, shape, lambda: extent_of(finding, study.source.volume, analysis))
 
 
-def counted(study: CtStudy, blood: bool) -> list[Listed]:
+def counted_findings(study: CtStudy, blood: bool) -> list[Listed]:
     """The findings that are in the label map."""
     return [
         each

@@ -4,7 +4,7 @@ from medclust_gui.ct.analysis import UNKNOWN_SIDE
 from medclust_gui.ct.reading.edits import AGES, Aspects, Gauge, Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.review.project import Headline
-from medclust_gui.workflows.ct.results import counted
+from medclust_gui.workflows.ct.results import counted_findings
 from medclust_gui.workflows.ct.source import CtStudy
 
 HAEMORRHAGE = "Haemorrhage is never excluded by this analysis."
@@ -83,7 +83,7 @@ def absence_text(study: CtStudy) -> str:
 
 
 def infarcts_by_age(study: CtStudy) -> dict[str, list[Listed]]:
-    infarcts = counted(study, blood=False)
+    infarcts = counted_findings(study, blood=False)
     groups = {age or "undated": [each for each in infarcts if each.age == age] for age in (*AGES, "")}
     return {age: group for age, group in groups.items() if group}
 
@@ -106,7 +106,7 @@ def finding_lines(study: CtStudy) -> list[str]:
     infarcts = [finding_sentence(each) for group in infarcts_by_age(study).values() for each in group]
     if not infarcts or not study.run.prepared.assessable:
         infarcts.append(absence_text(study))
-    return [*map(finding_sentence, counted(study, blood=True)), *infarcts, *reader_lines(study), HAEMORRHAGE]
+    return [*map(finding_sentence, counted_findings(study, blood=True)), *infarcts, *reader_lines(study), HAEMORRHAGE]
 
 
 def dictation_text(study: CtStudy) -> str:
@@ -117,7 +117,7 @@ def dictation_text(study: CtStudy) -> str:
 def headline(study: CtStudy) -> Headline:
     if study.state.run is None:
         return Headline("Not analysed yet.")
-    blood, infarcts = counted(study, blood=True), counted(study, blood=False)
+    blood, infarcts = counted_findings(study, blood=True), counted_findings(study, blood=False)
     parts = [_total(group) for group in (blood, infarcts) if group]
     parts += [] if infarcts else [absence_text(study)]
     parts += [f"[{', '.join(marks_of(study))}]"] if marks_of(study) else []

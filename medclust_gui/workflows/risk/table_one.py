@@ -5,6 +5,7 @@ from math import floor, isnan, log10
 import numpy as np
 
 from medclust_gui.cohort.risk.findings import Comparison, RiskAnalysis
+from medclust_gui.jobs.wording import number_text
 
 INDENT = "\u2003"
 EFFECT_SIGNS = {"Hedges' g": "g", "Cramér's V": "V", "Epsilon²": "ε²"}
@@ -20,7 +21,7 @@ FOOTNOTE = (
 
 
 def spell_p(p: float) -> str:
-    return "n/a" if isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}"
+    return "<0.001" if p < 0.001 else number_text(p, ".3f")
 
 
 def table_one(analysis: RiskAnalysis) -> tuple[list[str], list[list[str]]]:
@@ -42,7 +43,7 @@ def _measured(each: Comparison) -> list[list[str]]:
     scale = np.fmax.reduce(each.summary[1], initial=0) or np.fmax.reduce(np.abs(each.summary[0]), initial=0) or 1
     decimals = max(1 - floor(log10(scale)), int(scale < 100))  # two figures of the SD
     dash = " to " if (each.summary[3] < 0).any() else "–"
-    cells = [["n/a" if isnan(value) else f"{value:,.{decimals}f}" for value in group] for group in each.summary.T]
+    cells = [[number_text(value, f",.{decimals}f") for value in group] for group in each.summary.T]
     return [
         [f"{each.factor}, mean (SD)", *(f"{mean} ({sd})" for mean, sd, *_ in cells)],
         [f"{INDENT}median (IQR)", *(f"{median} ({low}{dash}{high})" for *_, median, low, high in cells)],

@@ -13,7 +13,7 @@ from medclust_gui.cohort.demo import OUTCOME, SUBTYPE, SUBTYPES, demo_table
 from medclust_gui.cohort.encoding import MISSING_RULE
 from medclust_gui.cohort.profile import profile, suggest_names
 from medclust_gui.cohort.subgroups import Patients, SubgroupSettings, denoise_patients, encode_patients
-from medclust_gui.cohort.table import FACTORS, counted, some_of
+from medclust_gui.cohort.table import FACTORS
 from medclust_gui.cohort.target import choose_cohort
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.formats.table_file import TableFile, read_bytes, read_table
@@ -21,6 +21,7 @@ from medclust_gui.formats.table_options import ReadOptions
 from medclust_gui.formats.table_text import LONG_TEXT
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.wording import counted, some_of
 from medclust_gui.review.naming import MAX_NAME_LENGTH
 from medclust_gui.review.project import Headline
 from medclust_gui.wavelets.settings import NONE

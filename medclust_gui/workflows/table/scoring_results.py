@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from medclust_gui.cohort.table import counted
 from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.cohort.tree.scoring import Scoring
 from medclust_gui.formats.table_export import Sheet
+from medclust_gui.jobs.wording import counted
 
 
 def rows_sheet(name: str, model: NamedTree, rows: np.ndarray, reached: np.ndarray) -> Sheet:

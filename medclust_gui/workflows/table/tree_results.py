@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from medclust_gui.cohort.table import counted, in_prose
+from medclust_gui.cohort.table import in_prose
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.formats.table_export import Sheet
 from medclust_gui.formats.tree_file import tree_json
+from medclust_gui.jobs.wording import counted
 from medclust_gui.workflows.prediction.results import (
     caveats_summary,
     confusion_sheet,

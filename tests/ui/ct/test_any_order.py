@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from medclust_gui.ct.labels import Label
-from medclust_gui.workflows.ct.results import counted, sizes_by_name
+from medclust_gui.workflows.ct.results import counted_findings, sizes_by_name
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.workflows.ct.cases import series
 
@@ -67,7 +67,9 @@ def test_the_case_stays_consistent_and_undoes_to_its_start(driver, tmp_path, see
         QApplication.processEvents()
     driver.settle()
     study = driver.study
-    assert sizes_by_name(study)["Infarct"] == pytest.approx(sum(each.volume_ml for each in counted(study, blood=False)))
+    assert sizes_by_name(study)["Infarct"] == pytest.approx(
+        sum(each.volume_ml for each in counted_findings(study, blood=False))
+    )
     save_study(study, tmp_path / "case.medclust")
     assert np.array_equal(open_study(tmp_path / "case.medclust").labels, study.labels)
     while session.history.undo_label:

@@ -11,7 +11,7 @@ from medclust_gui.ct.reading.edits import Aspects, Gauge, Measurement, Verdict
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.history import History
 from medclust_gui.workflows.ct import decisions, wording
-from medclust_gui.workflows.ct.results import counted, findings_of, sizes_by_name
+from medclust_gui.workflows.ct.results import counted_findings, findings_of, sizes_by_name
 from tests.workflows.ct.cases import SIZE, SLICES, accepted, analysed, dice, phantom, square
 
 MIDDLE = SIZE // 2
@@ -181,7 +181,7 @@ def test_any_edits_add_up_and_undo_to_the_start(study, steps):
         history.push(name, now.state)
         seen.append(now.labels)
         sizes = sizes_by_name(now)
-        assert sizes["Infarct"] == pytest.approx(sum(each.volume_ml for each in counted(now, blood=False)))
+        assert sizes["Infarct"] == pytest.approx(sum(each.volume_ml for each in counted_findings(now, blood=False)))
         assert all(each.range_ml[0] <= each.volume_ml <= each.range_ml[1] for each in findings_of(now))
         listed = now.kind.cluster_facts(now)["mL"]
         for tissue in {cluster.name for cluster in now.partition.clusters}:
