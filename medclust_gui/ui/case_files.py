@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QWidget
 
 from medclust_gui.figures.case_export import export_study
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.jobs.errors import FileError, UserError
-from medclust_gui.jobs.files import staged
+from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.arrival import stamp_of
 from medclust_gui.ui.controls import label
+from medclust_gui.ui.exporting import export_as_file
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.settings_form import SettingsForm
 from medclust_gui.ui.workspace import Workspace
@@ -84,11 +84,8 @@ class CaseFiles(QObject):
             self._session.submit("export", job, lambda folder: self._say(f"Exported to {folder}"), essential=True)
 
     def save_picture(self) -> None:
-        study = self._session.study
-        picture, source = _captioned(self._workspace.picture().toImage(), study.status), study.origin.path
-        if path := dialogs.pick_new_file(self._window, "Save view", "view.png"):
-            job = partial(_write_picture, picture, path, source)
-            self._session.submit("picture", job, lambda _: self._say(f"Saved {path}"), essential=True)
+        picture = _captioned(self._workspace.picture().toImage(), self._session.study.status)
+        export_as_file(self._window, self._session, "view.png", partial(_write_picture, picture))
 
     def _waits_for_save(self, again: Callable[[], object]) -> bool:
         """While a save is under way, neither the file nor what is unsaved is known. `again` is called after it."""
@@ -137,10 +134,7 @@ def _captioned(view: QImage, status: str) -> QImage:
     return picture
 
 
-def _write_picture(picture: QImage, path: Path, source: Path | None, _: Progress) -> None:
-    if source is not None and path.exists() and path.resolve().is_relative_to(source):
-        raise FileError(path, "is part of the open case, and input is never overwritten.")
+def _write_picture(picture: QImage, path: Path) -> None:
     encoded = QBuffer()
     QImageWriter(encoded, b"png").write(picture)
-    with staged(path) as draft:
-        draft.write_bytes(encoded.data().data())
+    path.write_bytes(encoded.data().data())

@@ -18,13 +18,24 @@ from PySide6.QtWidgets import (
 
 from medclust_gui.figures.chart import Chart
 from medclust_gui.figures.compare import FOLDER, convergence_curves, page_charts, write_comparison
-from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.run import Run
+from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.comparison_table import ComparisonTable
-from medclust_gui.ui.controls import action, button, column, described, label, plain_tip, row, swatch
-from medclust_gui.ui.folder_export import export_into_new_folder
+from medclust_gui.ui.controls import (
+    Wheel,
+    action,
+    button,
+    column,
+    described,
+    label,
+    plain_tip,
+    row,
+    show_in_front,
+    swatch,
+)
+from medclust_gui.ui.exporting import export_into_new_folder
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.workspace import Workspace
 from medclust_gui.workflows.comparison import (
@@ -94,7 +105,7 @@ class ComparisonWindow(QWidget):
         self.resize(workspace.window().size().boundedTo(self.screen().availableSize()) * 0.94)
         self._session, self._workspace = session, workspace
         self._runs: list[Run] = []
-        self._wheeled = 0.0
+        self._wheel = Wheel()
         self.result: Comparison | None = None
 
         self.mode = described(QComboBox(), "Comparison", "What to set side by side")
@@ -151,15 +162,11 @@ class ComparisonWindow(QWidget):
             picker.setVisible(earlier_runs)
         for view in self.views[2:]:
             view.setVisible(not earlier_runs)
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        show_in_front(self)
         self._compare()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._wheeled += event.angleDelta().y() / 120  # a touchpad sends fractions of a notch
-        self._turn(int(self._wheeled))
-        self._wheeled -= int(self._wheeled)
+        self._turn(self._wheel.notches(event.angleDelta().y()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._runs = []

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QModelIndex, QObject, QPersistentModelIndex, Qt
 from PySide6.QtGui import QAction, QColor, QFocusEvent, QIcon, QKeyEvent, QKeySequence, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
@@ -28,7 +28,10 @@ from PySide6.QtWidgets import (
 Widget = TypeVar("Widget", bound=QWidget)
 
 Built = TypeVar("Built", bound=QObject)
+Index = QModelIndex | QPersistentModelIndex
 
+ROOT = QModelIndex()
+WHEEL_NOTCH = 120
 RESOURCES = files("medclust_resources")
 
 
@@ -238,3 +241,21 @@ def described(widget: Widget, name: str, tip: str = "") -> Widget:
     widget.setAccessibleName(name)
     widget.setToolTip(plain_tip(tip))
     return widget
+
+
+def show_in_front(window: QWidget) -> None:
+    window.show()
+    window.raise_()
+    window.activateWindow()
+
+
+class Wheel:
+    """Adds up the fractions of a notch that a touchpad sends."""
+
+    _turned = 0
+
+    def notches(self, angle: int) -> int:
+        self._turned += angle
+        whole = int(self._turned / WHEEL_NOTCH)
+        self._turned -= whole * WHEEL_NOTCH
+        return whole

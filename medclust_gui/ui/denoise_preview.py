@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QDialog
 
 from medclust_gui.figures.denoising import Effect, effect_on
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.ui.chart_grid import ChartGrid
-from medclust_gui.ui.controls import button, column, label, plain_tip, row
+from medclust_gui.ui.charts.grid import ChartGrid
+from medclust_gui.ui.controls import button, column, label, plain_tip, row, show_in_front
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.setting_slider import FollowingJob, SettingSlider, setting_named
 from medclust_gui.ui.workspace import Workspace
@@ -22,9 +22,7 @@ HINT = "The residual is what is removed. If it shows anatomy or waves and not on
 
 def show_preview(session: Session, workspace: Workspace) -> None:
     preview = workspace.findChild(DenoisePreview) or DenoisePreview(session, workspace)
-    preview.show()
-    preview.raise_()
-    preview.activateWindow()
+    show_in_front(preview)
 
 
 class DenoisePreview(QDialog):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from threading import Event
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
 
@@ -43,6 +43,13 @@ class Workers(QObject):
         self._in_order = ThreadPoolExecutor(1, "essential")
         self._tickets: list[_Ticket] = []
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)
+
+    @classmethod
+    def serving(cls, part: QObject) -> "Workers":
+        """Those of the main window that this part belongs to."""
+        while (workers := part.findChild(cls, options=Qt.FindChildOption.FindDirectChildrenOnly)) is None:
+            part = cast(QObject, part.parent())
+        return workers
 
     @property
     def idle(self) -> bool:

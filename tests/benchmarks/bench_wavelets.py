@@ -6,7 +6,7 @@ import numpy as np
 from skimage.restoration import denoise_wavelet
 
 from medclust_gui.figures.offscreen import ensure_application
-from medclust_gui.figures.plot import ChartWidget
+from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.wavelets import DenoiseSettings, denoise_image, denoise_signal
 from medclust_gui.wavelets.settings import WAVELET_DENOISERS
 from tests.benchmarks.harness import Ratio, seconds

@@ -1,12 +1,13 @@
 """The rows of the Findings panel."""
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from medclust_gui.ct.reading.edits import Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.figures.palette import SCREEN
+from medclust_gui.figures.strokes import RIGHT
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui.controls import described, plain_tip
 from medclust_gui.ui.session import Session
@@ -75,7 +76,7 @@ def _item(listed: Listed, density: str) -> QTreeWidgetItem:
     sizes = [wording.millilitres(listed.volume_ml), wording.range_text(listed)]
     item = QTreeWidgetItem([name, wording.short_side(listed), *sizes, density, wording.slices_text(listed)])
     item.setToolTip(1, wording.side_text(listed))
-    item.setTextAlignment(ML, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+    item.setTextAlignment(ML, RIGHT)
     if not finding.counts or listed.status == "erased":
         item.setForeground(0, QColor(SCREEN.muted))
     else:

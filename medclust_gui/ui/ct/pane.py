@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QWidget
 
 from medclust_gui.ct.midline import Point
 from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, fitted
+from medclust_gui.ui.controls import Wheel
 from medclust_gui.ui.ct.annotations import annotate, draw_crosshair
 
 Modifier = Qt.KeyboardModifier
 Button = Qt.MouseButton
 ZOOM_RANGE = (0.25, 20.0)
-WHEEL_NOTCH = 120
 STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Left: -1}
 WAYS = {Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Left: (-1, 0)}
 PAN_MM, POINTER_STEP = 10, 8
@@ -73,7 +73,7 @@ class Pane(QWidget):
         self._pointer: QPointF | None = None
         self._held = Button.NoButton
         self._keyed = False  # whether the keyboard, and not the mouse, moved the pointer last
-        self._wheel = 0
+        self._wheel = Wheel()
         camera.moved.connect(self.update)
 
     @property
@@ -122,9 +122,7 @@ class Pane(QWidget):
         self._release(event.button(), event.position())
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._wheel += event.angleDelta().y()  # a touchpad sends fractions of a notch
-        notches = int(self._wheel / WHEEL_NOTCH)
-        self._wheel -= notches * WHEEL_NOTCH
+        notches = self._wheel.notches(event.angleDelta().y())
         if event.modifiers() & Modifier.ControlModifier:
             self.camera.zoom_by(1.15**notches)
         elif self._held == Button.NoButton:

@@ -5,6 +5,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.figures.palette import SCREEN
+from medclust_gui.figures.strokes import RIGHT
 from medclust_gui.jobs.wording import number_text
 from medclust_gui.review.naming import MAX_NAME_LENGTH
 from medclust_gui.review.partition import Cluster
@@ -133,7 +134,7 @@ class ClustersPanel(QWidget):
             item.setFont(0, font)
             item.setForeground(0, QColor(SCREEN.muted))
         for place in range(len(figures)):
-            item.setTextAlignment(place + 1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(place + 1, RIGHT)
         return item
 
     def _show_selection(self) -> None:

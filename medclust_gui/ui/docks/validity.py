@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QComboBox, QDockWidget, QGridLayout, QSizePolicy, 
 from medclust_gui.cluster.advice import advise
 from medclust_gui.cluster.sweep import MOST_CLUSTERS
 from medclust_gui.figures.chart import Chart
-from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.figures.validity import FOLDER, write_validity
+from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.comparison import FOUR_ALGORITHMS, FOUR_KEYS, TWO_KEYS, TWO_RUNS, ComparisonWindow
 from medclust_gui.ui.controls import (
     action,
@@ -26,7 +26,7 @@ from medclust_gui.ui.controls import (
 )
 from medclust_gui.ui.docks.validity_measures import SWEEP, Measurements
 from medclust_gui.ui.docks.validity_pages import CONVERGENCE, INDICES, OF_THE_RESULT, OVERVIEW, PAGES, Page
-from medclust_gui.ui.folder_export import export_into_new_folder
+from medclust_gui.ui.exporting import export_into_new_folder
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.workspace import MenuEntries, Workspace
 from medclust_gui.workflows.validity import FLATTERED, adopting_count

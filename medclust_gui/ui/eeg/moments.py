@@ -3,15 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QTableView, QWidget
 
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.ui.controls import column, label, plain_tip, show_text
+from medclust_gui.ui.controls import ROOT, Index, column, label, plain_tip, show_text
 from medclust_gui.ui.eeg.viewer import Viewer
 
-Index = QModelIndex | QPersistentModelIndex
-ROOT = QModelIndex()
 WAITING = "This appears when the analysis has run."
 
 

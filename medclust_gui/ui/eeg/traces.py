@@ -13,7 +13,7 @@ from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import pen, tint, write_message
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.ui.controls import plain_tip
+from medclust_gui.ui.controls import Wheel, plain_tip
 from medclust_gui.ui.eeg.viewer import Viewer
 from medclust_gui.workflows.eeg.review import review_of
 
@@ -35,7 +35,7 @@ class TraceView(QWidget):
         self._picture: QPixmap | None = None  # so that a moving selection does not redraw the traces
         self._pressed: QPointF | None = None
         self._kept: tuple[Span, ...] = ()  # what a Ctrl+drag adds to
-        self._wheel = 0
+        self._wheel = Wheel()
         viewer.moved.connect(self._invalidate)
         viewer.selected.connect(self.update)
 
@@ -121,9 +121,7 @@ class TraceView(QWidget):
         self._pressed, self._kept = None, ()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        self._wheel -= event.angleDelta().y() or event.angleDelta().x()
-        notches = int(self._wheel / 120)
-        self._wheel -= 120 * notches
+        notches = -self._wheel.notches(event.angleDelta().y() or event.angleDelta().x())
         viewer = self._viewer
         if event.modifiers() & Modifier.ShiftModifier:
             viewer.show_rows(viewer.rows.start + notches, len(viewer.rows))

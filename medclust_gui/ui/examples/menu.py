@@ -6,7 +6,7 @@ from importlib import import_module
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from medclust_gui.ui.controls import action
+from medclust_gui.ui.controls import action, show_in_front
 from medclust_gui.ui.workers import Workers
 
 # Each opens the tutorial at the lesson that it names.
@@ -31,6 +31,4 @@ def _show(window: QWidget, workers: Workers, lesson: str) -> None:
 
     tutorial = window.findChild(Tutorial) or Tutorial(window, workers)
     tutorial.open_lesson(lesson)
-    tutorial.show()
-    tutorial.raise_()
-    tutorial.activateWindow()
+    show_in_front(tutorial)

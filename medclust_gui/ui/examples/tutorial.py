@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHeaderView, QTabBar, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QTabBar, QWidget
 
 from medclust_gui.figures.document import Table
 from medclust_gui.figures.lessons import Lesson, Outcome, all_lessons
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.ui.chart_grid import ChartGrid
+from medclust_gui.ui.charts.grid import ChartGrid
 from medclust_gui.ui.controls import button, column, label, row
+from medclust_gui.ui.result_table import ResultTable
 from medclust_gui.ui.setting_slider import FollowingJob, SettingSlider
 from medclust_gui.ui.workers import Workers
 
@@ -37,14 +38,8 @@ class Tutorial(QDialog):
         self._next.setDefault(True)
         self.title, self.text, self.verdict = label(tone="title"), label(), label(tone="notice")
         self.charts = ChartGrid()
-        self.table = QTableWidget()
+        self.table = ResultTable()
         self.table.setToolTip("What was measured on this example.")
-        self.table.setTabKeyNavigation(False)
-        self.table.setShowGrid(False)
-        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self._controls = column()
         below = row(self.table, column(self._controls, self.verdict, None))
         below.setSpacing(12)
@@ -103,18 +98,8 @@ class Tutorial(QDialog):
             self._tabulate(outcome.table)
 
     def _tabulate(self, table: Table) -> None:
-        self.table.setColumnCount(len(table.header))
-        self.table.setRowCount(len(table.rows))
-        self.table.setHorizontalHeaderLabels(list(table.header))
-        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
-        for place, texts in enumerate(table.rows):
-            for index, text in enumerate(texts):
-                item = QTableWidgetItem(text)
-                if index:
-                    item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-                self.table.setItem(place, index, item)
-        rows = self.table.verticalHeader().length()
-        self.table.setFixedHeight(rows + self.table.horizontalHeader().sizeHint().height() + 4)
+        self.table.show_table(table)
+        self.table.fit_height()
 
     def _explain(self, error: UserError) -> None:
         self._clear(str(error))

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QComboBox, QLayout, QWidget
 
 from medclust_gui.figures.chart import Chart
 from medclust_gui.figures.document import Table
-from medclust_gui.figures.plot import ChartWidget
+from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.controls import column, ignore_wheel, plain_tip, scrolling
-from medclust_gui.ui.table.result_table import ResultTable
+from medclust_gui.ui.result_table import ResultTable
 
 HEADER_WIDTH = 20  # characters
 
@@ -40,8 +40,7 @@ def tabled(table: Table, name: str, whole: bool = False) -> ResultTable:
     widget.show_table(replace(table, header=[_folded(title) for title in table.header]))
     widget.setToolTip("Ctrl+A and Ctrl+C copy the table.")
     if whole:
-        frame = widget.horizontalHeader().sizeHint().height() + widget.horizontalScrollBar().sizeHint().height()
-        widget.setFixedHeight(widget.verticalHeader().length() + frame + 4)
+        widget.fit_height()
     return widget
 
 

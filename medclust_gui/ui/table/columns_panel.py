@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetIt
 from medclust_gui.cohort.doubts import Doubt
 from medclust_gui.cohort.table import Role
 from medclust_gui.figures.palette import SCREEN
+from medclust_gui.figures.strokes import RIGHT
 from medclust_gui.ui.controls import action, action_button, column, described, ignore_wheel, label, plain_tip, row
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, set_role
@@ -46,7 +47,7 @@ class ColumnsPanel(QWidget):
         self._items = [QTreeWidgetItem([name]) for name in session.study.source.table.names]
         for item in self._items:
             item.setToolTip(0, plain_tip(item.text(0)))
-            item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            item.setTextAlignment(2, RIGHT)
         self.list.addTopLevelItems(self._items)
         self.role = described(QComboBox(), "Role", "How the selected columns are used.")
         self.role.setPlaceholderText("Select columns to change their role")

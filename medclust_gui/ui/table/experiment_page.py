@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QTabWidget, QWidget
 
 from medclust_gui.cohort.experiment import METHODS, TREATMENTS, Experiment, run_experiment
 from medclust_gui.cohort.subgroups import SubgroupSettings
-from medclust_gui.figures.plot import ChartWidget
-from medclust_gui.figures.surface import SurfaceWidget
 from medclust_gui.figures.table.charts import convergence_charts, experiment_chart, meshes
 from medclust_gui.figures.table.tables import ORDER_NOTE, experiment_table
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.ui.charts.plot import ChartWidget
+from medclust_gui.ui.charts.surface import SurfaceWidget
 from medclust_gui.ui.controls import button, column, label, row
+from medclust_gui.ui.result_table import ResultTable
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.page import Page
-from medclust_gui.ui.table.result_table import ResultTable
 from medclust_gui.workflows.table.edits import current_analyses, with_analysis
 
 INVITATION = (

@@ -6,7 +6,9 @@ from PySide6.QtGui import QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.ui.table.grid_model import RIGHT, GridModel, Index
+from medclust_gui.figures.strokes import RIGHT
+from medclust_gui.ui.controls import Index
+from medclust_gui.ui.table.grid_model import GridModel
 
 PADDING, SWATCH = 5, 9
 LONGEST_NAME = 24  # characters

@@ -5,22 +5,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor
 
 from medclust_gui.cohort.table import Column, Role
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.ui.controls import plain_tip
+from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT
+from medclust_gui.ui.controls import ROOT, Index, plain_tip
 from medclust_gui.ui.table.choosing import ROLE_TIPS
 from medclust_gui.workflows.table.derived import Chosen, Subgroups
 
-Index = QModelIndex | QPersistentModelIndex
 TEXT, TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
-ROOT = QModelIndex()
 MUTED, WARNING = QColor(SCREEN.muted), QColor(SCREEN.warning)
-LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-CENTRE = Qt.AlignmentFlag.AlignCenter
 LAST = 2**31
 SHORT_CODE = 7
 LONGEST_CELL = 200  # characters shown

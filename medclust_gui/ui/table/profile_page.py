@@ -2,15 +2,15 @@
 
 import textwrap
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from medclust_gui.figures.document import Table
+from medclust_gui.figures.strokes import LEFT
 from medclust_gui.figures.table.tables import profile_table
 from medclust_gui.ui.controls import column, label, plain_tip, swatch
+from medclust_gui.ui.result_table import ResultTable
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.page import WAITING, Page
-from medclust_gui.ui.table.result_table import ResultTable
 from medclust_gui.workflows.table.derived import Subgroups
 
 SHOWN_CELLS = 1500
@@ -47,7 +47,7 @@ class ProfilePage(Page):
         self.table.show_table(Table(header, table.rows), [[None, None, *map(_tint, trait.effects)] for trait in traits])
         for place, (title, colour) in enumerate(zip(subgroups.titles, colours, strict=True), 2):
             if heading := self.table.horizontalHeaderItem(place):
-                heading.setTextAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)  # by its swatch
+                heading.setTextAlignment(LEFT)  # by its swatch
                 heading.setIcon(swatch(colour))
                 heading.setToolTip(plain_tip(title))
         self.table.fit_columns()

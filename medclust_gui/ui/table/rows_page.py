@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QWidget
 
 from medclust_gui.cohort.table import ANALYSED, Role
 from medclust_gui.figures.chart import Chart
-from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.figures.table.charts import cluster_scatter, target_scatter
 from medclust_gui.jobs.wording import counted, shortened
+from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.controls import action, column, described, label, menu_text, row
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, set_role

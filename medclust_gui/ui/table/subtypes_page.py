@@ -1,8 +1,8 @@
 """How well the clusters recover the target's classes."""
 
 from medclust_gui.figures.chart import Chart
-from medclust_gui.figures.plot import ChartWidget
 from medclust_gui.figures.table.charts import accuracy_chart, confusion_chart
+from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.controls import column, label
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.page import WAITING, Page

@@ -10,11 +10,9 @@ from medclust_gui.cohort.tree.scoring import Scoring, score_rows
 from medclust_gui.formats.table_export import write_csv
 from medclust_gui.formats.table_file import read_table
 from medclust_gui.formats.tree_file import read_tree, tree_json
-from medclust_gui.jobs.errors import FileError
-from medclust_gui.jobs.files import staged
-from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import action, fill
+from medclust_gui.ui.exporting import export_as_file
 from medclust_gui.ui.session import Session
 from medclust_gui.workflows.table import scoring_results
 from medclust_gui.workflows.table.edits import current_analyses
@@ -51,24 +49,10 @@ class ScoringButton(QPushButton):
             (sheet,) = scoring_results.sheets(scoring)
             said = " ".join([scoring_results.headline(scoring), *scoring_results.details(scoring)])
             if dialogs.ask(self, said, ["Save the predictions…", dialogs.CANCEL]) != dialogs.CANCEL:
-                self._write("predictions.csv", lambda draft: write_csv(draft, sheet), source)
+                export_as_file(self, self._session, "predictions.csv", lambda draft: write_csv(draft, sheet), source)
 
         self._session.submit("scoring", lambda _: work(), ask_where)
 
     def _save(self) -> None:
         text = tree_json(current_analyses(self._session.study)["tree"].model)
-        self._write("tree.json", lambda draft: draft.write_text(text, encoding="utf-8"))
-
-    def _write(self, suggestion: str, write: Callable[[Path], object], source: Path | None = None) -> None:
-        path = dialogs.pick_new_file(self, "Save as", suggestion)
-        if path is None:
-            return
-        inputs = [Path(each).resolve() for each in (source, self._session.study.origin.path) if each]
-
-        def job(_: Progress) -> None:
-            if path.resolve() in inputs:
-                raise FileError(path, "is an input, and is never overwritten.")
-            with staged(path) as draft:
-                write(draft)
-
-        self._session.submit("export", job, lambda _: self._session.said.emit(f"Saved {path}"), essential=True)
+        export_as_file(self, self._session, "tree.json", lambda draft: draft.write_text(text, encoding="utf-8"))

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox
 
-from medclust_gui.figures.plot import ChartWidget
-from medclust_gui.figures.surface import SurfaceWidget
+from medclust_gui.ui.charts.plot import ChartWidget
+from medclust_gui.ui.charts.surface import SurfaceWidget
 from medclust_gui.ui.prediction.baseline_question import Checklist
+from medclust_gui.ui.result_table import ResultTable
 from medclust_gui.ui.settings_form import SettingsForm
-from medclust_gui.ui.table.result_table import ResultTable
 from tests.cohort.prediction.builders import stroke_columns, write_table
 
 

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from medclust_gui.figures.plot import ChartWidget
-from medclust_gui.ui.table.result_table import ResultTable
+from medclust_gui.ui.charts.plot import ChartWidget
+from medclust_gui.ui.result_table import ResultTable
 from tests.cohort.prediction.builders import read_rows, stroke_columns, write_table
 
 COLUMNS = stroke_columns()

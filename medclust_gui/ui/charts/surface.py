@@ -1,11 +1,11 @@
 """A rotatable 3-D chart in the window. It is rendered off the UI thread, so turning it never blocks."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -13,11 +13,15 @@ from medclust_gui.figures.chart import Chart3D
 from medclust_gui.figures.chart_file import save_chart
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.perspective import Angle, render_3d
-from medclust_gui.figures.save_menu import add_save_actions, in_background
 from medclust_gui.figures.strokes import draw_focus, write_message
+from medclust_gui.ui.charts.save_menu import add_save_actions
 
 DEGREES_PER_PIXEL = 0.5
 TURNS = {Qt.Key.Key_Left: (-10, 0), Qt.Key.Key_Right: (10, 0), Qt.Key.Key_Up: (0, -10), Qt.Key.Key_Down: (0, 10)}
+
+
+# Matplotlib draws one picture at a time, so among the window's workers several plots would hold up every other job.
+_renderer = ThreadPoolExecutor(1, "surfaces")
 
 
 class SurfaceWidget(QWidget):
@@ -29,7 +33,9 @@ class SurfaceWidget(QWidget):
         self.message, self.angle = message, Angle()
         self._picture: QImage | None = None
         self._requested: tuple | None = None
-        self._busy = False
+        self._rendering: tuple[Chart3D, Future[QImage]] | None = None
+        self._watch = QTimer(self, interval=8)
+        self._watch.timeout.connect(self._receive)
         self._grip = QPointF()
         self.setMinimumSize(200, 160)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -77,15 +83,18 @@ class SurfaceWidget(QWidget):
     def _request(self) -> None:
         """One picture is made at a time. The paint after it asks for the latest view."""
         view = ((self.width(), self.height()), self.angle, self.devicePixelRatioF())
-        if (chart := self.chart) is not None and not self._busy and view != self._requested:
-            self._busy, self._requested = True, view
-            in_background(self, lambda: QImage.fromData(render_3d(chart, SCREEN, *view)), partial(self._receive, chart))
+        if (chart := self.chart) is not None and self._rendering is None and view != self._requested:
+            self._requested = view
+            self._rendering = chart, _renderer.submit(lambda: QImage.fromData(render_3d(chart, SCREEN, *view)))
+            self._watch.start()
 
-    def _receive(self, chart: Chart3D, rendering: Future) -> None:
-        self._busy = False
-        self.update()
-        if chart is self.chart:
-            self._picture = rendering.result()
+    def _receive(self) -> None:
+        if self._rendering is not None and self._rendering[1].done():
+            (chart, picture), self._rendering = self._rendering, None
+            self._watch.stop()
+            self.update()
+            if chart is self.chart:
+                self._picture = picture.result()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._grip = event.position()

@@ -1,6 +1,5 @@
 """A chart in the window. Like every widget, it belongs to the UI thread."""
 
-import html
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,10 +16,11 @@ from medclust_gui.figures.chart_file import save_chart
 from medclust_gui.figures.drawing import ChartDrawing, Zoom
 from medclust_gui.figures.layers import LayerPainter
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.figures.picking import Points
 from medclust_gui.figures.projection import Projection
-from medclust_gui.figures.save_menu import add_save_actions
 from medclust_gui.figures.strokes import draw_focus, draw_symbols, pen, tint, write_message
+from medclust_gui.ui.charts.picking import Points
+from medclust_gui.ui.charts.save_menu import add_save_actions
+from medclust_gui.ui.controls import WHEEL_NOTCH, plain_tip
 
 CLICK_SLACK = 4  # pixels that the mouse may move during a click
 ZOOM_STEP = 1.4
@@ -209,7 +209,7 @@ class ChartWidget(pg.GraphicsView):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.chart is not None and (self.lasso or event.modifiers() & Qt.KeyboardModifier.ControlModifier):
-            factor = ZOOM_STEP ** (-event.angleDelta().y() / 120)
+            factor = ZOOM_STEP ** (-event.angleDelta().y() / WHEEL_NOTCH)
             self._scale(factor, self.view_box.mapSceneToView(event.position()))
         else:
             event.ignore()  # the panel around the chart scrolls
@@ -260,8 +260,7 @@ class ChartWidget(pg.GraphicsView):
             if point is None:
                 event.ignore()  # the widget's own tooltip shows
                 return False
-            text = html.escape(self._points.describe(self.projection.chart, point))
-            QToolTip.showText(event.globalPos(), f"<p style='white-space:pre'>{text}</p>", self)
+            QToolTip.showText(event.globalPos(), plain_tip(self._points.describe(self.projection.chart, point)), self)
             return True
         return super().viewportEvent(event)
 

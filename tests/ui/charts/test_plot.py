@@ -4,11 +4,11 @@ from matplotlib.path import Path as Loop
 from PIL import ImageQt
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QShortcut, QTextDocument
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QToolTip
+from PySide6.QtWidgets import QApplication, QDialog, QToolTip
 
 from medclust_gui.figures.chart import Axis, Chart, Line, Rule, scatters_by_group
-from medclust_gui.figures.plot import ChartWidget
-from medclust_gui.figures.surface import SurfaceWidget
+from medclust_gui.ui.charts.plot import ChartWidget
+from medclust_gui.ui.charts.surface import SurfaceWidget
 from tests.figures.builders import MARKUP, blobs, gallery, scatter_chart
 
 LEFT = Qt.MouseButton.LeftButton
@@ -100,22 +100,22 @@ def test_hovering_tells_the_values_as_plain_text(show):
     assert shown.toPlainText().splitlines() == [MARKUP, "Clusters: 4", "3"]
 
 
-def save_through_menu(widget, path):
+def save_through_menu(driver, widget, path):
+    driver.paths.append(path)
     next(action for action in widget.actions() if "SVG" in action.text()).trigger()
-    dialog = widget.findChildren(QFileDialog)[-1]
-    dialog.fileSelected.emit(str(path))
-    dialog.reject()
+    driver.qtbot.waitUntil(lambda: not driver.paths)
+    driver.settle()
 
 
 @pytest.mark.parametrize(("kind", "name"), [(ChartWidget, "lines"), (SurfaceWidget, "mesh")])
-def test_the_menu_saves_or_says_why_not(qtbot, show, tmp_path, kind, name):
-    widget = show(gallery()[name], kind())
-    save_through_menu(widget, tmp_path / "absent" / "chart.svg")
-    qtbot.waitUntil(lambda: widget.findChild(QMessageBox) is not None, timeout=30_000)
-    assert "not saved" in widget.findChild(QMessageBox).text()
-    widget.findChild(QMessageBox).accept()
-    save_through_menu(widget, tmp_path / "chart.svg")
-    qtbot.waitUntil(lambda: any(b"</svg>" in path.read_bytes() for path in tmp_path.glob("*.svg")), timeout=30_000)
+def test_the_menu_saves_or_says_why_not(driver, tmp_path, kind, name):
+    widget = kind(parent=QDialog(driver.window))
+    widget.show_chart(gallery()[name])
+    driver.answers.append("OK")
+    save_through_menu(driver, widget, tmp_path / "absent" / "chart.svg")
+    assert "chart.svg: could not be written" in driver.asked[0]
+    save_through_menu(driver, widget, tmp_path / "chart.svg")
+    assert b"</svg>" in (tmp_path / "chart.svg").read_bytes()
     widget.show_message("Open a file.")
     assert not any(action.isEnabled() for action in widget.actions() if "Save" in action.text())
 

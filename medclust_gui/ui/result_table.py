@@ -4,17 +4,16 @@ import csv
 import io
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableWidget, QTableWidgetItem
 
 from medclust_gui.figures.document import Table
+from medclust_gui.figures.strokes import LEFT, RIGHT
 from medclust_gui.formats.table_export import kept_as_text
 from medclust_gui.ui.controls import plain_tip
 
 WIDEST_NAME, NARROWEST_NAME = 280, 170
 SPACING = 14  # between columns, where there is room
-RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class ResultTable(QTableWidget):
@@ -27,7 +26,7 @@ class ResultTable(QTableWidget):
         self.setHorizontalScrollMode(QTableWidget.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        self.horizontalHeader().setDefaultAlignment(LEFT)
         self.horizontalHeader().setResizeContentsPrecision(40)
 
     def show_table(self, table: Table, tints: Sequence[Sequence[QColor | None]] | None = None) -> None:
@@ -52,6 +51,11 @@ class ResultTable(QTableWidget):
             if heading := self.horizontalHeaderItem(place):
                 heading.setTextAlignment(RIGHT)
         self.fit_columns()
+
+    def fit_height(self) -> None:
+        """As high as its rows, so that it never scrolls up or down."""
+        frame = self.horizontalHeader().sizeHint().height() + self.horizontalScrollBar().sizeHint().height()
+        self.setFixedHeight(self.verticalHeader().length() + frame + 4)
 
     def fit_columns(self) -> None:
         """Spare room goes between the columns. Where room is short, the names give way before the numbers do."""
