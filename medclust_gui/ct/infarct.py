@@ -7,13 +7,12 @@ import numpy as np
 
 from medclust_gui.ct.asymmetry import Asymmetry
 from medclust_gui.ct.infarct_signs import Sign, read_signs
-from medclust_gui.ct.lesion import OUTLINE, Lesion, Voxel, box_at
+from medclust_gui.ct.lesion import OUTLINE, SIDES, Lesion, Voxel, shared_box
 from medclust_gui.ct.lesion_growth import grades_around
 from medclust_gui.ct.lesion_outline import graded, lesion_likeness, on_voxels
 from medclust_gui.ct.regions import label_regions
 from medclust_gui.jobs.progress import SILENT, Progress
 
-SIDES = ("right", "left")
 SEEDS_PER_SIDE = 6
 LEAST_SLABS = 1.6  # partial volume darkens one slice, however thick
 CORE_SHARE = 0.6  # of its peak evidence; only this part of a seed anchors the outline
@@ -70,11 +69,8 @@ def find_infarcts(
 def _yield_to(lesion: Lesion, findings: list[Lesion]) -> bool:
     """Clears from a lesion the voxels that stronger findings hold, and says whether any of its outline is left."""
     for finding in findings:
-        first = np.maximum(lesion.corner, finding.corner)
-        size = np.minimum(*(np.add(one.corner, one.grades.shape) for one in (lesion, finding))) - first
-        if (size > 0).all():
-            ours, theirs = (one.grades[box_at(first - one.corner, size)] for one in (lesion, finding))
-            ours[theirs >= OUTLINE] = 0
+        ours, theirs = shared_box(lesion.corner, lesion.grades.shape, finding.corner, finding.grades.shape)
+        lesion.grades[ours][finding.grades[theirs] >= OUTLINE] = 0
     return bool(lesion.grades.max() >= OUTLINE)
 
 

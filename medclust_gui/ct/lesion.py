@@ -8,11 +8,22 @@ import numpy as np
 # Cuts through a lesion's grades: the lower approximation, the outline and the upper approximation.
 SURE, OUTLINE, POSSIBLE = 192, 128, 64
 
+SIDES = ("right", "left")  # as they lie on the image
+
 Voxel = tuple[int, int, int]
 
 
 def box_at(corner: Iterable[int], shape: Iterable[int]) -> tuple[slice, ...]:
     return tuple(slice(start, start + size) for start, size in zip(corner, shape, strict=True))
+
+
+def shared_box(
+    corner: Voxel, shape: tuple[int, ...], other_corner: Voxel, other_shape: tuple[int, ...]
+) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
+    """Where two boxes meet, as seen from each. Empty if they do not."""
+    start = np.maximum(corner, other_corner)
+    size = (np.minimum(np.add(corner, shape), np.add(other_corner, other_shape)) - start).clip(0)
+    return box_at(start - corner, size), box_at(start - other_corner, size)
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from medclust_gui.ct import phantom_atlas as atlas
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.phantom_atlas import Shape
-from medclust_gui.ct.planes import blur
+from medclust_gui.ct.planes import FRACTION_BITS, blur, fixed_point
 from medclust_gui.ct.volume import AIR_HU
 
 FIELD_MM, SIDE = 230.0, 320
@@ -17,7 +17,6 @@ AXIS_MM = ((np.arange(SIDE) - (SIDE - 1) / 2) * PIXEL_MM).astype(np.float32)
 X_MM, Y_MM = np.meshgrid(AXIS_MM, AXIS_MM)
 CORTEX_MM = 3.8
 SULCI_PER_SIDE = 26
-_FRACTION_BITS = 4  # OpenCV draws between pixels from fixed-point coordinates
 
 # What a pixel is made of: its true label and its density.
 MATERIALS = {
@@ -66,7 +65,7 @@ def ellipses(z: float, *shapes: Shape, both_sides: bool = True, widen: float = 1
             outline = widen * half_width * np.cos(turn) + 1j * half_length * np.sin(turn)
             outline = x + 1j * y + outline * np.exp(1j * np.radians(degrees))
             for points in (outline, -outline.conj())[: 1 + both_sides]:
-                cv2.fillConvexPoly(mask, _fixed_point(points), 1, shift=_FRACTION_BITS)
+                cv2.fillConvexPoly(mask, _vertices(points), 1, shift=FRACTION_BITS)
     return mask.view(bool)
 
 
@@ -75,10 +74,9 @@ def pixels_at(x_mm: np.ndarray, y_mm: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return x_mm / PIXEL_MM + (SIDE - 1) / 2, y_mm / PIXEL_MM + (SIDE - 1) / 2
 
 
-def _fixed_point(points: np.ndarray) -> np.ndarray:
+def _vertices(points: np.ndarray) -> np.ndarray:
     """Points given as x + iy in millimetres."""
-    pixels = np.stack(pixels_at(points.real, points.imag), axis=-1)
-    return np.rint(pixels * 2**_FRACTION_BITS).astype(np.int32)
+    return fixed_point(np.stack(pixels_at(points.real, points.imag), axis=-1))
 
 
 def _rounded(mask: np.ndarray, sigma_mm: float) -> np.ndarray:
@@ -168,11 +166,11 @@ def _draw_sulci(z: float, cavity: np.ndarray, joined: float, anatomy: Anatomy) -
                     continue
             wiggle = 1.1j * (bend - 0.5) * along + 0.6j * np.sin(along * (4 + 3 * place) + 6 * phase + z / 11)
             path = start + np.cumsum(heading * np.exp(wiggle)) * reach / len(along)
-            points = _fixed_point(side * path.real + 1j * path.imag)
-            cv2.polylines(folds, [points], False, 1, 1, shift=_FRACTION_BITS)
+            points = _vertices(side * path.real + 1j * path.imag)
+            cv2.polylines(folds, [points], False, 1, 1, shift=FRACTION_BITS)
             gape = (0.7 * width + np.interp(z, [0, 60], [0.2, 0.7])) * anatomy.atrophy
             # A wedge, widest at the surface.
             wall = 1j * heading * gape * (1 - along) ** 0.5
             wedge = np.concatenate([path + 0.55 * wall, (path - 0.55 * wall)[::-1]])
-            cv2.fillPoly(wet, [_fixed_point(side * wedge.real + 1j * wedge.imag)], 1, shift=_FRACTION_BITS)
+            cv2.fillPoly(wet, [_vertices(side * wedge.real + 1j * wedge.imag)], 1, shift=FRACTION_BITS)
     return folds.view(bool), wet.view(bool)

@@ -8,6 +8,7 @@ import numpy as np
 
 PixelMm = tuple[float, float]  # between rows, between columns
 CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+FRACTION_BITS = 4  # OpenCV draws between pixel centres in fixed point
 
 
 @cache
@@ -48,6 +49,11 @@ def filled(borders: list[np.ndarray], shape: tuple[int, ...]) -> np.ndarray:
     for border in borders:  # one by one, or nested borders would cancel
         cv2.drawContours(mask, [border], 0, 1, cv2.FILLED)
     return mask
+
+
+def fixed_point(points: np.ndarray) -> np.ndarray:
+    """For OpenCV to draw with `shift=FRACTION_BITS`."""
+    return np.rint(points * 2**FRACTION_BITS).astype(np.int32)
 
 
 def box_around(mask: np.ndarray, margin: int = 0) -> tuple[slice, slice]:

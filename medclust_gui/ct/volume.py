@@ -41,6 +41,11 @@ class Volume:
     notes: tuple[str, ...] = ()  # what the reader left out or found odd; free of identity and file names
 
     @property
+    def side_marks(self) -> tuple[str, str]:
+        """What is written at a slice's left and right edge."""
+        return ("R", "L") if self.sided else ("", "")
+
+    @property
     def marks(self) -> tuple[str, ...]:
         """What every view and export must say of this scan."""
         flags = {CONTRAST: self.contrast, BONE_KERNEL: self.bone_kernel, SYNTHETIC: self.synthetic}

@@ -6,6 +6,7 @@ from itertools import count
 
 import numpy as np
 
+from medclust_gui.cluster.agreement import count_table
 from medclust_gui.review.run import Run
 from medclust_gui.review.state import Group
 
@@ -79,8 +80,7 @@ def _matching_clusters(run: Run, members: np.ndarray) -> np.ndarray:
 def _list_clusters(run: Run, parts: np.ndarray, owners: list[Group | None]) -> tuple[np.ndarray, tuple[Cluster, ...]]:
     """Drop the emptied parts, and order the rest as the run orders its clusters."""
     n_found = len(run.suggested)
-    pairs = parts.astype(np.intp) * n_found + run.clustering.labels
-    overlap = np.bincount(pairs, run.prepared.sizes, len(owners) * n_found).reshape(len(owners), n_found)
+    overlap = count_table(parts, run.clustering.labels, run.prepared.sizes, (len(owners), n_found))
     mostly = overlap.argmax(axis=1)
     order = sorted(np.flatnonzero(np.bincount(parts)), key=lambda part: mostly[part])
     spare_slots = count(n_found)

@@ -10,7 +10,7 @@ import numpy as np
 from medclust_gui.ct.analysis import HeadAnalysis
 from medclust_gui.ct.corrections import Stroke
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
-from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Voxel, box_at
+from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Voxel, box_at, shared_box
 from medclust_gui.ct.lesion_density import LesionDensity, measure_density
 from medclust_gui.ct.reading.edits import Finding
 from medclust_gui.ct.reading.laterality import Laterality, laterality_of
@@ -132,8 +132,4 @@ def extent_of(finding: Finding, volume: Volume, analysis: HeadAnalysis) -> Exten
 
 
 def _common(first: Extent, second: Extent) -> tuple[Box, Box]:
-    """Where two boxes meet, as seen from each. Empty if they do not."""
-    start = np.maximum(first.corner, second.corner)
-    end = np.minimum(np.add(first.corner, first.levels.shape), np.add(second.corner, second.levels.shape))
-    shape = (end - start).clip(0)
-    return box_at(start - first.corner, shape), box_at(start - second.corner, shape)
+    return shared_box(first.corner, first.levels.shape, second.corner, second.levels.shape)

@@ -7,15 +7,13 @@ import numpy as np
 
 from medclust_gui.ct.corrections import Stroke
 from medclust_gui.ct.midline import Point
-from medclust_gui.ct.planes import PixelMm, box_around
-
-_FRACTION_BITS = 4  # OpenCV draws between pixel centres in fixed point
+from medclust_gui.ct.planes import FRACTION_BITS, PixelMm, box_around, fixed_point
 
 
 def brushed(shape: tuple[int, ...], pixel_mm: PixelMm, path: Sequence[Point], radius_mm: float) -> np.ndarray:
     """Every pixel within the radius of the path, round in millimetres whatever the pixels' shape."""
     line = np.zeros(shape, np.uint8)
-    cv2.polylines(line, [_fixed_point([path[0], *path])], False, 1, shift=_FRACTION_BITS)
+    cv2.polylines(line, [_vertices([path[0], *path])], False, 1, shift=FRACTION_BITS)
     down, across = (np.arange(-int(radius_mm / mm), int(radius_mm / mm) + 1) * mm for mm in pixel_mm)
     tip = (np.add.outer(down**2, across**2) <= radius_mm**2).view(np.uint8)
     return cv2.dilate(line, tip).view(bool)
@@ -23,7 +21,7 @@ def brushed(shape: tuple[int, ...], pixel_mm: PixelMm, path: Sequence[Point], ra
 
 def enclosed(shape: tuple[int, ...], path: Sequence[Point]) -> np.ndarray:
     inside = np.zeros(shape, np.uint8)
-    cv2.fillPoly(inside, [_fixed_point(path)], 1, shift=_FRACTION_BITS)
+    cv2.fillPoly(inside, [_vertices(path)], 1, shift=FRACTION_BITS)
     return inside.view(bool)
 
 
@@ -35,5 +33,5 @@ def stroke_of(index: int, pixels: np.ndarray, inside: bool) -> Stroke | None:
     return Stroke(index, (int(box[0].start), int(box[1].start)), pixels[box].copy(), inside)
 
 
-def _fixed_point(path: Sequence[Point]) -> np.ndarray:
-    return np.rint(np.array(path)[:, ::-1] * 2**_FRACTION_BITS).astype(np.int32)
+def _vertices(path: Sequence[Point]) -> np.ndarray:
+    return fixed_point(np.array(path)[:, ::-1])

@@ -129,7 +129,7 @@ def _picture(study: CtStudy, index: int, shown: list[Listed], tissues: bool) -> 
         painter.setFont(font)
         slices.draw_scene(painter, scene, slices.fitted(scene, PICTURE_SIDE, PICTURE_SIDE))
     pixels = np.array(page.constBits()).reshape(PICTURE_SIDE, PICTURE_SIDE, 4)[..., :3]
-    return Picture(pixels, f"Slice {index + 1}{', tissues' * tissues}", ("R", "L") if volume.sided else ("", ""))
+    return Picture(pixels, f"Slice {index + 1}{', tissues' * tissues}", volume.side_marks)
 
 
 def _volumes(study: CtStudy) -> Table:

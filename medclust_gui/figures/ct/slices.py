@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from medclust_gui.ct.midline import Point
-from medclust_gui.ct.planes import PixelMm, box_around
+from medclust_gui.ct.planes import CROSS, PixelMm, box_around
 from medclust_gui.ct.reading.edits import Gauge, Measurement, Verdict
 from medclust_gui.ct.reading.extent import OUTLINED, UPPER
 from medclust_gui.ct.reading.findings import Listed
@@ -133,7 +133,7 @@ def blended(grey: np.ndarray, overlays: Sequence[np.ndarray] = ()) -> QImage:
 
 def borders(parts: np.ndarray) -> np.ndarray:
     """Each part's pixels that touch a lower-numbered part, so that two neighbours share one thin line."""
-    return parts * (cv2.erode(parts, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))) != parts)
+    return parts * (cv2.erode(parts, CROSS) != parts)
 
 
 def contours(mask: np.ndarray, corner: Sequence[int] = (0, 0)) -> list[np.ndarray]:

@@ -3,12 +3,11 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QWidget
 
+from medclust_gui.ct.lesion import SIDES
 from medclust_gui.ct.reading.edits import ASPECTS_REGIONS, Aspects
 from medclust_gui.ui.controls import build, button, column, label, row
 from medclust_gui.ui.session import Session
 from medclust_gui.workflows.ct import decisions
-
-SIDES = ("right", "left")  # as they lie on the image
 
 
 class AspectsDialog(QDialog):

@@ -85,10 +85,8 @@ def paint_brain(study: CtStudy, stroke: Stroke) -> CtStudy:
 
 
 def draw_midline(study: CtStudy, line: DrawnMidline) -> CtStudy:
-    if (
-        Measurement(Gauge.RULER, line.index, line.start, line.end).length_mm(study.source.volume.geometry)
-        < SHORTEST_DRAWN_MM
-    ):
+    ruler = Measurement(Gauge.RULER, line.index, line.start, line.end)
+    if ruler.length_mm(study.source.volume.geometry) < SHORTEST_DRAWN_MM:
         raise UserError("Drag along the midline, from the front of the head to the back.")
     corrections = study.state.edits.corrections
     others = tuple(each for each in corrections.midlines if each.index != line.index)

@@ -6,6 +6,7 @@ import numpy as np
 
 from medclust_gui.ct.analysis import HeadAnalysis
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
+from medclust_gui.ct.planes import box_around
 from medclust_gui.ct.volume import BRAIN_WINDOW_HU
 from medclust_gui.workflows.item_map import ItemMap, Page
 from medclust_gui.workflows.study import Study
@@ -24,11 +25,7 @@ class SliceMap(ItemMap):
     @cached_property
     def _box(self) -> tuple[slice, ...]:
         clustered = self.prepared.codes.max(axis=0) >= FIRST_FREE_LABEL
-        box = []
-        for across, pixel_mm in zip((1, 0), self.volume.geometry.pixel_mm, strict=True):
-            used, margin = np.flatnonzero(clustered.any(axis=across)), round(_MARGIN_MM / pixel_mm)
-            box.append(slice(max(used[0] - margin, 0), used[-1] + margin + 1))
-        return tuple(box)
+        return box_around(clustered, round(_MARGIN_MM / min(self.volume.geometry.pixel_mm)))
 
     def page(self, number: int) -> Page:
         volume = self.volume
@@ -39,7 +36,7 @@ class SliceMap(ItemMap):
                 [f"Slice {number + 1} of {self.pages}", "findings not drawn", *map(str.upper, self.prepared.marks)]
             ),
             x_label="" if volume.sided else "Left and right are not known",
-            sides=("R", "L") if volume.sided else ("", ""),
+            sides=volume.side_marks,
             x_span=(0, grey.shape[1] * across_mm / down_mm),
             backdrop=grey.astype(np.uint8),
         )

@@ -178,7 +178,7 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
             f"Slice {index + 1}",
             "HU" if volume.calibrated else "grey levels",
             BRAIN_WINDOW_HU if volume.calibrated else (0, 255),
-            sides=("R", "L") if volume.sided else ("", ""),
+            sides=volume.side_marks,
         )
 
 
