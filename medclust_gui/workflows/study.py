@@ -76,8 +76,8 @@ class Study(Generic[Source, S, P, E]):
         if self.state.run is None:
             return notes
         misfits = [
-            f"“{group.name}” no longer fits any cluster. It stays on the items it was given to."
-            for group in self.partition.misfits
+            f"“{name}” no longer fits any cluster. It stays on the items it was given to."
+            for name in dict.fromkeys(group.name for group in self.partition.misfits)
         ]
         return (*notes, *self.run.clustering.notes, *misfits)
 
