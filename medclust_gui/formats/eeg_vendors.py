@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+from glob import escape
 from itertools import pairwise
 from pathlib import Path
 from threading import Lock
@@ -34,6 +35,7 @@ FORMATS = {
     ".fif.gz": ("FIF", "read_raw_fif"),
 }
 KINDS = {"eeg": EEG, "seeg": EEG, "ecog": EEG, "dbs": EEG, "ecg": "ECG", "eog": "EOG", "emg": "EMG", "stim": "status"}
+SIDECARS = {"BrainVision": (".vmrk",), "Nihon Kohden": (".21e", ".log", ".pnt")}  # markers, labels and start time
 MAX_HEADER_BYTES = 2**22
 BREAKS = ("New Segment", "boundary", "EDGE boundary")  # where recording was paused, or pieces were joined
 
@@ -88,10 +90,21 @@ def read_vendor_file(path: Path) -> Recording:
         annotations,
         started and started.replace(tzinfo=None) + timedelta(seconds=raw.first_time),
         patient=" ".join(str(subject[key]) for key in ("his_id", "first_name", "last_name") if subject.get(key)),
-        files=tuple(dict.fromkeys(Path(file).resolve() for file in (path, *raw.filenames) if file)),
+        files=tuple(
+            dict.fromkeys(Path(file).resolve() for file in (path, *raw.filenames, *_sidecars(path, name)) if file)
+        ),
         notes=tuple(notes),
     )
     return surveyed(recording)
+
+
+def _sidecars(path: Path, format_name: str) -> list[Path]:
+    """MNE reads these too, but lists only the files that hold samples."""
+    namesakes = path.parent.glob(f"{escape(path.stem)}.*")
+    found = (
+        each for each in namesakes if each.stem == path.stem and each.suffix.lower() in SIDECARS.get(format_name, ())
+    )
+    return sorted(found, key=lambda each: each.suffix.lower())
 
 
 class _Samples:

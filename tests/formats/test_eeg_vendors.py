@@ -76,12 +76,24 @@ def test_the_digest_does_not_depend_on_how_the_path_is_spelt(tmp_path, monkeypat
     assert KIND.digest(read_recording(path.relative_to(tmp_path))) == KIND.digest(read_recording(path))
 
 
+@pytest.mark.parametrize(
+    ("write", "sidecar", "line"),
+    [(write_brainvision, "a.vmrk", "Mk4=New Segment,,1601,1,0"), (write_nihon_kohden, "a.21E", "[ELECTRODE]\n0004=C4")],
+)
+def test_the_digest_notices_changed_markers_and_labels(tmp_path, write, sidecar, line):
+    path = write(tmp_path)
+    before = KIND.digest(read_recording(path))
+    with (tmp_path / sidecar).open("a") as file:
+        file.write(f"{line}\n")
+    assert KIND.digest(read_recording(path)) != before
+
+
 def test_brainvision_is_one_case_whose_pieces_are_kept_apart(tmp_path):
     header = write_brainvision(tmp_path)
     recording = read_recording(tmp_path / "a.eeg")
     assert [(each.start, each.end) for each in recording.stretches] == [(0, 6), (6, 10)]
     assert recording.clock(7) == "+00:00:07"  # the time of day is not known after the join
-    assert recording.files == (header, tmp_path / "a.eeg")
+    assert recording.files == (header, tmp_path / "a.eeg", tmp_path / "a.vmrk")
     assert KIND.cases_in(tmp_path, None) == [(header, None)]
 
 
