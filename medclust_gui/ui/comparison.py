@@ -23,19 +23,9 @@ from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.run import Run
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.comparison_table import ComparisonTable
-from medclust_gui.ui.controls import (
-    Wheel,
-    action,
-    button,
-    column,
-    described,
-    label,
-    plain_tip,
-    row,
-    show_in_front,
-    swatch,
-)
+from medclust_gui.ui.controls import action, button, column, described, label, plain_tip, row, swatch
 from medclust_gui.ui.exporting import export_into_new_folder
+from medclust_gui.ui.focus import Wheel, show_in_front
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.workspace import Workspace
 from medclust_gui.workflows.comparison import (

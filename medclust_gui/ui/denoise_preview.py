@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QComboBox, QDialog
 from medclust_gui.figures.denoising import Effect, effect_on
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui.charts.grid import ChartGrid
-from medclust_gui.ui.controls import button, column, label, plain_tip, row, show_in_front
+from medclust_gui.ui.controls import button, column, label, plain_tip, row
+from medclust_gui.ui.focus import show_in_front
+from medclust_gui.ui.following_job import FollowingJob
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.setting_slider import FollowingJob, SettingSlider, setting_named
+from medclust_gui.ui.setting_slider import SettingSlider, setting_named
 from medclust_gui.ui.workspace import Workspace
 from medclust_gui.wavelets.settings import NONE
 

@@ -6,7 +6,8 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from medclust_gui.ui.controls import action, bring_forward, build, label, tab_stops
+from medclust_gui.ui.controls import action, build, label
+from medclust_gui.ui.focus import bring_forward, tab_stops
 from medclust_gui.ui.preferences import preferences
 
 LEFT, RIGHT = Qt.DockWidgetArea.LeftDockWidgetArea, Qt.DockWidgetArea.RightDockWidgetArea

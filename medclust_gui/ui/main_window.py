@@ -16,10 +16,11 @@ from medclust_gui.jobs.crash_log import log_crash
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.arrival import Arrival, stamp_of
-from medclust_gui.ui.controls import action, bring_forward, fill, tab_stops
+from medclust_gui.ui.controls import action, fill
 from medclust_gui.ui.dock_layout import DockLayout
 from medclust_gui.ui.docks.worklist import WorklistPanel
 from medclust_gui.ui.examples.menu import example_entries
+from medclust_gui.ui.focus import bring_forward, tab_stops
 from medclust_gui.ui.held_keys import HeldKeys
 from medclust_gui.ui.help import show_about, show_crash, show_shortcuts
 from medclust_gui.ui.opener import Opener

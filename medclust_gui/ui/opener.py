@@ -145,9 +145,8 @@ def _warm_up(progress: Progress) -> None:
 
 def _open_data(path: Path, options: Any, progress: Progress) -> Any:
     progress(0, "Opening")
-    from medclust_gui.workflows.batch.worklist import projects_for, read_entry
+    from medclust_gui.workflows.batch.worklist import projects_for, read_entry, refused_entries
     from medclust_gui.workflows.opening import open_study
-    from medclust_gui.workflows.refusals import refused_entries
 
     if projects := projects_for(path):
         return [*map(read_entry, projects), *refused_entries(path)]

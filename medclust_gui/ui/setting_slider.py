@@ -1,15 +1,10 @@
-"""A slider for one numeric setting, and a way for a job to keep up with it."""
-
-from collections.abc import Callable
-from typing import Any
+"""A slider for one numeric setting."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QSlider, QWidget
 
-from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.settings import Setting, Settings, declared
 from medclust_gui.ui.controls import label, plain_tip, row
-from medclust_gui.ui.workers import Job
 
 
 def setting_named(settings_type: type, name: str) -> Setting:
@@ -46,33 +41,3 @@ class SettingSlider(QWidget):
         value = self._entry.value_type(round(steps * self._step, 9))
         self._shown.setText(f"{value:g}")
         self.edited.emit(self._entry.name, value)
-
-
-class FollowingJob:
-    """Finishes the job in hand, then runs the newest. Cancelling at each move would show nothing during a drag."""
-
-    def __init__(
-        self, submit: Callable[..., None], done: Callable[[Any], object], failed: Callable[[UserError], object]
-    ) -> None:
-        self._submit, self._done, self._failed = submit, done, failed
-        self._waiting: Job | None = None
-        self._busy = False
-
-    def run(self, job: Job) -> None:
-        self._waiting = job
-        if not self._busy:
-            self._next()
-
-    def _next(self) -> None:
-        job, self._waiting = self._waiting, None
-        self._busy = job is not None
-        if job is not None:
-            self._submit(self, job, self._finish, self._fail, quiet=True)
-
-    def _finish(self, result: Any) -> None:
-        self._next()
-        self._done(result)
-
-    def _fail(self, error: UserError) -> None:
-        self._next()
-        self._failed(error)

@@ -8,7 +8,8 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QToolButton, QWidget
 
 from medclust_gui.jobs.settings import Setting, Settings, declared
-from medclust_gui.ui.controls import build, column, ignore_wheel, label, plain_tip
+from medclust_gui.ui.controls import build, column, label, plain_tip
+from medclust_gui.ui.focus import ignore_wheel
 
 AUTOMATIC = "Automatic"
 LONG_CHOICE = 14  # characters; a longer choice would be cut off beside its label in a dock

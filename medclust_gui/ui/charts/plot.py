@@ -20,7 +20,8 @@ from medclust_gui.figures.projection import Projection
 from medclust_gui.figures.strokes import draw_focus, draw_symbols, pen, tint, write_message
 from medclust_gui.ui.charts.picking import Points
 from medclust_gui.ui.charts.save_menu import add_save_actions
-from medclust_gui.ui.controls import WHEEL_NOTCH, plain_tip
+from medclust_gui.ui.controls import plain_tip
+from medclust_gui.ui.focus import WHEEL_NOTCH
 
 CLICK_SLACK = 4  # pixels that the mouse may move during a click
 ZOOM_STEP = 1.4

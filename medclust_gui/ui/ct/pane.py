@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 from medclust_gui.ct.midline import Point
 from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, fitted
-from medclust_gui.ui.controls import Wheel
 from medclust_gui.ui.ct.annotations import annotate, draw_crosshair
+from medclust_gui.ui.focus import Wheel
 
 Modifier = Qt.KeyboardModifier
 Button = Qt.MouseButton

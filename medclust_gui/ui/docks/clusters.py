@@ -12,17 +12,16 @@ from medclust_gui.review.partition import Cluster
 from medclust_gui.ui.controls import (
     action,
     action_button,
-    bring_forward,
     build,
     button,
     column,
-    ignore_wheel,
     label,
     plain_tip,
     row,
     show_text,
     swatch,
 )
+from medclust_gui.ui.focus import bring_forward, ignore_wheel
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.study import Study

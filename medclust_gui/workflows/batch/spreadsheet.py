@@ -8,7 +8,7 @@ from typing import Any
 
 from medclust_gui.formats.table_export import Sheet, write_csv
 from medclust_gui.jobs.files import staged
-from medclust_gui.workflows.batch.worklist import SPREADSHEET, read_entry
+from medclust_gui.workflows.batch.worklist import REFUSED, SPREADSHEET, read_entry
 from medclust_gui.workflows.export import SUMMARY
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 
@@ -19,7 +19,7 @@ _NOT_RESULTS = ("headline", "settings", "convergence")
 def write_spreadsheet(folder: Path, refused: Mapping[str, str]) -> Path:
     """One row for every case in the folder, and one for each input that was just refused, with the cause."""
     rows = [row for summary in folder.glob(f"[!.]*/{SUMMARY}") if (row := _row(summary))]
-    rows += [{"case": name, "status": "refused", "finding": cause} for name, cause in refused.items()]
+    rows += [{"case": name, "status": REFUSED, "finding": cause} for name, cause in refused.items()]
     rows.sort(key=lambda row: row["case"])
     header = list(dict.fromkeys([*_LEADING, *(key for row in rows for key in row)]))
     target = folder / SPREADSHEET

@@ -1,5 +1,6 @@
 """The cases in a results folder, as their projects stand now."""
 
+import csv
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from medclust_gui.workflows.export import SUMMARY
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 
 SPREADSHEET = "medclust-batch.csv"
+REFUSED = "refused"
 _OURS = ("medclust-batch", "medclust-partial-")  # spreadsheets, and what a kill left half written
 _NOTES = (".csv", ".xlsx", ".txt", ".pdf", ".ini", ".db")  # what gathers beside results
 
@@ -17,7 +19,7 @@ _NOTES = (".csv", ".xlsx", ".txt", ".pdf", ".ini", ".db")  # what gathers beside
 class Entry:
     project: Path
     headline: Headline
-    status: str  # "draft", "signed" or "unreadable"
+    status: str  # "draft", "signed", "unreadable" or REFUSED
 
     @property
     def name(self) -> str:
@@ -54,3 +56,13 @@ def read_entry(project: Path) -> Entry:
     except FileError as error:
         return Entry(project, Headline(f"This project {error.cause}"), "unreadable")
     return Entry(project, headline, "signed" if signed else "draft")
+
+
+def refused_entries(folder: Path) -> list[Entry]:
+    """The inputs that could not be analysed. Only the spreadsheet records them; `project` is where one would be."""
+    try:
+        with (folder / SPREADSHEET).open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            rows = [row for row in csv.reader(file) if len(row) > 2 and row[1] == REFUSED]
+    except (OSError, csv.Error):
+        return []
+    return [Entry(folder / name / f"{name}{PROJECT_SUFFIX}", Headline(cause), REFUSED) for name, _, cause, *_ in rows]
