@@ -1,6 +1,5 @@
 """Runs the installed `medclust` command in a folder, as a user's shell does."""
 
-import csv
 import json
 import os
 import subprocess
@@ -11,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+
+from tests.exported import read_rows
 
 MEDCLUST = Path(sys.executable).with_name("medclust")
 PATIENCE_S = 180
@@ -82,8 +83,7 @@ class Shell:
         return json.loads((self.folder / output / case / "summary.json").read_bytes())
 
     def rows(self, name):
-        with (self.folder / name).open(encoding="utf-8-sig", newline="") as file:
-            return list(csv.DictReader(file))
+        return read_rows(self.folder / name)
 
     def spreadsheet(self, output="out"):
         return {row["case"]: row for row in self.rows(f"{output}/medclust-batch.csv")}

@@ -22,6 +22,7 @@ from tests.ct.heads import (
     slab,
     with_voxels,
 )
+from tests.ct.variants import noisier
 
 
 def magnetic_resonance(brightest):
@@ -128,10 +129,6 @@ def test_real_scans_that_are_no_head_ct_are_refused(real_data, name, cause):
         analyse(volume)
 
 
-def noisy(volume, noise_hu):
-    return with_voxels(volume, volume.voxels + np.random.default_rng(0).normal(0, noise_hu, volume.voxels.shape))
-
-
 def with_vessels(volume):
     places = np.random.default_rng(0).uniform(-45, 45, (8, 2))
     vessels = np.any([ball(volume, x, y, 1.5)[BASAL_GANGLIA] for x, y in places], axis=0)
@@ -144,7 +141,7 @@ def with_vessels(volume):
         (lambda volume: replace(volume, contrast=True), "contrast"),
         (lambda volume: replace(volume, bone_kernel=True), "bone kernel"),
         (with_vessels, "contrast"),
-        (lambda volume: noisy(volume, 30), "bone kernel"),
+        (lambda volume: noisier(volume, 30), "bone kernel"),
     ],
 )
 def test_contrast_and_bone_kernel_give_no_findings_unless_the_user_insists(alter, mark):
@@ -159,13 +156,13 @@ def test_contrast_and_bone_kernel_give_no_findings_unless_the_user_insists(alter
 
 @pytest.mark.parametrize(("step_mm", "noise_hu"), [(5, 11), (0.5, 20)])
 def test_the_noise_of_a_soft_kernel_is_no_bone_kernel(step_mm, noise_hu):
-    volume = noisy(phantom().volume, noise_hu)
+    volume = noisier(phantom().volume, noise_hu)
     assert analyse(replace(volume, geometry=regular_geometry(28, step_mm, 0.9))).marks == ("synthetic",)
 
 
 def test_a_large_dense_bleed_is_no_contrast():
     volume = phantom().volume
-    analysis = analyse(noisy(painted(volume, ball(volume, 25, 0, 33), 85), 6))
+    analysis = analyse(noisier(painted(volume, ball(volume, 25, 0, 33), 85), 6))
     assert analysis.marks == ("synthetic",)
     assert analysis.blood[0].side == "left"
 

@@ -8,10 +8,7 @@ from medclust_gui.cli.main import main
 from medclust_gui.figures.denoising import Effect
 from medclust_gui.wavelets import DenoiseSettings, denoise_image
 from medclust_gui.workflows.kind import DenoisingSample
-
-
-def noise(*shape):
-    return np.random.default_rng(0).normal(size=shape)
+from tests.wavelets.builders import noise
 
 
 def titles(effect):

@@ -12,13 +12,10 @@ from medclust_gui.jobs.errors import Cancelled, UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.wavelets.denoise import denoise_image, denoise_signal
 from medclust_gui.wavelets.settings import WAVELET_DENOISERS, DenoiseSettings, denoiser_setting
+from tests.wavelets.builders import noise
 
 every_denoiser = pytest.mark.parametrize("denoiser", WAVELET_DENOISERS)
 any_denoiser = st.sampled_from(list(WAVELET_DENOISERS))
-
-
-def noise(*shape, seed=0):
-    return np.random.default_rng(seed).normal(size=shape)
 
 
 def rms(values):

@@ -5,10 +5,7 @@ from scipy import ndimage
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.wavelets import fractional_brownian_motion, holder_exponents, measure_regularity
 from medclust_gui.wavelets.regularity import MOMENTS, SIGMAS
-
-
-def noise(*shape):
-    return np.random.default_rng(0).normal(size=shape)
+from tests.wavelets.builders import noise
 
 
 @pytest.mark.parametrize(("power", "expected"), [(0.5, 0.478), (0.7, 0.691)])

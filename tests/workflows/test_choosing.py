@@ -1,6 +1,5 @@
 """Validity and comparison on whole cases, in Python and on the command line."""
 
-import csv
 import json
 import re
 from functools import cache
@@ -17,6 +16,7 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.workflows import validity
 from medclust_gui.workflows.comparison import adopting_run, compare_algorithms, compare_runs, run_titles
 from medclust_gui.workflows.opening import open_demo
+from tests.exported import read_rows
 
 each_kind = pytest.mark.parametrize("kind", ["ct", "eeg", "table"])
 
@@ -24,11 +24,6 @@ each_kind = pytest.mark.parametrize("kind", ["ct", "eeg", "table"])
 @cache
 def demo(kind):
     return open_demo(kind, "").analysed()
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 @each_kind
@@ -107,8 +102,8 @@ def test_the_command_line_writes_tables_plots_and_figures(tmp_path, capsys):
     assert main(["table", "demo", "-o", str(tmp_path), "--algorithm", "hcm", "--validity", "--compare"]) == 0
     folder, patients = tmp_path / "demo", demo("table").run.prepared
     space = patients.space
-    labels = np.array([row["cluster"] for row in rows_of(folder / "clusters.csv")])[patients.cohort.rows]
-    summary, sweep = json.loads((folder / "summary.json").read_text()), rows_of(folder / "validity" / "sweep.csv")
+    labels = np.array([row["cluster"] for row in read_rows(folder / "clusters.csv")])[patients.cohort.rows]
+    summary, sweep = json.loads((folder / "summary.json").read_text()), read_rows(folder / "validity" / "sweep.csv")
     assert [row["clusters"] for row in sweep] == [str(count) for count in range(1, 13)]
     assert (sweep[0]["silhouette"], summary["validity"]["sweep"][0]["silhouette"]) == ("n/a", None)
     at_the_result = sweep[summary["n_clusters"] - 1]
@@ -126,7 +121,7 @@ def test_the_command_line_writes_tables_plots_and_figures(tmp_path, capsys):
 
 def test_one_cluster_is_judged_without_error(tmp_path):
     assert main(["table", "demo", "-o", str(tmp_path), "--clusters", "1", "--validity", "--compare"]) == 0
-    assert {row["silhouette"] for row in rows_of(tmp_path / "demo" / "comparison" / "results.csv")} == {"n/a"}
+    assert {row["silhouette"] for row in read_rows(tmp_path / "demo" / "comparison" / "results.csv")} == {"n/a"}
 
 
 @pytest.mark.parametrize(("page", "printed"), [("clustering", ""), ("choosing-clusters", "The indices")])

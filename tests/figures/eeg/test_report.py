@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pypdfium2
 import pytest
 
 from medclust_gui.eeg.labelling import Place, Span
@@ -13,6 +12,7 @@ from medclust_gui.figures.report import write_report
 from medclust_gui.workflows.eeg.review import labelled
 from medclust_gui.workflows.export_settings import ExportSettings
 from tests.eeg.builders import noise, recording_of, study_of
+from tests.exported import pdf_text
 
 pytestmark = pytest.mark.usefixtures("qapp")
 
@@ -28,8 +28,7 @@ def study():
 @pytest.mark.parametrize("anonymous", [False, True])
 def test_the_report_states_events_and_sides(study, tmp_path, anonymous):
     write_report(study, tmp_path, ExportSettings(report=True, anonymous=anonymous))
-    pages = pypdfium2.PdfDocument(tmp_path / "report.pdf")
-    text = " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
+    text = pdf_text(tmp_path / "report.pdf")
     assert "Steady attenuation on the right: F8, T4." in text
     assert "<i>Seizure</i> 1 6.0 10.00 60.0" in text
     assert "<i>Seizure</i> +00:00:10.0 6.0 T3" in text

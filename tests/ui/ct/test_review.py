@@ -14,16 +14,10 @@ from medclust_gui.ui.ct.aspects import AspectsDialog
 from medclust_gui.ui.ct.second_reader import SecondReaderDialog
 from medclust_gui.workflows.ct.results import findings_of
 from tests.ui.ct.mouse import activate, drag
-from tests.workflows.ct.cases import SIZE, series
+from tests.workflows.ct.cases import SIZE
 
 PIXEL_MM = 230 / SIZE
 NO_KEYS = Qt.KeyboardModifier.NoModifier
-
-
-@pytest.fixture
-def opened(driver, tmp_path):
-    driver.open(series(tmp_path / "scan"))
-    return driver
 
 
 def infarct(driver):

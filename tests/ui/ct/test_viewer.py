@@ -14,12 +14,6 @@ from tests.ui.ct.mouse import colour_at, drag, wheel
 from tests.workflows.ct.cases import SLICES, phantom, series
 
 
-@pytest.fixture
-def opened(driver, tmp_path):
-    driver.open(series(tmp_path / "scan"))
-    return driver
-
-
 def test_the_image_shows_before_the_analysis_ends_and_closing_meanwhile_is_clean(driver, tmp_path, monkeypatch):
     began = Event()
 

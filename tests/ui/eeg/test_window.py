@@ -1,5 +1,3 @@
-import csv
-
 import edfio
 import mne
 import numpy as np
@@ -11,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit
 from medclust_gui.eeg.labelling import Span
 from medclust_gui.workflows.eeg.review import review_of
 from tests.eeg.builders import TEN_TWENTY, noise, sine, with_pause, write_edf
+from tests.exported import read_rows
 
 LEFT_BUTTON, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 T3 = TEN_TWENTY.index("T3")
@@ -93,8 +92,7 @@ def test_open_name_relabel_change_montage_undo_sign_save_reopen_and_export(drive
     np.testing.assert_array_equal(driver.study.labels, signed)
     folder = driver.export(tmp_path)
     assert list(mne.read_annotations(folder / "events.edf").description) == ["Spike", "Seizure", "Seizure"]
-    with (folder / "segments.csv").open(encoding="utf-8-sig") as file:
-        assert [row["channel"] for row in csv.DictReader(file) if row["name"] == "Spike"] == ["T3"]
+    assert [row["channel"] for row in read_rows(folder / "segments.csv") if row["name"] == "Spike"] == ["T3"]
     assert (folder / "report.pdf").stat().st_size > 10_000
 
 

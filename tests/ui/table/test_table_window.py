@@ -12,6 +12,7 @@ from medclust_gui.cohort.table import Role
 from medclust_gui.ui.table.cohort_dialogs import EVENT, GROUP, USED
 from medclust_gui.ui.table.reading_preview import ReadingPreview
 from medclust_gui.workflows.table.derived import chosen_of, subgroups_of
+from tests.exported import read_rows
 
 
 @pytest.fixture
@@ -71,8 +72,7 @@ def test_a_table_from_opening_to_a_signed_export(driver, register, tmp_path):
     assert chosen_of(driver.study).table.column("Sex").role is Role.IGNORED
 
     folder = driver.export(tmp_path)
-    with (folder / "clusters.csv").open(newline="") as file:
-        rows = list(csv.DictReader(file))
+    rows = read_rows(folder / "clusters.csv")
     cells = driver.workspace.rows.cells
     assert [row["cluster"] for row in rows] == [cells.cell(line, 0).text.split(".")[0] for line in range(600)]
     assert {row["cluster_name"] for row in rows if row["cluster"] == "1"} == {"'=Group 1"}

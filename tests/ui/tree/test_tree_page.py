@@ -7,7 +7,8 @@ from PySide6.QtTest import QTest
 
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.result_table import ResultTable
-from tests.cohort.prediction.builders import read_rows, stroke_columns, write_table
+from tests.cohort.prediction.builders import stroke_columns, write_table
+from tests.exported import read_rows
 
 COLUMNS = stroke_columns()
 SMOKES, OLD = COLUMNS["smoker"] == "yes", COLUMNS["age"] > 60

@@ -41,5 +41,5 @@ def accepted(study):
     return study
 
 
-def dice(first, second):
-    return 2 * (first & second).sum() / (first.sum() + second.sum())
+def first(study):
+    return findings_of(study)[0]

@@ -12,13 +12,10 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.history import History
 from medclust_gui.workflows.ct import decisions, wording
 from medclust_gui.workflows.ct.results import counted_findings, findings_of, sizes_by_name
-from tests.workflows.ct.cases import SIZE, SLICES, accepted, analysed, dice, phantom, square
+from tests.ct.heads import dice
+from tests.workflows.ct.cases import SIZE, SLICES, accepted, analysed, first, phantom, square
 
 MIDDLE = SIZE // 2
-
-
-def first(study):
-    return findings_of(study)[0]
 
 
 def test_the_finding_is_the_true_infarct_on_the_patients_left(study):

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import highdicom as hd
 import numpy as np
-import pypdfium2
 import pytest
 import SimpleITK as sitk
 from openpyxl import load_workbook
@@ -19,6 +18,7 @@ from medclust_gui.workflows.ct.results import findings_of
 from medclust_gui.workflows.ct.second_reader import agreements, load_second_reading
 from medclust_gui.workflows.ct.source import CtExport
 from medclust_gui.workflows.opening import open_study, save_study
+from tests.exported import pdf_text
 from tests.workflows.ct.cases import SIZE, accepted, analysed, phantom, square
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -30,16 +30,11 @@ def export(study, folder, **wanted):
     return export_study(study, folder, CtExport(**wanted))
 
 
-def pdf_text(folder):
-    pages = pypdfium2.PdfDocument(folder / "report.pdf")
-    return " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
-
-
 def naming_the_patient(folder):
     found = set()
     for path in folder.rglob("*.*"):
         content = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-        content += pdf_text(folder).encode() if path.suffix == ".pdf" else b""
+        content += pdf_text(folder / "report.pdf").encode() if path.suffix == ".pdf" else b""
         found |= {path.name} if any(word in content for word in IDENTITY) else set()
     return found
 
@@ -72,7 +67,7 @@ def test_the_summary_and_the_label_map_agree(signed, tmp_path):
 
 
 def test_the_report_puts_blood_first_and_keeps_ages_apart(signed, tmp_path):
-    text = pdf_text(export(signed, tmp_path / "case", report=True))
+    text = pdf_text(export(signed, tmp_path / "case", report=True) / "report.pdf")
     order = [
         "Testperson",
         "Blood, right",
@@ -91,7 +86,7 @@ def test_the_report_puts_blood_first_and_keeps_ages_apart(signed, tmp_path):
 
 def test_every_unsigned_export_says_so(study, tmp_path):
     folder = export(study, tmp_path / "case", report=True, seg=True, xlsx=True)
-    assert "DRAFT" in pdf_text(folder)
+    assert "DRAFT" in pdf_text(folder / "report.pdf")
     assert b"DRAFT" in gzip.decompress((folder / "labels.nii.gz").read_bytes())[:348]
     assert "DRAFT" in hd.seg.segread(folder / "seg.dcm").SeriesDescription
     assert "DRAFT" in load_workbook(folder / "tables.xlsx")["status"]["B2"].value
@@ -117,7 +112,7 @@ def test_a_picture_claims_no_volume_side_or_finding(tmp_path):
     folder = export(open_study(tmp_path / "slice.png").analysed(), tmp_path / "case", report=True)
     summary = json.loads((folder / "summary.json").read_text(encoding="utf-8"))
     assert (summary["volumes_ml"], summary["findings"], summary["assessable"]) == ({}, [], False)
-    assert " mL" not in pdf_text(folder)
+    assert " mL" not in pdf_text(folder / "report.pdf")
 
 
 @pytest.mark.parametrize("name", ["theirs.medclust", "labels.nii.gz", "seg.dcm"])
@@ -158,7 +153,7 @@ def test_an_infarct_that_the_second_reader_rejected_is_a_disagreement(study, tmp
 def test_a_scan_without_any_brain_in_its_mask_still_gets_a_report(study, tmp_path):
     bare = replace(study.run.prepared, brain_bits=np.zeros_like(study.run.prepared.brain_bits), infarcts=())
     folder = export(study.at(replace(study.state, run=replace(study.run, prepared=bare))), tmp_path / "x", report=True)
-    assert "Key slices" in pdf_text(folder)
+    assert "Key slices" in pdf_text(folder / "report.pdf")
 
 
 def test_awkward_names_reach_every_export(study, tmp_path):

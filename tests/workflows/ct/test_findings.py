@@ -10,13 +10,9 @@ from medclust_gui.ct.midline import DrawnMidline
 from medclust_gui.ct.reading.edits import Verdict
 from medclust_gui.workflows.ct import decisions, wording
 from medclust_gui.workflows.ct.results import findings_of
-from tests.workflows.ct.cases import SIZE, SLICES, accepted, square
+from tests.workflows.ct.cases import SIZE, SLICES, accepted, first, square
 
 MIDDLE = SIZE // 2
-
-
-def first(study):
-    return findings_of(study)[0]
 
 
 def with_analysis(study, **changes):

@@ -1,4 +1,3 @@
-import csv
 import json
 from datetime import date
 
@@ -20,6 +19,7 @@ from medclust_gui.workflows.eeg.review import labelled, review_of
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.eeg.builders import TEN_TWENTY, noise, recording_of, sine, study_of, write_edf
+from tests.exported import read_rows
 
 T3 = (Place("T3", ("T7",)),)
 
@@ -126,8 +126,7 @@ def test_a_signed_review_reopens_as_it_was(named, tmp_path):
 def test_the_export_holds_segments_and_events_and_no_identity(named, tmp_path):
     study = labelled(named, [Span(5, 9, T3)], "=cmd()")
     export_case(study, tmp_path, tmp_path, ExportSettings(anonymous=True))
-    with (tmp_path / "segments.csv").open(encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
+    rows = read_rows(tmp_path / "segments.csv")
     assert list(rows[0])[:4] == ["channel", "start_s", "end_s", "cluster"]
     assert set(FEATURES) < set(rows[0])
     assert rows[0]["channel"] == "'=1+1"

@@ -2,14 +2,14 @@ import json
 
 import numpy as np
 import openpyxl
-import pypdfium2
 import pytest
 from scipy import stats
 
 from medclust_gui.cli.main import main
 from medclust_gui.workflows.opening import open_study
 from medclust_gui.workflows.table import risk_results
-from tests.cohort.prediction.builders import read_rows, stroke_columns, write_table
+from tests.cohort.prediction.builders import stroke_columns, write_table
+from tests.exported import pdf_text, read_rows
 
 COLUMNS = stroke_columns(200)
 EVENT = COLUMNS["outcome"] == "yes"
@@ -59,7 +59,7 @@ def test_the_report_and_workbook_keep_text_as_text(qapp, tmp_path):
     folder, _ = run(
         tmp_path, "--report", "--xlsx", **{"=SUM(A1)": COLUMNS["noise"][::-1], "<b>x": COLUMNS["age"][::-1]}
     )
-    text = "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(folder / "report.pdf"))
+    text = pdf_text(folder / "report.pdf")
     for words in ("Table 1", "Odds of outcome = yes", "Majority baseline", "Scree plot", "Normality", "<b>x, per 10"):
         assert words in text
     cells = [cell for sheet in openpyxl.load_workbook(folder / "tables.xlsx") for row in sheet for cell in row]

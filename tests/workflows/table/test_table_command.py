@@ -1,8 +1,6 @@
-import csv
 import json
 
 import openpyxl
-import pypdfium2
 import pytest
 
 from medclust_gui.cli.main import main
@@ -10,6 +8,7 @@ from medclust_gui.workflows.export import summarise
 from medclust_gui.workflows.opening import open_demo, open_study
 from medclust_gui.workflows.table.derived import chosen_of, subgroups_of
 from medclust_gui.workflows.table.edits import current_analyses
+from tests.exported import pdf_text, read_rows
 
 NAME = "Quillfeather"
 
@@ -36,14 +35,9 @@ def run(tmp_path):
     return run
 
 
-def rows_of(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
-
-
 def test_every_row_is_exported_with_its_cluster(run, capsys):
     folder = run("--target", "stroke", "--xlsx")
-    rows, summary = rows_of(folder / "clusters.csv"), json.loads((folder / "summary.json").read_text())
+    rows, summary = read_rows(folder / "clusters.csv"), json.loads((folder / "summary.json").read_text())
     assert list(rows[0])[:2] == ["row", "cluster"]
     assert [row["row"] for row in rows] == [str(number) for number in range(1, 43)]
     assert [row["cluster"] for row in rows] == [*"12" * 20, "", "2"]
@@ -55,7 +49,7 @@ def test_every_row_is_exported_with_its_cluster(run, capsys):
     assert (summary["agreement"]["accuracy"], summary["agreement"]["majority_accuracy"]) == (1, 21 / 41)
     assert NAME not in json.dumps(summary)
     assert "glucose, row 42: not a number" in capsys.readouterr().out
-    assert [row["cell"] for row in rows_of(folder / "cells-to-check.csv")] == [f"Mrs {NAME}"]
+    assert [row["cell"] for row in read_rows(folder / "cells-to-check.csv")] == [f"Mrs {NAME}"]
     cell = openpyxl.load_workbook(folder / "tables.xlsx")["clusters"]["G43"]
     assert (cell.value, cell.data_type) == ("=HYPERLINK(1)", "s")
 
@@ -63,7 +57,7 @@ def test_every_row_is_exported_with_its_cluster(run, capsys):
 @pytest.mark.parametrize("flags", [(), ("--missing", "glucose=words"), ("--ignore", "patient name,glucose")])
 def test_an_anonymous_export_holds_no_name(run, flags):
     folder = run("--anonymous", *flags)
-    assert "age" in rows_of(folder / "clusters.csv")[0]
+    assert "age" in read_rows(folder / "clusters.csv")[0]
     assert [path.name for path in folder.iterdir() if NAME.encode() in path.read_bytes()] == []
 
 
@@ -83,8 +77,8 @@ def test_a_denoised_score_stands_beside_the_untreated_one(run):
 
 def test_the_experiment_reaches_the_tables_the_report_and_the_project(run):
     folder = run("--target", "stroke", "--experiment", "--report")
-    assert len(rows_of(folder / "experiment.csv")) == 8
-    text = " ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(folder / "report.pdf"))
+    assert len(read_rows(folder / "experiment.csv")) == 8
+    text = pdf_text(folder / "report.pdf")
     assert all(part in text for part in ("Subgroups", "Agreement with stroke", "Subtype experiment"))
     assert NAME not in text
     study = open_study(folder / "register.medclust")

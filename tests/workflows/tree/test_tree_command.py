@@ -2,11 +2,11 @@ import json
 import re
 
 import numpy as np
-import pypdfium2
 import pytest
 
 from medclust_gui.cli.main import main
-from tests.cohort.prediction.builders import read_rows, stroke_columns, write_table
+from tests.cohort.prediction.builders import stroke_columns, write_table
+from tests.exported import pdf_text, read_rows
 
 COLUMNS = stroke_columns(400)
 COLUMNS["age"] = np.where(np.arange(400) % 20, COLUMNS["age"].astype(str), "?")
@@ -53,6 +53,6 @@ def test_clusters_are_explained_without_a_target(cohort, tmp_path):
 
 def test_the_report_draws_every_rule_of_a_large_tree(qapp, cohort, tmp_path):
     folder, summary = run(cohort, tmp_path, "--target", "outcome", "--no-prune", "--leaf-size", 3, "--report")
-    text = "".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(folder / "report.pdf"))
+    text = pdf_text(folder / "report.pdf")
     assert summary["n_rules"] > 12
     assert set(re.findall(r"R(\d+) · n", text)) == set(map(str, range(1, summary["n_rules"] + 1)))
