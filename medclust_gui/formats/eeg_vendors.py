@@ -49,7 +49,7 @@ def read_vendor_file(path: Path) -> Recording:
     try:
         import mne
     except ImportError as error:
-        advice = "Install it with: pip install 'medclust[mne]'. Or export the recording as EDF"
+        advice = 'Install it from the checkout with: pip install ".[mne]". Or export the recording as EDF'
         raise FileError(path, f"{name} files are read through MNE, which is not installed. {advice}.") from error
     try:
         with warnings.catch_warnings(record=True) as caught:

@@ -100,7 +100,7 @@ def test_brainvision_is_one_case_whose_pieces_are_kept_apart(tmp_path):
 def test_without_mne_the_message_says_how_to_get_it(tmp_path, monkeypatch):
     path = write_brainvision(tmp_path)
     monkeypatch.setitem(sys.modules, "mne", None)
-    with pytest.raises(FileError, match=r"medclust\[mne\]"):
+    with pytest.raises(FileError, match=r"pip install .*\[mne\]"):
         read_recording(path)
 
 
