@@ -47,9 +47,9 @@ def outlier_sets() -> dict[str, ExampleSet]:
     return {example.name: example for example in sets}
 
 
-def simulated_sets(seed: int = 0) -> dict[str, ExampleSet]:
+def simulated_sets() -> dict[str, ExampleSet]:
     """After Štrobl, Piorecký and Krajča (2017): round Gaussian clusters whose number is to be found."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     corners = [(0, 0), (12, 0), (0, 12), (12, 12), (6, 6)]
     sets = [
         _gaussians("Set 1", "Two equal clusters.", [(0, 0), (8, 0)], [250] * 2, [1] * 2, rng),

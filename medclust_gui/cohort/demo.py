@@ -29,9 +29,9 @@ HISTORY = {
 }
 
 
-def demo_table(n_rows: int = 600, seed: int = 0) -> Table:
+def demo_table(n_rows: int = 600) -> Table:
     """Four subtypes, an outcome that follows severity, age, glucose and diabetes, and a register's usual gaps."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng(0)
     subtype = rng.choice(len(SUBTYPES), n_rows, p=SHARES)
     measured = {
         name: np.maximum(rng.normal(np.take(means, subtype), spread), least).round(decimals)

@@ -26,9 +26,9 @@ class Unusual:
     score: float
 
 
-def unusual_events(segments: Segments, prominence: np.ndarray, count: int = LISTED) -> tuple[Unusual, ...]:
+def unusual_events(segments: Segments, prominence: np.ndarray) -> tuple[Unusual, ...]:
     """The most unusual first. What shows on several channels at once is one event."""
-    runs, transients = _runs(segments, prominence, count), _transients(segments, count)
+    runs, transients = _runs(segments, prominence), _transients(segments)
     turns = [(rank * TRANSIENTS_PER_RUN - 0.5, event) for rank, event in enumerate(runs)]
     turns += [(float(rank), event) for rank, event in enumerate(transients)]
     ranked = [event for _, event in sorted(turns, key=lambda turn: turn[0])]
@@ -36,7 +36,7 @@ def unusual_events(segments: Segments, prominence: np.ndarray, count: int = LIST
     repeats = np.zeros(len(ranked), bool)
     listed: list[Unusual] = []
     for rank, event in enumerate(ranked):
-        if not repeats[rank] and len(listed) < count:
+        if not repeats[rank] and len(listed) < LISTED:
             listed.append(event)
             # By its own length, so that a run is listed even if one spike in it came first.
             repeats |= np.minimum(ends, event.end) - np.maximum(starts, event.start) > (ends - starts) / 4
@@ -53,20 +53,20 @@ def traces_involved(event: Unusual, segments: Segments, prominence: np.ndarray) 
     return np.flatnonzero(seconds >= TAKES_PART * seconds.max()).tolist()
 
 
-def _runs(segments: Segments, prominence: np.ndarray, count: int) -> list[Unusual]:
+def _runs(segments: Segments, prominence: np.ndarray) -> list[Unusual]:
     """Ranked by how much and how long, summed over the channels."""
     members = np.flatnonzero(prominence >= RUN_FROM)
     starts, ends, run = merge_spans(segments.start[members], segments.end[members])
     amount = np.bincount(run, prominence[members] * segments.duration[members])
     found = []
-    for index in np.argsort(-amount)[:count]:
+    for index in np.argsort(-amount)[:LISTED]:
         inside = members[run == index]
         peak = int(inside[prominence[inside].argmax()])
         found.append(Unusual(RUN, float(starts[index]), float(ends[index]), peak, float(prominence[peak])))
     return found
 
 
-def _transients(segments: Segments, count: int) -> list[Unusual]:
+def _transients(segments: Segments) -> list[Unusual]:
     # Where sharp waves are common, as blinks are at the forehead, each is less unusual. The root meets them half way,
     # so that frequent spikes still rank above the background.
     parts = (segments.sharpness[rows] for rows in segments.rows.values())
@@ -76,7 +76,7 @@ def _transients(segments: Segments, count: int) -> list[Unusual]:
     candidates = candidates[rarity[candidates] > 0]
     found: list[tuple[float, Unusual]] = []
     seen: Counter[int] = Counter()
-    for best in segments.apart_in_time(candidates, 3 * count):  # some will fall inside runs, or be put back
+    for best in segments.apart_in_time(candidates, 3 * LISTED):  # some will fall inside runs, or be put back
         start, end = float(segments.start[best]), float(segments.end[best])
         seen[trace := segments.trace[best]] += 1
         interest = rarity[best] * (FAMILIAR if seen[trace] > PER_CHANNEL else 1)  # one bad electrode must not fill it

@@ -8,7 +8,6 @@ from pathlib import Path
 from medclust_gui.formats.scan_files import Format, ScanFile, blamed_on, walk
 from medclust_gui.formats.scans import list_series, sort_by_format
 from medclust_gui.jobs.errors import FileError
-from medclust_gui.jobs.progress import SILENT, Progress
 
 SAMPLED_HEADERS = 5  # in each folder; reading a case checks them all, so a missed patient is refused, never mixed in
 
@@ -21,7 +20,7 @@ class Case:
     series: str | None = None  # set when `path` holds other patients too
 
 
-def find_cases(folder: Path, progress: Progress = SILENT) -> list[Case]:
+def find_cases(folder: Path) -> list[Case]:
     """One case for each patient's DICOM, NIfTI and zip. A file, or a folder with one case or none, is its own case."""
     if not folder.is_dir():
         return [Case(folder)]
@@ -30,7 +29,7 @@ def find_cases(folder: Path, progress: Progress = SILENT) -> list[Case]:
     picture_folders: list[Path] = []
     discs: list[Path] = []
     for home, files in walk(folder):
-        found = sort_by_format(files, progress)
+        found = sort_by_format(files)
         for patient in (patients := _patients(found[Format.DICOM])):
             homes[patient].append(home)
         # A conversion beside its DICOM, or the viewer on a CD, is not another case.
@@ -41,7 +40,7 @@ def find_cases(folder: Path, progress: Progress = SILENT) -> list[Case]:
     roots = _own_roots(folder, homes)
     cases = [Case(root) for root in roots.values() if root]
     for shared in sorted({_common(homes[patient]) for patient, root in roots.items() if not root}):
-        cases += _split(shared, {patient for patient, root in roots.items() if not root}, progress)
+        cases += _split(shared, {patient for patient, root in roots.items() if not root})
     cases += [Case(file.path) for file in single_files]
     cases = list({(case.series or case.path): case for case in cases}.values()) or list(map(Case, picture_folders))
     return cases if len(cases) > 1 else [Case(folder)]
@@ -96,10 +95,10 @@ def _own_roots(top: Path, homes: dict[str, list[Path]]) -> dict[str, Path | None
     return roots
 
 
-def _split(folder: Path, patients: set[str], progress: Progress) -> list[Case]:
+def _split(folder: Path, patients: set[str]) -> list[Case]:
     """The likeliest series of each of these patients."""
     try:
-        listed = list_series(folder, progress)
+        listed = list_series(folder)
     except FileError:
         return [Case(folder)]
     best = {series.patient_key: series.key for series in reversed(listed) if series.patient_key in patients}

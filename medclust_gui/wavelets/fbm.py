@@ -4,6 +4,8 @@ import numpy as np
 
 from medclust_gui.jobs.errors import UserError
 
+NOISY_LENGTH = 4096
+
 
 def circulant_eigenvalues(length: int, hurst: float) -> np.ndarray:
     """Those of the increments' covariance, wrapped into a circle of twice the length."""
@@ -21,10 +23,8 @@ def fractional_brownian_motion(length: int, hurst: float, seed: int = 0) -> np.n
     return np.fft.fft(amplitudes * (real + 1j * imaginary))[:length].real.cumsum()
 
 
-def noisy_fbm(
-    hurst: float = 0.6, noise: float = 0.2, seed: int = 0, length: int = 4096
-) -> tuple[np.ndarray, np.ndarray]:
+def noisy_fbm(hurst: float = 0.6, noise: float = 0.2, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """fBm scaled to a standard deviation of 1, and the same with white noise of this standard deviation."""
-    clean = fractional_brownian_motion(length, hurst, seed)
+    clean = fractional_brownian_motion(NOISY_LENGTH, hurst, seed)
     clean = (clean - clean.mean()) / clean.std()
-    return clean, clean + np.random.default_rng([seed, 1]).normal(0, noise, length)
+    return clean, clean + np.random.default_rng([seed, 1]).normal(0, noise, NOISY_LENGTH)
