@@ -193,3 +193,9 @@ def test_any_edits_add_up_and_undo_to_the_start(study, steps):
     for _ in steps:
         history.redo()
     assert np.array_equal(study.at(history.state).labels, seen[-1])
+
+
+def test_two_clusters_of_one_name_that_no_longer_fit_make_one_note(study):
+    coarser = study.named({1: "Tissue", 2: "Tissue"}).with_settings(clusters=1).analysed()
+    assert len(coarser.partition.misfits) == 2
+    assert sum("no longer fits" in note for note in coarser.notes) == 1
