@@ -11,7 +11,7 @@ from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.files import staged
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.settings import Settings, declared, setting
-from medclust_gui.workflows.batch.folders import Place, replaceable, write_receipt
+from medclust_gui.workflows.batch.folders import Place, replaceable, set_aside_other_command, write_receipt
 from medclust_gui.workflows.batch.inputs import Input
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import command_named
@@ -78,9 +78,10 @@ def _process(task: Task, progress: Progress) -> tuple[str, ...]:
         draft.mkdir()
         extras = _write_extras(study, draft, request.extras, progress.part(0.8, 0.8))
         summary = export_case(study, draft, task.place.folder, request.export, progress.part(0.8, 1), extras)
-        write_receipt(task.place, draft)
+        write_receipt(task.place, draft, request.command)
         if not replaceable(task.place.folder):  # asked again, as someone may be reviewing while the batch runs
             raise FileError(task.place.folder, "was changed while this case ran, so it was left as it is.")
+        set_aside_other_command(task.place.folder, request.command)
     verdicts = [figures["verdict"] for figures in extras.values() if "verdict" in figures]
     return (summary["headline"]["text"], *study.kind.details(study), *verdicts, *summary["notes"])
 

@@ -18,6 +18,13 @@ def test_a_rerun_replaces_an_untouched_result(medclust, tmp_path):
     assert not (tmp_path / "out/a/tables.xlsx").exists()
 
 
+def test_another_command_takes_the_name_and_keeps_the_earlier_result(medclust):
+    medclust("table", "demo", "-o", "out")
+    medclust("tree", "demo", "-o", "out", "--target", "Poor outcome")
+    assert medclust.results() == ["demo", "demo-table"]
+    assert "auc" in medclust.summary("demo") and medclust.summary("demo-table")["n_clusters"] == 4
+
+
 def test_reviewed_work_is_kept_and_its_project_can_be_exported(medclust, tmp_path):
     medclust("table", medclust.table("a.csv"), "-o", "out")
     sign(tmp_path / "out/a/a.medclust")

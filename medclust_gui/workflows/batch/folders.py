@@ -12,8 +12,9 @@ from itertools import chain, count, islice
 from pathlib import Path
 
 from medclust_gui import __version__
+from medclust_gui.jobs.files import free_path
 from medclust_gui.workflows.batch.inputs import Input
-from medclust_gui.workflows.kinds import case_name
+from medclust_gui.workflows.kinds import COMMANDS, case_name
 
 RECEIPT = ".medclust-receipt.json"
 MAX_NAME_BYTES = 200  # file systems allow 255, and the project's ending and a suffix must fit too
@@ -91,8 +92,8 @@ def _variants(name: str, input_key: str) -> Iterator[str]:
     yield from (f"{name}-{input_key[:6]}-{number}" for number in count(2))
 
 
-def write_receipt(place: Place, draft: Path) -> None:
-    receipt = {"input": place.input_key, "request": place.request_key, "files": _listing(draft)[0]}
+def write_receipt(place: Place, draft: Path, command: str) -> None:
+    receipt = {"input": place.input_key, "request": place.request_key, "command": command, "files": _listing(draft)[0]}
     (draft / RECEIPT).write_text(json.dumps(receipt), encoding="utf-8")
 
 
@@ -101,10 +102,17 @@ def replaceable(folder: Path) -> bool:
     return not os.path.lexists(folder) or _receipt(folder).get("files") == _listing(folder)[0]
 
 
+def set_aside_other_command(folder: Path, command: str) -> None:
+    """A tree does not supersede the risk analysis of the same table, so that moves to `NAME-risk`."""
+    earlier = _receipt(folder).get("command", command)
+    if earlier != command and earlier in COMMANDS:
+        folder.rename(free_path(folder.with_name(f"{folder.name}-{earlier}")))
+
+
 def _receipt(folder: Path) -> dict[str, str]:
     try:
         receipt = json.loads((folder / RECEIPT).read_bytes())
-        return {key: str(receipt[key]) for key in ("input", "request", "files")}
+        return {key: str(receipt[key]) for key in ("input", "request", "command", "files")}
     except (OSError, ValueError, KeyError, TypeError):
         return {}
 

@@ -21,7 +21,7 @@ class Input:
     @property
     def identity(self) -> str:
         """The same however the path is spelt, and from whichever folder."""
-        return f"{os.path.realpath(self.path) if self.demo is None else self.path} {self.options!r}"
+        return f"{os.path.realpath(self.path)} {self.options!r}" if self.demo is None else str(self.path)
 
 
 def find_inputs(words: Sequence[str], kind: Kind, options: Settings, absolute: bool) -> list[Input]:
