@@ -9,7 +9,7 @@ from medclust_gui.ct.earlier_edits import blank_value, empty_up_to, is_stripped
 from medclust_gui.ct.head_grid import HeadGrid, tissue_level
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.noise import noise_level
-from medclust_gui.ct.planes import disc, thinned
+from medclust_gui.ct.planes import PixelMm, disc, filled, outlines, thinned
 from medclust_gui.ct.surroundings import label_surroundings
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
 from medclust_gui.jobs.errors import UserError
@@ -20,6 +20,9 @@ LEAST_SHARE_OF_BODY = 0.03
 LEAST_EVENNESS = 0.5  # the share of a brain that lies within 10 HU of its tissue level
 FEW_SLICES_MM = 30.0  # a deeper scan of a head cannot miss the brain
 LARGEST_HEAD_MM2 = 45_000.0  # leaves room for hydrocephalus and a wrong pixel size
+LARGEST_USUAL_BRAIN_MM2 = 25_000.0
+VERTEBRA_MM2 = 500.0
+RIDGE_MM = 15.0  # how far the crests of the vault reach inwards
 SLICE_MM, SHARP_NOISE_HU = (0.6, 2.5), (26.0, 18.0)  # soft kernels reach about half this noise
 METAL_HU = 3000
 VESSEL_HU = 60.0  # above the tissue level, and so above clotted blood
@@ -56,7 +59,17 @@ def holds_brain(volume: Volume, brain: np.ndarray) -> bool:
     area_mm2 = counts[fullest] * np.prod(volume.geometry.pixel_mm)
     if not LEAST_BRAIN_MM2 <= area_mm2 < LARGEST_HEAD_MM2 or counts[fullest] < LEAST_SHARE_OF_BODY * body:
         return False
-    return BRAIN_HU[0] <= tissue_level(volume.voxels[fullest][brain[fullest]]) <= BRAIN_HU[1]
+    plane, mask = volume.voxels[fullest], brain[fullest]
+    if area_mm2 > LARGEST_USUAL_BRAIN_MM2 and _surrounds_spine(plane, mask, volume.geometry.pixel_mm):
+        return False
+    return BRAIN_HU[0] <= tissue_level(plane[mask]) <= BRAIN_HU[1]
+
+
+def _surrounds_spine(plane: np.ndarray, mask: np.ndarray, pixel_mm: PixelMm) -> bool:
+    """An enlarged head has its bone around it. A trunk has a vertebra well inside."""
+    hull = cv2.convexHull(np.concatenate(outlines(mask.view(np.uint8))))
+    core = cv2.erode(filled([hull], mask.shape), disc(RIDGE_MM, pixel_mm)).view(bool)
+    return bool(np.count_nonzero(plane[core] >= BONE_FROM_HU) * np.prod(pixel_mm) > VERTEBRA_MM2)
 
 
 def may_miss_brain(volume: Volume) -> bool:

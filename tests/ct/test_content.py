@@ -3,6 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from medclust_gui.ct.brain_mask import find_brain
+from medclust_gui.ct.content import holds_brain
 from medclust_gui.ct.corrections import Stroke
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.labels import Label
@@ -80,6 +82,14 @@ def test_a_few_slices_of_a_head_may_miss_the_brain_but_those_of_a_trunk_are_refu
     trunk = slab(abdomen(), BASAL_GANGLIA)
     with pytest.raises(UserError, match="No brain was found"):
         analyse(replace(trunk, geometry=regular_geometry(1, 5, 1.5)))
+
+
+@pytest.mark.parametrize("pixel_mm", [1.1, 1.3])
+def test_a_lone_slice_of_a_slim_trunk_is_no_brain_but_that_of_an_enlarged_head_is(pixel_mm):
+    geometry = regular_geometry(1, 5, pixel_mm)
+    trunk, head = (replace(slab(volume, BASAL_GANGLIA), geometry=geometry) for volume in (abdomen(), phantom().volume))
+    assert not holds_brain(trunk, find_brain(trunk))
+    assert holds_brain(head, find_brain(head))
 
 
 @pytest.mark.parametrize("side", [1, 60])
