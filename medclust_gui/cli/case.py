@@ -12,9 +12,9 @@ from medclust_gui.jobs.files import staged
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.settings import Settings, declared, setting
 from medclust_gui.workflows.batch.folders import Place, replaceable, set_aside_other_command, write_receipt
-from medclust_gui.workflows.batch.inputs import Input
+from medclust_gui.workflows.batch.inputs import Input, kinds_held
 from medclust_gui.workflows.export_settings import ExportSettings
-from medclust_gui.workflows.kinds import command_named
+from medclust_gui.workflows.kinds import COMMANDS, command_named
 from medclust_gui.workflows.opening import open_demo, open_study
 from medclust_gui.workflows.study import Study
 
@@ -70,7 +70,7 @@ def _process(task: Task, progress: Progress) -> tuple[str, ...]:
     request, case = task.request, task.case
     command = command_named(request.command)
     if case.demo is None:
-        study = open_study(case.path, command.kind.name, case.options, progress.part(0, 0.2))
+        study = _open(case, command.kind.name, progress.part(0, 0.2))
     else:
         study = open_demo(command.kind.name, case.demo)
     study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
@@ -84,6 +84,18 @@ def _process(task: Task, progress: Progress) -> tuple[str, ...]:
         set_aside_other_command(task.place.folder, request.command)
     verdicts = [figures["verdict"] for figures in extras.values() if "verdict" in figures]
     return (summary["headline"]["text"], *study.kind.details(study), *verdicts, *summary["notes"])
+
+
+def _open(case: Input, kind: str, progress: Progress) -> Study:
+    try:
+        return open_study(case.path, kind, case.options, progress)
+    except FileError as error:
+        likely = kinds_held(case.path)
+        if len(likely) != 1 or kind in likely:
+            raise
+        (other,) = likely
+        advice = f"To {COMMANDS[other]}, use `medclust {other}`."
+        raise FileError(error.path, f"{error.cause.rstrip('.')}. {advice}") from error
 
 
 def _write_extras(study: Study, folder: Path, extras: Extras, progress: Progress) -> dict[str, Any]:

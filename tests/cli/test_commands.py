@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 
 import nibabel
@@ -58,6 +59,17 @@ def test_risk_and_tree_write_their_fixed_names(medclust, tmp_path):
         assert 0 < scores["accuracy"] <= 1 and 0 < scores["auc"] <= 1
     assert "IF " in (tmp_path / "tree/demo/rules.txt").read_text(encoding="utf-8")
     assert medclust.hosts_reached == set()
+
+
+def test_data_of_another_kind_is_sent_to_its_own_command(medclust, tmp_path):
+    head = write_series(make_phantom(size=64).volume, tmp_path / "head")
+    shutil.copy(next(head.iterdir()), tmp_path / "IM1")
+    shutil.make_archive(tmp_path / "disc", "zip", head)
+    assert medclust("table", "head", "IM1", "disc.zip", "-o", "out", status=2).count("`medclust ct`") == 3
+    medclust.table("sites/one.csv")
+    assert medclust("ct", medclust.table("trial.csv"), "sites", "-o", "out", status=2).count("`medclust table`") == 2
+    (tmp_path / "empty.csv").touch()
+    assert "`medclust" not in medclust("table", "empty.csv", "missing.nii", "-o", "out", status=2)
 
 
 def test_help_imports_no_library(medclust):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from medclust_gui.formats.scan_files import Format, ScanFile, walk, zip_members
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.settings import Settings
 from medclust_gui.workflows.batch.worklist import is_result, projects_for
@@ -37,6 +38,23 @@ def find_inputs(words: Sequence[str], kind: Kind, options: Settings, absolute: b
             path = Path(word).absolute() if absolute else Path(word)
             found += _inputs_in(path, kind, options) or [Input(path, options)]
     return list({each.identity: each for each in found}.values())
+
+
+def kinds_held(path: Path) -> set[str]:
+    """The kinds of data that a file, or the files of a folder or zip, appear to be."""
+    try:
+        if path.is_dir():
+            files = [file for _, found in walk(path) for file in found]
+        elif path.is_file():
+            files = zip_members(path) if ScanFile(path).format() is Format.ZIP else [ScanFile(path)]
+        else:
+            return set()
+        if any(file.format() is Format.DICOM for file in files):
+            return {"ct"}
+    except (UserError, OSError):
+        return set()
+    names = [file.path.name.lower() for file in files]
+    return {kind for kind, listing in KINDS.items() if any(name.endswith(listing.suffixes) for name in names)}
 
 
 def _inputs_in(folder: Path, kind: Kind, options: Settings) -> list[Input]:
