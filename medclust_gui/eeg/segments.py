@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
+from medclust_gui.eeg.channels import MIN_EEG_RATE
 from medclust_gui.eeg.features import COLUMN, segment_features
 from medclust_gui.eeg.filtering import ANALYSIS_BAND, filtered
 from medclust_gui.eeg.montage import Trace, read_traces
@@ -89,7 +90,10 @@ def cut_segments(
 ) -> Segments:
     analysed = [index for index, trace in enumerate(traces) if trace.analysed]
     if not analysed:
-        raise UserError("No channel is left to cluster: none holds EEG, or all are flat or left out.")
+        raise UserError(
+            f"No channel is left to cluster: none holds EEG sampled at {MIN_EEG_RATE:g} Hz or more, "
+            "or all are flat or left out."
+        )
     if (hours := len(analysed) * recording.recorded_seconds / 3600) > MAX_CHANNEL_HOURS:
         raise UserError(
             f"This is {hours:,.0f} channel-hours of EEG, and the limit is {MAX_CHANNEL_HOURS:,}. "
