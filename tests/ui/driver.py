@@ -92,10 +92,13 @@ class Driver:
         assert not self.unexpected, "dialogs that the test did not expect"
 
     def activate(self):
-        if not self.window.isActiveWindow():
-            self.window.activateWindow()
-            # qWaitForWindowActive would be content with a dialog of the window's that has just closed.
-            self.qtbot.waitUntil(self.window.isActiveWindow)
+        def active():
+            # Asked anew each time: a job's message can take the focus meanwhile, and no window manager gives it back.
+            if not self.window.isActiveWindow():
+                self.window.activateWindow()
+            return self.window.isActiveWindow()
+
+        self.qtbot.waitUntil(active, timeout=60_000)
 
     def _answer_dialog(self):
         dialog = QApplication.activeModalWidget()
