@@ -10,7 +10,9 @@ T = TypeVar("T")
 class StageCache:
     """Holds the latest result of each stage of one study, and ends with that study."""
 
-    def __init__(self) -> None:
+    def __init__(self, shared: "StageCache | None" = None) -> None:
+        """What this cache lacks it takes from `shared`, and keeps even when another user of that displaces it."""
+        self._shared = shared
         self._latest: dict[str, tuple[object, Any]] = {}
         # A job that replaces another waits for the stage in hand, then reuses it.
         self._lock = RLock()
@@ -20,5 +22,5 @@ class StageCache:
         with self._lock:
             if stage not in self._latest or self._latest[stage][0] != inputs:
                 self._latest.pop(stage, None)
-                self._latest[stage] = (inputs, compute())
+                self._latest[stage] = (inputs, self._shared.get(stage, inputs, compute) if self._shared else compute())
             return self._latest[stage][1]

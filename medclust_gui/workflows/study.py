@@ -39,15 +39,16 @@ class Study(Generic[Source, S, P, E]):
     origin: Origin
     state: State[S, P, E]
     _memory: _Memory = field(default_factory=_Memory, repr=False)
+    # For quick results only, so that the window can ask while `cache` is busy with a long stage.
+    views: StageCache = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        # Its own, or a worker on another moment of the case could change what the window gets between two calls.
+        object.__setattr__(self, "views", StageCache(self._memory.views))
 
     @property
     def cache(self) -> StageCache:
         return self._memory.stages
-
-    @property
-    def views(self) -> StageCache:
-        """For quick results only, so that the window can ask while `cache` is busy with a long stage."""
-        return self._memory.views
 
     @property
     def run(self) -> Run[S, P]:

@@ -37,6 +37,13 @@ def test_a_rejected_finding_goes_back_to_the_tissues(study):
     assert "normal" not in wording.dictation_text(rejected).lower()
 
 
+def test_a_study_keeps_its_findings_while_another_moment_is_worked_on(study):
+    listed = findings_of(study)
+
+    findings_of(decisions.resize(study, listed[0].finding, 60))
+    assert findings_of(study) is listed
+
+
 def test_the_slider_only_ever_grows_or_shrinks(study):
     masks = [
         decisions.resize(study, first(study).finding, cut).labels == Label.INFARCT for cut in (230, 180, 128, 60, 5)
