@@ -79,6 +79,11 @@ class Column:
         """Per row, whether the cell holds a value that the column's role can use."""
         return ~self._unusable[self.cells]
 
+    def varies(self, rows: np.ndarray | bool = True) -> bool:
+        """Whether it holds two different values, among all rows or those of a mask."""
+        codes = self.codes[rows & self.known]
+        return len(codes) > 0 and bool(codes.min() < codes.max())
+
     @property
     def n_unknown(self) -> int:
         return int(self.counts[self._unusable].sum())

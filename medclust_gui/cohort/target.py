@@ -51,7 +51,7 @@ def choose_cohort(table: Table, settings: TableSettings, need_target: bool = Fal
             leave_out(target.codes < 0, f"{target.name} is missing")
 
     candidates = table.with_role(*FACTORS)
-    factors = [column for column in candidates if _varies(column, kept)]
+    factors = [column for column in candidates if column.varies(kept)]
     if not factors:
         raise UserError("No measured or category column varies among these rows. Check the columns' roles.")
     leave_out(~np.logical_or.reduce([column.known for column in factors]), "no data in the analysed columns")
@@ -83,11 +83,6 @@ def _stored_lean(column: Column) -> Column:
     for entry in np.flatnonzero((np.isnan(column.numbers) | column.missing)[: len(texts)]).tolist():
         texts[entry] = column.texts[entry]
     return replace(column, texts=tuple(texts))
-
-
-def _varies(column: Column, rows: np.ndarray) -> bool:
-    codes = column.codes[rows & column.known]
-    return len(codes) > 0 and codes.min() < codes.max()
 
 
 def _restricted(target: Target, rows: np.ndarray, need_two: bool) -> Target:

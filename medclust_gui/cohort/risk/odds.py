@@ -40,7 +40,7 @@ def odds_ratios(
     factors: Sequence[Column], events: np.ndarray, event: str, references: Mapping[str, int], progress: Progress
 ) -> OddsTable:
     """`events` marks the rows of the class `event`. `references` gives some factors' reference levels."""
-    coded = [_terms(column, references.get(column.name)) for column in factors if _varies(column)]
+    coded = [_terms(column, references.get(column.name)) for column in factors if column.varies()]
     ratios = {terms: _crude(terms, events, progress) for terms in coded}
     joint, rows = _mostly_complete(coded, len(events))
     n_terms, n_events = sum(len(terms.contrasts) for terms in joint), int(events[rows].sum())
@@ -81,11 +81,6 @@ def odds_ratio(a: float, b: float, c: float, d: float) -> tuple[Estimate, float]
 def _ratio(coefficient: float, error: float) -> tuple[Estimate, float]:
     logs = np.clip(coefficient + Z95 * error * np.array([0, -1, 1]), -700, 700)
     return Estimate(*np.exp(logs).tolist()), erfc(abs(coefficient) / error / sqrt(2))
-
-
-def _varies(column: Column) -> bool:
-    codes = column.codes[column.known]
-    return len(codes) > 0 and bool(np.ptp(codes))
 
 
 def _terms(column: Column, reference: int | None) -> _Terms:
