@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from medclust_gui import INTENDED_USE, __version__
+from medclust_gui import INTENDED_USE, SOFTWARE
 from medclust_gui.cli.process import tune_for
 from medclust_gui.cli.terminal import complain, spell_out_what_cannot_be_encoded
 from medclust_gui.jobs.errors import UserError
@@ -52,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument(
         "path", nargs="?", metavar="PATH", help="a file, folder or project to open in the window, or the word demo"
     )
-    parser.add_argument("--version", action="version", version=f"MedClust {__version__}")
+    parser.add_argument("--version", action="version", version=SOFTWARE)
     return parser
 
 

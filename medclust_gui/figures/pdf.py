@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QRectF
 from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
 
-from medclust_gui import __version__
+from medclust_gui import SOFTWARE
 from medclust_gui.figures.document import Document
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.palette import PAPER
@@ -40,7 +40,7 @@ def write_pdf(document: Document, path: Path, progress: Progress = SILENT) -> No
     writer.setPageMargins(QMarginsF())
     writer.setResolution(96 * SHARPNESS)
     writer.setTitle(document.title)
-    writer.setCreator(f"MedClust {__version__}")
+    writer.setCreator(SOFTWARE)
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.scale(SHARPNESS, SHARPNESS)

@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 from pathlib import Path
 
-from medclust_gui import INTENDED_USE, __version__
+from medclust_gui import INTENDED_USE, SOFTWARE
 from medclust_gui.figures.chart_file import FORMATS, save_chart
 from medclust_gui.figures.document import Block, Charts, Document, Facts, Heading, Notice, Paragraph
 from medclust_gui.figures.pdf import write_pdf
@@ -44,7 +44,7 @@ def report_document(study: Study, anonymous: bool) -> Document:
             *_method(study),
         ],
         header="Identity left out" if anonymous else " · ".join(list(identity.values())[:2]),
-        footer=f"MedClust {__version__} · {INTENDED_USE}",
+        footer=f"{SOFTWARE} · {INTENDED_USE}",
         draft=study.state.signature is None,
     )
 

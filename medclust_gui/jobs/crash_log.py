@@ -5,13 +5,13 @@ import traceback
 from contextlib import suppress
 from datetime import datetime
 
-from medclust_gui import __version__
+from medclust_gui import SOFTWARE
 from medclust_gui.jobs.files import private_folder
 
 
 def crash_report(error: BaseException) -> str:
     """Where the code failed. Messages, values and paths are left out, since any of them can name a patient."""
-    lines = [f"MedClust {__version__}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"]
+    lines = [f"{SOFTWARE}, Python {platform.python_version()}, {platform.system()} {platform.machine()}"]
     seen: list[BaseException] = []
     cause: BaseException | None = error
     while cause is not None and cause not in seen:

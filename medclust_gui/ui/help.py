@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QTreeWidget, QTreeWidgetItem, QWidget
 
-from medclust_gui import INTENDED_USE, __version__
+from medclust_gui import INTENDED_USE, SOFTWARE
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.files import staged
 from medclust_gui.ui import dialogs
@@ -44,7 +44,7 @@ def _keys_in(menu: QMenu) -> Iterator[tuple[str, str]]:
 def show_about(window: QWidget) -> None:
     dialogs.tell(
         window,
-        f"MedClust {__version__}\n\nClusters head CT, EEG and patient tables for an expert to judge, name and correct."
+        f"{SOFTWARE}\n\nClusters head CT, EEG and patient tables for an expert to judge, name and correct."
         f"\n\n{INTENDED_USE} It works offline, and sends nothing anywhere.",
     )
 

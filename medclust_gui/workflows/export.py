@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from medclust_gui import __version__
+from medclust_gui import SOFTWARE
 from medclust_gui.formats.table_export import Sheet, write_csv, write_xlsx
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -34,7 +34,7 @@ def write_results(study: Study, folder: Path, export: ExportSettings, progress: 
 
 
 def status_sheet(study: Study) -> Sheet:
-    facts = {"Status": study.status, "Software": f"MedClust {__version__}", "Input SHA-256": study.origin.sha256}
+    facts = {"Status": study.status, "Software": SOFTWARE, "Input SHA-256": study.origin.sha256}
     facts |= study.state.settings.in_words()
     return Sheet("status", ["item", "value"], [list(facts), list(facts.values())])
 
@@ -50,7 +50,7 @@ def summarise(study: Study) -> dict[str, Any]:
         **study.kind.summary(study),
         "notes": list(study.notes),
         "settings": asdict(study.state.settings),
-        "software": f"MedClust {__version__}",
+        "software": SOFTWARE,
         "input_sha256": study.origin.sha256,
     }
     if study.state.run is not None:

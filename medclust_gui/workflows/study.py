@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from medclust_gui import __version__
+from medclust_gui import SOFTWARE
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.cluster.cmeans import fit_cmeans
 from medclust_gui.jobs.cache import StageCache
@@ -180,7 +180,7 @@ class Study(Generic[Source, S, P, E]):
             time=datetime.now().astimezone().isoformat(timespec="seconds"),
             comment=comment.strip(),
             settings=self.run.settings.in_words(),
-            software=f"MedClust {__version__}",
+            software=SOFTWARE,
             input_sha256=self.origin.sha256,
             labels=self.labels,
         )
