@@ -41,6 +41,11 @@ class Volume:
     notes: tuple[str, ...] = ()  # what the reader left out or found odd; free of identity and file names
 
     @property
+    def shown_range(self) -> tuple[int, int]:
+        """From black to white where no window is chosen: the brain window, or a picture's own grey levels."""
+        return BRAIN_WINDOW_HU if self.calibrated else (0, 255)
+
+    @property
     def side_marks(self) -> tuple[str, str]:
         """What is written at a slice's left and right edge."""
         return ("R", "L") if self.sided else ("", "")

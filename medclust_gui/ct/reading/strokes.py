@@ -29,7 +29,7 @@ def stroke_of(index: int, pixels: np.ndarray, inside: bool) -> Stroke | None:
     """Keeps only the box around the pixels. None if there are none."""
     if not pixels.any():
         return None
-    box = box_around(pixels.view(np.uint8))
+    box = box_around(pixels)
     return Stroke(index, (int(box[0].start), int(box[1].start)), pixels[box].copy(), inside)
 
 

@@ -98,15 +98,16 @@ def _key_slices(study: CtStudy, anonymous: bool) -> list[Block]:
     wanted = list(dict.fromkeys(wanted))[:MOST_SLICES]
     fillers = [int(spread[int(share * len(spread))]) for share in (0.25, 0.75, 0.5)]
     wanted += [index for index in dict.fromkeys(fillers) if index not in wanted][: -(len(wanted) + 1) % 3]
-    pictures = [_picture(study, index, shown, tissues=False) for index in sorted(wanted)]
-    pictures.append(_picture(study, wanted[0], shown, tissues=True))
+    frame = slices.head_frame(volume)
+    pictures = [_picture(study, index, frame, shown, tissues=False) for index in sorted(wanted)]
+    pictures.append(_picture(study, wanted[0], frame, shown, tissues=True))
     key = "Solid: accepted. Dashed: not reviewed. Dotted: the doubtful rim." if shown else ""
     key += " Not every finding is pictured." * any(set(wanted).isdisjoint(each.extent.slices) for each in shown)
     window = "Brain window, 80/40." if volume.calibrated else ""
     return [Heading("Key slices"), Pictures(pictures), Paragraph(f"{window} {key}".strip(), small=True)]
 
 
-def _picture(study: CtStudy, index: int, shown: list[Listed], tissues: bool) -> Picture:
+def _picture(study: CtStudy, index: int, frame: tuple[slice, ...], shown: list[Listed], tissues: bool) -> Picture:
     volume, label_map = study.source.volume, label_map_of(study)
     grey = slices.windowed(
         volume.voxels[index], slices.PRESETS["Brain"] if volume.calibrated else slices.PICTURE_WINDOW
@@ -114,7 +115,7 @@ def _picture(study: CtStudy, index: int, shown: list[Listed], tissues: bool) -> 
     opacities = np.where(np.arange(len(label_map.part_names)) >= FIRST_FREE_LABEL, 0.45, 0.0)
     opacities[[Label.INFARCT, Label.HYPERDENSE]] = 0.6
     overlays = [slices.tints_of(part_colours(label_map), opacities)[label_map.parts(index)]] * tissues
-    scene = slices.Scene(slices.blended(grey, overlays), volume.geometry.pixel_mm, frame=slices.head_frame(volume))
+    scene = slices.Scene(slices.blended(grey, overlays), volume.geometry.pixel_mm, frame=frame)
     if not tissues:
         scene.traces += [trace for each in shown for trace in slices.finding_traces(each, index, emphasised=True)]
         scene.traces += [

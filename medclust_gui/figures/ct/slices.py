@@ -70,7 +70,7 @@ def head_frame(volume: Volume) -> tuple[slice, ...]:
     margins = [round(_FRAME_MARGIN_MM / mm) for mm in volume.geometry.pixel_mm]
     return tuple(
         slice(span.start * _FRAME_STRIDE - margin, span.stop * _FRAME_STRIDE + margin)
-        for span, margin in zip(box_around(solid.view(np.uint8)), margins, strict=True)
+        for span, margin in zip(box_around(solid), margins, strict=True)
     )
 
 

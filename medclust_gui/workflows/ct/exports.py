@@ -81,34 +81,36 @@ def sheets(study: CtStudy) -> list[Sheet]:
 
 
 def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progress) -> list[str]:
-    scan, signature, entries = study.source.scan, study.state.signature, label_entries(study)
+    scan, signature = study.source.scan, study.state.signature
     seen_in_image = [mark for mark in study.run.prepared.marks if mark not in scan.volume.marks]
     progress(0, "Writing the label maps")
     maps = {"labels.nii.gz": study.labels, "infarct-upper.nii.gz": _upper_approximation(study)}
     notes = [*write_label_maps(scan, maps, folder, [*seen_in_image, *([] if signature else ["DRAFT"])])]
-    write_colour_tables(entries, folder)
+    write_colour_tables(label_entries(study), folder)
     if export.seg:
-        from medclust_gui.formats.dicom.seg import seg_problem, write_seg
-
         progress(0.5, "Writing the DICOM segmentation")
-        edits = study.state.edits
-        notes += (
-            [f"seg.dcm was not written. {problem}"]
-            if (problem := seg_problem(scan))
-            else write_seg(
-                scan,
-                study.labels,
-                entries,
-                folder / "seg.dcm",
-                reviewer=signature.reviewer if signature else "",
-                edited=bool(edits.findings or edits.paints or edits.corrections != Corrections() or study.state.groups),
-                marks=seen_in_image,
-                keep_identity=not export.anonymous,
-            )
-        )
+        notes += _write_seg(study, folder / "seg.dcm", seen_in_image, export.anonymous)
     if export.second_reader:
         notes += _write_agreement(study, Path(export.second_reader), folder)
     return notes
+
+
+def _write_seg(study: CtStudy, path: Path, marks: list[str], anonymous: bool) -> tuple[str, ...]:
+    from medclust_gui.formats.dicom.seg import seg_problem, write_seg
+
+    scan, signature, edits = study.source.scan, study.state.signature, study.state.edits
+    if problem := seg_problem(scan):
+        return (f"{path.name} was not written. {problem}",)
+    return write_seg(
+        scan,
+        study.labels,
+        label_entries(study),
+        path,
+        reviewer=signature.reviewer if signature else "",
+        edited=bool(edits.findings or edits.paints or edits.corrections != Corrections() or study.state.groups),
+        marks=marks,
+        keep_identity=not anonymous,
+    )
 
 
 def _upper_approximation(study: CtStudy) -> np.ndarray:

@@ -7,7 +7,6 @@ import numpy as np
 from medclust_gui.ct.analysis import HeadAnalysis
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.ct.planes import box_around
-from medclust_gui.ct.volume import BRAIN_WINDOW_HU
 from medclust_gui.workflows.item_map import ItemMap, Page
 from medclust_gui.workflows.study import Study
 
@@ -29,7 +28,7 @@ class SliceMap(ItemMap):
 
     def page(self, number: int) -> Page:
         volume = self.volume
-        grey = np.interp(volume.voxels[number][self._box], BRAIN_WINDOW_HU if volume.calibrated else (0, 255), (0, 255))
+        grey = np.interp(volume.voxels[number][self._box], volume.shown_range, (0, 255))
         down_mm, across_mm = volume.geometry.pixel_mm
         return Page(
             caption=" · ".join(

@@ -15,7 +15,6 @@ from medclust_gui.ct.planes import box_around
 from medclust_gui.ct.reading.edits import CtEdits
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.tissues import suggest_names
-from medclust_gui.ct.volume import BRAIN_WINDOW_HU
 from medclust_gui.formats.scan import Scan
 from medclust_gui.formats.scans import choose_series, list_series, scan_digest
 from medclust_gui.formats.table_export import Sheet
@@ -150,7 +149,8 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
     def details(self, study: CtStudy) -> list[str]:
         unit = "mL" if study.source.volume.calibrated else "pixels"
         sizes = ", ".join(f"{name} {size:.0f} {unit}" for name, size in results.sizes_by_name(study).items() if size)
-        return [*(line for line in wording.finding_lines(study) if line not in self.headline(study).text), f"{sizes}."]
+        headline = self.headline(study).text
+        return [*(line for line in wording.finding_lines(study) if line not in headline), f"{sizes}."]
 
     def summary(self, study: CtStudy) -> dict[str, Any]:
         return exports.summary(study)
@@ -170,14 +170,14 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
         )
         brain = study.run.prepared.brain_mask(one)
         after = denoise(replace(volume, voxels=volume.voxels[one], geometry=geometry), brain, settings)[0]
-        box = box_around(brain[0].view(np.uint8)) if brain.any() else np.s_[:, :]
+        box = box_around(brain[0]) if brain.any() else np.s_[:, :]
         outside = ~brain[0] & brain.any()  # the skull would swamp the measures of regularity
         return DenoisingSample(
             np.where(outside, np.nan, volume.voxels[index])[box],
             np.where(outside, np.nan, after)[box],
             f"Slice {index + 1}",
             "HU" if volume.calibrated else "grey levels",
-            BRAIN_WINDOW_HU if volume.calibrated else (0, 255),
+            volume.shown_range,
             sides=volume.side_marks,
         )
 
