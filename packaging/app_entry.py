@@ -4,8 +4,8 @@ import sys
 from multiprocessing import freeze_support
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["-P", "-m", "medclust_gui.formats.dicom.decoder"]:
-        from medclust_gui.formats.dicom.decoder import serve
+    if sys.argv[1:] == ["-P", "-m", "medclust_gui.formats.ct.dicom.decoder"]:
+        from medclust_gui.formats.ct.dicom.decoder import serve
 
         serve()
     else:

@@ -9,7 +9,7 @@ import pytest
 
 from medclust_gui.cli.main import main
 from medclust_gui.workflows.kinds import COMMANDS
-from tests.formats.dicom_builder import noise, write_series
+from tests.formats.ct.dicom_builder import noise, write_series
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -14,7 +14,7 @@ from medclust_gui.cluster.sweep import Sweep
 from medclust_gui.figures.chart import Axis, Band, Bars, Chart, Layer, Line, Mark, Rule, Scatter, Series
 from medclust_gui.figures.chart_file import FORMATS, save_chart
 from medclust_gui.figures.palette import ACCENT, INK, WARNING
-from medclust_gui.formats.table_export import write_csv
+from medclust_gui.formats.table.export import write_csv
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import NOT_DEFINED, capitalised, counted, number_text
 from medclust_gui.review.colours import cluster_colour

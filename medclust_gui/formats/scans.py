@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from medclust_gui.formats.scan import Scan, Series
-from medclust_gui.formats.scan_files import Format, ScanFile, folder_entries, walk, zip_members
+from medclust_gui.formats.ct.files import Format, ScanFile, folder_entries, walk, zip_members
+from medclust_gui.formats.ct.scan import Scan, Series
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -82,7 +82,7 @@ def _list_files(path: Path, files: list[ScanFile], progress: Progress, only: Sca
     """The best format present wins, so the icons of a CD's viewer or an earlier export do not count as scans."""
     found = sort_by_format(files, progress)
     if found[Format.DICOM]:
-        from medclust_gui.formats.dicom.series import list_dicom_series
+        from medclust_gui.formats.ct.dicom.series import list_dicom_series
 
         listed = list_dicom_series(path, found[Format.DICOM], progress, only)
         like_slices = {(f.path.parent, f.path.suffix) for f in found[Format.DICOM] if f.path.name != "DICOMDIR"}
@@ -92,13 +92,13 @@ def _list_files(path: Path, files: list[ScanFile], progress: Progress, only: Sca
         if listed:
             return listed
     if found[Format.NIFTI]:
-        from medclust_gui.formats.nifti import nifti_series
+        from medclust_gui.formats.ct.nifti import nifti_series
 
         return nifti_series(path, found[Format.NIFTI])
     if zips := [file for file in found[Format.ZIP] if file.archive is None]:
         return _list_files(path, [member for file in zips for member in zip_members(file.path)], progress)
     if found[Format.PICTURE]:
-        from medclust_gui.formats.picture import picture_series
+        from medclust_gui.formats.ct.picture import picture_series
 
         return picture_series(found[Format.PICTURE])
     if found[Format.ZIP]:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableWidget, QTableWid
 
 from medclust_gui.figures.document import Table
 from medclust_gui.figures.strokes import LEFT, RIGHT
-from medclust_gui.formats.table_export import kept_as_text
+from medclust_gui.formats.table.export import kept_as_text
 from medclust_gui.ui.controls import plain_tip
 
 WIDEST_NAME, NARROWEST_NAME = 280, 170

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from medclust_gui import SOFTWARE
-from medclust_gui.formats.table_export import Sheet, write_csv, write_xlsx
+from medclust_gui.formats.table.export import Sheet, write_csv, write_xlsx
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.export_settings import ExportSettings

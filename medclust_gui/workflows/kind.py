@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.settings import Settings

@@ -13,7 +13,7 @@ from medclust_gui.cluster.pca import principal_components
 from medclust_gui.cluster.silhouette import Silhouette, labelled_cloud, silhouettes
 from medclust_gui.cluster.stability import Stability, bootstrap_stability
 from medclust_gui.cluster.sweep import Sweep, growing_sweep
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.wording import NOT_DEFINED, number_text
 from medclust_gui.workflows.item_map import item_map_of

@@ -13,7 +13,7 @@ from medclust_gui.ct.phantom import make_phantom
 from medclust_gui.formats.scans import read_scan
 from tests.benchmarks.harness import Ratio, seconds
 from tests.cli.shell import MEDCLUST
-from tests.formats.dicom_builder import write_series
+from tests.formats.ct.dicom_builder import write_series
 from tests.real_data import FOLDER
 
 BATCH = 16

@@ -14,11 +14,11 @@ from pydicom.sr.codedict import codes
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.labels import LABEL_NAMES
 from medclust_gui.ct.volume import Volume
-from medclust_gui.formats.dicom.seg import write_seg
-from medclust_gui.formats.label_maps import write_label_maps
+from medclust_gui.formats.ct.dicom.seg import write_seg
+from medclust_gui.formats.ct.label_maps import write_label_maps
 from medclust_gui.formats.scans import read_scan
 from tests.benchmarks.harness import Ratio, seconds
-from tests.formats.dicom_builder import write_series
+from tests.formats.ct.dicom_builder import write_series
 from tests.real_data import FOLDER
 
 SEGMENTS = [(value, name, (128, 128, 128)) for value, name in LABEL_NAMES.items() if value]

@@ -17,8 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from medclust_gui.cohort.table import Role
-from medclust_gui.formats.table_export import Sheet, write_csv
-from medclust_gui.formats.table_file import read_table
+from medclust_gui.formats.table.export import Sheet, write_csv
+from medclust_gui.formats.table.reader import read_table
 from medclust_gui.workflows.opening import open_study
 from tests.benchmarks.harness import Ratio, seconds
 from tests.real_data import FOLDER
@@ -33,7 +33,7 @@ pandas.read_csv({str(IST)!r}, low_memory=False)
 print(time.perf_counter() - began)
 """
 FIRST_READS = (
-    "import sys, pathlib, medclust_gui.formats.table_file as f; f.read_table(pathlib.Path(sys.argv[1]))",
+    "import sys, pathlib, medclust_gui.formats.table.reader as f; f.read_table(pathlib.Path(sys.argv[1]))",
     "import sys, pandas; pandas.read_csv(sys.argv[1])",
 )
 

@@ -9,7 +9,7 @@ import pytest
 from medclust_gui.ct.phantom import make_phantom
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.cli.shell import contents, wait_until
-from tests.formats.dicom_builder import write_series
+from tests.formats.ct.dicom_builder import write_series
 
 
 def test_a_folder_of_patients_with_a_bad_case_and_the_results_inside(medclust, tmp_path):

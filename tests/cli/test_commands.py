@@ -12,7 +12,7 @@ import pytest
 
 from medclust_gui import __version__
 from medclust_gui.ct.phantom import make_phantom
-from tests.formats.dicom_builder import compress, write_series
+from tests.formats.ct.dicom_builder import compress, write_series
 
 
 def test_ct_writes_its_fixed_names_from_compressed_dicom_without_the_network(medclust, tmp_path):

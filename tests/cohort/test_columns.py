@@ -8,7 +8,7 @@ from medclust_gui.cohort.missing_codes import likely_missing_codes
 from medclust_gui.cohort.roles import table_from
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Role
-from medclust_gui.formats.table_file import read_table
+from medclust_gui.formats.table.reader import read_table
 
 RNG = np.random.default_rng(0)
 AGES = RNG.integers(35, 91, 200).tolist()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.formats.dicom_builder import gantry
+from tests.formats.ct.dicom_builder import gantry
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medclust_gui.ct.resample import orthogonal_grid
-from tests.formats.dicom_builder import gantry, noise
+from tests.formats.ct.dicom_builder import gantry, noise
 
 VOLUMES = st.builds(
     lambda tilt, steps: noise(gantry(np.cumsum([0, *steps]), tilt)),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.eeg.electrodes import canonical
-from medclust_gui.formats.eeg import read_recording
+from medclust_gui.formats.eeg.recordings import read_recording
 from tests.eeg.builders import TEN_TWENTY, recording_of, study_of
 from tests.real_data import FOLDER
 

@@ -3,7 +3,7 @@ import pytest
 
 from medclust_gui.eeg import demo
 from medclust_gui.eeg.unusual import RUN, SHARP
-from medclust_gui.formats.eeg import read_recording
+from medclust_gui.formats.eeg.recordings import read_recording
 from medclust_gui.workflows.eeg.review import review_of
 from tests.eeg import accuracy
 from tests.eeg.builders import TEN_TWENTY, noise, recording_of, sine, study_of

@@ -3,7 +3,7 @@ import pytest
 
 from medclust_gui.eeg.asymmetry import Flag, compare_sides
 from medclust_gui.eeg.montage import build_montage
-from medclust_gui.formats.eeg import read_recording
+from medclust_gui.formats.eeg.recordings import read_recording
 from tests.eeg.builders import TEN_TWENTY, noise, recording_of, sine
 
 

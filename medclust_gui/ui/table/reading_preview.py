@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.formats.table_file import TableFile, read_table
-from medclust_gui.formats.table_options import ReadOptions
+from medclust_gui.formats.table.options import ReadOptions
+from medclust_gui.formats.table.reader import TableFile, read_table
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import counted
 from medclust_gui.ui import dialogs

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QMenu, QPushButton
 
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.tree.scoring import Scoring, score_rows
-from medclust_gui.formats.table_export import write_csv
-from medclust_gui.formats.table_file import read_table
-from medclust_gui.formats.tree_file import read_tree, tree_json
+from medclust_gui.formats.table.export import write_csv
+from medclust_gui.formats.table.reader import read_table
+from medclust_gui.formats.table.tree_file import read_tree, tree_json
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import action, fill
 from medclust_gui.ui.exporting import export_as_file

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from medclust_gui.formats.scan_files import Format, ScanFile, walk, zip_members
+from medclust_gui.formats.ct.files import Format, ScanFile, walk, zip_members
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.settings import Settings
 from medclust_gui.workflows.batch.worklist import is_result, projects_for

@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from medclust_gui.formats.table_export import Sheet, write_csv
+from medclust_gui.formats.table.export import Sheet, write_csv
 from medclust_gui.jobs.files import staged
 from medclust_gui.workflows.batch.worklist import REFUSED, SPREADSHEET, read_entry
 from medclust_gui.workflows.export import SUMMARY

@@ -11,9 +11,9 @@ from medclust_gui.ct.corrections import Corrections
 from medclust_gui.ct.reading.edits import Gauge
 from medclust_gui.ct.reading.extent import UPPER
 from medclust_gui.ct.reading.findings import Listed
-from medclust_gui.formats.colour_tables import write_colour_tables
-from medclust_gui.formats.label_maps import write_label_maps
-from medclust_gui.formats.table_export import Sheet, write_csv
+from medclust_gui.formats.ct.colour_tables import write_colour_tables
+from medclust_gui.formats.ct.label_maps import write_label_maps
+from medclust_gui.formats.table.export import Sheet, write_csv
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.workflows.ct.results import counted_findings, findings_of, label_entries, label_map_of, sizes_by_name
 from medclust_gui.workflows.ct.source import CtExport, CtStudy
@@ -96,7 +96,7 @@ def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progre
 
 
 def _write_seg(study: CtStudy, path: Path, marks: list[str], anonymous: bool) -> tuple[str, ...]:
-    from medclust_gui.formats.dicom.seg import seg_problem, write_seg
+    from medclust_gui.formats.ct.dicom.seg import seg_problem, write_seg
 
     scan, signature, edits = study.source.scan, study.state.signature, study.state.edits
     if problem := seg_problem(scan):

@@ -15,9 +15,9 @@ from medclust_gui.ct.planes import box_around
 from medclust_gui.ct.reading.edits import CtEdits
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.tissues import suggest_names
-from medclust_gui.formats.scan import Scan
+from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.formats.scans import choose_series, list_series, scan_digest
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import Progress
@@ -67,7 +67,7 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
         return CtOptions(source.scan.series if len(source.listed) > 1 else None)
 
     def cases_in(self, folder: Path, options: CtOptions) -> list[tuple[Path, CtOptions]]:
-        from medclust_gui.formats.scan_cases import find_cases
+        from medclust_gui.formats.ct.cases import find_cases
 
         cases = find_cases(folder)
         if options.series is not None and (not options.series.isdecimal() or any(case.series for case in cases)):

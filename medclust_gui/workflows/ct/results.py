@@ -9,7 +9,7 @@ from medclust_gui.ct.reading.edits import Finding
 from medclust_gui.ct.reading.extent import Extent, extent_of
 from medclust_gui.ct.reading.findings import Listed, list_findings, proposals
 from medclust_gui.ct.reading.label_map import LabelMap, label_sizes
-from medclust_gui.formats.colour_tables import LabelEntry
+from medclust_gui.formats.ct.colour_tables import LabelEntry
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.review.colours import cluster_colour, rgb
 from medclust_gui.workflows.ct.source import CtStudy

@@ -8,7 +8,7 @@ import numpy as np
 
 from medclust_gui.ct.labels import LABEL_NAMES, Label
 from medclust_gui.ct.reading.label_map import voxel_size
-from medclust_gui.formats.masks import read_mask
+from medclust_gui.formats.ct.masks import read_mask
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.review.project import load_project

@@ -6,7 +6,7 @@ from medclust_gui.ct.analysis import HeadAnalysis
 from medclust_gui.ct.reading.edits import CtEdits
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.volume import Volume
-from medclust_gui.formats.scan import Scan, Series
+from medclust_gui.formats.ct.scan import Scan, Series
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.settings import Settings, setting
 from medclust_gui.workflows.export_settings import ExportSettings

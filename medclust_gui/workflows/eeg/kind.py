@@ -17,8 +17,8 @@ from medclust_gui.eeg.profiles import profile
 from medclust_gui.eeg.recording import Annotation, Recording, hours_minutes_seconds
 from medclust_gui.eeg.segments import BLOCK_S, read_denoised
 from medclust_gui.eeg.settings import EegSettings
-from medclust_gui.formats.eeg import files_digest, read_recording
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.eeg.recordings import files_digest, read_recording
+from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.project import Headline
@@ -167,7 +167,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         return tables.sheets(study)
 
     def write_files(self, study: EegStudy, folder: Path, export: Any, progress: Progress) -> list[str]:
-        from medclust_gui.formats.edf_annotations import write_annotations
+        from medclust_gui.formats.eeg.annotations import write_annotations
 
         events = [Annotation(event.onset, event.duration, event.name) for event in review_of(study).events]
         draft = [] if study.state.signature else [Annotation(0.0, 0.0, study.status)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from medclust_gui.eeg.asymmetry import BANDS
 from medclust_gui.eeg.features import FEATURES
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import review_of
 

@@ -7,7 +7,7 @@ from typing import Any
 from medclust_gui.cohort.prediction.caveats import Caveats
 from medclust_gui.cohort.prediction.roc import FALSE_POSITIVE_RATES
 from medclust_gui.cohort.prediction.scores import Scores
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 
 MEASURES = ("accuracy", "balanced_accuracy", "sensitivity", "specificity", "auc")
 

@@ -5,7 +5,7 @@ from dataclasses import astuple
 import numpy as np
 
 from medclust_gui.cohort.risk.findings import RiskAnalysis, Structure
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 from medclust_gui.workflows.prediction.results import confusion_sheet, giveaway_sheets, roc_sheet, scores_sheet
 from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from medclust_gui.cohort.experiment import Experiment
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 
 
 def headline(experiment: Experiment) -> str:

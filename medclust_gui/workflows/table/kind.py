@@ -15,10 +15,10 @@ from medclust_gui.cohort.profile import profile, suggest_names
 from medclust_gui.cohort.subgroups import Patients, SubgroupSettings, denoise_patients, encode_patients
 from medclust_gui.cohort.table import FACTORS
 from medclust_gui.cohort.target import choose_cohort
-from medclust_gui.formats.table_export import Sheet
-from medclust_gui.formats.table_file import TableFile, read_bytes, read_table
-from medclust_gui.formats.table_options import ReadOptions
-from medclust_gui.formats.table_text import LONG_TEXT
+from medclust_gui.formats.table.export import Sheet
+from medclust_gui.formats.table.options import ReadOptions
+from medclust_gui.formats.table.reader import TableFile, read_bytes, read_table
+from medclust_gui.formats.table.text import LONG_TEXT
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import counted, some_of

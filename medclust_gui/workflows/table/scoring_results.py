@@ -6,7 +6,7 @@ import numpy as np
 
 from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.cohort.tree.scoring import Scoring
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.wording import counted
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from medclust_gui.cohort.cells import is_missing
 from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, level_key
-from medclust_gui.formats.table_export import Sheet
+from medclust_gui.formats.table.export import Sheet
 from medclust_gui.workflows.table.derived import Chosen, Subgroups
 
 _KEPT_AS_WRITTEN = re.compile(r"\n(?:[<>≤≥]|0\d|(?<=[^\d.]\n))")  # a bound, a code with leading zeros, a unit

@@ -6,8 +6,8 @@ import numpy as np
 
 from medclust_gui.cohort.table import in_prose
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
-from medclust_gui.formats.table_export import Sheet
-from medclust_gui.formats.tree_file import tree_json
+from medclust_gui.formats.table.export import Sheet
+from medclust_gui.formats.table.tree_file import tree_json
 from medclust_gui.jobs.wording import counted
 from medclust_gui.workflows.prediction.results import (
     caveats_summary,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from medclust_gui.cohort.tree.analysis import TreeSettings, analyse_tree
 from medclust_gui.cohort.tree.scoring import score_rows
-from medclust_gui.formats.tree_file import read_tree
+from medclust_gui.formats.table.tree_file import read_tree
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.settings import setting
 from medclust_gui.workflows.kind import Command

@@ -6,7 +6,7 @@ from medclust_gui.cohort.risk.analysis import analyse_risk
 from medclust_gui.cohort.risk.settings import RiskSettings
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.tree.analysis import TreeSettings, analyse_tree
-from medclust_gui.formats.table_file import read_table
+from medclust_gui.formats.table.reader import read_table
 from tests.cohort.prediction.builders import IST_BASELINE, IST_OUTCOME
 
 CASES = [

@@ -4,7 +4,7 @@ import pytest
 from medclust_gui.cohort.prediction.baseline import baseline_cohort
 from medclust_gui.cohort.roles import table_from
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.formats.table_file import read_table
+from medclust_gui.formats.table.reader import read_table
 from tests.cohort.prediction.builders import IST_BASELINE, IST_OUTCOME, OUTCOME, stroke_columns, stroke_table
 
 N = 600

@@ -9,7 +9,7 @@ from medclust_gui.figures.ct.slices import windowed
 from medclust_gui.ui.ct.series_list import SeriesList
 from medclust_gui.ui.ct.viewing import Layout
 from medclust_gui.workflows.ct.kind import CtKind
-from tests.formats.dicom_builder import write_series
+from tests.formats.ct.dicom_builder import write_series
 from tests.ui.ct.mouse import colour_at, drag, wheel
 from tests.workflows.ct.cases import SLICES, phantom, series
 

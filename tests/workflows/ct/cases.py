@@ -10,7 +10,7 @@ from medclust_gui.ct.reading.strokes import stroke_of
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.results import findings_of
 from medclust_gui.workflows.opening import open_study
-from tests.formats.dicom_builder import write_series
+from tests.formats.ct.dicom_builder import write_series
 
 SLICES, SIZE = 14, 160
 

@@ -1,0 +1,178 @@
+"""Parses a DICOM file's header, once, into one `Frame` for each image that it holds."""
+
+import io
+import logging
+import warnings
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from math import prod
+from typing import BinaryIO
+
+from pydicom.dataset import Dataset
+from pydicom.filereader import read_dataset, read_preamble
+from pydicom.uid import UID, CTImageStorage, ImplicitVRLittleEndian
+
+from medclust_gui.formats.ct.dicom.tags import (
+    Numbers,
+    functional_group,
+    hint,
+    is_uid,
+    number,
+    numbers,
+    short,
+    tag,
+    text,
+)
+from medclust_gui.formats.ct.files import ScanFile, blamed_on
+from medclust_gui.formats.ct.scan import MAX_SIDE, MAX_VOXELS, size_problem
+from medclust_gui.jobs.errors import FileError
+
+# pydicom's complaints about a value quote the value, which may be a patient's name.
+logging.getLogger("pydicom").propagate = False
+warnings.filterwarnings("ignore", module="pydicom")
+
+MAX_FRAMES = 8 * MAX_SIDE  # a segmentation has a frame for each segment on each slice
+MAX_INFLATED_BYTES = MAX_VOXELS // 2
+MAX_ELEMENT_BYTES = 2**26  # a longer element of the header is skipped
+UNDEFINED_LENGTH = 0xFFFFFFFF
+LAST_HEADER_TAG = 0x7FE00007  # the pixels come next
+
+_known_uid = lru_cache(maxsize=64)(UID)  # making one validates it
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Image:
+    file: ScanFile
+    header: Dataset  # everything before the pixels
+    kind: UID  # the SOP class
+    syntax: UID
+    pixels_at: int  # where the pixel element's value begins in the data set's stream
+    shape: tuple[int, int, int]  # frames, rows, columns
+    uid: str
+    series_uid: str
+
+    @property
+    def is_segmentation(self) -> bool:
+        return tag("SegmentSequence") in self.header
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Frame:
+    """A tag that is absent gives an empty tuple."""
+
+    image: Image
+    index: int
+    position: Numbers
+    orientation: Numbers  # along a row, then down a column
+    spacing: Numbers  # between rows, then between columns
+    thickness: float  # 0 when unknown
+    rescale: Numbers  # slope and intercept
+    image_type: str
+    acquisition: float
+    instance: float
+
+    @property
+    def scaling(self) -> tuple[float, float]:
+        """From stored values to HU."""
+        return (self.rescale[0], self.rescale[1]) if self.rescale else (1, 0)
+
+
+def read_image(file: ScanFile) -> Image | None:
+    """None for a DICOM file that is no image, such as a DICOMDIR or a dose report."""
+    with open_data_set(file) as (meta, syntax, stream):
+        header = _read_up_to(LAST_HEADER_TAG, syntax, stream)
+        kind = _known_uid(text(header, "SOPClassUID") or text(meta, "MediaStorageSOPClassUID"))
+        if tag("Rows") not in header or stream.read(4) not in (b"\xe0\x7f\x10\0", b"\x7f\xe0\0\x10"):
+            if "CT Image" in kind.name or CTImageStorage.startswith(kind) or not len(header):
+                raise FileError(file.path, "it is damaged or cut short: it holds no image.")
+            return None
+        count = int(number(header, "NumberOfFrames", 1))
+        if not 1 <= count <= MAX_FRAMES:
+            raise FileError(file.path, f"it claims {count:,} frames, and the limit is {MAX_FRAMES:,}.")
+        shape = (count, short(header, "Rows"), short(header, "Columns"))
+        _enter_pixels(file, header, syntax, shape, stream)
+        uids = text(header, "SOPInstanceUID"), text(header, "SeriesInstanceUID")
+        return Image(file, header, kind, syntax, stream.tell(), shape, *uids)
+
+
+def frames_of(image: Image | None) -> list[Frame]:
+    if image is None:
+        return []
+    with blamed_on(image.file.path):
+        return [_frame(image, index) for index in range(image.shape[0])]
+
+
+def series_uid_so_far(file: ScanFile) -> str:
+    """As much of a damaged file's series UID as can be read."""
+    with suppress(FileError), open_data_set(file) as (_, syntax, stream):
+        uid = text(_read_up_to(int(tag("SeriesInstanceUID")), syntax, stream), "SeriesInstanceUID")
+        return uid if is_uid(uid) else ""
+    return ""
+
+
+@contextmanager
+def open_data_set(file: ScanFile) -> Iterator[tuple[Dataset, UID, BinaryIO]]:
+    """The file's meta group, its transfer syntax, and a stream at the start of its data set.
+
+    Unlike `dcmread`, this puts a bound on what a deflated file may expand to.
+    """
+    with file.open() as stream:
+        read_preamble(stream, force=True)
+        meta = read_dataset(stream, False, True, stop_when=lambda at, *_: at >> 16 != 2)
+        syntax = _known_uid(text(meta, "TransferSyntaxUID") or ImplicitVRLittleEndian)
+        yield meta, syntax, _inflated(file, stream) if syntax.is_transfer_syntax and syntax.is_deflated else stream
+
+
+def _read_up_to(last: int, syntax: UID, stream: BinaryIO) -> Dataset:
+    # pydicom finds out by itself whether value representations are explicit, which files often misstate.
+    implicit, little = syntax == ImplicitVRLittleEndian, not syntax.is_transfer_syntax or syntax.is_little_endian
+    return read_dataset(stream, implicit, little, stop_when=lambda at, *_: int(at) > last, defer_size=MAX_ELEMENT_BYTES)
+
+
+def _frame(image: Image, index: int) -> Frame:
+    header = image.header
+    enhanced = tag("PerFrameFunctionalGroupsSequence") in header
+
+    def group(keyword: str) -> Dataset:
+        return functional_group(header, index, keyword) if enhanced else header
+
+    measures, rescale = group("PixelMeasuresSequence"), group("PixelValueTransformationSequence")
+    intercept = numbers(rescale, "RescaleIntercept", 1)
+    return Frame(
+        image,
+        index,
+        position=numbers(group("PlanePositionSequence"), "ImagePositionPatient", 3),
+        orientation=numbers(group("PlaneOrientationSequence"), "ImageOrientationPatient", 6),
+        spacing=numbers(measures, "PixelSpacing", 2),
+        thickness=abs(number(measures, "SliceThickness", 0) or number(measures, "SpacingBetweenSlices", 0)),
+        rescale=(number(rescale, "RescaleSlope", 1), *intercept) if intercept else (),
+        image_type=text(group("CTImageFrameTypeSequence"), "FrameType") or text(header, "ImageType"),
+        acquisition=hint(header, "AcquisitionNumber", 0),
+        instance=hint(header, "InstanceNumber", 0),
+    )
+
+
+def _enter_pixels(file: ScanFile, header: Dataset, syntax: UID, shape: tuple[int, ...], stream: BinaryIO) -> None:
+    """Move from the pixel element's tag to its value (PS3.5 7.1), whose length must fit the header."""
+    field = stream.read(4 if header.original_encoding[0] else 8)[-4:]
+    if not syntax.is_transfer_syntax or size_problem(shape[1:]):
+        return  # refused with a better reason, if this series is chosen
+    length = int.from_bytes(field, "little" if syntax.is_little_endian else "big")
+    needed = (prod(shape) * short(header, "BitsAllocated") + 7) // 8
+    if syntax.is_encapsulated:
+        fits = length == UNDEFINED_LENGTH
+    else:
+        fits = 0 <= length - needed < max(2, shape[2]) or short(header, "SamplesPerPixel") > 1
+    if not fits:
+        raise FileError(file.path, "it is damaged: the amount of pixel data disagrees with its header.")
+
+
+def _inflated(file: ScanFile, stream: BinaryIO) -> BinaryIO:
+    inflater = zlib.decompressobj(-zlib.MAX_WBITS)
+    data = inflater.decompress(stream.read(), MAX_INFLATED_BYTES)
+    if len(data) == MAX_INFLATED_BYTES:
+        raise FileError(file.path, f"it unpacks to more than the limit of {MAX_INFLATED_BYTES >> 20} MB.")
+    return io.BytesIO(data)

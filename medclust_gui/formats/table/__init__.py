@@ -1,0 +1,1 @@
+"""Patient tables in, and result tables and trees out."""

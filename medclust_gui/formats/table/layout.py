@@ -1,0 +1,201 @@
+"""Finds the table among a file's lines: its header, and the titles, units and totals around the data."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.cohort.cells import UNIT, is_missing, parse_numbers
+from medclust_gui.cohort.table import level_key
+from medclust_gui.formats.table.grid import Grid
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import counted, some_of
+
+SEARCHED_LINES = 60  # for the header at the top, and for totals at the bottom
+_SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|median|sd|std|st\.? ?dev|min|max|moyenne|mittelwert)\W*", re.I
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    header: int | None  # index of the line
+    names: list[str]  # per strip; empty where the file gives none
+    lines: np.ndarray  # those that hold data
+    notes: list[str]
+
+
+def find_layout(grid: Grid, header_row: int | None) -> Layout:
+    """`header_row` counts from 1; 0 says there is none, and None asks for it to be found."""
+    lines = np.flatnonzero(grid.filled)
+    if len(lines) == 0:
+        raise UserError("it is empty")
+    numeric = _numeric_strips(grid)
+    if header_row is None:
+        header, start = _find_header(grid, lines[:SEARCHED_LINES].tolist(), numeric)
+    elif header_row and header_row - 1 not in lines:
+        raise UserError(f"row {header_row} is empty, so it cannot be the header")
+    else:
+        header, start = header_row - 1 if header_row else None, header_row
+    notes: list[str] = []
+
+    def leave_out(unwanted: np.ndarray, what: str) -> None:
+        nonlocal lines
+        if len(unwanted):
+            lines = lines[~np.isin(lines, unwanted)]
+            notes.append(f"Not read as data: {what} (file row {some_of(unwanted + 1)}).")
+
+    lines = lines[lines != header]
+    leave_out(lines[lines < start], "text above the table")
+    names = [""] * len(grid.strips)
+    if header is None:
+        notes.append("No header row was found, so the columns are named 1, 2 and so on.")
+    else:
+        names = _header_names(grid, header)
+        if len(lines) > 1 and _continues_header(grid, int(lines[0]), names, numeric):
+            names = _with_second_line(names, grid.line(int(lines[0])))
+            leave_out(lines[:1], "units or a second line of the header")
+        leave_out(_repeats_of(grid, header, lines), "the header repeated")
+    leave_out(_footer(grid, lines), "totals or notes below the table")
+    remarks = lines[grid.widths[lines] < np.median(grid.widths[lines])] if len(lines) else lines
+    first = grid.strips[0]
+    leave_out(np.array([at for at in remarks.tolist() if first.text(at).startswith("#")]), "comments")
+    if len(lines) == 0:
+        raise UserError("it has a header but no rows of data")
+    if empty := np.count_nonzero(grid.filled[lines[0] : lines[-1]] == 0):
+        notes.append(f"{counted(int(empty), 'empty row')} skipped.")
+    if header is not None and _has_row_names(grid, header, lines):
+        return Layout(header, ["row", *names[:-1]], lines, notes)
+    return Layout(header, names, lines, notes + _check_widths(grid, header, lines))
+
+
+def _numeric_strips(grid: Grid) -> np.ndarray:
+    numeric = []
+    for strip in grid.strips:
+        is_number = ~np.isnan(strip.numbers)
+        n_numbers = strip.counts.sum(where=is_number)
+        others = np.flatnonzero(~is_number).tolist() if n_numbers else []
+        n_words = sum(strip.counts[at] for at in others if not is_missing(strip.texts[at]))
+        numeric.append(n_numbers > 0 and n_numbers >= n_words - 2)  # a title and a header are words too
+    return np.array(numeric)
+
+
+def _numbers_and_words(grid: Grid, line: int, among: np.ndarray) -> tuple[np.ndarray, int]:
+    cells = [cell for cell, chosen in zip(grid.line(line), among, strict=True) if chosen and not is_missing(cell)]
+    numbers = parse_numbers(cells)
+    return numbers[~np.isnan(numbers)], int(np.isnan(numbers).sum())
+
+
+def _find_header(grid: Grid, lines: list[int], numeric: np.ndarray) -> tuple[int | None, int]:
+    """The header's line, if there is one, and the line where the data may start."""
+    usual = np.median(grid.filled[grid.filled > 0])
+    wide = [line for line in lines if grid.filled[line] > min(usual / 2, 2) or usual == 1] or lines
+    above: list[int] = []
+    for line in wide:
+        numbers, n_words = _numbers_and_words(grid, line, numeric)
+        looks_like_data = len(numbers) > n_words if numeric.any() else _recurs(grid, line)
+        if looks_like_data and (above or not _are_labels(grid, line, numbers, n_words)):
+            break
+        if n_words or len(numbers) or not numeric.any():
+            above.append(line)
+    else:
+        line = wide[0]
+    if not above:
+        sparse = [at for at in lines if at < line and (grid.widths[at] == grid.widths[line] or at in wide)]
+        data = [at for at in sparse if at in wide or not _numbers_and_words(grid, at, numeric)[1]]
+        return None, min([line, *data]) if numeric[0] else min([line, *(at for at in sparse if at in wide)])
+    # Titles and group names have fewer different cells than the header. In a single column, the header comes last.
+    header = max(above if usual > 1 or not numeric.any() else above[::-1], key=lambda at: len({*grid.line(at), ""}))
+    return header, header + 1
+
+
+def _recurs(grid: Grid, line: int) -> bool:
+    """Whether many of the line's cells occur again in their columns, as values do and names do not."""
+    again = sum(strip.filled[line] and strip.counts[strip.cells[line]] > 1 for strip in grid.strips)
+    return bool(again > grid.filled[line] / 3)
+
+
+def _are_labels(grid: Grid, line: int, numbers: np.ndarray, n_words: int) -> bool:
+    """Whether a first line's numbers name their columns, as years or 1, 2, 3 do."""
+    steps = np.diff(numbers)
+    if len(numbers) < 2 or (steps <= 0).any() or (numbers != np.rint(numbers)).any():
+        return False
+    years = numbers[0] >= 1900 and numbers[-1] <= 2100
+    counting = len(numbers) > 2 and (steps == 1).all() and numbers[0] <= 1
+    return bool(n_words or ((years or counting) and not _recurs(grid, line)))
+
+
+def _header_names(grid: Grid, header: int) -> list[str]:
+    """A cell merged over two rows has its text in the upper one."""
+    above = grid.line(header - 1) if header and grid.filled[header - 1] > 1 else [""] * len(grid.strips)
+    return [" ".join((name or upper).split()) for name, upper in zip(grid.line(header), above, strict=True)]
+
+
+def _continues_header(grid: Grid, line: int, names: list[str], numeric: np.ndarray) -> bool:
+    cells = grid.line(line)
+    numbers, _ = _numbers_and_words(grid, line, np.ones(len(cells), bool))
+    over_numbers = [cell for cell, is_numeric in zip(cells, numeric, strict=True) if is_numeric and cell]
+    if len(numbers) or not over_numbers:
+        return False
+    units = [cell for cell in cells if UNIT.fullmatch(cell) and (cell == "-" or not is_missing(cell))]
+    names_a_blank = any(cell and not name and not is_missing(cell) for name, cell in zip(names, cells, strict=True))
+    if set(units) == {"-"}:  # dashes beside a name or a number are a patient with no data
+        return len(units) == grid.filled[line]
+    return names_a_blank or len(units) >= grid.filled[line] / 2
+
+
+def _with_second_line(names: list[str], cells: list[str]) -> list[str]:
+    """A name that spans columns is joined to the names beneath it."""
+    joined, group = [], ""
+    for name, following, cell in zip(names, [*names[1:], "end"], cells, strict=True):
+        group = name or group
+        joined.append(f"{group} {cell}".strip() if cell and not (name and following) else name)
+    return joined
+
+
+def _repeats_of(grid: Grid, header: int, lines: np.ndarray) -> np.ndarray:
+    for strip in grid.strips:
+        lines = lines[strip.cells[lines] == strip.cells[header]]
+    return lines
+
+
+def _footer(grid: Grid, lines: np.ndarray) -> np.ndarray:
+    usual = np.median(grid.filled[lines]) if len(lines) else 0
+    end = len(lines)
+    while end > max(1, len(lines) - SEARCHED_LINES):
+        line = lines[end - 1]
+        label, strip = next((cell, strip) for cell, strip in zip(grid.line(line), grid.strips, strict=True) if cell)
+        once = strip.counts[strip.cells[line]] == 1 and np.isnan(strip.numbers[strip.cells[line]])
+        apart = line - lines[end - 2] > 1 or grid.widths[line] < grid.widths[lines[0]]
+        remark = grid.filled[line] == 1 < usual and (label.count(" ") > 2 or (apart and not is_missing(label)))
+        if not ((once and _SUMMARY.fullmatch(level_key(label))) or (remark and (once or label.startswith("`")))):
+            break
+        end -= 1
+    return lines[end:]
+
+
+def _has_row_names(grid: Grid, header: int, lines: np.ndarray) -> bool:
+    """R writes a name before each row, and no header over those names."""
+    one_short = grid.widths[header] + 1 == len(grid.strips) and (grid.widths[lines] == len(grid.strips)).all()
+    return bool(one_short and grid.strips[-1].filled[lines].all() and grid.strips[0].counts.max() == 1)
+
+
+def _check_widths(grid: Grid, header: int | None, lines: np.ndarray) -> list[str]:
+    """A row with a cell too many or too few may have every later value in the wrong column."""
+    widths = grid.widths[lines]
+    usual = int(np.bincount(widths).argmax())
+    expected = usual if header is None else int(grid.widths[header])
+    surplus = np.zeros(len(lines), bool)
+    for strip in grid.strips[expected:]:
+        surplus |= strip.filled[lines]
+    needed = max(place for place, strip in enumerate(grid.strips, 1) if strip.filled[lines].any())
+    short = widths < min(expected, needed)
+    # Some programs stop a row at its last value. They never write an empty last cell.
+    writes_empty_ends = not grid.strips[needed - 1].filled[lines[widths >= needed]].all()
+    cut_off = short[-1] and np.count_nonzero(short) == 1
+    wrong = surplus | (short & (writes_empty_ends or cut_off))
+    if wrong.any():
+        at = wrong.argmax()
+        cause = "a value may hold the separator without quotes" if surplus[at] else "the file may be cut off or damaged"
+        raise UserError(f"row {lines[at] + 1:,} of the file has {counted(widths[at], 'cell')}, not {expected}; {cause}")
+    return [f"Rows that end early have missing last cells (file row {some_of(lines[short] + 1)})."] * bool(short.any())

@@ -1,0 +1,64 @@
+"""Numbers that need their column to be understood: 1,234 and 1.234, and those followed by a unit."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from medclust_gui.cohort.cells import UNIT, evident_marks, parse_number, parse_numbers
+from medclust_gui.formats.table.grid import Strip
+from medclust_gui.jobs.errors import UserError
+
+_TWO_WAYS = re.compile(r"^[^\w\n.,]{0,3}[1-9]\d{0,2}[.,]\d{3}[^\w\n.,]{0,2}$", re.MULTILINE)
+_WITH_UNIT = re.compile(r"\n[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", re.MULTILINE)
+
+
+def _without_unit(strip: Strip) -> Strip:
+    """Drops the unit that most of a column's words end in, as in 72 kg. Cells in another unit remain words."""
+    words = [*filter(None, compress(strip.texts, np.isnan(strip.numbers[: len(strip.texts)]).tolist()))]
+    endings = Counter(map(str.strip, _WITH_UNIT.findall("\n" + "\n".join(words))))
+    for unit, count in endings.most_common(1):
+        if count > max(len(words), len(strip.numbers) - len(words) - 1) / 2 and UNIT.fullmatch(unit):
+            texts = [text.removesuffix(unit).rstrip() for text in strip.texts]
+            return replace(strip, texts=texts).reread(parse_numbers(texts))
+    return strip
+
+
+def _written(strip: Strip) -> list[str]:
+    return [*compress(strip.texts, (~strip.typed & ~np.isnan(strip.numbers[: len(strip.texts)])).tolist())]
+
+
+def read_numbers(strips: Sequence[Strip], names: Sequence[str], mark: str | None, separator: str) -> list[np.ndarray]:
+    """Each strip's numbers. Without a given `mark`, the column decides, then the file, then its separator."""
+    strips = [_without_unit(strip) for strip in strips]
+    written = [_written(strip) for strip in strips]
+    if mark is None and separator != "semicolon" and not any("," in "".join(texts) for texts in written):
+        return [strip.numbers for strip in strips]
+    in_file: set[str] | None = None
+    found = []
+    for strip, name, texts in zip(strips, names, written, strict=True):
+        doubtful = _TWO_WAYS.findall("\n".join(texts))
+        chosen = {mark} if mark else {"."} if not doubtful else evident_marks(texts)
+        if len(chosen) != 1:
+            in_file = set().union(*map(evident_marks, written)) if in_file is None else in_file
+            chosen = in_file if len(in_file) == 1 else _customary(doubtful, separator)
+        if not chosen:
+            raise UserError(
+                f'"{doubtful[0]}" in column {name} may hold a decimal mark or a thousands mark; '
+                "choose the decimal mark (--decimal point or comma)"
+            )
+        if doubtful and chosen == {","}:
+            strip = strip.reread([parse_number(text, ",") for text in strip.texts])
+        found.append(strip.numbers)
+    return found
+
+
+def _customary(doubtful: list[str], separator: str) -> set[str]:
+    """Commas separate cells where the point is the decimal mark, and semicolons where the comma is."""
+    used = {mark for mark in ".," if any(mark in text for text in doubtful)}
+    if separator == "comma" or (used == {"."} and separator != "semicolon"):
+        return {"."}
+    return {","} if used == {","} and separator == "semicolon" else set()

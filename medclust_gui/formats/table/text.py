@@ -1,0 +1,90 @@
+"""Reads CSV and its relatives: encoding, separator and cells."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import chardet
+
+from medclust_gui.cohort.cells import number_readings
+from medclust_gui.formats.table.grid import Grid, grid_from_rows, tidy
+from medclust_gui.formats.table.options import AUTO, ENCODINGS, SEPARATORS
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.progress import Progress
+
+# With any other code page on this list, chardet takes some Western European files for it.
+DETECTED_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1254")
+SAMPLE_CHARACTERS, SAMPLE_LINES = 200_000, 100
+LONG_TEXT = 100_000  # characters; a shorter one is read before Arrow could be imported
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
+
+
+def decode(data: bytes, encoding: str) -> tuple[str, str]:
+    """The text, with plain line ends, and its encoding."""
+    if encoding == AUTO:
+        found = chardet.detect(data, include_encodings=DETECTED_ENCODINGS, max_bytes=len(data), compat_names=False)
+        encoding = found["encoding"] or ""
+    if not encoding:
+        raise UserError("it holds binary data, not a table of text")
+    try:
+        text = data.decode(encoding).removeprefix("\ufeff")
+    except UnicodeError:
+        raise UserError(
+            f"it is not {ENCODINGS.get(encoding, encoding)} text; choose another encoding (--encoding)"
+        ) from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, encoding
+
+
+def find_separator(text: str) -> str:
+    """The separator that gives most lines the same number of cells. Ties go to the one least likely in a value."""
+    names = {mark: name for name, mark in SEPARATORS.items()}
+    if (hint := _EXCEL_HINT.match(text)) and hint[1] in names:
+        return names[hint[1]]
+    lines = [line for line in text[:SAMPLE_CHARACTERS].split("\n") if line.strip() and not line.startswith("#")]
+    lines = lines[:SAMPLE_LINES]
+    if lines[1:] and "," not in lines[0] and all(number_readings(line.strip()) for line in lines[1:]):
+        return "semicolon"  # one column, whose commas are decimal commas
+
+    def agreement(name: str) -> float:
+        try:
+            widths = Counter(map(len, _reader("\n".join(lines), SEPARATORS[name], strict=False)))
+        except csv.Error:
+            return 0
+        share = max((count for width, count in widths.items() if width > 1), default=0) / max(widths.total(), 1)
+        return share if name != "space" else 0.3 * (share > 0.9)  # any text has spaces, so they are the last resort
+
+    return max(SEPARATORS, key=agreement)
+
+
+def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
+    lines = io.StringIO(text)
+    stripped = (line.strip() for line in lines) if separator == " " else lines
+    return csv.reader(stripped, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def split_cells(text: str, separator: str, decimal: str | None, progress: Progress) -> Grid:
+    grid = None
+    if len(text) > LONG_TEXT and separator != " ":
+        from medclust_gui.formats.table.splitting import split_with_arrow
+
+        with suppress(csv.Error):  # the rows below name the place
+            width = max(map(len, islice(_reader(text[:SAMPLE_CHARACTERS], separator, strict=False), SAMPLE_LINES)))
+            grid = split_with_arrow(text, separator, max(width, 1), decimal, progress)
+    return grid or grid_from_rows(_checked_rows(text, separator), tidy, progress)
+
+
+def _checked_rows(text: str, separator: str) -> Iterator[list[str]]:
+    done = 0
+    try:
+        for row in _reader(text, separator, strict=True):
+            done += 1
+            yield row
+    except csv.Error as error:
+        cause = f"a quotation mark in row {done + 1:,} of the file is not closed where its cell ends"
+        if "limit" in str(error):
+            cause += f", or a cell there is longer than {csv.field_size_limit():,} characters"
+        raise UserError(cause) from None

@@ -1,0 +1,55 @@
+import json
+
+import numpy as np
+import pytest
+
+from medclust_gui.cohort.tree.analysis import TreeSettings, analyse_tree
+from medclust_gui.formats.table.tree_file import read_tree, tree_json
+from medclust_gui.jobs.errors import FileError, UserError
+from tests.cohort.prediction.builders import OUTCOME, stroke_table
+
+
+@pytest.fixture(scope="module")
+def model():
+    return analyse_tree(stroke_table(), OUTCOME, TreeSettings(repeats=1, prune=False)).model
+
+
+def test_a_saved_tree_reads_and_scores_alike(model, tmp_path):
+    (tmp_path / "tree.json").write_text(tree_json(model))
+    read, new = read_tree(tmp_path / "tree.json"), stroke_table(seed=5)
+    assert read.rules_text() == model.rules_text()
+    assert read.apply(new).tolist() == model.apply(new).tolist()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda file: file["nodes"].pop(),
+        lambda file: file["nodes"].clear(),
+        lambda file: file["nodes"].append(file["nodes"][-1]),
+        lambda file: file["nodes"][0].pop("at_most"),
+        lambda file: file["nodes"][0].update(column="other"),
+        lambda file: file["nodes"][0].update(counts=[1, 1]),
+        lambda file: file["classes"].pop(),
+        lambda file: file.update(version=2),
+    ],
+)
+def test_a_tree_that_does_not_hold_together_is_refused(model, tmp_path, damage):
+    file = json.loads(tree_json(model))
+    damage(file)
+    (tmp_path / "tree.json").write_text(json.dumps(file))
+    with pytest.raises(FileError, match=r"tree\.json: is damaged"):
+        read_tree(tmp_path / "tree.json")
+
+
+def test_seeded_damage_ends_in_a_message_or_a_tree_that_works(model, tmp_path):
+    content, rng, table = tree_json(model).encode(), np.random.default_rng(0), stroke_table(20)
+    refused = 0
+    for trial in range(200):
+        at = rng.integers(len(content) - 2)
+        (tmp_path / "tree.json").write_bytes(content[:at] + (rng.bytes(1) + content[at + 1 :]) * (trial % 2))
+        try:
+            assert len(read_tree(tmp_path / "tree.json").apply(table)) == 20
+        except UserError:
+            refused += 1
+    assert refused > 180
