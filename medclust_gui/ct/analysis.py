@@ -5,22 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
-from medclust_gui.ct.asymmetry import Asymmetry, measure_asymmetry
-from medclust_gui.ct.blood import find_dense_matter
-from medclust_gui.ct.brain_mask import find_brain
-from medclust_gui.ct.codes import Items, balanced_weights, code_tissue, code_whole_image, code_without_brain
-from medclust_gui.ct.content import NO_BRAIN, check_units, holds_brain, marks_of, may_miss_brain
+from medclust_gui.ct.brain.content import NO_BRAIN, check_units, holds_brain, marks_of, may_miss_brain
+from medclust_gui.ct.brain.mask import find_brain
+from medclust_gui.ct.brain.picture import WHITE, find_pictured_head
+from medclust_gui.ct.brain.preprocessing import with_skull_restored
 from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
-from medclust_gui.ct.denoise import denoise
-from medclust_gui.ct.earlier_edits import with_skull_restored
+from medclust_gui.ct.finder.blood import find_dense_matter
+from medclust_gui.ct.finder.infarct import find_infarcts
 from medclust_gui.ct.geometry import Geometry
-from medclust_gui.ct.head_grid import HeadGrid
-from medclust_gui.ct.infarct import find_infarcts
+from medclust_gui.ct.grids.head_grid import HeadGrid
 from medclust_gui.ct.lesion import Lesion
-from medclust_gui.ct.midline import DrawnMidline, Midline, find_midline
-from medclust_gui.ct.picture import WHITE, find_pictured_head
 from medclust_gui.ct.settings import CtSettings
-from medclust_gui.ct.shading import estimate_shading
+from medclust_gui.ct.symmetry.asymmetry import Asymmetry, measure_asymmetry
+from medclust_gui.ct.symmetry.midline import DrawnMidline, Midline, find_midline
+from medclust_gui.ct.tissue.codes import Items, balanced_weights, code_tissue, code_whole_image, code_without_brain
+from medclust_gui.ct.tissue.denoise import denoise
+from medclust_gui.ct.tissue.shading import estimate_shading
 from medclust_gui.ct.volume import BONE_KERNEL, BRAIN_WINDOW_HU, CONTRAST, Volume
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import UserError

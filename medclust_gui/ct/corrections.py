@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.ct.midline import DrawnMidline
+from medclust_gui.ct.symmetry.midline import DrawnMidline
 
 
 @dataclass(frozen=True, eq=False)

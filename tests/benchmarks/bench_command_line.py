@@ -9,7 +9,7 @@ from pathlib import Path
 
 import skfuzzy
 
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.formats.scans import read_scan
 from tests.benchmarks.harness import Ratio, seconds
 from tests.cli.shell import MEDCLUST

@@ -2,7 +2,7 @@
 
 import tracemalloc
 
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from tests.benchmarks.harness import Ratio, seconds
 from tests.ct.heads import analyse
 

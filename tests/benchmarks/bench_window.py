@@ -43,7 +43,7 @@ def _start_up():
 
 
 def _series(folder, slices):
-    from medclust_gui.ct.phantom import make_phantom
+    from medclust_gui.ct.phantom.head import make_phantom
     from tests.formats.ct.dicom_builder import write_series
 
     return write_series(make_phantom(slices=slices, seed=5).volume, folder / str(slices))

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from medclust_gui.ct.brain_mask import find_brain
-from medclust_gui.ct.denoise import denoise
+from medclust_gui.ct.brain.mask import find_brain
 from medclust_gui.ct.labels import Label
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.ct.settings import CtSettings
+from medclust_gui.ct.tissue.denoise import denoise
 from medclust_gui.jobs.settings import declared
+from tests.ct.finder.public_slices import public_slices
 from tests.ct.heads import analyse, depth_mm, dice, label_map
-from tests.ct.public_slices import public_slices
 from tests.real_data import FOLDER
 
 NOISE_HU = 5.0

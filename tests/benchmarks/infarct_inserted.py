@@ -7,9 +7,9 @@ import numpy as np
 
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE
 from medclust_gui.formats.scans import read_scan
+from tests.ct.finder.inserted_lesions import TERRITORIES, Host
+from tests.ct.finder.simulated_expert import marked
 from tests.ct.heads import analyse, dice
-from tests.ct.inserted_lesions import TERRITORIES, Host
-from tests.ct.simulated_expert import marked
 from tests.real_data import FOLDER
 
 HOSTS = ("cq500-0", "cq500-295")

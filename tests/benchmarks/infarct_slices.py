@@ -9,9 +9,9 @@ from medclust_gui.ct.analysis import asymmetry_of
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.jobs.cache import StageCache
 from tests.ct import variants
+from tests.ct.finder.public_slices import public_slices
+from tests.ct.finder.simulated_expert import findings_mask, review
 from tests.ct.heads import DEFAULTS, analyse, dice, with_voxels
-from tests.ct.public_slices import public_slices
-from tests.ct.simulated_expert import findings_mask, review
 from tests.real_data import FOLDER
 
 SOURCES = ("aisd", "cpaisd")

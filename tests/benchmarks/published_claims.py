@@ -20,7 +20,7 @@ from medclust_gui.cohort.table_denoising import arrange
 from medclust_gui.ct.analysis import analyse_head
 from medclust_gui.ct.corrections import Corrections
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.eeg.scaling import PAPER
 from medclust_gui.jobs.cache import StageCache

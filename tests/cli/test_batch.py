@@ -6,7 +6,7 @@ import signal
 import psutil
 import pytest
 
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.cli.shell import contents, wait_until
 from tests.formats.ct.dicom_builder import write_series

@@ -11,7 +11,7 @@ import pydicom
 import pytest
 
 from medclust_gui import __version__
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from tests.formats.ct.dicom_builder import compress, write_series
 
 

@@ -12,9 +12,9 @@ from medclust_gui.ct.corrections import Corrections
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, LABEL_NAMES, Label
 from medclust_gui.ct.lesion import OUTLINE
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.ct.settings import CtSettings
-from medclust_gui.ct.tissues import suggest_names
+from medclust_gui.ct.tissue.names import suggest_names
 from medclust_gui.jobs.cache import StageCache
 
 DEFAULTS = CtSettings()

@@ -11,9 +11,9 @@ from medclust_gui.ct.analysis import analyse_head, asymmetry_of
 from medclust_gui.ct.corrections import Corrections, Stroke
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
-from medclust_gui.ct.midline import DrawnMidline
 from medclust_gui.ct.settings import CtSettings
-from medclust_gui.ct.tissues import suggest_names
+from medclust_gui.ct.symmetry.midline import DrawnMidline
+from medclust_gui.ct.tissue.names import suggest_names
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import Cancelled, UserError
 from medclust_gui.jobs.progress import Progress

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from medclust_gui.ct.labels import Label
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.jobs.errors import UserError
 from tests.ct.heads import depth_mm, intracranial, phantom
 

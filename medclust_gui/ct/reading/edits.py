@@ -9,7 +9,7 @@ from medclust_gui.ct.corrections import Corrections, Stroke
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.lesion import OUTLINE, Lesion
-from medclust_gui.ct.midline import Point
+from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.ct.volume import Volume
 
 TERRITORIES = ("ACA", "MCA", "PCA", "Watershed", "Deep perforators", "Cerebellum", "Brainstem")

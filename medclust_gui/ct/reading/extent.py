@@ -9,9 +9,9 @@ import numpy as np
 
 from medclust_gui.ct.analysis import HeadAnalysis
 from medclust_gui.ct.corrections import Stroke
+from medclust_gui.ct.finder.lesion_density import LesionDensity, measure_density
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Voxel, box_at, shared_box
-from medclust_gui.ct.lesion_density import LesionDensity, measure_density
 from medclust_gui.ct.reading.edits import Finding
 from medclust_gui.ct.reading.laterality import Laterality, laterality_of
 from medclust_gui.ct.volume import Volume

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.ct.lesion import Voxel
-from medclust_gui.ct.midline import Midline
+from medclust_gui.ct.symmetry.midline import Midline
 
 MOST_SAMPLES = 40_000
 CENTRAL_MM = 8.0  # the septum, the falx and the fourth ventricle lie within this of the midline

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from nibabel.nifti1 import Nifti1Header
 
-from medclust_gui.ct.resample import OrthogonalGrid, orthogonal_grid
+from medclust_gui.ct.grids.resample import OrthogonalGrid, orthogonal_grid
 from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.formats.ct.nifti_export import header_at, header_like, unplaced_header, write_nifti
 from medclust_gui.formats.ct.scan import Scan

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from medclust_gui.ct.geometry import POSITION_TOLERANCE_MM, Geometry, affine_geometry
+from medclust_gui.ct.grids.resample import sample_plane, sample_slices, values_at
 from medclust_gui.ct.labels import LABEL_NAMES
-from medclust_gui.ct.resample import sample_plane, sample_slices, values_at
 from medclust_gui.formats.ct.colour_tables import read_label_names
 from medclust_gui.formats.ct.files import Format, ScanFile, blamed_on
 from medclust_gui.formats.ct.scan import Scan, size_problem

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from medclust_gui.ct.midline import Point
+from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, fitted
 from medclust_gui.ui.ct.annotations import annotate, draw_crosshair
 from medclust_gui.ui.focus import Wheel

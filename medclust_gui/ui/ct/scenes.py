@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from medclust_gui.ct.analysis import asymmetry_of
-from medclust_gui.ct.asymmetry import Asymmetry
+from medclust_gui.ct.grids.resample import OrthogonalGrid, orthogonal_grid
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
 from medclust_gui.ct.reading.label_map import LabelMap
-from medclust_gui.ct.resample import OrthogonalGrid, orthogonal_grid
+from medclust_gui.ct.symmetry.asymmetry import Asymmetry
 from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.figures.ct import slices
 from medclust_gui.figures.ct.slices import DASHED, DOTTED, Scene, Trace

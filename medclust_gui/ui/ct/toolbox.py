@@ -7,8 +7,8 @@ from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QToolBar, QWidget
 
-from medclust_gui.ct.midline import Point
 from medclust_gui.ct.reading.edits import Gauge
+from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.ui.controls import action, build, fill, label
 from medclust_gui.ui.ct import tools
 from medclust_gui.ui.ct.viewing import Viewing

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF
 
 from medclust_gui.ct.corrections import Stroke
 from medclust_gui.ct.lesion import Lesion
-from medclust_gui.ct.midline import DrawnMidline, Point
 from medclust_gui.ct.reading.edits import Gauge, Measurement
 from medclust_gui.ct.reading.strokes import brushed, enclosed, stroke_of
+from medclust_gui.ct.symmetry.midline import DrawnMidline, Point
 from medclust_gui.figures.ct import slices
 from medclust_gui.figures.ct.slices import Trace
 from medclust_gui.figures.palette import SCREEN

@@ -9,8 +9,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QToolBar, QWidget
 
-from medclust_gui.ct.midline import Point
 from medclust_gui.ct.reading.edits import Gauge, Verdict
+from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui import dialogs
 from medclust_gui.ui.controls import action, action_button, build, column, fill, label, row

@@ -7,11 +7,11 @@ import numpy as np
 
 from medclust_gui.ct.analysis import UNKNOWN_SIDE, asymmetry_of
 from medclust_gui.ct.corrections import Stroke
-from medclust_gui.ct.infarct import grow_lesion
+from medclust_gui.ct.finder.infarct import grow_lesion
 from medclust_gui.ct.lesion import Lesion, Voxel
-from medclust_gui.ct.midline import SHORTEST_DRAWN_MM, DrawnMidline
 from medclust_gui.ct.reading.edits import Aspects, Finding, Gauge, Measurement, Paint, Verdict
 from medclust_gui.ct.reading.findings import Listed, with_finding
+from medclust_gui.ct.symmetry.midline import SHORTEST_DRAWN_MM, DrawnMidline
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.ct.results import findings_of, whole_extent

@@ -9,12 +9,12 @@ import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.ct.analysis import HeadAnalysis, analyse_head
-from medclust_gui.ct.denoise import denoise
+from medclust_gui.ct.grids.planes import box_around
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, LABEL_NAMES, Label
-from medclust_gui.ct.planes import box_around
 from medclust_gui.ct.reading.edits import CtEdits
 from medclust_gui.ct.settings import CtSettings
-from medclust_gui.ct.tissues import suggest_names
+from medclust_gui.ct.tissue.denoise import denoise
+from medclust_gui.ct.tissue.names import suggest_names
 from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.formats.scans import choose_series, list_series, scan_digest
 from medclust_gui.formats.table.export import Sheet
@@ -55,7 +55,7 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
             raise choice from error
 
     def demo(self, name: str) -> CtSource:
-        from medclust_gui.ct.phantom import make_phantom
+        from medclust_gui.ct.phantom.head import make_phantom
 
         return CtSource(Scan(make_phantom(name).volume))
 

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.ct.reading.edits import Verdict
 from medclust_gui.ct.reading.strokes import stroke_of
 from medclust_gui.workflows.ct import decisions

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
-from medclust_gui.ct.midline import DrawnMidline
 from medclust_gui.ct.reading.edits import Aspects, Gauge, Measurement, Verdict
+from medclust_gui.ct.symmetry.midline import DrawnMidline
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.history import History
 from medclust_gui.workflows.ct import decisions, wording

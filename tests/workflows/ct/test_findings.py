@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from medclust_gui.ct.labels import Label
-from medclust_gui.ct.midline import DrawnMidline
 from medclust_gui.ct.reading.edits import Verdict
+from medclust_gui.ct.symmetry.midline import DrawnMidline
 from medclust_gui.workflows.ct import decisions, wording
 from medclust_gui.workflows.ct.results import findings_of
 from tests.workflows.ct.cases import SIZE, SLICES, accepted, first, square

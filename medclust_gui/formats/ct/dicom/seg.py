@@ -11,7 +11,7 @@ from pydicom.dataset import Dataset
 from pydicom.sr.coding import Code
 
 from medclust_gui import __version__
-from medclust_gui.ct.resample import orthogonal_grid
+from medclust_gui.ct.grids.resample import orthogonal_grid
 from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.formats.ct.colour_tables import LabelEntry
 from medclust_gui.formats.ct.dicom import seg_codes

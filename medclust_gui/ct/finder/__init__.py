@@ -1,0 +1,1 @@
+"""Finds and outlines infarcts and blood."""

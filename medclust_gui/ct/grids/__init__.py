@@ -1,0 +1,1 @@
+"""The working grids of the analysis, and operations on them."""

@@ -1,0 +1,1 @@
+"""The midline, and each hemisphere beside its mirror image."""

@@ -1,0 +1,1 @@
+"""From the brain's voxels to the densities that are clustered."""

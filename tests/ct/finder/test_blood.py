@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+from medclust_gui.ct.brain.mask import find_brain
+from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
+from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE
+from medclust_gui.formats.scans import read_scan
+from tests.ct.heads import analyse, ball, depth_mm, intracranial, millimetres, painted, phantom, with_voxels
+from tests.ct.variants import resliced
+
+
+def millilitres(lesion, volume, cut=OUTLINE):
+    return volume.geometry.millilitres(lesion.grades >= cut, lesion.corner[0])
+
+
+@pytest.mark.parametrize(("x_mm", "radius_mm", "side"), [(-27, 6, "right"), (30, 20, "left")])
+def test_a_haematoma_is_found_measured_and_labelled(x_mm, radius_mm, side):
+    volume = phantom().volume
+    clot = ball(volume, x_mm, 0, radius_mm)
+    analysis = analyse(painted(volume, clot, 62))
+    (bleed,) = analysis.blood
+    true_ml = volume.geometry.millilitres(clot)
+    assert bleed.side == side
+    assert millilitres(bleed, volume) == pytest.approx(true_ml, rel=0.15)
+    assert millilitres(bleed, volume, SURE) <= true_ml <= millilitres(bleed, volume, POSSIBLE)
+    assert np.mean(analysis.codes[clot] == Label.HYPERDENSE) > 0.95
+
+
+@pytest.mark.parametrize("sides", [("right",), ("left", "right")])
+def test_a_subdural_is_not_explained_away_as_the_skulls_brightness(sides):
+    head = phantom()
+    z, _, x = millimetres(head.volume)
+    brain = intracranial(head.truth)
+    layer = brain & (depth_mm(brain, head.volume) < 7) & (z > 0) & (z < 45) & ((x < -25) | (x > 25) & ("left" in sides))
+    assert {bleed.side for bleed in analyse(painted(head.volume, layer, 68)).blood} == set(sides)
+
+
+@pytest.mark.parametrize("thickness_mm", [4, 10])
+def test_a_subdural_is_one_bleed_of_the_right_size_up_under_the_vault(thickness_mm):
+    head = phantom()
+    z, _, x = millimetres(head.volume)
+    brain = intracranial(head.truth)
+    layer = brain & (depth_mm(brain, head.volume) < thickness_mm) & (z > 0) & (z < 60) & (x < -20)
+    analysis = analyse(painted(head.volume, layer, 68))
+    (bleed,) = analysis.blood
+    assert millilitres(bleed, head.volume) == pytest.approx(head.volume.geometry.millilitres(layer), rel=0.15)
+    assert np.mean(analysis.codes[layer] >= FIRST_FREE_LABEL) < 0.1
+
+
+def test_a_thick_slice_that_grazes_the_vault_is_not_blood(real_data):
+    assert analyse(resliced(read_scan(real_data / "ct/ge-tilted").volume, 10)).blood == ()
+
+
+def test_paired_and_midline_calcium_is_hyperdense_but_not_blood():
+    volume = phantom().volume
+    calcium = ball(volume, -20, -3, 5) | ball(volume, 20, 0, 5) | ball(volume, -2, 28, 5)
+    analysis = analyse(painted(volume, calcium, 70))
+    assert analysis.blood == ()
+    assert np.mean(analysis.codes[calcium] == Label.HYPERDENSE) > 0.9
+
+
+def test_dense_calcium_on_one_side_is_not_blood():
+    volume = phantom().volume
+    assert analyse(painted(volume, ball(volume, 25, 0, 6), 250)).blood == ()
+
+
+def test_the_real_haematoma_is_on_the_right(real_data):
+    volume = read_scan(real_data / "ct/cq500-1").volume
+    largest = analyse(volume).blood[0]
+    assert largest.side == "right"
+    assert millilitres(largest, volume) > 40
+
+
+@pytest.mark.parametrize("slip", [0, 9])
+def test_the_rim_left_by_a_removed_skull_is_not_blood(real_data, slip):
+    volume = read_scan(real_data / "ct/ge-tilted").volume
+    brain = find_brain(volume)
+    kept = brain | np.roll(brain, slip, axis=1) | np.roll(brain, slip, axis=2)
+    assert analyse(with_voxels(volume, np.where(kept, volume.voxels, 0))).blood == ()

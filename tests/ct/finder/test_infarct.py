@@ -1,0 +1,221 @@
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from medclust_gui.ct.brain.mask import find_brain
+from medclust_gui.ct.finder.infarct import BESIDE_BLOOD, find_infarcts, grow_lesion
+from medclust_gui.ct.finder.infarct_signs import FAINT
+from medclust_gui.ct.finder.lesion_density import measure_density
+from medclust_gui.ct.labels import Label
+from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE
+from medclust_gui.ct.symmetry.asymmetry import measure_asymmetry
+from medclust_gui.ct.symmetry.midline import find_midline
+from medclust_gui.ct.tissue.denoise import denoise
+from tests.ct import variants
+from tests.ct.finder.simulated_expert import findings_mask, marked, middle_of
+from tests.ct.heads import (
+    BASAL_GANGLIA,
+    DEFAULTS,
+    analyse,
+    ball,
+    dice,
+    intracranial,
+    painted,
+    phantom,
+    slab,
+    with_voxels,
+)
+
+
+def compared(volume):
+    brain = find_brain(volume)
+    return measure_asymmetry(volume, denoise(volume, brain, DEFAULTS), brain, find_midline(volume, brain))
+
+
+@cache
+def analysed(case):
+    return analyse(phantom(case).volume)
+
+
+def tissue_ball(x_mm, y_mm, radius_mm):
+    head = phantom()
+    return ball(head.volume, x_mm, y_mm, radius_mm) & np.isin(head.truth, [Label.WHITE_MATTER, Label.GREY_MATTER])
+
+
+def changed(where, hu):
+    return with_voxels(phantom().volume, phantom().volume.voxels + hu * where)
+
+
+def density_of(volume, analysis, lesion):
+    return measure_density(volume, analysis.brain_mask(), analysis.midline, lesion.corner, lesion.grades >= OUTLINE)
+
+
+@pytest.mark.parametrize(("case", "side", "age"), [("fresh", "left", "recent"), ("chronic", "right", "old")])
+def test_an_infarct_is_outlined_with_its_range_and_age(case, side, age):
+    head, analysis = phantom(case), analysed(case)
+    (lesion,) = (lesion for lesion in analysis.infarcts if lesion.strength >= 1)
+    truth = head.truth == Label.INFARCT
+    lower, outline, upper = (marked(truth.shape, {lesion: cut}) for cut in (SURE, OUTLINE, POSSIBLE))
+    assert dice(outline, truth) > 0.8
+    assert lower.sum() < truth.sum() < upper.sum()
+    assert not (marked(truth.shape, {lesion: 1}) & ~analysis.brain_mask()).any()
+    assert (lesion.side, density_of(head.volume, analysis, lesion).age) == (side, age)
+
+
+def test_mirroring_the_scan_mirrors_the_finding():
+    volume = phantom("fresh").volume
+    mirrored = analyse(variants.mirrored(volume)).infarcts
+    masks = [findings_mask(volume.voxels.shape, lesions) for lesions in (analysed("fresh").infarcts, mirrored)]
+    assert mirrored[0].side == "right"
+    assert dice(masks[0], masks[1][..., ::-1]) > 0.995
+
+
+CHANGES = {
+    "turned": (partial(variants.turned, degrees=15), 0.05),
+    "turned far": (partial(variants.turned, degrees=-55), 0.05),
+    "brighter": (partial(variants.brighter, hu=3), 0.02),
+    "noisier": (partial(variants.noisier, hu=4), 0.1),
+    "rolled": (partial(variants.rolled, degrees=30), 0.2),
+    "thin": (partial(variants.resliced, step_mm=1), 0.1),
+    "thick": (partial(variants.resliced, step_mm=10), 0.2),
+    "stripped": (partial(variants.stripped, brain=intracranial(phantom("fresh").truth)), 0.1),
+    "skull defect": (partial(variants.with_skull_defect, brain=intracranial(phantom("fresh").truth)), 0.1),
+}
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_how_the_head_was_scanned_changes_little(name):
+    change, tolerance = CHANGES[name]
+    ((_, millilitres),) = variants.findings(analysed("fresh"))
+    found = variants.findings(analyse(change(phantom("fresh").volume)))
+    assert found == [("left", pytest.approx(millilitres, rel=tolerance))]
+    assert variants.findings(analyse(change(phantom().volume))) == []
+
+
+def test_a_wide_ventricle_is_no_infarct():
+    plain = analysed("healthy")
+    volume = variants.with_wider_ventricle(phantom().volume, plain.brain_mask(), plain.midline, 5)
+    assert np.count_nonzero(volume.voxels < phantom().volume.voxels - 15) > 1500
+    assert variants.findings(analyse(volume)) == []
+
+
+@pytest.mark.parametrize("hu", [8, 15, 40])
+@pytest.mark.parametrize("slices", [slice(None), slice(BASAL_GANGLIA, BASAL_GANGLIA + 1)])
+def test_a_bright_mirror_side_makes_no_finding(hu, slices):
+    volume = variants.part(changed(tissue_ball(38, 10, 22), hu), slices)
+    assert [lesion for lesion in find_infarcts(compared(volume)) if lesion.strength >= 1] == []
+
+
+def test_the_rim_of_a_bleed_is_no_plain_infarct_but_a_distant_one_is():
+    rim, distant = tissue_ball(36, -10, 25), tissue_ball(-25, 55, 16)
+    volume = painted(changed(rim | distant, -11), ball(phantom().volume, 36, -10, 16), 70)
+    analysis = analyse(volume)
+    assert [side for side, _ in variants.findings(analysis)] == ["right"]
+    assert next(lesion.note for lesion in analysis.infarcts if lesion.side == "left") == BESIDE_BLOOD
+    assert any(lesion.side == "left" and lesion.strength >= 1 for lesion in find_infarcts(compared(volume)))
+
+
+def test_findings_are_ranked_and_share_no_voxel():
+    volume = changed(tissue_ball(38, -22, 20) | tissue_ball(30, 30, 15) | tissue_ball(-25, 58, 15), -12)
+    lesions = find_infarcts(compared(volume))
+    strengths = [lesion.strength for lesion in lesions]
+    assert strengths == sorted(strengths, reverse=True)
+    masks = [marked(volume.voxels.shape, {lesion: OUTLINE}) for lesion in lesions if lesion.strength >= 1]
+    assert (len(masks), np.sum(masks, axis=0).max()) == (3, 1)
+
+
+def test_a_wide_faint_loss_is_found_and_marked_as_faint():
+    where = tissue_ball(45, -15, 42) & ~tissue_ball(-50, 0, 55)
+    lesion = find_infarcts(compared(slab(changed(where, -3), BASAL_GANGLIA)))[0]
+    assert (lesion.side, lesion.note, lesion.strength >= 1) == ("left", FAINT, True)
+
+
+def test_a_lacune_beside_the_ventricles_is_found():
+    where = tissue_ball(-22, -5, 5)
+    volume = slab(changed(where, -14), BASAL_GANGLIA)
+    assert dice(findings_mask(volume.voxels.shape, find_infarcts(compared(volume)))[0], where[BASAL_GANGLIA]) > 0.6
+
+
+def test_a_doubted_midline_leaves_only_candidates():
+    asymmetry = compared(phantom("fresh").volume)
+    lesions = find_infarcts(replace(asymmetry, midline=replace(asymmetry.midline, doubt="Uncertain.")))
+    assert (lesions[0].side, lesions[0].strength < 1) == ("left", True)
+
+
+def test_the_difference_map_and_the_densities_show_the_loss():
+    where = tissue_ball(38, 10, 18)
+    volume = changed(where, -12)
+    asymmetry, core = compared(volume), tissue_ball(38, 10, 12)
+    difference = asymmetry.difference(BASAL_GANGLIA)
+    assert np.median(difference[core[BASAL_GANGLIA]]) == pytest.approx(12, abs=2)
+    assert np.median(asymmetry.midline.mirror(difference, BASAL_GANGLIA)[core[BASAL_GANGLIA]]) < -9
+    assert not difference[~asymmetry.brain[BASAL_GANGLIA]].any()
+    measure = partial(measure_density, volume, asymmetry.brain, asymmetry.midline, (0, 0, 0))
+    assert measure(where).mean_hu == pytest.approx(volume.voxels[where].mean())
+    assert measure(where).mirror_hu == pytest.approx(phantom().volume.voxels[where].mean(), abs=2)
+    assert measure(np.zeros_like(where)) is None
+
+
+def test_the_mirror_density_of_a_rolled_head_is_read_at_the_same_level():
+    volume = variants.rolled(changed(tissue_ball(40, 10, 14) | tissue_ball(-40, 14, 22), -15), 30)
+    mask = variants.rolled(with_voxels(phantom().volume, 100 * tissue_ball(40, 10, 10)), 30).voxels > 50
+    brain = find_brain(volume)
+    density = measure_density(volume, brain, find_midline(volume, brain), (0, 0, 0), mask)
+    assert density.mirror_hu == pytest.approx(density.mean_hu, abs=3)
+
+
+@pytest.mark.parametrize(("both_sides", "hu"), [(False, -5), (True, -14)])
+def test_a_click_grows_a_lesion_that_symmetry_shows_poorly(both_sides, hu):
+    where = tissue_ball(36, 25, 15)
+    asymmetry = compared(changed(where | tissue_ball(-33, 30, 19) & both_sides, hu))
+    lesion = grow_lesion(asymmetry, middle_of(where))
+    assert lesion.side == "left"
+    assert dice(marked(where.shape, {lesion: OUTLINE}), where) > 0.65
+
+
+@cache
+def healthy_asymmetry():
+    return compared(phantom().volume)
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 27), st.integers(30, 225), st.integers(45, 210))
+def test_a_click_in_the_brain_always_gives_something_to_slide(index, row, column):
+    asymmetry, voxel = healthy_asymmetry(), (index, row, column)
+    lesion = grow_lesion(asymmetry, voxel)
+    assert (lesion is not None) == asymmetry.brain[voxel]
+    if lesion:
+        assert marked(asymmetry.brain.shape, {lesion: OUTLINE})[voxel]
+        assert (lesion.grades >= SURE).sum() < (lesion.grades >= OUTLINE).sum() < (lesion.grades >= 1).sum()
+
+
+@given(st.integers(0, 27), st.integers(1, 9), st.integers(0, 250), st.integers(0, 250), st.integers(0, 90))
+def test_any_hand_painted_mask_is_compared_without_fault(first, count, top, left, size):
+    volume = phantom("fresh").volume
+    brain = np.zeros(volume.voxels.shape, bool)
+    brain[first : first + count : 2, top : top + size, left : left + size] = True
+    with np.errstate(divide="raise", invalid="raise"):
+        asymmetry = measure_asymmetry(volume, volume.voxels.astype("f4"), brain, find_midline(volume, brain))
+        lesions = find_infarcts(asymmetry)
+    assert np.isfinite(asymmetry.difference(first)).all()
+    assert not (marked(brain.shape, dict.fromkeys(lesions, 1)) & ~brain).any()
+
+
+def test_a_large_infarct_that_has_bled_is_still_a_finding():
+    head = phantom("fresh")
+    index, row, column = middle_of(head.truth == Label.INFARCT)
+    clot = np.zeros(head.truth.shape, bool)
+    clot[index, row - 6 : row + 6, column - 6 : column + 6] = True
+    analysis = analyse(painted(head.volume, clot, 70))
+    assert len(analysis.blood) == 1
+    assert (analysis.infarcts[0].note, analysis.infarcts[0].strength >= 1) == (BESIDE_BLOOD, True)
+
+
+def test_an_old_infarct_has_no_hole_where_it_narrows():
+    truth = phantom("chronic").truth == Label.INFARCT
+    found = findings_mask(truth.shape, analysed("chronic").infarcts)
+    assert min(found[index][plane].mean() for index, plane in enumerate(truth) if plane.sum() > 300) > 0.85

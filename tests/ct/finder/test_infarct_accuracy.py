@@ -1,0 +1,48 @@
+"""Holds the finder to what docs/accuracy.md says of it on public scans."""
+
+import numpy as np
+import pytest
+
+from medclust_gui.formats.scans import read_scan
+from tests.benchmarks.infarct_inserted import attempt
+from tests.ct import variants
+from tests.ct.finder.inserted_lesions import TERRITORIES, Host
+from tests.ct.finder.public_slices import public_slices
+from tests.ct.finder.simulated_expert import findings_mask
+from tests.ct.heads import analyse, dice
+
+
+def test_agreement_with_the_published_masks(real_data):
+    scores = {"aisd": [], "cpaisd": [], "cq500": []}
+    for case in public_slices(real_data / "ct-slices"):
+        found = findings_mask(case.infarct.shape, analyse(case.volume).infarcts)
+        scores[case.source].append(dice(found, case.infarct) if case.infarct.any() else found.any())
+    assert np.mean(scores["aisd"]) > 0.49
+    assert np.mean(scores["cpaisd"]) > 0.25
+    assert np.mean(scores["cq500"]) <= 0.1
+
+
+@pytest.mark.parametrize(
+    ("name", "sides"), [("cq500-0", []), ("cq500-295", []), ("cq500-1", []), ("ge-tilted", ["left"])]
+)
+def test_whole_scans(real_data, name, sides):
+    analysis = analyse(read_scan(real_data / "ct" / name).volume)
+    assert analysis.assessable
+    assert [side for side, _ in variants.findings(analysis)] == sides
+
+
+def test_a_lesion_inserted_in_each_territory(real_data):
+    volume = read_scan(real_data / "ct" / "cq500-0").volume
+    plain = analyse(volume)
+    host, random = Host(volume, plain.brain_mask(), plain.midline), np.random.default_rng(1)
+    trials = [attempt(host, territory, 20, 9, random) for territory in TERRITORIES]
+    assert all(trial.found and trial.within_range and not trial.false_findings for trial in trials)
+    assert np.median([trial.error for trial in trials]) < 0.2
+
+
+def test_a_temporal_infarct_does_not_run_on_into_the_streaks_of_the_posterior_fossa(real_data):
+    volume = read_scan(real_data / "ct" / "ge-tilted").volume
+    found = findings_mask(volume.voxels.shape, analyse(volume).infarcts)
+    behind_the_petrous_ridge = np.s_[:10, 272:]
+    assert found[15].any()
+    assert not found[behind_the_petrous_ridge].any()
