@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from medclust_gui.ui.app import prepared_window
-from medclust_gui.ui.main_window import MainWindow
+from medclust_gui.ui.shell.app import prepared_window
+from medclust_gui.ui.shell.main_window import MainWindow
 
 IMAGES = Path(__file__).with_name("images")
 # File name, kind of demo, and the keys of the menu entries to choose first.

@@ -60,7 +60,7 @@ def _open_window(path: str | None) -> int:
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise UserError("there is no display for the window. Without one, try: medclust ct demo -o out")
     try:
-        from medclust_gui.ui.app import run_window
+        from medclust_gui.ui.shell.app import run_window
     except ImportError as error:
         if not (error.name or "").startswith("Qt"):
             raise

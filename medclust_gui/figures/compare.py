@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from medclust_gui.cluster.comparison import dissent
-from medclust_gui.figures.chart import Axis, Chart, Layer, Line, Raster, Scatter, scatters_by_group
-from medclust_gui.figures.chart_file import FORMATS, save_grid
+from medclust_gui.figures.charts.chart import Axis, Chart, Layer, Line, Raster, Scatter, scatters_by_group
+from medclust_gui.figures.charts.chart_file import FORMATS, save_grid
 from medclust_gui.figures.validity import relative_objective, save_charts
 from medclust_gui.formats.table.export import write_csv
 from medclust_gui.jobs.progress import Progress

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from medclust_gui.figures.chart import Axis, Chart, HeatMap, Line
+from medclust_gui.figures.charts.chart import Axis, Chart, HeatMap, Line
 from medclust_gui.figures.palette import ACCENT, MUTED
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
@@ -121,7 +121,7 @@ def effect_on(study: Study, position: Any, settings: Any) -> Effect:
 
 def write_files(study: Study, folder: Path, progress: Progress) -> dict[str, Any]:
     """Write denoising.png and denoising.svg, and return what the summary says of them."""
-    from medclust_gui.figures.chart_file import FORMATS, save_grid
+    from medclust_gui.figures.charts.chart_file import FORMATS, save_grid
 
     progress(0, "Drawing the denoising")
     settings = study.state.settings

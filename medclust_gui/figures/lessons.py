@@ -13,9 +13,9 @@ from medclust_gui.cluster.comparison import scores
 from medclust_gui.cluster.example_sets import OUTLIER, ExampleSet, outlier_sets, simulated_sets
 from medclust_gui.cluster.settings import ALGORITHMS, ClusterSettings
 from medclust_gui.cluster.sweep import MOST_CLUSTERS, sweep
-from medclust_gui.figures.chart import Axis, Chart, Line, Scatter, scatters_by_group
-from medclust_gui.figures.document import Table
+from medclust_gui.figures.charts.chart import Axis, Chart, Line, Scatter, scatters_by_group
 from medclust_gui.figures.palette import ACCENT, INK, MUTED, WARNING
+from medclust_gui.figures.pdf.document import Table
 from medclust_gui.figures.validity import index_charts
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress

@@ -5,9 +5,9 @@ from importlib import import_module
 from pathlib import Path
 
 from medclust_gui import INTENDED_USE, SOFTWARE
-from medclust_gui.figures.chart_file import FORMATS, save_chart
-from medclust_gui.figures.document import Block, Charts, Document, Facts, Heading, Notice, Paragraph
-from medclust_gui.figures.pdf import write_pdf
+from medclust_gui.figures.charts.chart_file import FORMATS, save_chart
+from medclust_gui.figures.pdf.document import Block, Charts, Document, Facts, Heading, Notice, Paragraph
+from medclust_gui.figures.pdf.writer import write_pdf
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import KINDS

@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from shiboken6 import VoidPtr
 
-from medclust_gui.figures.chart import Symbol
+from medclust_gui.figures.charts.chart import Symbol
 from medclust_gui.figures.palette import SCALES, SCREEN
 from medclust_gui.review.colours import rgb
 

@@ -11,8 +11,8 @@ from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.cluster.silhouette import Silhouette
 from medclust_gui.cluster.stability import STABLE, Stability
 from medclust_gui.cluster.sweep import Sweep
-from medclust_gui.figures.chart import Axis, Band, Bars, Chart, Layer, Line, Mark, Rule, Scatter, Series
-from medclust_gui.figures.chart_file import FORMATS, save_chart
+from medclust_gui.figures.charts.chart import Axis, Band, Bars, Chart, Layer, Line, Mark, Rule, Scatter, Series
+from medclust_gui.figures.charts.chart_file import FORMATS, save_chart
 from medclust_gui.figures.palette import ACCENT, INK, WARNING
 from medclust_gui.formats.table.export import write_csv
 from medclust_gui.jobs.progress import Progress

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.settings import declared
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import label
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.settings_form import SettingsForm
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import label
+from medclust_gui.ui.widgets.settings_form import SettingsForm
 from medclust_gui.ui.workers import Workers
 
 MenuEntries = list[QAction | QMenu | None]

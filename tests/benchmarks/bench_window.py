@@ -16,7 +16,7 @@ from tests.benchmarks.harness import Ratio, seconds
 FRAME = 1 / 60
 UP_AND_OUT = """
 import os
-from medclust_gui.ui import app
+from medclust_gui.ui.shell import app
 app._begin = lambda window, path: (window.repaint(), os._exit(0))
 from medclust_gui.cli.main import main
 main([])
@@ -56,7 +56,7 @@ class Desk:
         from PySide6.QtCore import Qt, QTimer
         from PySide6.QtWidgets import QApplication
 
-        from medclust_gui.ui.app import prepared_window
+        from medclust_gui.ui.shell.app import prepared_window
 
         self.application = QApplication.instance() or QApplication([])
         self.window = prepared_window(self.application)

@@ -9,7 +9,7 @@ from statistics import median
 
 from PySide6.QtWidgets import QApplication
 
-from medclust_gui.ui.main_window import MainWindow
+from medclust_gui.ui.shell.main_window import MainWindow
 
 
 def wait_for(condition):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
 
-from medclust_gui.ui import app
+from medclust_gui.ui.shell import app
 
 
 def wait_until(done):

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from medclust_gui.figures import chart as c
-from medclust_gui.figures import document as d
+from medclust_gui.figures.charts import chart as c
 from medclust_gui.figures.palette import INK, MUTED, WARNING
+from medclust_gui.figures.pdf import document as d
 
 MARKUP = "<b>Dose</b> & {x} $a_1$"
 

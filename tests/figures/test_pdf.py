@@ -9,8 +9,8 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from medclust_gui.figures.document import Document, Facts, Heading, Notice, Paragraph, Picture, Pictures, Table
-from medclust_gui.figures.pdf import write_pdf
+from medclust_gui.figures.pdf.document import Document, Facts, Heading, Notice, Paragraph, Picture, Pictures, Table
+from medclust_gui.figures.pdf.writer import write_pdf
 from tests.figures.builders import MARKUP, report
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -89,7 +89,7 @@ def test_a_failed_write_raises(tmp_path):
 
 def test_it_needs_no_display_and_its_metadata_names_nobody(tmp_path):
     script = (
-        "import sys, pathlib; from medclust_gui.figures.pdf import write_pdf;"
+        "import sys, pathlib; from medclust_gui.figures.pdf.writer import write_pdf;"
         "from tests.figures.builders import report;"
         "write_pdf(report(), pathlib.Path(sys.argv[1])); assert 'pyqtgraph' not in sys.modules"
     )

@@ -6,8 +6,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 
-from medclust_gui.ui.main_window import MainWindow
-from medclust_gui.ui.theme import apply_theme
+from medclust_gui.ui.shell.main_window import MainWindow
+from medclust_gui.ui.shell.theme import apply_theme
 
 
 class Driver:

@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from medclust_gui.ui.denoise_preview import DenoisePreview
+from medclust_gui.ui.previews.denoise_preview import DenoisePreview
 
 
 def open_preview(driver, kind):

@@ -9,8 +9,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from medclust_gui.cluster import sweep as sweep_module
-from medclust_gui.figures.chart import Scatter
-from medclust_gui.ui.comparison import ONE_RUN_ONLY
+from medclust_gui.figures.charts.chart import Scatter
+from medclust_gui.ui.previews.comparison import ONE_RUN_ONLY
 
 
 def opened(driver, kind):

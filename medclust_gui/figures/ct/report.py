@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage, QPainter
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.figures.ct import slices
-from medclust_gui.figures.document import Block, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.figures.offscreen import ensure_application
+from medclust_gui.figures.pdf.document import Block, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.workflows.ct import wording
 from medclust_gui.workflows.ct.results import (
     counted_findings,

@@ -6,7 +6,7 @@ import numpy as np
 
 from medclust_gui.eeg.asymmetry import BANDS, Asymmetry
 from medclust_gui.eeg.profiles import SPECTRUM_HZ, mean_spectrum, spread_sample
-from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Line, Series, scatters_by_group
+from medclust_gui.figures.charts.chart import Axis, Bars, Chart, HeatMap, Line, Series, scatters_by_group
 from medclust_gui.figures.palette import MUTED
 from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import MAX_SPANS, review_of

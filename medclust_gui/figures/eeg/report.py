@@ -8,13 +8,13 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from medclust_gui.eeg.events import Event
 from medclust_gui.eeg.names import precedence
-from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.figures.eeg.charts import asymmetry_chart, spectrum_chart, spectrum_line
 from medclust_gui.figures.eeg.layout import Page, PageLayout, fitting_sensitivity, stacked_lanes
 from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.eeg.timeline import draw_timeline, timeline_codes, timeline_image
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.palette import PAPER
+from medclust_gui.figures.pdf.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.jobs.wording import some_of
 from medclust_gui.workflows.eeg.kind import SYNTHETIC
 from medclust_gui.workflows.eeg.prepared import EegStudy

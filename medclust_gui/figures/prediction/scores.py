@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from medclust_gui.cohort.prediction.caveats import Caveats
 from medclust_gui.cohort.prediction.roc import FALSE_POSITIVE_RATES
 from medclust_gui.cohort.prediction.scores import Scores
-from medclust_gui.figures.chart import Axis, Chart, Line
-from medclust_gui.figures.document import Block, Notice, Paragraph, Table
+from medclust_gui.figures.charts.chart import Axis, Chart, Line
 from medclust_gui.figures.palette import MUTED
+from medclust_gui.figures.pdf.document import Block, Notice, Paragraph, Table
 from medclust_gui.jobs.settings import Settings
 
 

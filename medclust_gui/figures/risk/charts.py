@@ -8,7 +8,7 @@ import numpy as np
 
 from medclust_gui.cohort.prediction.scores import Estimate
 from medclust_gui.cohort.risk.findings import CLASSIFIERS, Model, OddsRatio, RiskAnalysis, Structure
-from medclust_gui.figures.chart import (
+from medclust_gui.figures.charts.chart import (
     Axis,
     Bars,
     Chart,

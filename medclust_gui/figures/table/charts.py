@@ -7,7 +7,19 @@ import numpy as np
 from medclust_gui.cluster.agreement import MatchedAccuracy
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.experiment import METHODS, TREATMENTS, Experiment
-from medclust_gui.figures.chart import Axis, Bars, Chart, HeatMap, Layer, Line, Mesh, Rule, Scatter, Series, Symbol
+from medclust_gui.figures.charts.chart import (
+    Axis,
+    Bars,
+    Chart,
+    HeatMap,
+    Layer,
+    Line,
+    Mesh,
+    Rule,
+    Scatter,
+    Series,
+    Symbol,
+)
 from medclust_gui.figures.palette import INK, MUTED
 from medclust_gui.review.colours import cluster_colours
 from medclust_gui.workflows.table.derived import Subgroups

@@ -1,7 +1,7 @@
 """The stroke-subtype experiment in a report."""
 
 from medclust_gui.cohort.experiment import Experiment
-from medclust_gui.figures.document import Block, Charts, Heading, Paragraph
+from medclust_gui.figures.pdf.document import Block, Charts, Heading, Paragraph
 from medclust_gui.figures.table.charts import convergence_charts, experiment_chart, meshes
 from medclust_gui.figures.table.tables import ORDER_NOTE, experiment_table
 

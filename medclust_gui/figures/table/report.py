@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from medclust_gui.figures.document import Block, Charts, Heading, Paragraph, Table
+from medclust_gui.figures.pdf.document import Block, Charts, Heading, Paragraph, Table
 from medclust_gui.figures.table.charts import accuracy_chart, cluster_scatter, confusion_chart
 from medclust_gui.figures.table.tables import profile_table
 from medclust_gui.workflows.study import Study

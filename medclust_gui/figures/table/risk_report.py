@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from medclust_gui.cohort.risk.findings import RiskAnalysis
-from medclust_gui.figures.document import Block, Charts, Heading, Notice, Paragraph, Table
+from medclust_gui.figures.pdf.document import Block, Charts, Heading, Notice, Paragraph, Table
 from medclust_gui.figures.prediction.scores import caveat_blocks, scores_table, settings_note, verdicts
 from medclust_gui.figures.risk import charts, tables
 from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one

@@ -1,7 +1,7 @@
 """Rows scored by a saved tree, in a report."""
 
 from medclust_gui.cohort.tree.scoring import Scoring
-from medclust_gui.figures.document import Block, Heading, Paragraph
+from medclust_gui.figures.pdf.document import Block, Heading, Paragraph
 from medclust_gui.figures.tree.charts import rules_table
 from medclust_gui.workflows.table.scoring_results import details, headline
 

@@ -1,7 +1,7 @@
 """The result tables that window and report both show."""
 
 from medclust_gui.cohort.experiment import Experiment
-from medclust_gui.figures.document import Table
+from medclust_gui.figures.pdf.document import Table
 from medclust_gui.jobs.wording import shortened
 from medclust_gui.workflows.table.derived import Subgroups
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.cohort.tree.rules import NamedTree
-from medclust_gui.figures.chart import Axis, Bars, Chart, Series
-from medclust_gui.figures.document import Table
+from medclust_gui.figures.charts.chart import Axis, Bars, Chart, Series
 from medclust_gui.figures.palette import MUTED
+from medclust_gui.figures.pdf.document import Table
 from medclust_gui.workflows.table.tree_results import PADDING, haar_names
 
 HAAR_NOTE = (

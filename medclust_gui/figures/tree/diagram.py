@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from medclust_gui.cohort.tree.rules import NamedTree
-from medclust_gui.figures.chart import Axis, Cards, Chart, Line, Scatter
+from medclust_gui.figures.charts.chart import Axis, Cards, Chart, Line, Scatter
 from medclust_gui.figures.palette import MUTED
 from medclust_gui.review.colours import cluster_colours
 

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from medclust_gui.figures.chart import Chart
+from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.ui.charts.plot import ChartWidget
 
 TIP = "Ctrl+wheel zooms, a drag pans and a double click shows everything. Right-click to save."

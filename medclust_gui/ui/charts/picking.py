@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QRectF
 
-from medclust_gui.figures.chart import Cards, Chart, Line, Scatter
-from medclust_gui.figures.projection import Projection
+from medclust_gui.figures.charts.chart import Cards, Chart, Line, Scatter
+from medclust_gui.figures.charts.projection import Projection
 
 REACH = 10  # pixels
 

@@ -10,18 +10,18 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPixmap, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QGraphicsView, QToolTip, QWidget
 
-from medclust_gui.figures.cards import outline_card
-from medclust_gui.figures.chart import Band, Chart, Line, Mark, Numbers, Rule, Scatter
-from medclust_gui.figures.chart_file import save_chart
-from medclust_gui.figures.drawing import ChartDrawing, Zoom
-from medclust_gui.figures.layers import LayerPainter
+from medclust_gui.figures.charts.cards import outline_card
+from medclust_gui.figures.charts.chart import Band, Chart, Line, Mark, Numbers, Rule, Scatter
+from medclust_gui.figures.charts.chart_file import save_chart
+from medclust_gui.figures.charts.drawing import ChartDrawing, Zoom
+from medclust_gui.figures.charts.layers import LayerPainter
+from medclust_gui.figures.charts.projection import Projection
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.figures.projection import Projection
 from medclust_gui.figures.strokes import draw_focus, draw_symbols, pen, tint, write_message
 from medclust_gui.ui.charts.picking import Points
 from medclust_gui.ui.charts.save_menu import add_save_actions
-from medclust_gui.ui.controls import plain_tip
-from medclust_gui.ui.focus import WHEEL_NOTCH
+from medclust_gui.ui.widgets.controls import plain_tip
+from medclust_gui.ui.widgets.focus import WHEEL_NOTCH
 
 CLICK_SLACK = 4  # pixels that the mouse may move during a click
 ZOOM_STEP = 1.4

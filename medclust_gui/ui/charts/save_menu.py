@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from medclust_gui.figures.chart_file import FORMATS
+from medclust_gui.figures.charts.chart_file import FORMATS
 from medclust_gui.jobs.files import staged
 from medclust_gui.jobs.progress import Progress
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import action
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import action
 from medclust_gui.ui.workers import Workers
 
 Save = Callable[[Path], None]

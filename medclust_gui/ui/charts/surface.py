@@ -9,10 +9,10 @@ from PySide6.QtCore import QEvent, QPointF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from medclust_gui.figures.chart import Chart3D
-from medclust_gui.figures.chart_file import save_chart
+from medclust_gui.figures.charts.chart import Chart3D
+from medclust_gui.figures.charts.chart_file import save_chart
+from medclust_gui.figures.charts.perspective import Angle, render_3d
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.figures.perspective import Angle, render_3d
 from medclust_gui.figures.strokes import draw_focus, write_message
 from medclust_gui.ui.charts.save_menu import add_save_actions
 

@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QGridLayout, QWidget
 
 from medclust_gui.ct.lesion import SIDES
 from medclust_gui.ct.reading.edits import ASPECTS_REGIONS, Aspects
-from medclust_gui.ui.controls import build, button, column, label, row
 from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets.controls import build, button, column, label, row
 from medclust_gui.workflows.ct import decisions
 
 

@@ -9,9 +9,9 @@ from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import RIGHT
 from medclust_gui.jobs.progress import Progress
-from medclust_gui.ui.controls import described, plain_tip
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.theme import GOOD, URGENT
+from medclust_gui.ui.shell.theme import GOOD, URGENT
+from medclust_gui.ui.widgets.controls import described, plain_tip
 from medclust_gui.workflows.ct import wording
 
 COLUMNS = {

@@ -8,10 +8,20 @@ from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QPushButton, QSl
 from medclust_gui.ct.reading.edits import AGES, TERRITORIES, Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.jobs.wording import capitalised
-from medclust_gui.ui.controls import action, action_button, build, column, label, plain_tip, row, set_tone, show_text
 from medclust_gui.ui.ct.findings_list import FindingsList
 from medclust_gui.ui.ct.viewing import Viewing
-from medclust_gui.ui.focus import ignore_wheel, keep_keys_on_view
+from medclust_gui.ui.widgets.controls import (
+    action,
+    action_button,
+    build,
+    column,
+    label,
+    plain_tip,
+    row,
+    set_tone,
+    show_text,
+)
+from medclust_gui.ui.widgets.focus import ignore_wheel, keep_keys_on_view
 from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.ct import decisions, wording
 from medclust_gui.workflows.ct.results import counted_findings, findings_of

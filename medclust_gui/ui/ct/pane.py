@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, fitted
 from medclust_gui.ui.ct.annotations import annotate, draw_crosshair
-from medclust_gui.ui.focus import Wheel
+from medclust_gui.ui.widgets.focus import Wheel
 
 Modifier = Qt.KeyboardModifier
 Button = Qt.MouseButton

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.jobs.wording import number_text
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import build, column, label
 from medclust_gui.ui.ct.viewing import Difference, Viewing
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import build, column, label
 from medclust_gui.workflows.ct.second_reader import Agreement, SecondReading, agreements, load_second_reading
 
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 from medclust_gui.figures.strokes import as_image
 from medclust_gui.formats.ct.scan import Series
 from medclust_gui.jobs.progress import Progress
-from medclust_gui.ui.controls import plain_tip
+from medclust_gui.ui.widgets.controls import plain_tip
 from medclust_gui.ui.workers import Workers
 
 THUMBNAIL = QSize(64, 64)

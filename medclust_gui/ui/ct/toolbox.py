@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QToolBar, QWidget
 
 from medclust_gui.ct.reading.edits import Gauge
 from medclust_gui.ct.symmetry.midline import Point
-from medclust_gui.ui.controls import action, build, fill, label
 from medclust_gui.ui.ct import tools
 from medclust_gui.ui.ct.viewing import Viewing
-from medclust_gui.ui.focus import ignore_wheel, keep_keys_on_view
+from medclust_gui.ui.widgets.controls import action, build, fill, label
+from medclust_gui.ui.widgets.focus import ignore_wheel, keep_keys_on_view
 from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.ct import decisions
 

@@ -8,10 +8,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QSlider, QWidget
 
 from medclust_gui.figures.ct.slices import PRESETS
-from medclust_gui.ui.controls import action, build, fill
 from medclust_gui.ui.ct.pane import Camera
 from medclust_gui.ui.ct.viewing import Layout, Viewing
-from medclust_gui.ui.focus import ignore_wheel, keep_keys_on_view
+from medclust_gui.ui.widgets.controls import action, build, fill
+from medclust_gui.ui.widgets.focus import ignore_wheel, keep_keys_on_view
 from medclust_gui.ui.workspace import MenuEntries
 
 ZOOM_STEP = 1.25

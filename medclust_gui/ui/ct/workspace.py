@@ -12,8 +12,6 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QToolBar, QWidge
 from medclust_gui.ct.reading.edits import Gauge, Verdict
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import action, action_button, build, column, fill, label, row
 from medclust_gui.ui.ct import tools
 from medclust_gui.ui.ct.aspects import AspectsDialog
 from medclust_gui.ui.ct.findings_panel import FindingsPanel
@@ -26,6 +24,8 @@ from medclust_gui.ui.ct.toolbox import Toolbox
 from medclust_gui.ui.ct.view_actions import ViewActions
 from medclust_gui.ui.ct.viewing import Layout, Viewing
 from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import action, action_button, build, column, fill, label, row
 from medclust_gui.ui.workers import Workers
 from medclust_gui.ui.workspace import MenuEntries, Workspace
 from medclust_gui.workflows.ct.source import ChoiceOfSeriesError, CtOptions

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from medclust_gui.ui.controls import column
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.settings_form import SettingsForm
+from medclust_gui.ui.widgets.controls import column
+from medclust_gui.ui.widgets.settings_form import SettingsForm
 
 
 class AlgorithmPanel(QWidget):

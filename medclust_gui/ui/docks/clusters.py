@@ -9,7 +9,8 @@ from medclust_gui.figures.strokes import RIGHT
 from medclust_gui.jobs.wording import number_text
 from medclust_gui.review.naming import MAX_NAME_LENGTH
 from medclust_gui.review.partition import Cluster
-from medclust_gui.ui.controls import (
+from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets.controls import (
     action,
     action_button,
     build,
@@ -21,8 +22,7 @@ from medclust_gui.ui.controls import (
     show_text,
     swatch,
 )
-from medclust_gui.ui.focus import bring_forward, ignore_wheel
-from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets.focus import bring_forward, ignore_wheel
 from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.study import Study
 

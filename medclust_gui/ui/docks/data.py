@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from medclust_gui.ui.controls import column, label, plain_tip, show_text
 from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets.controls import column, label, plain_tip, show_text
 
 
 class DataPanel(QWidget):

@@ -9,16 +9,16 @@ from PySide6.QtWidgets import QComboBox, QDockWidget, QGridLayout, QSizePolicy, 
 
 from medclust_gui.cluster.advice import advise
 from medclust_gui.cluster.sweep import MOST_CLUSTERS
-from medclust_gui.figures.chart import Chart
+from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.figures.validity import FOLDER, write_validity
 from medclust_gui.ui.charts.plot import ChartWidget
-from medclust_gui.ui.comparison import FOUR_ALGORITHMS, FOUR_KEYS, TWO_KEYS, TWO_RUNS, ComparisonWindow
-from medclust_gui.ui.controls import action, action_button, button, column, described, label, plain_tip, row
 from medclust_gui.ui.docks.validity_measures import SWEEP, Measurements
 from medclust_gui.ui.docks.validity_pages import CONVERGENCE, INDICES, OF_THE_RESULT, OVERVIEW, PAGES, Page
-from medclust_gui.ui.exporting import export_into_new_folder
-from medclust_gui.ui.focus import ignore_wheel
+from medclust_gui.ui.previews.comparison import FOUR_ALGORITHMS, FOUR_KEYS, TWO_KEYS, TWO_RUNS, ComparisonWindow
 from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets.controls import action, action_button, button, column, described, label, plain_tip, row
+from medclust_gui.ui.widgets.exporting import export_into_new_folder
+from medclust_gui.ui.widgets.focus import ignore_wheel
 from medclust_gui.ui.workspace import MenuEntries, Workspace
 from medclust_gui.workflows.validity import FLATTERED, adopting_count
 

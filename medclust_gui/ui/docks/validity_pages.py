@@ -7,7 +7,7 @@ from typing import Any
 from medclust_gui.cluster.advice import DAVIES_BOULDIN, ELBOW, SILHOUETTE, XIE_BENI, advise
 from medclust_gui.cluster.sweep import Sweep
 from medclust_gui.figures import validity as charts
-from medclust_gui.figures.chart import Chart
+from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.ui.docks.validity_measures import HISTOGRAM, SILHOUETTES, STABILITY, SWEEP, Measure
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.validity import FLATTERED

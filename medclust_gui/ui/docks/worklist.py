@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
-from medclust_gui.ui.controls import action, action_button, build, column, label, plain_tip
-from medclust_gui.ui.theme import GOOD, URGENT
+from medclust_gui.ui.shell.theme import GOOD, URGENT
+from medclust_gui.ui.widgets.controls import action, action_button, build, column, label, plain_tip
 from medclust_gui.ui.workers import Workers
 
 if TYPE_CHECKING:

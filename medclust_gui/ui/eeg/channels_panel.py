@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from medclust_gui.eeg.channels import MIN_EEG_RATE
 from medclust_gui.eeg.electrodes import EEG
 from medclust_gui.eeg.montage import RECORDED, Trace
-from medclust_gui.ui.controls import column, label, plain_tip
 from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets.controls import column, label, plain_tip
 from medclust_gui.workflows.eeg.prepared import montage_for
 
 

@@ -13,14 +13,14 @@ from PySide6.QtWidgets import (
 )
 
 from medclust_gui.eeg.names import DETAIL
-from medclust_gui.figures.chart import Chart
+from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.figures.eeg.charts import channel_chart, spectrum_chart, spectrum_line
 from medclust_gui.figures.eeg.snippets import DOUBTFUL, TYPICAL, Examples, cluster_examples, draw_snippet
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import tint
 from medclust_gui.ui.charts.plot import ChartWidget
-from medclust_gui.ui.controls import column, label, plain_tip, row, swatch
 from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.ui.widgets.controls import column, label, plain_tip, row, swatch
 from medclust_gui.workflows.eeg.review import review_of
 
 ROW_HEIGHT = 48  # at least

@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import QTableView, QWidget
 
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.ui.controls import ROOT, Index, column, label, plain_tip, show_text
 from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.ui.widgets.controls import ROOT, Index, column, label, plain_tip, show_text
 
 WAITING = "This appears when the analysis has run."
 

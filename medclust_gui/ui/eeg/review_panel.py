@@ -9,9 +9,9 @@ from medclust_gui.eeg.unusual import RUN, Unusual, traces_involved
 from medclust_gui.figures.eeg.charts import asymmetry_chart, scatter_chart
 from medclust_gui.jobs.wording import some_of
 from medclust_gui.ui.charts.plot import ChartWidget
-from medclust_gui.ui.controls import column, label, plain_tip, set_tone
 from medclust_gui.ui.eeg.moments import WAITING, MomentList
 from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.ui.widgets.controls import column, label, plain_tip, set_tone
 from medclust_gui.workflows.eeg.review import Review, review_of
 
 NO_EVENTS = "No events yet. Confirm a cluster's name, or select a segment or a span and label it."

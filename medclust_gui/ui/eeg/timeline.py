@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QWidget
 from medclust_gui.figures.eeg.timeline import draw_timeline, timeline_area, timeline_codes, timeline_image
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import pen
-from medclust_gui.ui.controls import plain_tip
 from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.ui.widgets.controls import plain_tip
 
 COLUMNS = 600  # no more than its pixels on a small screen, so that no column is dropped
 HEIGHT = 98

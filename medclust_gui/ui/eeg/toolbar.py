@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from medclust_gui.eeg.montage import MONTAGES
 from medclust_gui.figures.eeg.layout import SENSITIVITIES
-from medclust_gui.ui.controls import plain_tip, row
 from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.ui.widgets.controls import plain_tip, row
 
 PAGE_SECONDS = (1, 2, 5, 10, 15, 20, 30, 60)
 LOW_CUTS, HIGH_CUTS, NOTCHES = (None, 0.1, 0.3, 0.5, 1, 1.6, 3, 5), (15, 30, 35, 50, 70, 100, None), (None, 50, 60)

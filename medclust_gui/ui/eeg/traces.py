@@ -13,9 +13,9 @@ from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import pen, tint, write_message
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.ui.controls import plain_tip
 from medclust_gui.ui.eeg.viewer import Viewer
-from medclust_gui.ui.focus import Wheel
+from medclust_gui.ui.widgets.controls import plain_tip
+from medclust_gui.ui.widgets.focus import Wheel
 from medclust_gui.workflows.eeg.review import review_of
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier

@@ -12,8 +12,6 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QScrollBar, QTabWidget, QWidget
 from medclust_gui.eeg.montage import MONTAGES
 from medclust_gui.eeg.names import BACKGROUND, STANDARD_NAMES
 from medclust_gui.review.naming import MAX_NAME_LENGTH
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import action, column, fill, label, plain_tip, row
 from medclust_gui.ui.eeg.channels_panel import ChannelsPanel
 from medclust_gui.ui.eeg.gallery import Gallery
 from medclust_gui.ui.eeg.review_panel import ReviewPanel
@@ -22,6 +20,8 @@ from medclust_gui.ui.eeg.toolbar import DisplayBar
 from medclust_gui.ui.eeg.traces import TraceView
 from medclust_gui.ui.eeg.viewer import Viewer
 from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import action, column, fill, label, plain_tip, row
 from medclust_gui.ui.workspace import MenuEntries, Workspace
 from medclust_gui.workflows.eeg.review import labelled, next_occurrence
 

@@ -6,8 +6,8 @@ from importlib import import_module
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from medclust_gui.ui.controls import action
-from medclust_gui.ui.focus import show_in_front
+from medclust_gui.ui.widgets.controls import action
+from medclust_gui.ui.widgets.focus import show_in_front
 from medclust_gui.ui.workers import Workers
 
 # Each opens the tutorial at the lesson that it names.

@@ -7,14 +7,14 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QTabBar, QWidget
 
-from medclust_gui.figures.document import Table
 from medclust_gui.figures.lessons import Lesson, Outcome, all_lessons
+from medclust_gui.figures.pdf.document import Table
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui.charts.grid import ChartGrid
-from medclust_gui.ui.controls import button, column, label, row
 from medclust_gui.ui.following_job import FollowingJob
-from medclust_gui.ui.result_table import ResultTable
-from medclust_gui.ui.setting_slider import SettingSlider
+from medclust_gui.ui.widgets.controls import button, column, label, row
+from medclust_gui.ui.widgets.result_table import ResultTable
+from medclust_gui.ui.widgets.setting_slider import SettingSlider
 from medclust_gui.ui.workers import Workers
 
 

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem, QWidget
 from medclust_gui.cohort.prediction.giveaways import Giveaway
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.jobs.wording import some_of
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import button, label, plain_tip, row
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import button, label, plain_tip, row
 
 QUESTION = (
     "Which columns were known before {target}? Untick whatever was recorded later, such as follow-up, treatment given "

@@ -6,12 +6,12 @@ from textwrap import fill
 
 from PySide6.QtWidgets import QComboBox, QLayout, QWidget
 
-from medclust_gui.figures.chart import Chart
-from medclust_gui.figures.document import Table
+from medclust_gui.figures.charts.chart import Chart
+from medclust_gui.figures.pdf.document import Table
 from medclust_gui.ui.charts.plot import ChartWidget
-from medclust_gui.ui.controls import column, plain_tip, scrolling
-from medclust_gui.ui.focus import ignore_wheel
-from medclust_gui.ui.result_table import ResultTable
+from medclust_gui.ui.widgets.controls import column, plain_tip, scrolling
+from medclust_gui.ui.widgets.focus import ignore_wheel
+from medclust_gui.ui.widgets.result_table import ResultTable
 
 HEADER_WIDTH = 20  # characters
 

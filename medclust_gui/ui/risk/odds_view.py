@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
 from medclust_gui.cohort.risk.findings import Comparison, OddsTable, RiskAnalysis
 from medclust_gui.figures.risk import charts, tables
-from medclust_gui.ui.controls import action, column, label, menu_text, row
 from medclust_gui.ui.prediction.parts import chooser, long_page, plotted, tabled
 from medclust_gui.ui.risk.views import FRAME_HEIGHT, ROW_HEIGHT
+from medclust_gui.ui.widgets.controls import action, column, label, menu_text, row
 
 MOST_DRAWN = 200  # rows of the plot; the table has all
 

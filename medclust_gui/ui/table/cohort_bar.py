@@ -6,11 +6,11 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from medclust_gui.cohort.changes import target_change
 from medclust_gui.cohort.table import Role
-from medclust_gui.ui.controls import action, action_button, described, label, menu_text, row
-from medclust_gui.ui.focus import ignore_wheel
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, choose
 from medclust_gui.ui.table.cohort_dialogs import ask_classes, ask_filter
+from medclust_gui.ui.widgets.controls import action, action_button, described, label, menu_text, row
+from medclust_gui.ui.widgets.focus import ignore_wheel
 
 NO_TARGET = "Choose the outcome or subtype, if there is one."
 

@@ -8,10 +8,10 @@ from medclust_gui.cohort.choices import COMPARISONS
 from medclust_gui.cohort.classes import LevelUse, level_uses, settings_for
 from medclust_gui.cohort.table import Column, Role, spell_number
 from medclust_gui.cohort.target import MAX_CLASSES
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import described, label, plain_tip, row
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import add_rules, choose
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import described, label, plain_tip, row
 from medclust_gui.workflows.table.derived import chosen_of
 
 OPERATORS = {"is": "=", "is not": "!=", "is at least": ">=", "is over": ">", "is at most": "<=", "is under": "<"}

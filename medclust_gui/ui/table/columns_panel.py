@@ -9,10 +9,10 @@ from medclust_gui.cohort.doubts import Doubt
 from medclust_gui.cohort.table import Role
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import RIGHT
-from medclust_gui.ui.controls import action, action_button, column, described, label, plain_tip, row
-from medclust_gui.ui.focus import ignore_wheel
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, set_role
+from medclust_gui.ui.widgets.controls import action, action_button, column, described, label, plain_tip, row
+from medclust_gui.ui.widgets.focus import ignore_wheel
 from medclust_gui.workflows.table.derived import Chosen, chosen_of
 
 INKS = {Role.MEASURED: SCREEN.ink, Role.CATEGORY: SCREEN.ink, Role.TARGET: SCREEN.accent}

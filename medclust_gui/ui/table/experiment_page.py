@@ -11,10 +11,10 @@ from medclust_gui.figures.table.tables import ORDER_NOTE, experiment_table
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.charts.surface import SurfaceWidget
-from medclust_gui.ui.controls import button, column, label, row
-from medclust_gui.ui.result_table import ResultTable
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.page import Page
+from medclust_gui.ui.widgets.controls import button, column, label, row
+from medclust_gui.ui.widgets.result_table import ResultTable
 from medclust_gui.workflows.table.edits import current_analyses, with_analysis
 
 INVITATION = (

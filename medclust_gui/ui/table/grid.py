@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QStyle, QStyle
 
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import RIGHT
-from medclust_gui.ui.controls import Index
 from medclust_gui.ui.table.grid_model import GridModel
+from medclust_gui.ui.widgets.controls import Index
 
 PADDING, SWATCH = 5, 9
 LONGEST_NAME = 24  # characters

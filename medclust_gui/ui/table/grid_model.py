@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor
 from medclust_gui.cohort.table import Column, Role
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT
-from medclust_gui.ui.controls import ROOT, Index, plain_tip
 from medclust_gui.ui.table.choosing import ROLE_TIPS
+from medclust_gui.ui.widgets.controls import ROOT, Index, plain_tip
 from medclust_gui.workflows.table.derived import Chosen, Subgroups
 
 TEXT, TIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole

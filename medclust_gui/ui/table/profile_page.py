@@ -4,13 +4,13 @@ import textwrap
 
 from PySide6.QtGui import QColor
 
-from medclust_gui.figures.document import Table
+from medclust_gui.figures.pdf.document import Table
 from medclust_gui.figures.strokes import LEFT
 from medclust_gui.figures.table.tables import profile_table
-from medclust_gui.ui.controls import column, label, plain_tip, swatch
-from medclust_gui.ui.result_table import ResultTable
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.page import WAITING, Page
+from medclust_gui.ui.widgets.controls import column, label, plain_tip, swatch
+from medclust_gui.ui.widgets.result_table import ResultTable
 from medclust_gui.workflows.table.derived import Subgroups
 
 SHOWN_CELLS = 1500

@@ -11,12 +11,12 @@ from medclust_gui.formats.table.options import ReadOptions
 from medclust_gui.formats.table.reader import TableFile, read_table
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import counted
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import column, described, label, row, set_tone
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.settings_form import SettingsForm
 from medclust_gui.ui.table.grid import Grid
 from medclust_gui.ui.table.grid_model import GridModel
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import column, described, label, row, set_tone
+from medclust_gui.ui.widgets.settings_form import SettingsForm
 from medclust_gui.workflows.table.derived import Chosen
 
 

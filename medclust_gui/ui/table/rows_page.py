@@ -7,16 +7,16 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QComboBox, QMenu, QSplitter, QWidget
 
 from medclust_gui.cohort.table import ANALYSED, Role
-from medclust_gui.figures.chart import Chart
+from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.figures.table.charts import cluster_scatter, target_scatter
 from medclust_gui.jobs.wording import counted, shortened
 from medclust_gui.ui.charts.plot import ChartWidget
-from medclust_gui.ui.controls import action, column, described, label, menu_text, row
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, set_role
 from medclust_gui.ui.table.grid import Grid
 from medclust_gui.ui.table.grid_model import GridModel, RowClusters
 from medclust_gui.ui.table.page import WAITING, Page
+from medclust_gui.ui.widgets.controls import action, column, described, label, menu_text, row
 from medclust_gui.workflows.table.derived import Subgroups, chosen_of
 
 EVERY_ROW, DOUBTFUL, LEFT_OUT, PICKED = "All rows", "Doubtful rows", "Rows not clustered", "Picked rows"

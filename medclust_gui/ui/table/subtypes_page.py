@@ -1,11 +1,11 @@
 """How well the clusters recover the target's classes."""
 
-from medclust_gui.figures.chart import Chart
+from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.figures.table.charts import accuracy_chart, confusion_chart
 from medclust_gui.ui.charts.plot import ChartWidget
-from medclust_gui.ui.controls import column, label
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.page import WAITING, Page
+from medclust_gui.ui.widgets.controls import column, label
 from medclust_gui.workflows.table.derived import Subgroups
 
 NO_TARGET = "Choose the subtype column as the target above, to see how well the clusters match it."

@@ -10,12 +10,12 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from medclust_gui.jobs.wording import counted
-from medclust_gui.ui.controls import action, action_button, column
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.cohort_bar import CohortBar
 from medclust_gui.ui.table.columns_panel import ColumnsPanel
 from medclust_gui.ui.table.reading_preview import ask_reading
 from medclust_gui.ui.table.rows_page import DOUBTFUL, EVERY_ROW, RowsPage
+from medclust_gui.ui.widgets.controls import action, action_button, column
 from medclust_gui.ui.workspace import MenuEntries, Workspace
 
 BREATH_MS = 20  # between building the panels and the grid, so that the window answers input meanwhile

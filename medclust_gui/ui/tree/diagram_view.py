@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.figures.tree.diagram import Diagram
-from medclust_gui.ui.controls import button, column, label, row, scrolling
 from medclust_gui.ui.prediction.parts import plotted
+from medclust_gui.ui.widgets.controls import button, column, label, row, scrolling
 
 MOST_LEVELS = 6  # drawn at once, or the picture would be metres high
 ROWS_IN_VIEW = 8

@@ -10,10 +10,10 @@ from medclust_gui.cohort.tree.scoring import Scoring, score_rows
 from medclust_gui.formats.table.export import write_csv
 from medclust_gui.formats.table.reader import read_table
 from medclust_gui.formats.table.tree_file import read_tree, tree_json
-from medclust_gui.ui import dialogs
-from medclust_gui.ui.controls import action, fill
-from medclust_gui.ui.exporting import export_as_file
 from medclust_gui.ui.session import Session
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import action, fill
+from medclust_gui.ui.widgets.exporting import export_as_file
 from medclust_gui.workflows.table import scoring_results
 from medclust_gui.workflows.table.edits import current_analyses
 

@@ -5,9 +5,9 @@ import pytest
 
 from medclust_gui.eeg.labelling import Place, Span
 from medclust_gui.eeg.recording import Annotation
-from medclust_gui.figures.document import Pictures
 from medclust_gui.figures.eeg.report import blocks
 from medclust_gui.figures.eeg.timeline import timeline_codes
+from medclust_gui.figures.pdf.document import Pictures
 from medclust_gui.figures.report import write_report
 from medclust_gui.workflows.eeg.review import labelled
 from medclust_gui.workflows.export_settings import ExportSettings

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QHelpEvent, QShortcut, QTextDocument
 from PySide6.QtWidgets import QApplication, QDialog, QToolTip
 
-from medclust_gui.figures.chart import Axis, Chart, Line, Rule, scatters_by_group
+from medclust_gui.figures.charts.chart import Axis, Chart, Line, Rule, scatters_by_group
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.charts.surface import SurfaceWidget
 from tests.figures.builders import MARKUP, blobs, gallery, scatter_chart

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from medclust_gui.ui.charts.plot import ChartWidget
-from medclust_gui.ui.result_table import ResultTable
+from medclust_gui.ui.widgets.result_table import ResultTable
 from tests.cohort.prediction.builders import stroke_columns, write_table
 from tests.exported import read_rows
 

@@ -1,0 +1,1 @@
+"""The chart engine: a plain description, painted alike for screen, PNG, SVG and PDF."""

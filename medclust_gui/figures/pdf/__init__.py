@@ -1,0 +1,1 @@
+"""The report engine: blocks of text, tables and charts, typeset on A4."""

@@ -1,0 +1,98 @@
+"""Writes a report as an A4 PDF.
+
+No widget is involved, charts included, so the whole of `write_pdf` may run in a worker thread or with no display.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QRectF
+from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
+
+from medclust_gui import SOFTWARE
+from medclust_gui.figures.offscreen import ensure_application
+from medclust_gui.figures.palette import PAPER
+from medclust_gui.figures.pdf.document import Document
+from medclust_gui.figures.pdf.typesetting import PIXELS_PER_MM, URGENT, Strip, Typesetter, draw_rule
+from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, tint
+from medclust_gui.jobs.progress import SILENT, Progress
+
+PAGE = QRectF(0, 0, 210 * PIXELS_PER_MM, 297 * PIXELS_PER_MM)
+BODY = PAGE.marginsRemoved(QMarginsF(20, 22, 16, 22) * PIXELS_PER_MM)
+DRAFT = "DRAFT – not signed"
+SHARPNESS = 3  # device pixels to each of ours, which is the detail of a dense scatter
+
+
+def write_pdf(document: Document, path: Path, progress: Progress = SILENT) -> None:
+    """Raises OSError if the file cannot be written. QPdfWriter would not say, so it only fills a buffer."""
+    ensure_application()
+    typesetter = Typesetter(BODY.width(), BODY.height())
+    strips = typesetter.title(document.title)
+    for block in document.blocks:
+        progress(0, "Laying out the report")
+        strips += typesetter.strips(block)
+    pages = _paginate(strips)
+
+    file = QBuffer()
+    file.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(file)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(96 * SHARPNESS)
+    writer.setTitle(document.title)
+    writer.setCreator(SOFTWARE)
+    with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
+        painter.scale(SHARPNESS, SHARPNESS)
+        for index, page in enumerate(pages):
+            progress(index / len(pages), "Writing the report")
+            if index:
+                writer.newPage()
+            _paint_margins(painter, document, f"Page {index + 1} of {len(pages)}")
+            for top, strip in page:
+                painter.save()
+                painter.translate(BODY.left(), BODY.top() + top)
+                for paint in strip.paints:
+                    paint(painter)
+                painter.restore()
+    path.write_bytes(file.data().data())
+
+
+def _paginate(strips: Sequence[Strip]) -> list[list[tuple[float, Strip]]]:
+    """For each page, its strips and how far down each starts."""
+    needs = [strip.space_before + strip.height for strip in strips]
+    for index in reversed(range(len(strips) - 1)):
+        if strips[index].keep_with_next and needs[index] + needs[index + 1] <= BODY.height():
+            needs[index] += needs[index + 1]
+    pages: list[list[tuple[float, Strip]]] = [[]]
+    used = 0.0
+    for strip, needed in zip(strips, needs, strict=True):
+        placed = [strip]
+        if used and used + needed > BODY.height():
+            pages.append([])
+            used, placed = 0.0, [*strip.header, strip]
+        for each in placed:
+            top = used + each.space_before if used else 0
+            pages[-1].append((top, each))
+            used = top + each.height
+    return pages
+
+
+def _paint_margins(painter: QPainter, document: Document, number: str) -> None:
+    small, strong = Type(10), Type(11, bold=True)
+    head = QRectF(BODY.left(), BODY.top() - 34, BODY.width(), 18)
+    foot = QRectF(BODY.left(), BODY.bottom() + 16, BODY.width(), small.height)
+    if document.draft:
+        badge = QRectF(head)
+        badge.setLeft(head.right() - strong.width(DRAFT) - 14)
+        painter.fillRect(badge, tint(URGENT, 0.12))
+        strong.write(painter, badge, DRAFT, URGENT, CENTRE)
+        head.setRight(badge.left() - 8)
+    lines = small.wrap(document.header, head.width())[:3]
+    for index, line in enumerate(lines):
+        small.write(painter, head.translated(0, (index + 1 - len(lines)) * small.height), line, PAPER.muted)
+    small.write(painter, foot, number, PAPER.muted, RIGHT)
+    for index, line in enumerate(small.wrap(document.footer, foot.width() - small.width(number) - 16)[:3]):
+        small.write(painter, foot.translated(0, index * small.height), line, PAPER.muted)
+    for y in (head.bottom() + 3, foot.top() - 3):
+        draw_rule(QLineF(BODY.left(), y, BODY.right(), y), PAPER.grid, painter)

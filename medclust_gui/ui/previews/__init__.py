@@ -1,0 +1,1 @@
+"""Windows that try other settings before the case adopts them."""

@@ -1,0 +1,1 @@
+"""The main window, and the life of a case in it."""

@@ -1,0 +1,258 @@
+"""The window, which holds one case at a time."""
+
+import ctypes
+import gc
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
+
+from medclust_gui.jobs.crash_log import log_crash
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.ui.docks.worklist import WorklistPanel
+from medclust_gui.ui.examples.menu import example_entries
+from medclust_gui.ui.shell.arrival import Arrival, stamp_of
+from medclust_gui.ui.shell.dock_layout import DockLayout
+from medclust_gui.ui.shell.help import show_about, show_crash, show_shortcuts
+from medclust_gui.ui.shell.opener import Opener
+from medclust_gui.ui.shell.recent import RecentMenu
+from medclust_gui.ui.shell.status_bar import StatusBar
+from medclust_gui.ui.shell.welcome import welcome_page
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import action, fill
+from medclust_gui.ui.widgets.focus import bring_forward, tab_stops
+from medclust_gui.ui.widgets.held_keys import HeldKeys
+from medclust_gui.ui.workers import Workers
+from medclust_gui.workflows.kinds import KINDS
+
+if TYPE_CHECKING:
+    from medclust_gui.ui.shell.case_panels import Case
+
+MENUS = ("&File", "&Edit", "&Review", "&Analysis", "&View", "E&xamples", "&Help")
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAcceptDrops(True)
+        self.resize(1600, 1000)
+        self.case: Case | None = None
+        self.workers = Workers(self)
+        self.opener = Opener(self, self.workers)
+        self.worklist = WorklistPanel(self.workers)
+        self.recent = RecentMenu(self, self.opener.open)
+        self.status_bar = StatusBar(self.workers)
+        self.setStatusBar(self.status_bar)
+        self._centre = QStackedWidget()
+        self._centre.addWidget(welcome_page(self.opener))
+        self.setCentralWidget(self._centre)
+        self.docks = DockLayout(self)
+        self.docks.put("Worklist", self.worklist)
+        self.docks.restore()
+        self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in MENUS}
+        self._before, self._after = self._standing_entries()
+        self._held_keys = HeldKeys(self)
+        self._may_close = self._reporting = False
+
+        self.workers.refused.connect(self._tell)
+        self.worklist.chosen.connect(self.opener.open)
+        self.opener.opened.connect(self._arrive)
+        self.opener.listed.connect(self._list)
+        self._show_case(None)
+
+    def report_crash(self, error: BaseException) -> None:
+        report = log_crash(error)
+        if not self._reporting:  # an error while painting would otherwise stack up messages
+            self._reporting = True
+            if self.case is not None:
+                self.case.autosave.write()
+            show_crash(self, report)
+            self._reporting = False
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Tab goes through the window part by part. Qt's own order is that of creation, hidden tabs included."""
+        focused = QApplication.focusWidget()
+        parts = [self._centre, *self.docks.in_tab_order(), self.status_bar]
+        stops = [stop for part in parts if part.window() is self for stop in tab_stops(part)]
+        if focused not in stops:
+            return super().focusNextPrevChild(forward)
+        step, reason = (1, Qt.FocusReason.TabFocusReason) if forward else (-1, Qt.FocusReason.BacktabFocusReason)
+        stops[(stops.index(focused) + step) % len(stops)].setFocus(reason)
+        return True
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        first, *others = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        self.opener.open(first)
+        if others:
+            self.status_bar.say(f"One case opens at a time: {first.name}")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.workers.finish_essential()
+        if self.case is not None and self.case.session.unsaved and not self._may_close:
+            event.ignore()
+            self._when_settled(self._close_for_good)
+            return
+
+        self.docks.remember()
+        self._show_case(None)
+        self.workers.shut_down()
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
+        QTimer.singleShot(0, self, self.close)
+
+    def _standing_entries(self) -> tuple[dict[str, list], dict[str, list]]:
+        """What each menu holds before and after the entries of the open case."""
+        demos = QMenu("Open &demo", self)
+        for kind, listing in KINDS.items():
+            for name, shows in listing.demos.items():
+                opening = partial(self.opener.open_demo, kind, name)
+                demos.addAction(action(self, f"{listing.title}: {shows}", "Synthetic data", opening))
+        before: dict[str, list] = {
+            "File": [
+                action(
+                    self, "&Open file…", "Open a scan, recording, table or project", self.opener.pick_file, "Ctrl+O"
+                ),
+                action(
+                    self, "Open &folder…", "Open a DICOM folder or a batch", self.opener.pick_folder, "Ctrl+Shift+O"
+                ),
+                self.recent,
+                demos,
+                self.worklist.next,
+            ],
+            "Examples": example_entries(self, self.workers),
+            "Help": [
+                action(self, "&Keys and mouse", "List the shortcuts", self._show_shortcuts, "F1"),
+                action(self, "&About MedClust", "Version and intended use", partial(show_about, self)),
+            ],
+        }
+        close = action(self, "&Close case", "Close the case", lambda: self._when_settled(self._close_case), "Ctrl+W")
+        centre = action(self, "Centre view", "Give the keyboard to the centre view", self._focus_centre, "Ctrl+0")
+        after: dict[str, list] = {
+            "File": [close, action(self, "&Quit", "Close MedClust", self.close, "Ctrl+Q")],
+            "Analysis": [self.status_bar.cancel],
+            "View": [centre, *self.docks.menu_entries()],
+        }
+        return before, after
+
+    def _fill_menus(self) -> None:
+        own = self.case.menus() if self.case else {}
+        for name, menu in self.menus.items():
+            menu.clear()  # deletes only its own separators
+            fill(menu, [*self._before.get(name, []), None, *own.get(name, []), None, *self._after.get(name, [])])
+            menu.setToolTipsVisible(True)
+            menu.setEnabled(any(not entry.isSeparator() for entry in menu.actions()))
+        entries = (entry for menu in self.menus.values() for entry in menu.actions())
+        self._held_keys.single = [entry for entry in entries if not entry.autoRepeat()]
+
+    def _when_settled(self, then: Callable[[], object]) -> None:
+        if self.case is None:
+            then()
+        else:
+            self.case.files.settle_unsaved(then)
+
+    def _arrive(self, arrival: Arrival) -> None:
+        if QApplication.activeModalWidget() is not None:  # the open case is being signed, saved or asked about
+            QTimer.singleShot(100, self, partial(self._arrive, arrival))
+            return
+        if arrival.path is not None:
+            self.recent.add(arrival.path)
+
+        def show() -> None:
+            if arrival.path and arrival.project and stamp_of(arrival.project) not in (arrival.stamp, ""):
+                self._close_case()
+                self.opener.open(arrival.path)  # it was saved over a moment ago, so what was read is out of date
+            else:
+                self._open_case(arrival)
+
+        self._when_settled(show)
+
+    def _list(self, entries: list) -> None:
+        self.worklist.show_entries(entries)
+        self.docks.reveal("Worklist")
+        self.opener.open(self.worklist.upcoming or entries[0].project)
+
+    def _open_case(self, arrival: Arrival) -> None:
+        from medclust_gui.ui.shell.case_panels import Case
+
+        case = Case(self, self.workers, arrival)
+        case.session.changed.connect(self._show_status)
+        case.session.said.connect(self.status_bar.say)
+        case.session.refused.connect(self._tell)
+        case.session.reopen_wanted.connect(self._reopen)
+        case.files.saved.connect(self._follow_save)
+        self._show_case(case)
+        case.session.analyse()
+        self.opener.load_ahead(self.worklist.upcoming)
+
+    def _close_case(self) -> None:
+        self._show_case(None)
+
+    def _show_case(self, case: "Case | None") -> None:
+        old, self.case = self.case, case
+        if focused := self.focusWidget():
+            focused.clearFocus()  # or it would be passed from one departing control to the next
+        if case is not None:
+            self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
+            case.workspace.setFocus()
+        for name in self.docks.docks.keys() - {"Worklist"}:
+            title = case.workspace.review_title if case and name == "Review" else ""
+            self.docks.put(name, case.panels[name] if case else None, title)
+        self._fill_menus()
+        self.status_bar.clearMessage()
+        self.status_bar.offer(*([case.sign, case.export] if case else []))
+        if old is not None:
+            self._centre.removeWidget(old.centre)
+            old.close()
+            QTimer.singleShot(200, self, self._free_memory)
+        self.worklist.follow(case.session.project if case else None)
+        self._show_status()
+
+    def _free_memory(self) -> None:
+        gc.collect()  # a closed case's views refer to each other, and hold the whole scan
+        if self.isVisible():
+            self.workers.submit("free memory", lambda _: _return_free_memory(), quiet=True)
+
+    def _show_status(self) -> None:
+        if self.case is None:
+            self.setWindowTitle("MedClust")
+            self.status_bar.show_status("", False)
+            return
+        session = self.case.session
+        path = session.project or session.study.origin.path
+        self.setWindowTitle(f"{path.name if path else 'Synthetic demo'}{' •' if session.unsaved else ''} – MedClust")
+        self.status_bar.show_status(session.study.status, session.study.state.signature is not None)
+
+    def _follow_save(self, project: Path) -> None:
+        self.recent.add(project)
+        self.worklist.follow(project)
+        self._show_status()
+
+    def _reopen(self, options: Any) -> None:
+        if self.case is not None and (path := self.case.session.study.origin.path) is not None:
+            self.opener.open(path, options)
+
+    def _focus_centre(self) -> None:
+        if self.case is not None:
+            bring_forward(self.case.workspace)
+
+    def _show_shortcuts(self) -> None:
+        show_shortcuts(self, self.menus, self.case.workspace.gestures if self.case else {})
+
+    def _tell(self, error: UserError) -> None:
+        dialogs.tell(self, str(error))
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what each worker thread has freed, which comes to several scans' worth."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
