@@ -49,7 +49,8 @@ def kind_named(name: str) -> "Kind":
 
 
 def command_named(name: str) -> "Command":
-    command: Command = import_module(f"medclust_gui.workflows.{name}.command").COMMAND
+    home = name if name in KINDS else f"table.{name}"
+    command: Command = import_module(f"medclust_gui.workflows.{home}.command").COMMAND
     return command
 
 

@@ -15,7 +15,8 @@ REPORTED_TRAITS = 20
 def blocks(study: Study, anonymous: bool) -> list[Block]:
     results = _subgroups(study) if study.state.run is not None else []
     for name, analysis in current_analyses(study).items():
-        results += import_module(f"medclust_gui.figures.table.{name}_report").blocks(analysis)
+        home = {"risk": "risk.", "tree": "tree.", "scoring": "tree.scoring_", "experiment": "experiment_"}[name]
+        results += import_module(f"medclust_gui.figures.table.{home}report").blocks(analysis)
     return results
 
 

@@ -26,8 +26,8 @@ PAGES = {
     "Profile": ("profile_page", "ProfilePage", "What sets each cluster apart"),
     "Subtypes": ("subtypes_page", "SubtypesPage", "How well the clusters match the target"),
     "Experiment": ("experiment_page", "ExperimentPage", "Whether denoising helps to find the subtypes"),
-    "Risk factors": ("risk_page", "RiskPage", "Which columns go with the target, and how well they predict it"),
-    "Tree": ("tree_page", "TreePage", "Rules that predict the target or explain the clusters"),
+    "Risk factors": ("risk.page", "RiskPage", "Which columns go with the target, and how well they predict it"),
+    "Tree": ("tree.page", "TreePage", "Rules that predict the target or explain the clusters"),
 }
 
 

@@ -11,7 +11,7 @@ from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.cohort.tree.scoring import Scoring
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.tree.clusters import outlived
+from medclust_gui.workflows.table.tree.clusters import outlived
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,4 +38,5 @@ def current_analyses(study: Study) -> dict[str, Any]:
 
 def results_module(name: str) -> ModuleType:
     """Offers `headline`, `details`, `summary`, `sheets` and `texts`, each a function of the analysis."""
-    return import_module(f"medclust_gui.workflows.table.{name}_results")
+    home = {"risk": "risk.", "tree": "tree.", "scoring": "tree.scoring_", "experiment": "experiment_"}[name]
+    return import_module(f"medclust_gui.workflows.table.{home}results")

@@ -14,8 +14,8 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import action, fill
 from medclust_gui.ui.widgets.exporting import export_as_file
-from medclust_gui.workflows.table import scoring_results
 from medclust_gui.workflows.table.edits import current_analyses
+from medclust_gui.workflows.table.tree import scoring_results
 
 
 class ScoringButton(QPushButton):

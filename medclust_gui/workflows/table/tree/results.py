@@ -9,7 +9,7 @@ from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.formats.table.tree_file import tree_json
 from medclust_gui.jobs.wording import counted
-from medclust_gui.workflows.prediction.results import (
+from medclust_gui.workflows.table.prediction.results import (
     caveats_summary,
     confusion_sheet,
     giveaway_sheets,
@@ -18,7 +18,7 @@ from medclust_gui.workflows.prediction.results import (
     scores_sheet,
     scores_summary,
 )
-from medclust_gui.workflows.table.scoring_results import rows_sheet
+from medclust_gui.workflows.table.tree.scoring_results import rows_sheet
 
 NAME = "MMDBM tree"
 PADDING = "padding"  # a detail of nothing but the zeros that fill the counts up to a power of two

@@ -11,7 +11,7 @@ from medclust_gui.jobs.settings import setting
 from medclust_gui.workflows.kind import Command
 from medclust_gui.workflows.table.edits import with_analysis
 from medclust_gui.workflows.table.kind import KIND, TableStudy
-from medclust_gui.workflows.tree.clusters import explain_study
+from medclust_gui.workflows.table.tree.clusters import explain_study
 
 
 @dataclass(frozen=True)

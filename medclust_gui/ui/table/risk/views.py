@@ -4,12 +4,12 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from medclust_gui.cohort.risk.findings import RiskAnalysis
 from medclust_gui.figures.pdf.document import Table
-from medclust_gui.figures.prediction.scores import scores_table, verdicts
-from medclust_gui.figures.risk import charts, tables
+from medclust_gui.figures.table.prediction.scores import scores_table, verdicts
+from medclust_gui.figures.table.risk import charts, tables
 from medclust_gui.ui.charts.surface import SurfaceWidget
-from medclust_gui.ui.prediction.parts import chooser, long_page, plotted, stacked, tabled
+from medclust_gui.ui.table.prediction.parts import chooser, long_page, plotted, stacked, tabled
 from medclust_gui.ui.widgets.controls import label, row
-from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one
+from medclust_gui.workflows.table.risk.table_one import FOOTNOTE, table_one
 
 FRAME_HEIGHT, ROW_HEIGHT = 90, 26  # pixels of a chart with one row for each factor
 MOST_SINGLE_FACTORS = 60  # in the chart; the table has all

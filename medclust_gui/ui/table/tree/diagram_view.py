@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from medclust_gui.cohort.tree.rules import NamedTree
-from medclust_gui.figures.tree.diagram import Diagram
-from medclust_gui.ui.prediction.parts import plotted
+from medclust_gui.figures.table.tree.diagram import Diagram
+from medclust_gui.ui.table.prediction.parts import plotted
 from medclust_gui.ui.widgets.controls import button, column, label, row, scrolling
 
 MOST_LEVELS = 6  # drawn at once, or the picture would be metres high

@@ -6,7 +6,7 @@ from math import isnan
 from medclust_gui.cohort.prediction.scores import Estimate, Scores
 from medclust_gui.cohort.risk.findings import CLASSIFIERS, SIGNIFICANT, Model, OddsTable, RiskAnalysis
 from medclust_gui.figures.pdf.document import Table
-from medclust_gui.workflows.risk.table_one import spell_p
+from medclust_gui.workflows.table.risk.table_one import spell_p
 
 MODELS_NOTE = (
     "Scores are of held-out patients, by {validation}, with 95% intervals. Filling of missing values, scaling and "

@@ -5,8 +5,8 @@ from typing import Any
 from medclust_gui.cohort.risk.findings import Model, RiskAnalysis
 from medclust_gui.cohort.table import in_prose
 from medclust_gui.jobs.wording import counted, shortened, some_of
-from medclust_gui.workflows.prediction.results import caveats_summary, scores_in_words, scores_summary
-from medclust_gui.workflows.risk.sheets import sheets
+from medclust_gui.workflows.table.prediction.results import caveats_summary, scores_in_words, scores_summary
+from medclust_gui.workflows.table.risk.sheets import sheets
 
 __all__ = ["details", "headline", "sheets", "summary", "texts"]
 

@@ -2,8 +2,8 @@
 
 from medclust_gui.cohort.tree.scoring import Scoring
 from medclust_gui.figures.pdf.document import Block, Heading, Paragraph
-from medclust_gui.figures.tree.charts import rules_table
-from medclust_gui.workflows.table.scoring_results import details, headline
+from medclust_gui.figures.table.tree.charts import rules_table
+from medclust_gui.workflows.table.tree.scoring_results import details, headline
 
 
 def blocks(scoring: Scoring) -> list[Block]:

@@ -13,10 +13,10 @@ from medclust_gui.cohort.prediction.caveats import Caveats
 from medclust_gui.cohort.target import Cohort
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import some_of
-from medclust_gui.ui.prediction.baseline_question import ask_baseline
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import add_rules
 from medclust_gui.ui.table.page import Page
+from medclust_gui.ui.table.prediction.baseline_question import ask_baseline
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import button, column, label, row, show_text
 from medclust_gui.ui.widgets.settings_form import SettingsForm

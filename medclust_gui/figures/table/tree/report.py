@@ -3,10 +3,10 @@
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.figures.pdf.document import Block, Charts, Heading, Paragraph
-from medclust_gui.figures.prediction.scores import caveat_blocks, roc_chart, scores_table, settings_note
-from medclust_gui.figures.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, path_histogram, rules_table
-from medclust_gui.figures.tree.diagram import Diagram
-from medclust_gui.workflows.table.tree_results import NAME, headline, method
+from medclust_gui.figures.table.prediction.scores import caveat_blocks, roc_chart, scores_table, settings_note
+from medclust_gui.figures.table.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, path_histogram, rules_table
+from medclust_gui.figures.table.tree.diagram import Diagram
+from medclust_gui.workflows.table.tree.results import NAME, headline, method
 
 ROWS_PER_PAGE = 12
 ROW_MM = 16

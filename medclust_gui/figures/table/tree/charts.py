@@ -7,7 +7,7 @@ from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.figures.charts.chart import Axis, Bars, Chart, Series
 from medclust_gui.figures.palette import MUTED
 from medclust_gui.figures.pdf.document import Table
-from medclust_gui.workflows.table.tree_results import PADDING, haar_names
+from medclust_gui.workflows.table.tree.results import PADDING, haar_names
 
 HAAR_NOTE = (
     "The transform gives the mean count of the rules, then half the difference between the two halves of each run of "

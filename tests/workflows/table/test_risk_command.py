@@ -7,7 +7,7 @@ from scipy import stats
 
 from medclust_gui.cli.main import main
 from medclust_gui.workflows.opening import open_study
-from medclust_gui.workflows.table import risk_results
+from medclust_gui.workflows.table.risk import results as risk_results
 from tests.cohort.prediction.builders import stroke_columns, write_table
 from tests.exported import pdf_text, read_rows
 

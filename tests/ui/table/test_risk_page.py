@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox
 
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.charts.surface import SurfaceWidget
-from medclust_gui.ui.prediction.baseline_question import Checklist
+from medclust_gui.ui.table.prediction.baseline_question import Checklist
 from medclust_gui.ui.widgets.result_table import ResultTable
 from medclust_gui.ui.widgets.settings_form import SettingsForm
 from tests.cohort.prediction.builders import stroke_columns, write_table

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QWidget
 
 from medclust_gui.cohort.risk.findings import Comparison, OddsTable, RiskAnalysis
-from medclust_gui.figures.risk import charts, tables
-from medclust_gui.ui.prediction.parts import chooser, long_page, plotted, tabled
-from medclust_gui.ui.risk.views import FRAME_HEIGHT, ROW_HEIGHT
+from medclust_gui.figures.table.risk import charts, tables
+from medclust_gui.ui.table.prediction.parts import chooser, long_page, plotted, tabled
+from medclust_gui.ui.table.risk.views import FRAME_HEIGHT, ROW_HEIGHT
 from medclust_gui.ui.widgets.controls import action, column, label, menu_text, row
 
 MOST_DRAWN = 200  # rows of the plot; the table has all

@@ -6,8 +6,8 @@ import numpy as np
 
 from medclust_gui.cohort.risk.findings import RiskAnalysis, Structure
 from medclust_gui.formats.table.export import Sheet
-from medclust_gui.workflows.prediction.results import confusion_sheet, giveaway_sheets, roc_sheet, scores_sheet
-from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one
+from medclust_gui.workflows.table.prediction.results import confusion_sheet, giveaway_sheets, roc_sheet, scores_sheet
+from medclust_gui.workflows.table.risk.table_one import FOOTNOTE, table_one
 
 _SUMMARIES = ("mean", "sd", "median", "lower_quartile", "upper_quartile")
 

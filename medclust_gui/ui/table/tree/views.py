@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
-from medclust_gui.figures.prediction.scores import roc_chart, scores_table
-from medclust_gui.figures.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, path_histogram, rules_table
-from medclust_gui.ui.prediction.parts import plotted, stacked, tabled
-from medclust_gui.ui.tree.diagram_view import DiagramView
+from medclust_gui.figures.table.prediction.scores import roc_chart, scores_table
+from medclust_gui.figures.table.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, path_histogram, rules_table
+from medclust_gui.ui.table.prediction.parts import plotted, stacked, tabled
+from medclust_gui.ui.table.tree.diagram_view import DiagramView
 from medclust_gui.ui.widgets.controls import label
-from medclust_gui.workflows.table.tree_results import COUNTS_NOTE, NAME, method
+from medclust_gui.workflows.table.tree.results import COUNTS_NOTE, NAME, method
 
 Pick = Callable[[np.ndarray], None]
 CONDITIONS, OUTCOME = 1, 2  # the columns of the rules table that wrap

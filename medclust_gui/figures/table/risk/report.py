@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from medclust_gui.cohort.risk.findings import RiskAnalysis
 from medclust_gui.figures.pdf.document import Block, Charts, Heading, Notice, Paragraph, Table
-from medclust_gui.figures.prediction.scores import caveat_blocks, scores_table, settings_note, verdicts
-from medclust_gui.figures.risk import charts, tables
-from medclust_gui.workflows.risk.table_one import FOOTNOTE, table_one
-from medclust_gui.workflows.table.risk_results import groups_in_words, headline
+from medclust_gui.figures.table.prediction.scores import caveat_blocks, scores_table, settings_note, verdicts
+from medclust_gui.figures.table.risk import charts, tables
+from medclust_gui.workflows.table.risk.results import groups_in_words, headline
+from medclust_gui.workflows.table.risk.table_one import FOOTNOTE, table_one
 
 T = TypeVar("T")
 

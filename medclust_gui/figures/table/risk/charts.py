@@ -22,7 +22,7 @@ from medclust_gui.figures.charts.chart import (
     Symbol,
 )
 from medclust_gui.figures.palette import INK, MUTED
-from medclust_gui.figures.prediction.scores import roc_chart
+from medclust_gui.figures.table.prediction.scores import roc_chart
 from medclust_gui.jobs.wording import shortened
 
 WIDEST_ODDS = 100  # an interval past this, or its inverse, ends in an arrow

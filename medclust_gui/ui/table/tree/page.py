@@ -10,13 +10,13 @@ from PySide6.QtWidgets import QWidget
 
 from medclust_gui.cohort.tree.analysis import TreeAnalysis, TreeSettings, analyse_tree
 from medclust_gui.jobs.progress import Progress
-from medclust_gui.ui.prediction.page import PredictionPage
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.tree import views
-from medclust_gui.ui.tree.scoring_menu import ScoringButton
+from medclust_gui.ui.table.prediction.page import PredictionPage
+from medclust_gui.ui.table.tree import views
+from medclust_gui.ui.table.tree.scoring_menu import ScoringButton
 from medclust_gui.ui.widgets.controls import button
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.tree.clusters import explain_study
+from medclust_gui.workflows.table.tree.clusters import explain_study
 
 
 class TreePage(PredictionPage):
