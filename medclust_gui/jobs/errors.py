@@ -1,6 +1,8 @@
 """The errors that the window and the command line explain without a traceback."""
 
+import os
 from pathlib import Path
+from typing import Self
 
 
 class UserError(ValueError):
@@ -16,6 +18,12 @@ class FileError(UserError):
 
     def __str__(self) -> str:
         return f"{self.path}: {self.cause}"
+
+    @classmethod
+    def from_os(cls, path: Path | str, error: OSError, action: str = "read") -> Self:
+        """The system's reason in words, without its error number. `action` completes "could not be"."""
+        reason = os.strerror(error.errno) if error.errno else str(error)
+        return cls(path, f"could not be {action}: {reason.rstrip('.')}.")
 
 
 class Cancelled(BaseException):

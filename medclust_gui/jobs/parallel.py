@@ -14,8 +14,12 @@ MAX_THREADS = 8  # beyond this the work is bound by memory, and each thread hold
 _share: int | None = None
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def thread_count() -> int:
-    return min(_share or os.cpu_count() or 1, MAX_THREADS)
+    return min(_share or usable_cores(), MAX_THREADS)
 
 
 def set_share_of_cores(count: int) -> None:

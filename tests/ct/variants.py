@@ -6,9 +6,10 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.geometry import regular_geometry
-from medclust_gui.ct.grids.planes import box_around, disc
+from medclust_gui.ct.grids.planes import disc
 from medclust_gui.ct.lesion import OUTLINE
 from medclust_gui.ct.volume import AIR_HU
+from medclust_gui.jobs.boxes import box_around
 from tests.ct.heads import with_voxels
 
 

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.brain.preprocessing import blank_value, is_stripped, lowest_soft_value
-from medclust_gui.ct.grids.planes import CROSS, CoarseGrid, box_around, disc, filled, holes, outlines
+from medclust_gui.ct.grids.planes import CROSS, CoarseGrid, disc, filled, holes, outlines
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, FAT_BELOW_HU, Volume
+from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 

@@ -11,10 +11,11 @@ import numpy as np
 
 from medclust_gui.ct.finder.blood_layers import layer_lengths
 from medclust_gui.ct.grids.head_grid import HeadGrid
-from medclust_gui.ct.grids.planes import box_around, disc, widened
+from medclust_gui.ct.grids.planes import disc, widened
 from medclust_gui.ct.grids.regions import label_regions
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.ct.symmetry.midline import Midline
+from medclust_gui.jobs.boxes import box_around
 
 # Above the tissue level, which is near 30 HU:
 POSSIBLE_HU, OUTLINE_HU, CLOT_HU = 10.0, 14.0, 20.0

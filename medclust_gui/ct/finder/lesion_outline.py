@@ -6,10 +6,11 @@ import numpy as np
 from medclust_gui.cluster.cmeans import fit_cmeans
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.ct.grids.planes import CROSS
-from medclust_gui.ct.grids.regions import bounds, flood
+from medclust_gui.ct.grids.regions import flood
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.ct.symmetry.asymmetry import Asymmetry
 from medclust_gui.ct.symmetry.hemispheres import Hemispheres
+from medclust_gui.jobs.boxes import box_around
 
 RFCM = ClusterSettings(algorithm="rfcm", clusters=2, fuzzifier=2.0, delta=0.8)
 DARKNESS_WEIGHT = 0.3  # density alone cannot tell an infarct from white matter, so asymmetry leads
@@ -44,7 +45,7 @@ def lesion_likeness(
 def graded(grid: Hemispheres, likeness: np.ndarray, seed: np.ndarray, neck_mm: float = NECK_MM) -> np.ndarray:
     """Grades whose cuts are RFCM's lower approximation, cluster and upper approximation, as far as they join `seed`."""
     grades = np.zeros(seed.shape, np.uint8)
-    box = bounds(seed | (likeness > LIKENESS[0]), (0, 1, 1))
+    box = box_around(seed | (likeness > LIKENESS[0]), (0, 1, 1))
     heights, seed = np.interp(likeness[box], LIKENESS, GRADES).astype(np.uint8), seed[box]
     if neck_mm:
         bodies = flood(np.where(seed, heights, grid.morphed(heights, cv2.MORPH_ERODE, neck_mm)), seed)
@@ -58,7 +59,7 @@ def on_voxels(asymmetry: Asymmetry, grades: np.ndarray, side: str, strength: flo
     grid, brain = asymmetry.grid, asymmetry.brain
     if grades.max() < OUTLINE:
         return None
-    slabs, rows, columns = bounds(grades > 0, (0, 2, 2))
+    slabs, rows, columns = box_around(grades > 0, (0, 2, 2))
     cells = np.zeros_like(grades)
     for slab in range(slabs.start, slabs.stop):
         # Cells under the skull lend their grade outwards, so that smoothing does not pull the outline off the bone.

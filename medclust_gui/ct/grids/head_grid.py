@@ -7,9 +7,10 @@ import numpy as np
 
 from medclust_gui.ct.brain.preprocessing import empty_up_to, is_stripped
 from medclust_gui.ct.geometry import Geometry
-from medclust_gui.ct.grids.planes import CoarseGrid, box_around, disc, mean_across_slices, thinned, widened
+from medclust_gui.ct.grids.planes import CoarseGrid, disc, mean_across_slices, thinned, widened
 from medclust_gui.ct.tissue.noise import bilateral, noise_level
 from medclust_gui.ct.volume import BONE_FROM_HU, Volume
+from medclust_gui.jobs.boxes import box_around
 
 MARGIN_MM = 10.0  # takes in the skull
 RIM_MM = 2.0  # bone blooms this far into the brain

@@ -56,12 +56,6 @@ def fixed_point(points: np.ndarray) -> np.ndarray:
     return np.rint(points * 2**FRACTION_BITS).astype(np.int32)
 
 
-def box_around(mask: np.ndarray, margin: int = 0) -> tuple[slice, slice]:
-    """The rows and columns that hold a bool or uint8 mask."""
-    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-    return slice(max(top - margin, 0), top + height + margin), slice(max(left - margin, 0), left + width + margin)
-
-
 def thinned(voxels: np.ndarray) -> np.ndarray:
     """A thinned copy for statistics, the same for a scan and its mirror image."""
     return voxels[:: max(1, len(voxels) // 12), :: max(1, voxels.shape[1] // 64)]

@@ -32,12 +32,3 @@ def flood(heights: np.ndarray, seed: np.ndarray) -> np.ndarray:
         if np.array_equal(wider, reached):
             return reached
         reached = wider
-
-
-def bounds(mask: np.ndarray, margins: tuple[int, int, int] = (0, 0, 0)) -> tuple[slice, ...]:
-    """The box around a mask that is not empty."""
-    spans = (np.flatnonzero(mask.any(axis=others)) for others in ((1, 2), (0, 2), (0, 1)))
-    return tuple(
-        slice(max(int(span[0]) - margin, 0), min(int(span[-1]) + 1 + margin, size))
-        for span, margin, size in zip(spans, margins, mask.shape, strict=True)
-    )

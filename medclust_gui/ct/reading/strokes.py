@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.corrections import Stroke
-from medclust_gui.ct.grids.planes import FRACTION_BITS, PixelMm, box_around, fixed_point
+from medclust_gui.ct.grids.planes import FRACTION_BITS, PixelMm, fixed_point
 from medclust_gui.ct.symmetry.midline import Point
+from medclust_gui.jobs.boxes import box_around
 
 
 def brushed(shape: tuple[int, ...], pixel_mm: PixelMm, path: Sequence[Point], radius_mm: float) -> np.ndarray:

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.geometry import Geometry
-from medclust_gui.ct.grids.planes import PixelMm, box_around
+from medclust_gui.ct.grids.planes import PixelMm
 from medclust_gui.ct.grids.slabs import SlabGrid, group_slices, slice_corners_mm
 from medclust_gui.ct.lesion import Voxel
 from medclust_gui.ct.symmetry.search import Fit, best_line, best_plane, fluid_pattern
 from medclust_gui.ct.volume import Volume
+from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress

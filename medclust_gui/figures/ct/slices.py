@@ -9,12 +9,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
-from medclust_gui.ct.grids.planes import CROSS, PixelMm, box_around
+from medclust_gui.ct.grids.planes import CROSS, PixelMm
 from medclust_gui.ct.reading.edits import Gauge, Measurement, Verdict
 from medclust_gui.ct.reading.extent import OUTLINED, UPPER
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.ct.volume import Volume
+from medclust_gui.jobs.boxes import box_around
 from medclust_gui.review.colours import rgb
 from medclust_gui.workflows.ct.results import label_colour
 

@@ -11,17 +11,13 @@ from typing import TypeVar
 
 import psutil
 
-from medclust_gui.jobs.parallel import set_share_of_cores
+from medclust_gui.jobs.parallel import set_share_of_cores, usable_cores
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 # A worker's peak: its libraries, then a multiple of the input that allows for compression. Long EEG is read in pieces.
 IDLE_BYTES, BYTES_PER_INPUT_BYTE, MOST_BYTES = 2**29, 16, 3 * 2**30
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def affordable_workers(largest_input_bytes: int) -> int:

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from medclust_gui.ct.analysis import HeadAnalysis
-from medclust_gui.ct.grids.planes import box_around
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
+from medclust_gui.jobs.boxes import box_around
 from medclust_gui.workflows.item_map import ItemMap, Page
 from medclust_gui.workflows.study import Study
 

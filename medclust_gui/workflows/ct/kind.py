@@ -9,7 +9,6 @@ import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.ct.analysis import HeadAnalysis, analyse_head
-from medclust_gui.ct.grids.planes import box_around
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, LABEL_NAMES, Label
 from medclust_gui.ct.reading.edits import CtEdits
 from medclust_gui.ct.settings import CtSettings
@@ -18,6 +17,7 @@ from medclust_gui.ct.tissue.names import suggest_names
 from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.formats.scans import choose_series, list_series, scan_digest
 from medclust_gui.formats.table.export import Sheet
+from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import Progress

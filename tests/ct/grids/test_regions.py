@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from skimage.morphology import reconstruction
 
-from medclust_gui.ct.grids.regions import bounds, flood, label_regions
+from medclust_gui.ct.grids.regions import flood, label_regions
+from medclust_gui.jobs.boxes import box_around
 
 BORDER = [(0, 0), (1, 1), (1, 1)]
 
@@ -15,7 +16,7 @@ def test_regions_and_bounds_are_those_of_scipy(seed, slices, share):
     ours, (theirs, count) = label_regions(mask), ndimage.label(mask)
     assert np.array_equal(ours > 0, mask)
     assert len(set(zip(ours[mask], theirs[mask], strict=True))) == len(set(ours[mask])) == count
-    assert bounds(theirs == count) == ndimage.find_objects(theirs)[-1]
+    assert box_around(theirs == count) == ndimage.find_objects(theirs)[-1]
 
 
 @given(st.integers(0, 999), st.integers(1, 6))
