@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 import pywt
 
+from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -112,16 +113,10 @@ def _denoise_each(
 def _shrink_inside(values: np.ndarray, mask: np.ndarray, settings: DenoiseSettings, levels: int) -> None:
     if not mask.any():
         return
-    box = _bounding_box(mask)
+    box = box_around(mask)
     values, mask = values[box], mask[box]
     filled = np.where(mask, values, _median(values[mask]))
     np.copyto(values, _shrink(filled, settings, levels, mask), where=mask)
-
-
-def _bounding_box(mask: np.ndarray) -> tuple[slice, ...]:
-    axes = set(range(mask.ndim))
-    used = (np.flatnonzero(mask.any(axis=tuple(axes - {axis}))) for axis in range(mask.ndim))
-    return tuple(slice(indices[0], indices[-1] + 1) for indices in used)
 
 
 def _shrink(values: np.ndarray, settings: DenoiseSettings, levels: int, mask: np.ndarray | None = None) -> np.ndarray:
