@@ -126,14 +126,16 @@ class Opener(QObject):
 
 def _ready(study: "Study") -> "Study":
     """Import the study's views here, where that does not hold up the window."""
-    from medclust_gui.ui import case_panels, workspace  # noqa: F401
+    from medclust_gui.ui import workspace  # noqa: F401
+    from medclust_gui.ui.shell import case_panels  # noqa: F401
 
     workspace.workspace_type(study.kind.name)
     return study.warmed()
 
 
 def _warm_up(progress: Progress) -> None:
-    from medclust_gui.ui import case_panels, workspace  # noqa: F401
+    from medclust_gui.ui import workspace  # noqa: F401
+    from medclust_gui.ui.shell import case_panels  # noqa: F401
     from medclust_gui.workflows.batch import worklist  # noqa: F401
 
     for kind in KINDS:
