@@ -126,7 +126,7 @@ class Opener(QObject):
 
 def _ready(study: "Study") -> "Study":
     """Import the study's views here, where that does not hold up the window."""
-    from medclust_gui.ui import workspace  # noqa: F401
+    from medclust_gui.ui import workspace
     from medclust_gui.ui.shell import case_panels  # noqa: F401
 
     workspace.workspace_type(study.kind.name)
@@ -134,7 +134,7 @@ def _ready(study: "Study") -> "Study":
 
 
 def _warm_up(progress: Progress) -> None:
-    from medclust_gui.ui import workspace  # noqa: F401
+    from medclust_gui.ui import workspace
     from medclust_gui.ui.shell import case_panels  # noqa: F401
     from medclust_gui.workflows.batch import worklist  # noqa: F401
 
