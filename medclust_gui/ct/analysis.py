@@ -11,6 +11,7 @@ from medclust_gui.ct.brain.picture import WHITE, find_pictured_head
 from medclust_gui.ct.brain.preprocessing import with_skull_restored
 from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
 from medclust_gui.ct.finder.blood import find_dense_matter
+from medclust_gui.ct.finder.evidence import Evidence
 from medclust_gui.ct.finder.infarct import find_infarcts
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.grids.head_grid import HeadGrid
@@ -48,6 +49,7 @@ class HeadAnalysis:
     not_assessable_because: str = ""
     marks: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    finder: str = ""  # which finder and weights looked for lesions; empty if none did
 
     @property
     def assessable(self) -> bool:
@@ -99,6 +101,13 @@ def asymmetry_of(
         "stored brain", (volume, analysis), lambda: _Brain(_restored(volume, cache), analysis.brain_mask())
     )
     return _asymmetry(brain, analysis.midline, settings, cache, progress)
+
+
+def evidence_of(
+    volume: Volume, analysis: HeadAnalysis, settings: CtSettings, cache: StageCache, progress: Progress = SILENT
+) -> Evidence:
+    """What the finder sees, from the stored mask and midline, so also for a reopened project."""
+    return Evidence(asymmetry_of(volume, analysis, settings, cache, progress))
 
 
 def _analyse(

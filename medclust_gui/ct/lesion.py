@@ -9,6 +9,7 @@ import numpy as np
 SURE, OUTLINE, POSSIBLE = 192, 128, 64
 
 SIDES = ("right", "left")  # as they lie on the image
+RECENT, OLD, UNDETERMINED = "recent", "old", "undetermined"
 
 Voxel = tuple[int, int, int]
 
@@ -35,6 +36,8 @@ class Lesion:
     side: str  # the patient's "left" or "right"
     strength: float  # ranks lesions; from 1 up it is a finding, below that a weaker candidate
     note: str = ""  # what the reader should know about it, in plain words
+    age: str = ""  # suggested for an infarct: RECENT, OLD or UNDETERMINED; empty for blood, and if nothing judged it
+    confidence: str = ""  # how often such a lesion was real in patients set aside from training, as a word
 
     @property
     def box(self) -> tuple[slice, ...]:
