@@ -5,6 +5,7 @@ import json
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -66,10 +67,16 @@ class Archive:
                 raise ValueError("it was altered after it was saved")
 
     def convert(self, part: object, to: type[T]) -> T:
-        """Check a part of the document against a type, and load the arrays it points to."""
-        return msgspec.convert(part, to, dec_hook=lambda _, pointer: self._array(pointer["array"]))
+        """Check a part of the document against a type, and load its arrays. No key may be unknown or missing."""
+        converted = msgspec.convert(part, to, dec_hook=lambda _, pointer: self.array(pointer))
+        _check_keys(part, converted, "$")
+        return converted
 
-    def _array(self, name: str) -> np.ndarray:
+    def array(self, pointer: dict[str, str] | np.ndarray) -> np.ndarray:
+        """A migration may have put the array itself in place of the pointer."""
+        if isinstance(pointer, np.ndarray):
+            return pointer
+        name = pointer["array"]
         if name not in self._arrays:
             packed = self._archive.read(name)
             with zstandard.ZstdDecompressor().stream_reader(packed) as stream:
@@ -83,6 +90,23 @@ class Archive:
         return self._arrays[name]
 
 
+def _check_keys(stored: Any, converted: Any, place: str) -> None:
+    """msgspec passes over unknown keys of a dataclass and fills missing ones with defaults, so both would go unseen."""
+    if is_dataclass(converted):
+        converted = {member.name: getattr(converted, member.name) for member in fields(converted)}
+    if isinstance(converted, dict):
+        if unknown := sorted(stored.keys() - converted.keys()):
+            raise ValueError(f"{place} has the unknown key {unknown[0]!r}")
+        if missing := sorted(converted.keys() - stored.keys()):
+            raise ValueError(f"{place} lacks the key {missing[0]!r}")
+        for key, value in converted.items():
+            _check_keys(stored[key], value, f"{place}.{key}")
+    elif isinstance(converted, list | tuple):
+        for at, (part, value) in enumerate(zip(stored, converted, strict=True)):
+            if isinstance(part, dict | list):
+                _check_keys(part, value, f"{place}[{at}]")
+
+
 @contextmanager
 def read_archive(path: Path) -> Iterator[Archive]:
     """Whatever goes wrong within the block is put down to the file."""
@@ -92,6 +116,6 @@ def read_archive(path: Path) -> Iterator[Archive]:
     except UserError:
         raise
     except OSError as error:
-        raise FileError(path, f"could not be read: {error.strerror or error}.") from error
+        raise FileError.from_os(path, error) from error
     except Exception as error:
         raise FileError(path, f"is damaged, or is not a MedClust project ({error}).") from error

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Generic, Protocol, TypeVar
 
 from medclust_gui import __version__
-from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.review.archive import read_archive, write_archive
-from medclust_gui.review.run import Run
-from medclust_gui.review.state import Group, Signature, State
+from medclust_gui.review.migrations import FORMAT_VERSION, upgrade
+from medclust_gui.review.migrations.document import OldDocument
+from medclust_gui.review.run import P, Run, S
+from medclust_gui.review.state import E, Group, Signature, State
 
-FORMAT_VERSION = 1
+Options = TypeVar("Options")
 
 
 class Schema(Protocol):
@@ -52,37 +53,66 @@ class Project:
     nearby: Path | None  # where the data would be, had it moved along with the project
 
 
+@dataclass(frozen=True)
+class _Source(Generic[Options]):
+    path: str | None
+    relative_path: str | None
+    demo: str
+    options: Options
+    sha256: str
+
+
+@dataclass(frozen=True)
+class _Document(Generic[Options, S, P, E]):
+    """What `project.json` holds. In the run and the groups, `prepared` is an index into the list of that name."""
+
+    version: int
+    software: str
+    kind: str
+    headline: Headline
+    source: _Source[Options]
+    settings: S
+    request: str
+    prepared: tuple[P, ...]
+    run: Run[S, Any] | None
+    groups: tuple[Group[Any], ...]
+    edits: E
+    signature: Signature | None
+
+
+def document_type(schema: Schema) -> type[_Document[Any, Any, Any, Any]]:
+    generic: Any = _Document
+    return generic[schema.options_type, schema.settings_type, schema.prepared_type, schema.edits_type]
+
+
 def save_project(
     path: Path, origin: Origin, state: State, headline: Headline, private: bool = False, home: Path | None = None
 ) -> None:
     """Replace `path` in one step. `home` is the folder where the file will end up, if not where it is written."""
     holders: list[Run | Group] = [*([state.run] if state.run else []), *state.groups]
-    prepared = list({id(holder.prepared): holder.prepared for holder in holders}.values())
-
-    def record(holder: Run | Group) -> dict[str, Any]:
-        parts = {member.name: getattr(holder, member.name) for member in fields(holder)}
-        return parts | {"prepared": [id(each) for each in prepared].index(id(holder.prepared))}
-
-    document = {
-        "version": FORMAT_VERSION,
-        "software": __version__,
-        "kind": origin.kind,
-        "headline": headline,
-        "source": {
-            "path": origin.path and str(origin.path),
-            "relative_path": origin.path and _relative(origin.path, home or path.parent),
-            "demo": origin.demo,
-            "options": origin.options,
-            "sha256": origin.sha256,
-        },
-        "settings": state.settings,
-        "request": state.request,
-        "prepared": prepared,
-        "run": state.run and record(state.run),
-        "groups": [record(group) for group in state.groups],
-        "edits": state.edits,
-        "signature": state.signature,
-    }
+    prepared = {id(holder.prepared): holder.prepared for holder in holders}
+    index = {key: at for at, key in enumerate(prepared)}
+    source = _Source(
+        path=str(origin.path) if origin.path else None,
+        relative_path=_relative(origin.path, home or path.parent) if origin.path else None,
+        demo=origin.demo,
+        options=origin.options,
+        sha256=origin.sha256,
+    )
+    document = _Document(
+        version=FORMAT_VERSION,
+        software=__version__,
+        kind=origin.kind,
+        headline=headline,
+        source=source,
+        settings=state.settings,
+        request=state.request,
+        prepared=tuple(prepared.values()),
+        run=replace(state.run, prepared=index[id(state.run.prepared)]) if state.run else None,
+        groups=tuple(replace(group, prepared=index[id(group.prepared)]) for group in state.groups),
+        edits=state.edits,
+        signature=state.signature,
+    )
     write_archive(path, document, private)
 
 
@@ -93,38 +123,25 @@ def _relative(source: Path, folder: Path) -> str | None:
 
 def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
     with read_archive(path) as archive:
-        document = archive.document
-        if document["version"] > FORMAT_VERSION:
-            raise FileError(path, f"was saved by MedClust {document['software']}, and needs that version or a later.")
+        stored = archive.document
+        if stored["version"] > FORMAT_VERSION:
+            raise FileError(path, f"was saved by MedClust {stored['software']}, and needs that version or a later.")
         archive.verify()
-        schema, source = schema_of(document["kind"]), document["source"]
-        prepared: list[Any] = [archive.convert(part, schema.prepared_type) for part in document["prepared"]]
-
-        def run(part: dict[str, Any]) -> Run:
-            return Run(
-                part["request"],
-                archive.convert(part["settings"], schema.settings_type),
-                prepared[part["prepared"]],
-                archive.convert(part["clustering"], Clustering),
-                tuple(part["suggested"]),
-            )
-
-        def group(part: dict[str, Any]) -> Group:
-            return archive.convert(part | {"prepared": prepared[part["prepared"]]}, Group[Any])
-
+        schema = schema_of(stored["kind"])
+        upgrade(OldDocument(stored, archive.array))
+        document = archive.convert(stored, document_type(schema))
+        run, prepared, source = document.run, document.prepared, document.source
         state: State = State(
-            archive.convert(document["settings"], schema.settings_type),
-            archive.convert(document["edits"], schema.edits_type),
-            document["request"],
-            document["run"] and run(document["run"]),
-            tuple(group(part) for part in document["groups"]),
-            document["signature"] and archive.convert(document["signature"], Signature),
+            document.settings,
+            document.edits,
+            document.request,
+            replace(run, prepared=prepared[run.prepared]) if run else None,
+            tuple(replace(group, prepared=prepared[group.prepared]) for group in document.groups),
+            document.signature,
         )
-        options: Any = archive.convert(source["options"], schema.options_type)
-        origin = Origin(
-            document["kind"], source["path"] and Path(source["path"]), options, source["sha256"], source["demo"]
-        )
-        return Project(origin, state, source["relative_path"] and (path.parent / source["relative_path"]).resolve())
+    place = Path(source.path) if source.path else None
+    nearby = (path.parent / source.relative_path).resolve() if source.relative_path else None
+    return Project(Origin(document.kind, place, source.options, source.sha256, source.demo), state, nearby)
 
 
 def peek_project(path: Path) -> tuple[Headline, bool]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import zstandard
 
 from medclust_gui.figures.case_export import export_study
 from medclust_gui.workflows.opening import open_study, save_study
+from tests.review.changed_places import CHANGED_PLACES
 
 PROJECTS = sorted((Path(__file__).parent / "fixtures").glob("*.medclust"))
 REWRITTEN = {"version", "software", "headline", "source"}
@@ -32,7 +34,16 @@ def stored_values(path):
 
     with zipfile.ZipFile(path) as archive:
         collect((), json.loads(archive.read("project.json")))
-    return {place: value for place, value in values.items() if place[0] not in REWRITTEN}
+    return {".".join(map(str, place)): value for place, value in values.items() if place[0] not in REWRITTEN}
+
+
+def todays_place(text):
+    for before, now in CHANGED_PLACES.items():
+        if re.match(before, text):
+            if now is None:
+                return None
+            text = re.sub(before, now, text, count=1)
+    return text
 
 
 def test_each_kind_has_a_fixture():
@@ -43,10 +54,11 @@ def test_each_kind_has_a_fixture():
 def test_it_opens_as_signed_loses_nothing_and_exports(path, tmp_path, qapp):
     study, before = open_study(path), stored_values(path)
     assert study.status.startswith("Signed by Test reader")
-    assert np.array_equal(study.kind.labels(study), before["signature", "labels"])
+    assert np.array_equal(study.kind.labels(study), before["signature.labels"])
     save_study(study, tmp_path / "again.medclust")
     after = stored_values(tmp_path / "again.medclust")
     for place, value in before.items():
-        np.testing.assert_equal(after[place], value, err_msg=str(place))
+        if (now := todays_place(place)) is not None:
+            np.testing.assert_equal(after[now], value, err_msg=place)
     folder = export_study(study, tmp_path / "export", study.kind.export_type(report=True))
     assert json.loads((folder / "summary.json").read_bytes())["status"] == "signed"

@@ -1,0 +1,7 @@
+"""Upgrades of an older EEG project."""
+
+from medclust_gui.review.migrations.document import OldDocument
+
+
+def to_version_2(old: OldDocument) -> None:
+    """Each new field gets the value that keeps the case as it was signed."""
