@@ -30,7 +30,7 @@ FAMILIES = ["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans
 _IMAGE_FORMATS = {1: QImage.Format.Format_Grayscale8, 3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
 
 
-class Type:
+class Font:
     """A font with its measures. Sized in pixels and unhinted, so that it measures alike on screen and on paper."""
 
     def __init__(self, size: int, bold: bool = False) -> None:
@@ -73,6 +73,9 @@ class Type:
         painter.setFont(self.font)
         painter.setPen(QColor(colour))
         painter.drawText(box, int(align) | int(Qt.TextFlag.TextDontClip), text)
+
+
+Type = Font
 
 
 def tint(colour: str, opacity: float) -> QColor:
@@ -152,7 +155,7 @@ def write_sides(painter: QPainter, box: QRectF, sides: tuple[str, str]) -> None:
     """Which side of the patient lies at a picture's left and right edge."""
     for text, on_left in zip(sides, (True, False), strict=True):
         if text:
-            strong = Type(12, bold=True)
+            strong = Font(12, bold=True)
             width = strong.width(text) + 6
             label = QRectF(box.left() if on_left else box.right() - width, box.center().y() - 8, width, 16)
             painter.fillRect(label, QColor("#000000"))

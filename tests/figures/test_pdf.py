@@ -9,7 +9,17 @@ import numpy as np
 import pypdfium2
 import pytest
 
-from medclust_gui.figures.pdf.document import Document, Facts, Heading, Notice, Paragraph, Picture, Pictures, Table
+from medclust_gui.figures.pdf.document import (
+    Document,
+    Facts,
+    Heading,
+    Notice,
+    PageBreak,
+    Paragraph,
+    Picture,
+    Pictures,
+    Table,
+)
 from medclust_gui.figures.pdf.writer import write_pdf
 from tests.figures.builders import MARKUP, report
 
@@ -30,6 +40,11 @@ def pages_of(tmp_path):
         return [squeezed(page.get_textpage().get_text_bounded()) for page in pages]
 
     return pages_of
+
+
+def test_a_page_break_leaves_no_page_empty(pages_of):
+    first, second = pages_of(Document("Title", [PageBreak(), PageBreak(), Paragraph("Overleaf"), PageBreak()]))
+    assert "Overleaf" in second and "Overleaf" not in first
 
 
 def test_a_report_reads_as_text_with_its_margins_on_every_page(pages_of):

@@ -12,7 +12,7 @@ from medclust_gui.cohort.encoding import fit_encoding
 from medclust_gui.cohort.prediction.scores import Prediction, Scorer
 from medclust_gui.cohort.prediction.validation import Validation
 from medclust_gui.cohort.risk.findings import ALL_FACTORS, CLASSIFIERS, COMPONENTS, Model
-from medclust_gui.cohort.risk.lessons import Lesson, make_lesson
+from medclust_gui.cohort.risk.fold import Fold, make_fold
 from medclust_gui.cohort.risk.neighbours import vote
 from medclust_gui.cohort.risk.network import LOGISTIC, MLP
 from medclust_gui.cohort.risk.settings import RiskSettings
@@ -39,9 +39,9 @@ def score_models(
     scorer = Scorer(validation, settings.fold_seed)
 
     def predict(inputs: _Inputs, trials: range) -> list[tuple[Prediction, ...]]:
-        lessons = [_lesson(inputs, validation, trial) for trial in trials]
-        samples = [lesson.sample(MAX_LEARNT) for lesson in lessons]
-        logistic = LOGISTIC.predict(lessons, settings.fold_seed, progress.quiet)
+        folds = [_fold(inputs, validation, trial) for trial in trials]
+        samples = [fold.sample(MAX_LEARNT) for fold in folds]
+        logistic = LOGISTIC.predict(folds, settings.fold_seed, progress.quiet)
         neighbours = [vote(sample, settings.neighbours, progress.quiet) for sample in samples]
         return list(zip(logistic, neighbours, MLP.predict(samples, settings.fold_seed, progress.quiet), strict=True))
 
@@ -70,11 +70,11 @@ def _batches(inputs: _Inputs, validation: Validation) -> list[range]:
     return [range(start, min(start + size, n_trials)) for start in range(0, n_trials, size)]
 
 
-def _lesson(inputs: _Inputs, validation: Validation, trial: int) -> Lesson:
+def _fold(inputs: _Inputs, validation: Validation, trial: int) -> Fold:
     train, test = validation.training(trial), validation.held_out[trial]
     encoding = fit_encoding(inputs.columns, train)
-    known, asked = encoding.apply(inputs.columns, train), encoding.apply(inputs.columns, test)
+    X_train, X_test = encoding.apply(inputs.columns, train), encoding.apply(inputs.columns, test)
     if inputs.components:
-        components = principal_components(known, min(inputs.components, known.shape[1]))
-        known, asked = components.project(known), components.project(asked)
-    return make_lesson(known, validation.classes[train], validation.n_classes, asked)
+        components = principal_components(X_train, min(inputs.components, X_train.shape[1]))
+        X_train, X_test = components.project(X_train), components.project(X_test)
+    return make_fold(X_train, validation.classes[train], validation.n_classes, X_test)

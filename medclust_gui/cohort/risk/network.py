@@ -1,6 +1,6 @@
 """The multilayer perceptron, and logistic regression as the same network without a hidden layer.
 
-Both minimise cross-entropy with an L2 penalty on the weights, as scikit-learn's do, for many lessons at once.
+Both minimise cross-entropy with an L2 penalty on the weights, as scikit-learn's do, for many folds at once.
 """
 
 from collections.abc import Callable, Sequence
@@ -10,12 +10,12 @@ from itertools import pairwise
 import numpy as np
 
 from medclust_gui.cohort.prediction.scores import Prediction
+from medclust_gui.cohort.risk.fold import Fold
 from medclust_gui.cohort.risk.lbfgs import minimise
-from medclust_gui.cohort.risk.lessons import Lesson
 from medclust_gui.jobs.progress import Progress
 
 MAX_ITERATIONS = 500
-Layer = tuple[np.ndarray, np.ndarray]  # lessons x outputs x inputs, and the biases as lessons x outputs x 1
+Layer = tuple[np.ndarray, np.ndarray]  # folds x outputs x inputs, and the biases as folds x outputs x 1
 
 
 @dataclass(frozen=True)
@@ -23,20 +23,22 @@ class Network:
     hidden: tuple[int, ...]  # the logistic units of each hidden layer
     penalty: float
 
-    def predict(self, lessons: Sequence[Lesson], seed: int, progress: Progress) -> list[Prediction]:
-        inputs, counts = _stacked([each.items for each in lessons]), _stacked([each.counts for each in lessons])
+    def predict(self, folds: Sequence[Fold], seed: int, progress: Progress) -> list[Prediction]:
+        inputs, counts = _stacked([each.train for each in folds]), _stacked([each.counts for each in folds])
         sizes = (inputs.shape[1], *self.hidden, 1 if counts.shape[1] == 2 else counts.shape[1])
-        start = np.tile(self._start(sizes, seed), (len(lessons), 1))
+        start = np.tile(self._start(sizes, seed), (len(folds), 1))
         found = minimise(lambda some: self._loss(sizes, inputs[some], counts[some]), start, MAX_ITERATIONS, progress)
-        logits = forward(_layers(found, sizes), _stacked([each.questions for each in lessons]))[-1].astype(float)
+        logits = forward(_layers(found, sizes), _stacked([each.test for each in folds]))[-1].astype(float)
         shares = np.exp(_log_shares(logits))
-        return [Prediction.of_likeliest(own.T[each.asked]) for own, each in zip(shares, lessons, strict=True)]
+        return [Prediction.of_likeliest(own.T[each.test_rows]) for own, each in zip(shares, folds, strict=True)]
 
     def _start(self, sizes: tuple[int, ...], seed: int) -> np.ndarray:
         """Glorot's range for logistic units. Logistic regression has one minimum, and starts from nothing."""
+        if not self.hidden:
+            return np.zeros((sizes[0] + 1) * sizes[1])
         rng = np.random.default_rng(seed)
         parts = [rng.uniform(-1, 1, (n + 1) * m) * np.sqrt(2 / (n + m)) for n, m in pairwise(sizes)]
-        return np.concatenate(parts) * bool(self.hidden)
+        return np.concatenate(parts)
 
     def _loss(
         self, sizes: tuple[int, ...], inputs: np.ndarray, counts: np.ndarray
@@ -70,7 +72,7 @@ LOGISTIC = Network(hidden=(), penalty=1.0)
 
 
 def forward(layers: Sequence[Layer], inputs: np.ndarray) -> list[np.ndarray]:
-    """The inputs, each hidden layer's signals, and the output's logits, all as lessons x units x items."""
+    """The inputs, each hidden layer's signals, and the output's logits, all as folds x units x items."""
     signals = [inputs]
     for weights, biases in layers:
         signal = weights * signals[-1] if weights.shape[2] == 1 else weights @ signals[-1]
@@ -102,7 +104,7 @@ def _layers(parameters: np.ndarray, sizes: tuple[int, ...]) -> list[Layer]:
 
 
 def _stacked(tables: list[np.ndarray]) -> np.ndarray:
-    """Lessons x columns x items, padded with zeros. A padded item has no counts, and so no say."""
+    """Folds x columns x items, padded with zeros. A padded item has no counts, and so no say."""
     n_items, n_columns = np.max([table.shape for table in tables], axis=0)
     stack = np.zeros((len(tables), n_columns, n_items), np.float32)
     for layer, table in zip(stack, tables, strict=True):

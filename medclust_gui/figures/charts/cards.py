@@ -6,13 +6,13 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from medclust_gui.figures.charts.chart import Cards
 from medclust_gui.figures.charts.projection import Projection
 from medclust_gui.figures.palette import Style
-from medclust_gui.figures.strokes import CENTRE, Type, pen
+from medclust_gui.figures.strokes import CENTRE, Font, pen
 
 BAR_HEIGHT, PADDING, CORNER = 5, 3, 3
 
 
 def draw_cards(painter: QPainter, cards: Cards, to: Projection, style: Style) -> None:
-    heavy, light = Type(11, bold=True), Type(10)
+    heavy, light = Font(11, bold=True), Font(10)
     for x, y, (title, footer), shares in zip(cards.x, cards.y, cards.texts, cards.shares, strict=True):
         box = to.box(x, y, cards.width, cards.height)
         painter.setPen(pen(style.muted, 0.6))

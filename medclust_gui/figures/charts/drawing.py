@@ -12,7 +12,7 @@ from medclust_gui.figures.charts.legend import Legend
 from medclust_gui.figures.charts.projection import Projection
 from medclust_gui.figures.charts.scales import Span, Tick, colour_limits, full_spans, picture_of, ticks
 from medclust_gui.figures.palette import Style
-from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, as_image, colour_table, pen, tint, write_sides
+from medclust_gui.figures.strokes import CENTRE, RIGHT, Font, as_image, colour_table, pen, tint, write_sides
 
 # The part of the full x and y spans that is in view, each from 0 to 1.
 Zoom = tuple[Span, Span]
@@ -27,7 +27,7 @@ class ChartDrawing:
 
     def __init__(self, chart: Chart, style: Style, box: QRectF, zoom: Zoom = WHOLE) -> None:
         self.chart, self.style = chart, style
-        self.small, self.bold = Type(11), Type(12, bold=True)
+        self.small, self.bold = Font(11), Font(12, bold=True)
         self.box = box.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
         self.legend = Legend(chart, style, self.box.width(), self.box.height() / 4)
         self.picture = picture_of(chart)

@@ -26,7 +26,7 @@ from medclust_gui.figures.charts.scales import bar_edges, colour_limits, picture
 from medclust_gui.figures.palette import INK, MUTED, Style
 from medclust_gui.figures.strokes import (
     CENTRE,
-    Type,
+    Font,
     as_image,
     colour_table,
     draw_symbols,
@@ -64,7 +64,7 @@ def layer_colours(chart: Chart, style: Style) -> list[list[str]]:
 class LayerPainter:
     def __init__(self, painter: QPainter, projection: Projection, style: Style) -> None:
         self.painter, self.to, self.style = painter, projection, style
-        self.type = Type(11)
+        self.font = Font(11)
         self.points = sum(len(layer.x) for layer in projection.chart.layers if isinstance(layer, Scatter))
         self.captions: list[QRectF] = []
 
@@ -211,8 +211,8 @@ class LayerPainter:
         return QRectF(left, top, right - left, bottom - top)
 
     def _value(self, box: QRectF, text: str, background: tuple[int, ...]) -> None:
-        if box.height() >= 12 and self.type.width(text) + 2 <= box.width():
-            self.type.write(self.painter, box, text, ink_on(background), CENTRE)
+        if box.height() >= 12 and self.font.width(text) + 2 <= box.width():
+            self.font.write(self.painter, box, text, ink_on(background), CENTRE)
 
     def _rule(self, rule: Rule, colour: str) -> None:
         area = self.to.area
@@ -222,21 +222,21 @@ class LayerPainter:
             self._caption(float(x), area.top(), rule.text, colour)
         elif rule.y is not None and self.to.shows(np.array(area.left()), y := self.to.y(rule.y)):
             self.painter.drawLine(QLineF(area.left(), float(y), area.right(), float(y)))
-            self._caption(area.right(), float(y) - self.type.height - 1, rule.text, colour)
+            self._caption(area.right(), float(y) - self.font.height - 1, rule.text, colour)
 
     def _caption(self, x: float, top: float, text: str, colour: str) -> None:
         """Words to the right of `x`, or to its left near the edge, moved down past those already written."""
         area = self.to.area
         if not text or not area.adjusted(-1, -21, 1, 1).contains(x, top):
             return
-        width = min(self.type.width(text), area.width() - 8)
+        width = min(self.font.width(text), area.width() - 8)
         left = x + 5 if x + 5 + width < area.right() else max(x - 5 - width, area.left() + 2)
-        box = QRectF(left, max(top, area.top()), width, self.type.height)
+        box = QRectF(left, max(top, area.top()), width, self.font.height)
         while any(box.intersects(other) for other in self.captions):
-            box.translate(0, self.type.height / 2)
+            box.translate(0, self.font.height / 2)
         self.captions.append(box)
         self.painter.fillRect(box.adjusted(-2, 1, 2, -1), tint(self.style.background, 0.7))
-        self.type.write(self.painter, box, text, colour)
+        self.font.write(self.painter, box, text, colour)
 
 
 def _unbroken(values: np.ndarray) -> list[np.ndarray]:

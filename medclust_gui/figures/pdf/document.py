@@ -69,7 +69,12 @@ class Charts:
     height_mm: float | None = None  # of each row; None leaves room for every category
 
 
-Block = Heading | Paragraph | Notice | Facts | Table | Pictures | Charts
+@dataclass(frozen=True)
+class PageBreak:
+    """What follows starts a page, unless it does so already."""
+
+
+Block = PageBreak | Heading | Paragraph | Notice | Facts | Table | Pictures | Charts
 
 
 @dataclass(frozen=True)

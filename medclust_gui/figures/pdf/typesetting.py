@@ -1,4 +1,4 @@
-"""Cuts a report's blocks into strips, between which a page may end. Lengths are in pixels of 1/96 inch."""
+"""Cuts a report's blocks into boxes, between which a page may end. Lengths are in pixels of 1/96 inch."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -14,13 +14,24 @@ from medclust_gui.figures.charts.chart_file import PNG_SCALE, natural_height
 from medclust_gui.figures.charts.drawing import ChartDrawing
 from medclust_gui.figures.charts.perspective import Angle, render_3d
 from medclust_gui.figures.palette import PAPER
-from medclust_gui.figures.pdf.document import Block, Charts, Facts, Heading, Notice, Paragraph, Picture, Pictures, Table
-from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, as_image, pen, tint, write_sides
+from medclust_gui.figures.pdf.document import (
+    Block,
+    Charts,
+    Facts,
+    Heading,
+    Notice,
+    PageBreak,
+    Paragraph,
+    Picture,
+    Pictures,
+    Table,
+)
+from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Font, as_image, pen, tint, write_sides
 
 PIXELS_PER_MM = 96 / 25.4
 URGENT = "#b3261e"
 GAP, CELL_PADDING, SWATCH = 10, 6, 15
-MOST_LINES = 12  # in a strip
+MOST_LINES = 12  # in a box
 NARROWEST_WRAPPED_COLUMN = 110
 _NUMBER = re.compile(r"[<>≤≥~±+−-]? ?\.?\d([^a-zA-Z]|to )*(e[+-]?\d+| ?[a-zA-Zµ]{1,3})?|n/a|[–—-]?")
 
@@ -28,12 +39,15 @@ Paint = Callable[[QPainter], None]
 
 
 @dataclass(frozen=True)
-class Strip:
+class Box:
+    """A piece as wide as the page that is never cut, such as a row of a table."""
+
     height: float
-    paints: Sequence[Paint] = ()  # with the origin at the strip's top left
+    paints: Sequence[Paint] = ()  # with the origin at the box's top left
     space_before: float = 0
     keep_with_next: bool = False
-    header: Sequence["Strip"] = ()  # repeated above it, should it start a page
+    header: Sequence["Box"] = ()  # repeated above it, should it start a page
+    ends_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,7 +55,7 @@ class _Cell:
     text: str
     left: float
     width: float
-    type: Type
+    font: Font
     colour: str = PAPER.ink
     align: Qt.AlignmentFlag = LEFT
 
@@ -49,63 +63,65 @@ class _Cell:
 class Typesetter:
     def __init__(self, width: float, height: float) -> None:
         self.width, self.height = width, height
-        self.body, self.strong = Type(12), Type(12, bold=True)
-        self.small, self.small_strong = Type(11), Type(11, bold=True)
+        self.body, self.strong = Font(12), Font(12, bold=True)
+        self.small, self.small_strong = Font(11), Font(11, bold=True)
 
-    def title(self, text: str) -> list[Strip]:
-        return self._row([_Cell(text, 0, self.width, Type(22, bold=True))])
+    def title(self, text: str) -> list[Box]:
+        return self._row([_Cell(text, 0, self.width, Font(22, bold=True))])
 
-    def strips(self, block: Block) -> list[Strip]:
+    def boxes(self, block: Block) -> list[Box]:
         match block:
+            case PageBreak():
+                return [Box(0, ends_page=True)]
             case Heading():
                 return self._heading(block)
             case Paragraph():
                 font, colour = (self.small, PAPER.muted) if block.small else (self.body, PAPER.ink)
-                strips = self._row([_Cell(block.text, 0, self.width, font, colour)], lines=3)
+                boxes = self._row([_Cell(block.text, 0, self.width, font, colour)], lines=3)
             case Notice():
-                strips = self._notice(block)
+                boxes = self._notice(block)
             case Facts():
-                strips = list(self._facts(block))
+                boxes = list(self._facts(block))
             case Table():
-                strips = [strip for columns in self._column_groups(block) for strip in self._table(block, columns)]
+                boxes = [box for columns in self._column_groups(block) for box in self._table(block, columns)]
             case Pictures():
-                strips = list(self._pictures(block))
+                boxes = list(self._pictures(block))
             case Charts():
-                strips = list(self._charts(block))
-        return _spaced(strips, 7)
+                boxes = list(self._charts(block))
+        return _spaced(boxes, 7)
 
-    def _row(self, cells: Sequence[_Cell], padding: float = 0, lines: int = MOST_LINES) -> list[Strip]:
+    def _row(self, cells: Sequence[_Cell], padding: float = 0, lines: int = MOST_LINES) -> list[Box]:
         """Cells side by side, each wrapped to its width."""
-        wrapped = [cell.type.wrap(cell.text, cell.width) for cell in cells]
-        count, leading = max(map(len, wrapped)), max(cell.type.height for cell in cells)
+        wrapped = [cell.font.wrap(cell.text, cell.width) for cell in cells]
+        count, leading = max(map(len, wrapped)), max(cell.font.height for cell in cells)
 
         def paint(first: int, top: float, painter: QPainter) -> None:
             for cell, texts in zip(cells, wrapped, strict=True):
                 for index, text in enumerate(texts[first : first + lines]):
                     box = QRectF(cell.left, top + index * leading, cell.width, leading)
-                    cell.type.write(painter, box, text, cell.colour, cell.align)
+                    cell.font.write(painter, box, text, cell.colour, cell.align)
 
-        strips = []
+        boxes = []
         for first in range(0, count, lines):
             above, below = padding * (first == 0), padding * (first + lines >= count)
-            strips.append(Strip(above + min(count - first, lines) * leading + below, [partial(paint, first, above)]))
-        return strips
+            boxes.append(Box(above + min(count - first, lines) * leading + below, [partial(paint, first, above)]))
+        return boxes
 
-    def _heading(self, heading: Heading) -> list[Strip]:
+    def _heading(self, heading: Heading) -> list[Box]:
         if heading.level == 1:
-            strips = self._row([_Cell(heading.text, 0, self.width, Type(15, bold=True), PAPER.accent)], padding=1)
-            strips = self._underlined(strips, PAPER.accent)
+            boxes = self._row([_Cell(heading.text, 0, self.width, Font(15, bold=True), PAPER.accent)], padding=1)
+            boxes = self._underlined(boxes, PAPER.accent)
         else:
-            strips = self._row([_Cell(heading.text, 0, self.width, Type(13, bold=True))])
-        return _spaced(_kept(strips), 16 if heading.level == 1 else 11)
+            boxes = self._row([_Cell(heading.text, 0, self.width, Font(13, bold=True))])
+        return _spaced(_kept(boxes), 16 if heading.level == 1 else 11)
 
-    def _notice(self, notice: Notice) -> list[Strip]:
+    def _notice(self, notice: Notice) -> list[Box]:
         colour = URGENT if notice.urgent else PAPER.warning
         cell = _Cell(notice.text, 12, self.width - 22, self.strong if notice.urgent else self.body)
-        strips = [self._shaded(strip, tint(colour, 0.1), self.width) for strip in self._row([cell], padding=6)]
-        return [self._shaded(strip, QColor(colour), 3.5) for strip in strips]
+        boxes = [self._shaded(box, tint(colour, 0.1), self.width) for box in self._row([cell], padding=6)]
+        return [self._shaded(box, QColor(colour), 3.5) for box in boxes]
 
-    def _facts(self, facts: Facts) -> Iterator[Strip]:
+    def _facts(self, facts: Facts) -> Iterator[Box]:
         each = self.width / facts.columns
         name_width = min(max((self.body.width(name) for name, _ in facts.pairs), default=0) + 1, 0.5 * each)
         for pairs in _batches(facts.pairs, facts.columns):
@@ -145,10 +161,10 @@ class Typesetter:
                 spare -= given
             yield dict(zip(group, (widths + spare / len(group)).tolist(), strict=True))
 
-    def _table(self, table: Table, widths: dict[int, float]) -> list[Strip]:
+    def _table(self, table: Table, widths: dict[int, float]) -> list[Box]:
         numeric = {index: index > 0 and all(_NUMBER.fullmatch(row[index]) for row in table.rows) for index in widths}
 
-        def cells(texts: Sequence[str], font: Type) -> list[_Cell]:
+        def cells(texts: Sequence[str], font: Font) -> list[_Cell]:
             found, left = [], 0.0
             for index, width in widths.items():
                 indent = CELL_PADDING + (SWATCH if index == 0 and table.swatches else 0)
@@ -158,18 +174,18 @@ class Typesetter:
             return found
 
         header = self._row(cells(table.header, self.small_strong), padding=3)
-        header = _kept([self._shaded(strip, tint(PAPER.muted, 0.12), self.width) for strip in header])
-        strips = _spaced(header, GAP)
+        header = _kept([self._shaded(box, tint(PAPER.muted, 0.12), self.width) for box in header])
+        boxes = _spaced(header, GAP)
         for index, row in enumerate(table.rows):
             parts = self._underlined(self._row(cells(row, self.small), padding=2.5), PAPER.grid)
             if table.swatches and (colour := table.swatches[index]):
                 parts[0] = replace(
                     parts[0], paints=[*parts[0].paints, partial(_fill, QRectF(6, 5.5, 9, 9), QColor(colour))]
                 )
-            strips += [replace(part, header=header[:1]) for part in parts]
-        return strips
+            boxes += [replace(part, header=header[:1]) for part in parts]
+        return boxes
 
-    def _pictures(self, block: Pictures) -> Iterator[Strip]:
+    def _pictures(self, block: Pictures) -> Iterator[Box]:
         each = (self.width + GAP) / block.per_row
         for pictures in _batches(block.pictures, block.per_row):
             shapes = [picture.pixels.shape[0] / picture.pixels.shape[1] for picture in pictures]
@@ -180,10 +196,10 @@ class Typesetter:
                 box = QRectF(column * each + (each - GAP - width) / 2, height - width * shape, width, width * shape)
                 paints.append(partial(_paint_picture, picture, box))
                 captions.append(_Cell(picture.caption, column * each, each - GAP, self.small, PAPER.muted, CENTRE))
-            yield Strip(height, paints, space_before=4, keep_with_next=True)
+            yield Box(height, paints, space_before=4, keep_with_next=True)
             yield from self._row(captions, padding=2)
 
-    def _charts(self, block: Charts) -> Iterator[Strip]:
+    def _charts(self, block: Charts) -> Iterator[Box]:
         each = self.width / max(min(block.per_row, len(block.charts)), 1)
         rows = list(_batches(block.charts, block.per_row))
         for charts in rows:
@@ -192,17 +208,17 @@ class Typesetter:
             paints = [
                 partial(_paint_chart, chart, QRectF(at * each, 0, each, height)) for at, chart in enumerate(charts)
             ]
-            yield Strip(height, paints, keep_with_next=bool(block.caption) and charts is rows[-1])
+            yield Box(height, paints, keep_with_next=bool(block.caption) and charts is rows[-1])
         if block.caption:
             yield from self._row([_Cell(block.caption, 0, self.width, self.small, PAPER.muted)])
 
-    def _shaded(self, strip: Strip, colour: QColor, width: float) -> Strip:
-        return replace(strip, paints=[partial(_fill, QRectF(0, 0, width, strip.height), colour), *strip.paints])
+    def _shaded(self, box: Box, colour: QColor, width: float) -> Box:
+        return replace(box, paints=[partial(_fill, QRectF(0, 0, width, box.height), colour), *box.paints])
 
-    def _underlined(self, strips: list[Strip], colour: str) -> list[Strip]:
-        last = strips[-1]
+    def _underlined(self, boxes: list[Box], colour: str) -> list[Box]:
+        last = boxes[-1]
         line = partial(draw_rule, QLineF(0, last.height, self.width, last.height), colour)
-        return [*strips[:-1], replace(last, paints=[*last.paints, line])]
+        return [*boxes[:-1], replace(last, paints=[*last.paints, line])]
 
 
 def draw_rule(line: QLineF, colour: str, painter: QPainter) -> None:
@@ -232,9 +248,9 @@ def _batches(items: Sequence, size: int) -> Iterator[Sequence]:
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
-def _spaced(strips: list[Strip], space: float) -> list[Strip]:
-    return [replace(strip, space_before=space) for strip in strips[:1]] + strips[1:]
+def _spaced(boxes: list[Box], space: float) -> list[Box]:
+    return [replace(box, space_before=space) for box in boxes[:1]] + boxes[1:]
 
 
-def _kept(strips: list[Strip]) -> list[Strip]:
-    return [replace(strip, keep_with_next=True) for strip in strips]
+def _kept(boxes: list[Box]) -> list[Box]:
+    return [replace(box, keep_with_next=True) for box in boxes]

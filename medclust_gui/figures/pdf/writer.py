@@ -13,8 +13,8 @@ from medclust_gui import SOFTWARE
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.palette import PAPER
 from medclust_gui.figures.pdf.document import Document
-from medclust_gui.figures.pdf.typesetting import PIXELS_PER_MM, URGENT, Strip, Typesetter, draw_rule
-from medclust_gui.figures.strokes import CENTRE, RIGHT, Type, tint
+from medclust_gui.figures.pdf.typesetting import PIXELS_PER_MM, URGENT, Box, Typesetter, draw_rule
+from medclust_gui.figures.strokes import CENTRE, RIGHT, Font, tint
 from medclust_gui.jobs.progress import SILENT, Progress
 
 PAGE = QRectF(0, 0, 210 * PIXELS_PER_MM, 297 * PIXELS_PER_MM)
@@ -27,11 +27,11 @@ def write_pdf(document: Document, path: Path, progress: Progress = SILENT) -> No
     """Raises OSError if the file cannot be written. QPdfWriter would not say, so it only fills a buffer."""
     ensure_application()
     typesetter = Typesetter(BODY.width(), BODY.height())
-    strips = typesetter.title(document.title)
+    boxes = typesetter.title(document.title)
     for block in document.blocks:
         progress(0, "Laying out the report")
-        strips += typesetter.strips(block)
-    pages = _paginate(strips)
+        boxes += typesetter.boxes(block)
+    pages = _paginate(boxes)
 
     file = QBuffer()
     file.open(QBuffer.OpenModeFlag.WriteOnly)
@@ -49,28 +49,32 @@ def write_pdf(document: Document, path: Path, progress: Progress = SILENT) -> No
             if index:
                 writer.newPage()
             _paint_margins(painter, document, f"Page {index + 1} of {len(pages)}")
-            for top, strip in page:
+            for top, box in page:
                 painter.save()
                 painter.translate(BODY.left(), BODY.top() + top)
-                for paint in strip.paints:
+                for paint in box.paints:
                     paint(painter)
                 painter.restore()
     path.write_bytes(file.data().data())
 
 
-def _paginate(strips: Sequence[Strip]) -> list[list[tuple[float, Strip]]]:
-    """For each page, its strips and how far down each starts."""
-    needs = [strip.space_before + strip.height for strip in strips]
-    for index in reversed(range(len(strips) - 1)):
-        if strips[index].keep_with_next and needs[index] + needs[index + 1] <= BODY.height():
+def _paginate(boxes: Sequence[Box]) -> list[list[tuple[float, Box]]]:
+    """For each page, its boxes and how far down each starts."""
+    needs = [box.space_before + box.height for box in boxes]
+    for index in reversed(range(len(boxes) - 1)):
+        if boxes[index].keep_with_next and needs[index] + needs[index + 1] <= BODY.height():
             needs[index] += needs[index + 1]
-    pages: list[list[tuple[float, Strip]]] = [[]]
-    used = 0.0
-    for strip, needed in zip(strips, needs, strict=True):
-        placed = [strip]
-        if used and used + needed > BODY.height():
+    pages: list[list[tuple[float, Box]]] = [[]]
+    used, ended = 0.0, False
+    for box, needed in zip(boxes, needs, strict=True):
+        if box.ends_page:
+            ended = True
+            continue
+        placed = [box]
+        if used and (ended or used + needed > BODY.height()):
             pages.append([])
-            used, placed = 0.0, [*strip.header, strip]
+            used, placed = 0.0, [*box.header, box]
+        ended = False
         for each in placed:
             top = used + each.space_before if used else 0
             pages[-1].append((top, each))
@@ -79,7 +83,7 @@ def _paginate(strips: Sequence[Strip]) -> list[list[tuple[float, Strip]]]:
 
 
 def _paint_margins(painter: QPainter, document: Document, number: str) -> None:
-    small, strong = Type(10), Type(11, bold=True)
+    small, strong = Font(10), Font(11, bold=True)
     head = QRectF(BODY.left(), BODY.top() - 34, BODY.width(), 18)
     foot = QRectF(BODY.left(), BODY.bottom() + 16, BODY.width(), small.height)
     if document.draft:

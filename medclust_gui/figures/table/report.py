@@ -1,22 +1,34 @@
 """The results in a patient table's report. They describe groups, and name no row."""
 
-from importlib import import_module
+from collections.abc import Callable
+from typing import Any
 
 from medclust_gui.figures.pdf.document import Block, Charts, Heading, Paragraph, Table
+from medclust_gui.figures.table import experiment_report
 from medclust_gui.figures.table.charts import accuracy_chart, cluster_scatter, confusion_chart
+from medclust_gui.figures.table.risk import report as risk_report
 from medclust_gui.figures.table.tables import profile_table
+from medclust_gui.figures.table.tree import report as tree_report
+from medclust_gui.figures.table.tree import scoring_report
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.table.derived import subgroups_of
 from medclust_gui.workflows.table.edits import current_analyses
 
 REPORTED_TRAITS = 20
 
+# By the field of `TableEdits` that keeps the analysis.
+SECTIONS: dict[str, Callable[[Any], list[Block]]] = {
+    "experiment": experiment_report.blocks,
+    "risk": risk_report.blocks,
+    "tree": tree_report.blocks,
+    "scoring": scoring_report.blocks,
+}
+
 
 def blocks(study: Study, anonymous: bool) -> list[Block]:
     results = _subgroups(study) if study.state.run is not None else []
     for name, analysis in current_analyses(study).items():
-        home = {"risk": "risk.", "tree": "tree.", "scoring": "tree.scoring_", "experiment": "experiment_"}[name]
-        results += import_module(f"medclust_gui.figures.table.{home}report").blocks(analysis)
+        results += SECTIONS[name](analysis)
     return results
 
 

@@ -8,10 +8,10 @@ from typing import Any
 from medclust_gui.cohort.experiment import Experiment
 from medclust_gui.cohort.risk.findings import RiskAnalysis
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.tree.analysis import TreeAnalysis
+from medclust_gui.cohort.tree.analysis import TreeAnalysis, clustering_digest
 from medclust_gui.cohort.tree.scoring import Scoring
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.table.tree.clusters import outlived
+from medclust_gui.workflows.table.derived import subgroups_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,15 @@ def current_analyses(study: Study) -> dict[str, Any]:
     """Those that rest on the present choices, oldest first. The others are neither shown nor exported."""
     edits, choices = study.state.edits, study.state.settings.choices
     found = {name: getattr(edits, name) for name, basis in edits.basis.items() if basis == choices}
-    return {name: analysis for name, analysis in found.items() if not outlived(analysis, study)}
+    return {name: analysis for name, analysis in found.items() if not _outlived(analysis, study)}
+
+
+def _outlived(analysis: object, study: Study) -> bool:
+    """Whether this is a tree for clusters that have changed since."""
+    if not isinstance(analysis, TreeAnalysis) or not analysis.explains_clusters:
+        return False
+    subgroups = study.state.run and subgroups_of(study)
+    return not subgroups or analysis.clusters != clustering_digest(subgroups.labels, subgroups.titles)
 
 
 def results_module(name: str) -> ModuleType:

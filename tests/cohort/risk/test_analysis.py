@@ -85,8 +85,8 @@ def test_zeros_that_may_be_gaps_make_a_result_provisional_until_they_are_settled
 
 def test_a_held_out_row_has_no_part_in_what_is_learnt(monkeypatch):
     learnt = []
-    make_lesson = models.make_lesson
-    monkeypatch.setattr(models, "make_lesson", lambda train, *rest: learnt.append(train) or make_lesson(train, *rest))
+    make_fold = models.make_fold
+    monkeypatch.setattr(models, "make_fold", lambda train, *rest: learnt.append(train) or make_fold(train, *rest))
     analyse_risk(stroke_table(100), replace(OUTCOME, columns=("age", "noise")), QUICK)
     assert len(learnt) == 20
     assert max(np.abs(train.mean(axis=0)).max() for train in learnt) < 1e-9  # centred on the training rows alone

@@ -8,19 +8,19 @@ from sklearn.metrics import log_loss
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 
-from medclust_gui.cohort.risk.lessons import make_lesson
+from medclust_gui.cohort.risk.fold import make_fold
 from medclust_gui.cohort.risk.neighbours import vote
 from medclust_gui.cohort.risk.network import LOGISTIC, MLP, forward
 from medclust_gui.jobs.progress import SILENT
 
 
-def lesson_of(train, classes, test):
+def fold_of(train, classes, test):
     classes = np.asarray(classes)
-    return make_lesson(np.asarray(train, float), classes, classes.max() + 1, np.asarray(test, float))
+    return make_fold(np.asarray(train, float), classes, classes.max() + 1, np.asarray(test, float))
 
 
 def voted(train, classes, test, k):
-    return vote(lesson_of(train, classes, test), k, SILENT)
+    return vote(fold_of(train, classes, test), k, SILENT)
 
 
 def left_out_accuracy(items, classes, k):
@@ -70,7 +70,7 @@ def test_a_batch_of_logistic_regressions_equals_scikit_learn(n_classes):
         items = rng.normal(size=(n, width)).round(1)
         classes = (items @ rng.normal(size=(width, n_classes)) + rng.gumbel(size=(n, n_classes))).argmax(axis=1)
         problems.append((items, classes, rng.normal(size=(n // 10, width))))
-    ours = LOGISTIC.predict([lesson_of(*problem) for problem in problems], 0, SILENT)
+    ours = LOGISTIC.predict([fold_of(*problem) for problem in problems], 0, SILENT)
     for found, (items, classes, test) in zip(ours, problems, strict=True):
         theirs = LogisticRegression(tol=1e-9, max_iter=1000).fit(items, classes).predict_proba(test)
         assert found.shares == pytest.approx(theirs, abs=3e-3)
@@ -82,7 +82,7 @@ def test_the_perceptron_learns_what_no_line_can_as_well_as_scikit_learn(n_classe
     rng = np.random.default_rng(0)
     items = rng.normal(size=(2000, 3))
     classes = np.digitize(items[:, 0] * items[:, 1] + rng.normal(0, 0.3, 2000), [0, 0.6][: n_classes - 1])
-    (ours,) = MLP.predict([lesson_of(items[:1000], classes[:1000], items[1000:])], 0, SILENT)
+    (ours,) = MLP.predict([fold_of(items[:1000], classes[:1000], items[1000:])], 0, SILENT)
     peer = MLPClassifier((8,), "logistic", solver="lbfgs", alpha=0.1, max_iter=500, random_state=0)
     theirs = peer.fit(items[:1000], classes[:1000]).predict_proba(items[1000:])
     assert log_loss(classes[1000:], ours.shares) < log_loss(classes[1000:], theirs) + 0.02

@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from medclust_gui.cohort.roles import table_from
 from medclust_gui.cohort.tree.analysis import TreeSettings, analyse_tree
 from medclust_gui.formats.table.tree_file import read_tree, tree_json
 from medclust_gui.jobs.errors import FileError, UserError
@@ -19,6 +21,16 @@ def test_a_saved_tree_reads_and_scores_alike(model, tmp_path):
     read, new = read_tree(tmp_path / "tree.json"), stroke_table(seed=5)
     assert read.rules_text() == model.rules_text()
     assert read.apply(new).tolist() == model.apply(new).tolist()
+
+
+def test_a_tree_that_the_first_release_saved_opens_whole():
+    """Grown on the demo table. Never remake it."""
+    path = Path(__file__).parent / "fixtures" / "demo-tree-v1.json"
+    read = read_tree(path)
+    assert json.loads(tree_json(read)) == json.loads(path.read_text())
+    assert read.paths[3].rule == "IF NIHSS > 10.5 AND Age > 75.5 THEN Yes (97 of 107)"
+    reached = read.apply(table_from({"Age": [50, 80, 75, 76], "NIHSS": [5, 6, 11, 11]}))
+    assert read.tree.shares[reached, 1] == pytest.approx([21 / 179, 58 / 159, 96 / 155, 97 / 107])
 
 
 @pytest.mark.parametrize(

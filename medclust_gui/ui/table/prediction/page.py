@@ -21,7 +21,8 @@ from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import button, column, label, row, show_text
 from medclust_gui.ui.widgets.settings_form import SettingsForm
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.table.edits import current_analyses, results_module, with_analysis
+from medclust_gui.workflows.table.edits import current_analyses, with_analysis
+from medclust_gui.workflows.table.results import WORDINGS
 
 NO_TARGET = " First choose the outcome as the target, above."
 OUTDATED = " The last result was for other rows, columns or classes, so it is not shown."
@@ -100,7 +101,7 @@ class PredictionPage(Page):
             outdated = getattr(study.state.edits, self.name) is not None
             self.verdict.setText(self.invitation + (OUTDATED * outdated if has_target else NO_TARGET))
         else:
-            self.verdict.setText(results_module(self.name).headline(analysis))
+            self.verdict.setText(WORDINGS[self.name].headline(analysis))
         show_text(self.warning, " ".join(analysis.caveats.warnings) if analysis else "")
         self.results.setVisible(analysis is not None)
         if analysis is not self.shown:

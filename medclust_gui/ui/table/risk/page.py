@@ -7,7 +7,7 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.prediction.page import PredictionPage
 from medclust_gui.ui.table.risk import views
 from medclust_gui.ui.table.risk.odds_view import OddsView
-from medclust_gui.workflows.table.risk.command import analyse_study
+from medclust_gui.workflows.table.risk_command import analyse_study
 
 
 class RiskPage(PredictionPage):

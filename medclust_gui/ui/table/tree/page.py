@@ -16,7 +16,7 @@ from medclust_gui.ui.table.tree import views
 from medclust_gui.ui.table.tree.scoring_menu import ScoringButton
 from medclust_gui.ui.widgets.controls import button
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.table.tree.clusters import explain_study
+from medclust_gui.workflows.table.tree_command import explain_study
 
 
 class TreePage(PredictionPage):

@@ -1,1 +1,1 @@
-"""Risk factors as a command, and as words and tables."""
+"""Risk factors as words and tables."""

@@ -1,1 +1,1 @@
-"""The decision tree as a command, and as words and tables."""
+"""The decision tree as words and tables."""
