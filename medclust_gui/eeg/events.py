@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from medclust_gui.eeg.event_rules import PLAIN_RULE, EventRule, event_rule, extents, group_spans
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.names import is_background, precedence
 from medclust_gui.eeg.recording import Stretch
 from medclust_gui.eeg.segments import Segments
 
-JOIN_S = 1.0  # a seizure that one segment misses is still one seizure
+ONSET_S = 1.0  # a channel that joins an event this early is among its first
+SLIP_S = 0.1  # a known pause shorter than this is a slip of the clock, and parts no event
 TAKES_PART = 0.1  # of the time of the channel that shows an event longest: a blink during a seizure is no spread
 
 
@@ -22,6 +24,7 @@ class Event:
     duration: float
     places: tuple[Place, ...]  # all that it touches
     channels: tuple[str, ...]  # those that take part for more than a moment, where it is largest first
+    first_channels: tuple[str, ...]  # those of them on which it begins, the earliest first
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,6 @@ class Burden:
     per_hour: float
 
 
-def merge_spans(starts: np.ndarray, ends: np.ndarray, within: float = JOIN_S) -> tuple[np.ndarray, ...]:
-    """Join spans that lie no further apart than this: the joined starts and ends, and which each span fell into."""
-    order = np.argsort(starts, kind="stable")
-    reach = np.maximum.accumulate(ends[order])
-    opens = starts[order] > np.concatenate([[-np.inf], reach[:-1]]) + within
-    joined = np.empty(len(starts), int)
-    joined[order] = np.cumsum(opens) - 1
-    return starts[order][opens], reach[np.roll(opens, -1)], joined
-
-
 def find_events(
     segments: Segments,
     traces: Sequence[Trace],
@@ -50,8 +43,12 @@ def find_events(
     cluster_names: Sequence[str],
     labels: Sequence[Label],
     stretches: Sequence[Stretch],
+    by_name: bool = True,
 ) -> tuple[Event, ...]:
-    """In order of onset. An empty cluster name makes no events. A label keeps its exact times, within the recorded."""
+    """In order of onset. An empty cluster name makes no events. A label keeps its exact times, within the recorded.
+
+    Without `by_name`, every name follows the plain rule.
+    """
     spellings = {name.casefold(): name for name in reversed([*cluster_names, *(label.name for label in labels)])}
     codes = {name: code for code, name in enumerate(spellings)} | {"": NO_LABEL}
     named = np.array([codes[name.casefold()] for name in cluster_names])[clusters]
@@ -63,20 +60,22 @@ def find_events(
     for at in places:
         if rows := segments.rows.get(at):
             power = segments.energy[rows] / segments.duration[rows]
-            start, end, code, power = _pieces(
+            start, end, code, power, sure = _pieces(
                 segments.start[rows], segments.end[rows], named[rows], power, spans.get(at)
             )
         else:
             unnamed, unknown = np.full(len(stretches), NO_LABEL), np.zeros(len(stretches))
-            start, end, code, power = _pieces(recorded[0], recorded[1], unnamed, unknown, spans.get(at))
-        pieces.append((code, start, end, np.full(len(code), at), power * (end - start)))
+            start, end, code, power, sure = _pieces(recorded[0], recorded[1], unnamed, unknown, spans.get(at))
+        pieces.append((code, start, end, np.full(len(code), at), power * (end - start), sure))
     code, *columns = map(np.concatenate, zip(*pieces, strict=True))
 
+    barriers = _barriers(recorded, labels) if by_name else recorded[0]
     events = []
     for key, name in spellings.items():
         if key and not is_background(name):
             chosen = code == codes[key]
-            events += _merged(name, [column[chosen] for column in columns], places, recorded[0])
+            rule = event_rule(name) if by_name else PLAIN_RULE
+            events += _merged(name, rule, [column[chosen] for column in columns], places, barriers)
     return tuple(sorted(events, key=lambda event: event.onset))
 
 
@@ -99,10 +98,25 @@ def _places(traces: Sequence[Trace], labels: Sequence[Label]) -> dict[int, Place
     return places | dict(enumerate((place for place in labelled if not analysed.of(place)), len(traces)))
 
 
+def _barriers(recorded: np.ndarray, labels: Sequence[Label]) -> np.ndarray:
+    """The times that no event spans: pauses, and where the expert last called all channels background."""
+    pauses = recorded[0, 1:] - recorded[1, :-1]
+    resumed = recorded[0, 1:][(pauses < 1e-6) | (pauses >= SLIP_S)]
+    cuts = np.empty(0)
+    for label in labels:
+        if is_background(label.name):
+            cuts = np.append(cuts, [(span.start + span.end) / 2 for span in label.spans if not span.places])
+        elif len(cuts):
+            starts, ends = np.array([(span.start, span.end) for span in label.spans]).T
+            cuts = cuts[~((cuts[:, None] >= starts) & (cuts[:, None] <= ends)).any(axis=1)]
+    return np.sort(np.concatenate([resumed, cuts]))
+
+
 def _pieces(
     start: np.ndarray, end: np.ndarray, code: np.ndarray, power: np.ndarray, spans: np.ndarray | None
 ) -> tuple[np.ndarray, ...]:
-    """The named parts of one trace: its segments, cut wherever a label begins or ends."""
+    """The named parts of one trace: its segments, cut wherever a label begins or ends. Last, which are labelled."""
+    sure = np.zeros(len(code), bool)
     if spans is not None:
         edges = np.unique(np.concatenate([start, end, spans[:, :2].ravel()]))
         middles = (edges[:-1] + edges[1:]) / 2
@@ -110,25 +124,32 @@ def _pieces(
         recorded = (segment >= 0) & (middles < end[segment])
         start, end, power = edges[:-1][recorded], edges[1:][recorded], power[segment[recorded]]
         code = overlaid(middles[recorded], code[segment[recorded]], spans)
+        sure = overlaid(middles[recorded], np.full(len(code), NO_LABEL), spans) != NO_LABEL
     named = code != NO_LABEL
-    return start[named], end[named], code[named], power[named]
+    return start[named], end[named], code[named], power[named], sure[named]
 
 
-def _merged(name: str, pieces: list[np.ndarray], places: dict[int, Place], resumed: np.ndarray) -> list[Event]:
-    start, end, place, energy = pieces
-    apart = 2 * JOIN_S * np.searchsorted(resumed, (start + end) / 2)  # so that no event spans a pause, however short
-    _, ends, event = merge_spans(start + apart, end + apart)
-    onsets, offsets = np.full(len(ends), np.inf), np.zeros(len(ends))
-    np.minimum.at(onsets, event, start)
-    np.maximum.at(offsets, event, end)
-    size, seconds = np.zeros((2, len(ends), max(places) + 1))
+def _merged(
+    name: str, rule: EventRule, pieces: list[np.ndarray], places: dict[int, Place], barriers: np.ndarray
+) -> list[Event]:
+    start, end, *_, sure = pieces
+    apart = 2 * rule.gap_s * np.searchsorted(barriers, (start + end) / 2)
+    event = group_spans(start + apart, end + apart, rule, sure)
+    event, start, end, place, energy, _ = (column[event >= 0] for column in (event, *pieces))
+    onsets, offsets = extents(event, start, end)
+    size, seconds = np.zeros((2, len(onsets), max(places) + 1))
     np.add.at(size, (event, place), energy + 1e-9)
     np.add.at(seconds, (event, place), end - start)
     takes_part = seconds >= TAKES_PART * seconds.max(axis=1, keepdims=True)
+    joins = np.full(size.shape, np.inf)
+    np.minimum.at(joins, (event, place), np.where(takes_part[event, place], start, np.inf))
+    is_first = joins <= joins.min(axis=1, keepdims=True) + ONSET_S
     rankings, counts = np.argsort(-size), np.count_nonzero(size, axis=1)
     events = []
     for number, (onset, offset) in enumerate(zip(onsets.tolist(), offsets.tolist(), strict=True)):
         touched = rankings[number, : counts[number]].tolist()
         channels = tuple(places[at].name for at in touched if takes_part[number, at])
-        events.append(Event(name, onset, offset - onset, tuple(places[at] for at in touched), channels))
+        earliest = sorted((at for at in touched if is_first[number, at]), key=joins[number].__getitem__)
+        first = tuple(places[at].name for at in earliest)
+        events.append(Event(name, onset, offset - onset, tuple(places[at] for at in touched), channels, first))
     return events

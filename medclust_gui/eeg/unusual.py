@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.eeg.events import TAKES_PART, merge_spans
+from medclust_gui.eeg.event_rules import merge_spans
+from medclust_gui.eeg.events import TAKES_PART
 from medclust_gui.eeg.scaling import PROMINENT
 from medclust_gui.eeg.segments import Segments
 

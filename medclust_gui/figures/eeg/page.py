@@ -13,7 +13,7 @@ from medclust_gui.eeg.pages import Strip, read_page, thinned
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.figures.eeg.layout import FOOT, HEAD, LABELS_WIDTH, PageLayout
 from medclust_gui.figures.palette import PAPER, Style
-from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, ink_on, polygon, tint
+from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Font, ink_on, polygon, tint
 from medclust_gui.review.colours import rgb
 from medclust_gui.workflows.eeg.review import Colouring
 
@@ -42,7 +42,7 @@ def draw_page(
     shaded: Sequence[int] = (),
 ) -> None:
     """`colours` has one for each code. None draws that code as if it had no cluster. `shaded` ones stand out."""
-    page, small = layout.page, Type(11)
+    page, small = layout.page, Font(11)
     painter.fillRect(layout.box, QColor(style.background))
     _draw_time(painter, layout, style, recording, small)
     if page.annotations:
@@ -105,7 +105,7 @@ class _Ink:
             self._painter.setPen(self._pens[code])
             self._painter.drawPolyline(polygon(x[first : end + 1], y[first : end + 1]))
 
-    def name_labels(self, small: Type) -> None:
+    def name_labels(self, small: Font) -> None:
         for (code, _), box in self._corners.items():
             if name := self._own_names.get(code):
                 width = small.width(name) + 6  # before the label, so that it never hides the spike that it names
@@ -126,7 +126,7 @@ def _scales(layout: PageLayout, traces: Sequence[Trace], strips: list[Strip]) ->
     return scales
 
 
-def _draw_time(painter: QPainter, layout: PageLayout, style: Style, recording: Recording, small: Type) -> None:
+def _draw_time(painter: QPainter, layout: PageLayout, style: Style, recording: Recording, small: Font) -> None:
     page, area = layout.page, layout.area
     step = next((step for step in TICK_STEPS if step * area.width() / page.seconds > 62), TICK_STEPS[-1])
     fraction = recording.started.microsecond / 1e6 if recording.started and page.time_of_day else 0.0
@@ -147,7 +147,7 @@ def _draw_time(painter: QPainter, layout: PageLayout, style: Style, recording: R
             small.write(painter, box, words, style.muted, CENTRE)
 
 
-def _draw_annotations(painter: QPainter, layout: PageLayout, style: Style, recording: Recording, small: Type) -> None:
+def _draw_annotations(painter: QPainter, layout: PageLayout, style: Style, recording: Recording, small: Font) -> None:
     page, area = layout.page, layout.area
     notes = recording.annotations_between(page.start, page.end)[-MAX_NOTES:]
     boxes = [layout.span_box(note.onset, note.onset + note.duration) for note in notes]
@@ -161,7 +161,7 @@ def _draw_annotations(painter: QPainter, layout: PageLayout, style: Style, recor
             small.write(painter, QRectF(box.left() + 4, layout.box.top(), room, HEAD - 3), note.text, style.warning)
 
 
-def _draw_scale(painter: QPainter, layout: PageLayout, style: Style, small: Type) -> None:
+def _draw_scale(painter: QPainter, layout: PageLayout, style: Style, small: Font) -> None:
     per_microvolt = layout.pixels_per_mm / layout.page.sensitivity
     microvolts = next((size for size in SCALE_BARS if size * per_microvolt > 18), SCALE_BARS[-1])
     height, text = microvolts * per_microvolt, f"{microvolts} µV"

@@ -12,7 +12,7 @@ from medclust_gui.eeg.pages import Strip, read_page, thinned
 from medclust_gui.eeg.profiles import examples
 from medclust_gui.figures.eeg.page import trace_pen
 from medclust_gui.figures.palette import Style
-from medclust_gui.figures.strokes import Type, polygon
+from medclust_gui.figures.strokes import Font, polygon
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import review_of
@@ -71,7 +71,7 @@ def draw_snippet(painter: QPainter, box: QRectF, snippet: Snippet, microvolts: f
             painter.setPen(trace_pen(colour, style))
             painter.setOpacity(1 if colour == snippet.colour else 0.45)
             painter.drawPolyline(polygon(x[part], y[part]))
-    Type(10).write(painter, QRectF(box.left() + 4, box.top(), box.width() - 8, 12), snippet.caption, style.muted)
+    Font(10).write(painter, QRectF(box.left() + 4, box.top(), box.width() - 8, 12), snippet.caption, style.muted)
     painter.restore()
 
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.figures.eeg.layout import LABELS_WIDTH
 from medclust_gui.figures.palette import Style
-from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Type, as_image, pen
+from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Font, as_image, pen
 from medclust_gui.review.colours import rgb
 from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import review_of
@@ -51,7 +51,7 @@ def timeline_area(box: QRectF) -> QRectF:
 def draw_timeline(
     painter: QPainter, box: QRectF, style: Style, recording: Recording, image: QImage | None, names: Sequence[str]
 ) -> None:
-    area, small = timeline_area(box), Type(10)
+    area, small = timeline_area(box), Font(10)
     if image is None:
         painter.fillRect(area, QColor(style.grid))
         small.write(painter, area, "The clusters appear here when the analysis has run.", style.muted, CENTRE)

@@ -5,3 +5,4 @@ from medclust_gui.review.migrations.document import OldDocument
 
 def to_version_2(old: OldDocument) -> None:
     """Each new field gets the value that keeps the case as it was signed."""
+    old.add("edits", events_by_name=False)

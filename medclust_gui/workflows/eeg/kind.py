@@ -127,7 +127,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         if study.state.run is None:
             return Headline(length)
         flags = [
-            f"{flag.side} {flag.pattern}" + " (one channel)" * (len(flag.channels) == 1)
+            f"{flag.side} {flag.pattern}{' (one channel)' if len(flag.channels) == 1 else ''}"
             for flag in study.run.prepared.asymmetry.flags
         ]
         return Headline("; ".join([f"{len(study.partition.clusters)} clusters in {length}", *flags]))

@@ -23,6 +23,7 @@ from medclust_gui.workflows.study import Study
 @dataclass(frozen=True)
 class EegEdits:
     labels: tuple[Label, ...] = ()
+    events_by_name: bool = True  # each name has its own merging gap and least duration
 
 
 @dataclass(frozen=True, eq=False)

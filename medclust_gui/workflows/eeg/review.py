@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from medclust_gui.eeg.events import Burden, Event, burdens, find_events, merge_spans
+from medclust_gui.eeg.event_rules import merge_spans
+from medclust_gui.eeg.events import Burden, Event, burdens, find_events
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.names import event_name, is_background
@@ -70,7 +70,7 @@ class Review:
         self._codes = label_codes(study.state.edits.labels, len(clusters))
         own = [name for name in self._codes if name]
         self.names = [*(cluster.name for cluster in clusters), *own]
-        self.origins = [*(CONFIRMED if each.confirmed else SUGGESTED for each in clusters), *[LABELLED] * len(own)]
+        self.origins = [*(CONFIRMED if each.confirmed else SUGGESTED for each in clusters), *(LABELLED for _ in own)]
         self.colours = study.kind.colours(study)
         confirmed = {each.name: colour for each, colour in zip(clusters, self.colours, strict=True) if each.confirmed}
         spare = max(study.run.clustering.n_clusters, *(cluster.slot + 1 for cluster in clusters))
@@ -96,8 +96,9 @@ class Review:
         """Of confirmed names and the expert's labels. A suggestion makes no event."""
         study, prepared = self._study, self._prepared
         names = [event_name(cluster.name) if cluster.confirmed else "" for cluster in study.partition.clusters]
-        labels, stretches = study.state.edits.labels, study.source.stretches
-        return find_events(prepared.segments, prepared.montage.traces, study.partition.labels, names, labels, stretches)
+        edits, traces = study.state.edits, prepared.montage.traces
+        clusters, stretches = study.partition.labels, study.source.stretches
+        return find_events(prepared.segments, traces, clusters, names, edits.labels, stretches, edits.events_by_name)
 
     @cached_property
     def burdens(self) -> list[Burden]:
@@ -138,11 +139,6 @@ class Colouring:
         return overlaid(times, codes, self._spans.get(row))
 
 
-_reviews: WeakKeyDictionary[EegStudy, Review] = WeakKeyDictionary()
-
-
 def review_of(study: EegStudy) -> Review:
     """Worked out once for each moment of a study."""
-    if study not in _reviews:
-        _reviews[study] = Review(study.at(study.state))  # a copy, or the entry would keep its own key alive
-    return _reviews[study]
+    return study.views.get("review", (study.partition, study.state.edits), lambda: Review(study))

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from medclust_gui.eeg.events import merge_spans
+from medclust_gui.eeg.event_rules import merge_spans
 from medclust_gui.eeg.features import FEATURES
 from medclust_gui.eeg.labelling import Place, Span, spans_of
 from medclust_gui.eeg.montage import build_montage
