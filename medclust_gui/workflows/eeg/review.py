@@ -141,4 +141,4 @@ class Colouring:
 
 def review_of(study: EegStudy) -> Review:
     """Worked out once for each moment of a study."""
-    return study.views.get("review", (study.partition, study.state.edits), lambda: Review(study))
+    return study.views.get("review", study.state, lambda: Review(study))
