@@ -8,8 +8,8 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from medclust_gui import __version__
 from medclust_gui.jobs.errors import FileError
-from medclust_gui.review.archive import read_archive, write_archive
-from medclust_gui.review.migrations import FORMAT_VERSION, upgrade
+from medclust_gui.review.archive import Archive, read_archive, write_archive
+from medclust_gui.review.migrations import FORMAT_VERSION, upgrade, upgrade_shared
 from medclust_gui.review.migrations.document import OldDocument
 from medclust_gui.review.run import P, Run, S
 from medclust_gui.review.state import E, Group, Signature, State
@@ -33,8 +33,12 @@ class Origin:
     kind: str
     path: Path | None  # None for a demo
     options: Any  # how it was read
-    sha256: str
+    sha256: str  # the kind's digest of the data
     demo: str = ""
+    edition: int = 1  # of the kind's reader, or of its demo's generator
+    files_sha256: str = ""  # of the files' bytes, where `sha256` is of the data as read
+    layout: str = ""  # how the data was laid out; empty if unknown
+    note: str = ""  # what was found on reopening; not stored
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,10 @@ class Headline:
     text: str
     volume_ml: float | None = None
     urgent: bool = False
+    finding: str = ""  # `text` in two or three words, for a table's cell
+    blood_ml: float | None = None
+    score: str = ""  # such as "ASPECTS 7"
+    coverage: float | None = None  # share of a whole brain, set only when part of it is missing
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,19 @@ class Project:
     origin: Origin
     state: State
     nearby: Path | None  # where the data would be, had it moved along with the project
+    software: str  # the version that saved it
+
+
+@dataclass(frozen=True)
+class Glance:
+    """What a list shows of a project, and what finds its data."""
+
+    kind: str
+    headline: Headline
+    reviewer: str | None  # None in a draft
+    signed_at: str  # ISO 8601; empty in a draft
+    places: tuple[Path, ...]  # where the data was, then where it would be nearby; none for a demo
+    options: dict[str, Any]  # how it was read, as stored
 
 
 @dataclass(frozen=True)
@@ -60,6 +81,9 @@ class _Source(Generic[Options]):
     demo: str
     options: Options
     sha256: str
+    edition: int
+    files_sha256: str
+    layout: str
 
 
 @dataclass(frozen=True)
@@ -98,6 +122,9 @@ def save_project(
         demo=origin.demo,
         options=origin.options,
         sha256=origin.sha256,
+        edition=origin.edition,
+        files_sha256=origin.files_sha256,
+        layout=origin.layout,
     )
     document = _Document(
         version=FORMAT_VERSION,
@@ -123,10 +150,7 @@ def _relative(source: Path, folder: Path) -> str | None:
 
 def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
     with read_archive(path) as archive:
-        stored = archive.document
-        if stored["version"] > FORMAT_VERSION:
-            raise FileError(path, f"was saved by MedClust {stored['software']}, and needs that version or a later.")
-        archive.verify()
+        stored = _verified(archive, path)
         schema = schema_of(stored["kind"])
         upgrade(OldDocument(stored, archive.array))
         document = archive.convert(stored, document_type(schema))
@@ -139,13 +163,48 @@ def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
             tuple(replace(group, prepared=prepared[group.prepared]) for group in document.groups),
             document.signature,
         )
-    place = Path(source.path) if source.path else None
-    nearby = (path.parent / source.relative_path).resolve() if source.relative_path else None
-    return Project(Origin(document.kind, place, source.options, source.sha256, source.demo), state, nearby)
+    origin = Origin(
+        kind=document.kind,
+        path=Path(source.path) if source.path else None,
+        options=source.options,
+        sha256=source.sha256,
+        demo=source.demo,
+        edition=source.edition,
+        files_sha256=source.files_sha256,
+        layout=source.layout,
+    )
+    return Project(origin, state, _nearby(path, source), document.software)
+
+
+def glance_at(path: Path) -> Glance:
+    """Loads neither the project's arrays nor its data."""
+    with read_archive(path) as archive:
+        stored = _verified(archive, path)
+        upgrade_shared(OldDocument(stored, archive.array))
+        source, signature = archive.convert(stored["source"], _Source[Any]), stored["signature"]
+        places = [Path(source.path) if source.path else None, _nearby(path, source)]
+        return Glance(
+            kind=stored["kind"],
+            headline=archive.convert(stored["headline"], Headline),
+            reviewer=signature["reviewer"] if signature else None,
+            signed_at=signature["time"] if signature else "",
+            places=tuple(dict.fromkeys(filter(None, places))),
+            options=source.options,
+        )
 
 
 def peek_project(path: Path) -> tuple[Headline, bool]:
-    """A project's headline and whether it is signed, without loading its arrays or its data."""
-    with read_archive(path) as archive:
-        archive.verify()
-        return archive.convert(archive.document["headline"], Headline), archive.document["signature"] is not None
+    glance = glance_at(path)
+    return glance.headline, glance.reviewer is not None
+
+
+def _verified(archive: Archive, path: Path) -> dict[str, Any]:
+    stored = archive.document
+    if stored["version"] > FORMAT_VERSION:
+        raise FileError(path, f"was saved by MedClust {stored['software']}, and needs that version or a later.")
+    archive.verify()
+    return stored
+
+
+def _nearby(project: Path, source: _Source) -> Path | None:
+    return (project.parent / source.relative_path).resolve() if source.relative_path else None

@@ -13,6 +13,7 @@ from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.settings import Settings
+from medclust_gui.jobs.wording import some_of
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.project import Headline
 from medclust_gui.review.run import P, S
@@ -35,6 +36,8 @@ class Kind(ABC, Generic[Source, S, P, E]):
     export_type: type = ExportSettings
     standard_names: tuple[str, ...] = ()
     demo_settings: S | None = None  # where the defaults do not suit the demo
+    edition = 2  # raised by the first release that reads some file, or generates a demo, differently
+    digest_is_of_files = True  # false where it is of the data as read, so that the files are hashed as well
 
     # Opening
 
@@ -46,7 +49,27 @@ class Kind(ABC, Generic[Source, S, P, E]):
 
     @abstractmethod
     def digest(self, source: Source) -> str:
-        """SHA-256 of the data, the same wherever it is moved."""
+        """SHA-256 of the data, the same wherever it is moved. Projects store it, so its recipe never changes."""
+
+    def read_as_of(self, edition: int, path: Path, options: Any, progress: Progress) -> Source:
+        """The data as that edition read it, faults included, so that a review lies on what its reviewer saw."""
+        return self.read(path, options, progress)
+
+    def demo_as_of(self, edition: int, name: str) -> Source:
+        return self.demo(name)
+
+    def layout(self, source: Source) -> str:
+        """In a few words, what a review's indices refer to. Projects store it, so its wording never changes."""
+        return ""
+
+    def reads_alike(self, before: Source, today: Source) -> bool:
+        """Whether two editions made the same of one input."""
+        same_values = self.digest_is_of_files or self.digest(before) == self.digest(today)
+        return same_values and self.layout(before) == self.layout(today)
+
+    def files_read(self, source: Source) -> Sequence[Path]:
+        """The files that the source was read from, where its path is not the only one."""
+        return ()
 
     def warm_up(self) -> None:
         """Load ahead of time whatever the first `read` would wait for."""
@@ -94,6 +117,15 @@ class Kind(ABC, Generic[Source, S, P, E]):
         """What stands in the way of signing, if anything."""
         return ""
 
+    def suggestions(self, study: "Study[Source, S, P, E]") -> list[str]:
+        """What would be signed although the reader has not confirmed it, a sentence each."""
+        waiting = [each.name for each in study.partition.clusters if not each.confirmed] if study.state.run else []
+        return [f"Cluster names not confirmed: {some_of(dict.fromkeys(waiting))}."] if waiting else []
+
+    def edits_to_sign(self, study: "Study[Source, S, P, E]") -> E:
+        """The edits as they are stored with a signature. A kind adds what it would otherwise work out again."""
+        return study.state.edits
+
     def labels(self, study: "Study[Source, S, P, E]") -> np.ndarray:
         """The result with every edit applied. A signature keeps a copy."""
         return study.partition.labels
@@ -103,6 +135,10 @@ class Kind(ABC, Generic[Source, S, P, E]):
     def identity(self, source: Source) -> dict[str, str]:
         """What names the patient, for the screen and the report only."""
         return {}
+
+    def anonymised(self, study: "Study[Source, S, P, E]") -> "Study[Source, S, P, E]":
+        """The study as an anonymous export may show it."""
+        return study
 
     @abstractmethod
     def description(self, study: "Study[Source, S, P, E]") -> dict[str, str]:

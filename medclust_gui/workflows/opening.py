@@ -1,15 +1,15 @@
 """Opening data, demos and projects as studies, and saving them."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import SILENT, Progress
-from medclust_gui.review.project import Origin, Project, load_project, save_project
+from medclust_gui.review.project import Origin, load_project, save_project
 from medclust_gui.review.state import State
 from medclust_gui.workflows.kind import Kind
 from medclust_gui.workflows.kinds import KINDS, PROJECT_SUFFIX, case_name, is_project, kind_name_of, kind_named
+from medclust_gui.workflows.reopening import origin_of, reopened, reopened_demo
 from medclust_gui.workflows.study import Study
 
 
@@ -31,8 +31,11 @@ def open_study(
         return study
     reader = kind_named(kind or kind_name_of(path))
     options = options or reader.options_type()
-    source = _read(reader, path, options, progress)
-    origin = Origin(reader.name, path.resolve(), reader.settled_options(source, options), reader.digest(source))
+    try:
+        source = reader.read(path, options, progress)
+        origin = origin_of(reader, source, path.resolve(), reader.settled_options(source, options))
+    except OSError as error:
+        raise FileError.from_os(error.filename or path, error) from error
     return _fresh(reader, source, origin)
 
 
@@ -43,7 +46,7 @@ def open_demo(kind: str, name: str = "") -> Study[Any, Any, Any, Any]:
         raise UserError(f"There is no demo named {name!r}. Choose from {', '.join(demos)}.")
     maker = kind_named(kind)
     source = maker.demo(name)
-    return _fresh(maker, source, Origin(kind, None, maker.options_type(), maker.digest(source), name))
+    return _fresh(maker, source, origin_of(maker, source, None, maker.options_type(), name))
 
 
 def open_project(path: Path, source: Path | None = None, progress: Progress = SILENT) -> Study[Any, Any, Any, Any]:
@@ -52,19 +55,15 @@ def open_project(path: Path, source: Path | None = None, progress: Progress = SI
     origin = project.origin
     kind = kind_named(origin.kind)
     if origin.path is None:
-        return Study(kind, kind.demo(origin.demo), origin, project.state)
+        return reopened_demo(kind, project)
     problem = f"its data is no longer at {source or origin.path}."
-    for place in [source] if source else _likely_places(project):
+    for place in [source] if source else dict.fromkeys([origin.path, project.nearby]):
         if place is None or not place.exists():
             continue
         try:
-            data = _read(kind, place, origin.options, progress)
+            return reopened(kind, project, place, progress)
         except UserError as error:
-            problem = f"its data could not be read. {error}"
-            continue
-        if kind.digest(data) == origin.sha256:
-            return Study(kind, data, replace(origin, path=place.resolve()), project.state)
-        problem = f"the data at {place} is not the data that was reviewed: it has changed, or is another case."
+            problem = str(error)
     raise SourceError(path, problem)
 
 
@@ -78,17 +77,6 @@ def save_study(study: Study, path: Path | str, private: bool = False, home: Path
 
 def study_name(study: Study) -> str:
     return case_name(study.origin.path) if study.origin.path else f"demo-{study.origin.demo}"
-
-
-def _likely_places(project: Project) -> list[Path | None]:
-    return list(dict.fromkeys([project.origin.path, project.nearby]))
-
-
-def _read(kind: Kind, path: Path, options: Any, progress: Progress) -> Any:
-    try:
-        return kind.read(path, options, progress)
-    except OSError as error:
-        raise FileError(error.filename or path, f"could not be read: {error.strerror or error}.") from error
 
 
 def _fresh(kind: Kind, source: Any, origin: Origin) -> Study:

@@ -73,7 +73,7 @@ class Study(Generic[Source, S, P, E]):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = self.kind.notes(self)
+        notes = (*filter(None, [self.origin.note]), *self.kind.notes(self))
         if self.state.run is None:
             return notes
         misfits = [
@@ -184,4 +184,4 @@ class Study(Generic[Source, S, P, E]):
             input_sha256=self.origin.sha256,
             labels=self.labels,
         )
-        return self.at(replace(self.state, signature=signature))
+        return self.at(replace(self.state, edits=self.kind.edits_to_sign(self), signature=signature))

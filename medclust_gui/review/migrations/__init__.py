@@ -5,13 +5,16 @@ A step imports none of the stored classes: they keep changing, and it must go on
 
 from collections.abc import Callable
 
-from medclust_gui.review.migrations import ct, eeg, table, table_analyses
+from medclust_gui.review.migrations import ct, eeg, shared, table, table_analyses
 from medclust_gui.review.migrations.document import OldDocument
 
 FORMAT_VERSION = 2
 
-# For each version, the steps that bring each kind of project up to it from the version before.
-_STEPS: dict[int, dict[str, tuple[Callable[[OldDocument], None], ...]]] = {
+Step = Callable[[OldDocument], None]
+
+# For each version, the steps that bring a project up to it from the version before.
+_SHARED_STEPS: dict[int, Step] = {2: shared.to_version_2}
+_STEPS: dict[int, dict[str, tuple[Step, ...]]] = {
     2: {
         "ct": (ct.to_version_2,),
         "eeg": (eeg.to_version_2,),
@@ -21,7 +24,17 @@ _STEPS: dict[int, dict[str, tuple[Callable[[OldDocument], None], ...]]] = {
 
 
 def upgrade(old: OldDocument) -> None:
-    for version in range(old.root["version"] + 1, FORMAT_VERSION + 1):
-        for step in _STEPS[version][old.root["kind"]]:
+    for version in _later_versions(old):
+        for step in (_SHARED_STEPS[version], *_STEPS[version][old.root["kind"]]):
             step(old)
-        old.root["version"] = version
+    old.root["version"] = FORMAT_VERSION
+
+
+def upgrade_shared(old: OldDocument) -> None:
+    """Only the headline, the source and the signature, which need no array."""
+    for version in _later_versions(old):
+        _SHARED_STEPS[version](old)
+
+
+def _later_versions(old: OldDocument) -> range:
+    return range(old.root["version"] + 1, FORMAT_VERSION + 1)
