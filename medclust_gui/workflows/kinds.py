@@ -21,10 +21,32 @@ class Listing:
 KINDS = {
     "ct": Listing(
         "Head CT",
-        (".dcm", ".zip", ".nii", ".nii.gz", ".png", ".jpg", ".jpeg", ".tif", ".tiff"),
+        (
+            ".dcm",
+            ".zip",
+            ".nii",
+            ".nii.gz",
+            ".nrrd",
+            ".nhdr",
+            ".mha",
+            ".mhd",
+            ".hdr",
+            ".png",
+            ".jpg",
+            ".jpeg",
+            ".tif",
+            ".tiff",
+        ),
         {"fresh": "fresh infarct", "chronic": "old infarct", "subtle": "subtle infarct"},
     ),
-    "eeg": Listing("EEG", (".edf", ".bdf", ".vhdr", ".eeg", ".set", ".fif", ".fif.gz"), {"eeg": "seizure and spikes"}),
+    "eeg": Listing(
+        "EEG",
+        (
+            *(".edf", ".bdf", ".gdf", ".vhdr", ".ahdr", ".eeg", ".set", ".fif", ".fif.gz"),
+            *(".lay", ".cnt", ".nxe", ".nedf", ".cdt", ".trc", ".e"),
+        ),
+        {"eeg": "seizure and spikes"},
+    ),
     "table": Listing(
         "Patient table",
         (
@@ -65,8 +87,8 @@ def kind_named(name: str) -> "Kind":
 
 
 def command_named(name: str) -> "Command":
-    home = name if name in KINDS else f"table.{name}"
-    command: Command = import_module(f"medclust_gui.workflows.{home}.command").COMMAND
+    home = f"{name}.command" if name in KINDS else f"table.{name}_command"
+    command: Command = import_module(f"medclust_gui.workflows.{home}").COMMAND
     return command
 
 

@@ -1,3 +1,0 @@
-from medclust_gui.workflows.table.risk_command import COMMAND
-
-__all__ = ["COMMAND"]

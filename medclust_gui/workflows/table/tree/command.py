@@ -1,3 +1,0 @@
-from medclust_gui.workflows.table.tree_command import COMMAND
-
-__all__ = ["COMMAND"]
