@@ -1,6 +1,6 @@
 """Opens a head CT from whatever the user points at: a folder, CD, zip, DICOM file, NIfTI or picture."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from medclust_gui.formats.ct.files import Format, ScanFile, folder_entries, walk, zip_members
-from medclust_gui.formats.ct.scan import Scan, Series
+from medclust_gui.formats.ct.scan import EDITION, Scan, Series
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -23,7 +23,7 @@ def read_scan(path: Path | str, series: str | None = None, progress: Progress = 
     return choose_series(path, listed, series).read(progress.part(0.3, 1))
 
 
-def list_series(path: Path | str, progress: Progress = SILENT) -> tuple[Series, ...]:
+def list_series(path: Path | str, progress: Progress = SILENT, edition: int = EDITION) -> tuple[Series, ...]:
     """Every series under `path`, likeliest first. Never empty: a path with no image is an error."""
     path = Path(path)
     if path.name.upper() == "DICOMDIR" and path.is_file():
@@ -39,9 +39,13 @@ def list_series(path: Path | str, progress: Progress = SILENT) -> tuple[Series, 
     listed = _list_files(path, files, progress, only)
     if not listed:
         raise FileError(path, "it holds no DICOM image, NIfTI file, or PNG, JPEG or TIFF picture.")
-    if len(listed) > 1:
-        listed = [replace(s, notes=(f"Read {s.summary}, one of {len(listed)} found.", *s.notes)) for s in listed]
-    return tuple(listed)
+    own = Counter(series.patient_key for series in listed)  # a case tells nothing of other patients
+    return tuple(
+        replace(series, notes=(f"Read {series.summary}, one of {own[series.patient_key]} found.", *series.notes))
+        if own[series.patient_key] > 1
+        else series
+        for series in listed
+    )
 
 
 def choose_series(path: Path | str, listed: tuple[Series, ...], wanted: str | None = None) -> Series:

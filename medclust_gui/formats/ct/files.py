@@ -3,7 +3,7 @@
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -46,6 +46,10 @@ class ScanFile:
     def size(self) -> int:
         return self.path.stat().st_size if self.archive is None else self.archive.getinfo(self.member).file_size
 
+    @property
+    def on_disk(self) -> Path:
+        return self.path if self.archive is None else Path(str(self.archive.filename))
+
     @contextmanager
     def open(self) -> Iterator["io.BufferedReader[Any]"]:
         """A seekable stream. Whatever goes wrong while it is parsed becomes an error that names the file."""
@@ -69,6 +73,10 @@ class ScanFile:
         if name.endswith(PICTURE_SUFFIXES):
             return Format.PICTURE
         return Format.ZIP if name.endswith(".zip") else Format.OTHER
+
+
+def on_disk(files: Iterable[ScanFile]) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(file.on_disk for file in files))
 
 
 @contextmanager

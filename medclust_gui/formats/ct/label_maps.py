@@ -21,8 +21,9 @@ MAX_SHEAR = 1e-4  # the cosine between two axes beyond which ITK refuses a NIfTI
 def write_label_maps(
     scan: Scan, maps: Mapping[str, np.ndarray], folder: Path, marks: Sequence[str] = ()
 ) -> tuple[str, ...]:
-    """Write each uint8 map of acquired voxels under its file name, and return what the user should know of them.
+    """Write each map of acquired voxels under its file name, and return what the user should know of them.
 
+    An int16 map is an image, such as a registered prior scan; any other holds labels.
     `marks`, such as "DRAFT", go into each header, so they must hold no identity.
     """
     volume = scan.volume
@@ -50,7 +51,9 @@ def _write_as_stored(
         return ((plane, 1) for plane in scan.order.undo(array))
 
     folder.mkdir(parents=True, exist_ok=True)
-    thread_map(lambda name: write_nifti(folder / name, header, np.uint8, planes(maps[name]), marks), list(maps))
+    thread_map(
+        lambda name: write_nifti(folder / name, header, _dtype(maps[name]), planes(maps[name]), marks), list(maps)
+    )
 
 
 def _write_orthogonal(scan: Scan, maps: Mapping[str, np.ndarray], folder: Path, marks: Sequence[str]) -> OrthogonalGrid:
@@ -58,10 +61,20 @@ def _write_orthogonal(scan: Scan, maps: Mapping[str, np.ndarray], folder: Path, 
     grid = orthogonal_grid(scan.volume.geometry, voxels.shape)
     write = partial(write_nifti, placement=header_at(grid.geometry, grid.shape), marks=marks)
     files = [partial(write, folder / CT_NAME, dtype=np.int16, runs=grid.runs(voxels, AIR_HU))]
-    files += [partial(write, folder / name, dtype=np.uint8, runs=grid.runs(array, 0)) for name, array in maps.items()]
+    for name, array in maps.items():
+        files.append(partial(write, folder / name, dtype=_dtype(array), runs=grid.runs(array, _blank(array))))
     folder.mkdir(parents=True, exist_ok=True)
     thread_map(lambda file: file(), files)
     return grid
+
+
+def _dtype(array: np.ndarray) -> type:
+    return np.int16 if array.dtype == np.int16 else np.uint8
+
+
+def _blank(array: np.ndarray) -> int:
+    """What lies beyond the slices: air in a CT, and zero in labels or an MRI."""
+    return AIR_HU if array.dtype == np.int16 and array.min() < 0 else 0
 
 
 def _is_sheared(affine: np.ndarray) -> bool:

@@ -145,7 +145,7 @@ def _load(nifti: Nifti, progress: Progress) -> Scan:
         synthetic=SYNTHETIC in marks,
         notes=(f"The NIfTI leaves left and right unknown, so no side is given: {nifti.doubt}.",) if nifti.doubt else (),
     )
-    return Scan(volume, order=nifti.order, nifti_header=nifti.header)
+    return Scan(volume, order=nifti.order, nifti_header=nifti.header, files=(nifti.file.on_disk,))
 
 
 @contextmanager

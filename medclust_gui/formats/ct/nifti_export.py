@@ -9,10 +9,10 @@ from isal import isal_zlib
 from nibabel.nifti1 import Nifti1Header
 
 from medclust_gui.ct.geometry import Geometry
+from medclust_gui.formats.ct.scan import MAKER
 
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
 LABEL_INTENT = 1002
-MAKER = "MedClust"
 
 _PLACEMENT_FIELDS = (
     *("dim", "pixdim", "xyzt_units", "qform_code", "sform_code", "srow_x", "srow_y", "srow_z"),

@@ -9,7 +9,7 @@ from PIL import Image, ImageOps, ImageSequence
 
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.volume import Volume
-from medclust_gui.formats.ct.files import ScanFile
+from medclust_gui.formats.ct.files import ScanFile, on_disk
 from medclust_gui.formats.ct.scan import MAX_SIDE, Scan, Series, make_key, size_problem
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -71,7 +71,8 @@ def _load(members: list[tuple[ScanFile, int]], progress: Progress) -> Scan:
     for out, plane in zip(voxels, planes, strict=True):
         out[:] = np.rint((plane - low) * (255 / (high - low or 1)))
     geometry = regular_geometry(len(voxels), NOMINAL_STEP_MM, NOMINAL_FIELD_MM / min(voxels.shape[1:]))
-    return Scan(Volume(voxels, geometry, calibrated=False, sided=False, notes=tuple(notes)))
+    volume = Volume(voxels, geometry, calibrated=False, sided=False, notes=tuple(notes))
+    return Scan(volume, files=on_disk(file for file, _ in members))
 
 
 def _grey_pages(file: ScanFile, pages: int) -> list[np.ndarray]:

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
     from medclust_gui.formats.ct.dicom.header import Frame
 
+MAKER = "MedClust"  # as its exports name it
+# A review is always reopened with the edition of the readers that it was made with. Edition 1 is release 0.1.0.
+EDITION = 2
 MAX_VOXELS = 512 * 512 * 2048
 MAX_SIDE = 8192
 VOXEL_RANGE_MM = (0.01, 50.0)
@@ -36,6 +39,7 @@ class Scan:
     order: VoxelOrder = field(default_factory=VoxelOrder)  # from the source's array to the volume's
     frames: "tuple[Frame, ...]" = field(default=(), repr=False)  # a DICOM source, in the order of its array
     nifti_header: "Nifti1Header | None" = field(default=None, repr=False)  # a NIfTI source
+    files: tuple[Path, ...] = field(default=(), repr=False)  # what it was read from, on disk
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +55,8 @@ class Series:
     slices: int
     load: Callable[[Progress], Scan] = field(repr=False)
     middle_slice: Callable[[], np.ndarray] = field(repr=False)  # upright, as the volume would hold it
+    study_key: str = ""  # equal for the series of one DICOM study
+    parts: tuple[str, ...] = ()  # the keys of the adjoining series that this one joins
     thickness: float | None = None  # mm
     date: str = field(default="", repr=False)
     problem: str = ""  # why it cannot be used; empty if it can

@@ -28,10 +28,11 @@ class CtOptions(Settings):
 class CtExport(ExportSettings):
     plots: bool = setting(False, "Plots", "A CT's report has none: --validity writes its plots.", in_form=False)
     seg: bool = setting(False, "DICOM SEG", "Write seg.dcm, a DICOM segmentation on the source slices.")
+    dicom_report: bool = setting(False, "DICOM report", "Write report.dcm: the PDF, filed in the scan's study.")
     second_reader: str = setting(
         "",
         "Second reader",
-        "Compare with this project, NIfTI mask or DICOM SEG of the same scan.",
+        "Compare with this project, mask (NIfTI, NRRD, MHA) or DICOM SEG of the same scan.",
         in_form=False,
         metavar="PATH",
     )

@@ -60,6 +60,13 @@ def test_a_sphere_stays_a_sphere_of_the_same_volume_at_the_same_place(tmp_path, 
     assert shapes.GetEquivalentEllipsoidDiameter(label) == pytest.approx([2 * radius] * 3, rel=0.04)
 
 
+def test_an_image_keeps_its_values_on_the_label_grid(tmp_path):
+    scan = Scan(noise(gantry(UNEVEN, 15)))
+    write_label_maps(scan, {"prior.nii.gz": scan.volume.voxels}, tmp_path)
+    prior, ct = (np.asarray(nib.load(tmp_path / name).dataobj) for name in ("prior.nii.gz", "ct.nii"))
+    np.testing.assert_array_equal(prior, ct, strict=True)
+
+
 def test_a_hole_stays_empty(tmp_path):
     (note,) = export(Scan(noise(gantry([0, 5, 10, 15, 30, 35]))), tmp_path)
     assert "left empty" in note

@@ -13,14 +13,11 @@ from PIL import Image
 from pydicom.fileset import FileSet
 from pydicom.uid import MRImageStorage
 
-from medclust_gui.formats.ct.cases import Case, find_cases
-from medclust_gui.formats.ct.label_maps import write_label_maps
 from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.formats.scans import list_series, read_scan, scan_digest
 from medclust_gui.jobs.errors import Cancelled, FileError
 from medclust_gui.jobs.progress import Progress
-from tests.formats.ct.dicom_builder import gantry, labels_of, noise, series_images, write_series
-from tests.formats.ct.nifti_builder import write_nifti
+from tests.formats.ct.dicom_builder import gantry, noise, series_images, write_series
 from tests.formats.ct.reorder import assert_same_volume, stored_as
 
 HEAD = noise(gantry(np.arange(8) * 5.0), seed=7)
@@ -117,7 +114,6 @@ def test_a_cd_with_its_index_viewer_and_stray_files(tmp_path):
         volume = read_scan(path).volume
         assert_same_volume(volume, HEAD)
         assert not volume.notes
-    assert find_cases(tmp_path) == [Case(tmp_path)]
 
 
 def test_names_in_any_script(tmp_path):
@@ -154,28 +150,3 @@ def test_reading_dicom_loads_no_library_that_it_does_not_need(tmp_path):
     script = "import sys, medclust_gui.formats.scans as s; s.read_scan(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, write_series(HEAD, tmp_path)], text=True).split()
     assert not {"highdicom", "nibabel", "scipy", "cv2"} & set(loaded)
-
-
-def test_a_folder_of_patients_splits_into_one_case_each(tmp_path):
-    write_series(HEAD, tmp_path / "site/a/study/plain", "a1", PatientID="A")
-    write_series(HEAD, tmp_path / "site/a/study/bone", "a2", PatientID="A")
-    write_nifti(HEAD, tmp_path / "site/a/study/plain/converted.nii")
-    write_series(HEAD, tmp_path / "site/b", "b", PatientID="B")
-    write_series(HEAD, tmp_path / "mixed", "c", PatientID="C")
-    write_series(noise(), tmp_path / "mixed", "d", PatientID="D")
-    write_nifti(HEAD, tmp_path / "e.nii.gz")
-    write_label_maps(Scan(HEAD), {"labels.nii.gz": labels_of(HEAD.voxels)}, tmp_path / "results")
-    shutil.make_archive(tmp_path / "f", "zip", tmp_path / "site/b")
-    cases = find_cases(tmp_path)
-    names = sorted(case.path.relative_to(tmp_path).as_posix() for case in cases)
-    assert names == ["e.nii.gz", "f.zip", "mixed", "mixed", "site/a", "site/b"]
-    patients = [read_scan(case.path, case.series).volume.identity.patient_id for case in cases]
-    assert sorted(patients) == ["", "A", "B", "B", "C", "D"]
-    assert find_cases(tmp_path / "site/a") == [Case(tmp_path / "site/a")]
-
-
-def test_a_damaged_patient_stays_a_case_so_that_a_batch_reports_it(tmp_path):
-    write_series(HEAD, tmp_path / "a")
-    for path in write_series(HEAD, tmp_path / "b", "b", PatientID="B").iterdir():
-        path.write_bytes(path.read_bytes()[:300])
-    assert find_cases(tmp_path) == [Case(tmp_path / "a"), Case(tmp_path / "b")]

@@ -1,13 +1,10 @@
-import shutil
-import subprocess
-import sys
 from dataclasses import replace
-from pathlib import Path
 
 import highdicom as hd
 import numpy as np
 import pydicom
 import pytest
+import SimpleITK as sitk
 
 from medclust_gui.ct.labels import LABEL_NAMES
 from medclust_gui.formats.ct.dicom.seg import write_seg
@@ -20,11 +17,13 @@ from tests.formats.ct.dicom_builder import (
     labels_of,
     multiframe,
     noise,
+    positions,
     save_images,
     series_images,
     write_series,
 )
 from tests.formats.ct.nifti_builder import write_nifti
+from tests.formats.ct.peers import assert_valid, read_by_dcmqi
 from tests.formats.ct.reorder import assert_same_volume, stored_as
 
 SEGMENTS = [(value, name, (30 * value, 100, 200)) for value, name in LABEL_NAMES.items()]
@@ -49,15 +48,6 @@ def export(scan, folder, segments=SEGMENTS, labels=None, **options):
     labels = labels_of(scan.volume.voxels) if labels is None else labels
     write_seg(scan, labels, segments, folder / "seg.dcm", **options)
     return hd.seg.segread(folder / "seg.dcm")
-
-
-def assert_valid(path):
-    validator = shutil.which("dciodvfy", path=Path(sys.executable).parent)
-    if validator is None:
-        pytest.skip("dciodvfy is not built for this platform")
-    said = subprocess.run([validator, path], capture_output=True, text=True, errors="replace", check=False).stderr
-    assert {"Segmentation", "CTImage"} & set(said.splitlines())
-    assert not [line for line in said.splitlines() if "Error" in line]
 
 
 def assert_on_source_slices(seg, folder):
@@ -152,6 +142,60 @@ def test_identity_can_be_left_out(tmp_path, tags):
     export(scan, folder, keep_identity=False)
     written = b"".join(path.read_bytes() for path in folder.rglob("*.dcm"))
     assert not any(detail in written for detail in (b"Testperson", b"ID-4711", b"19500607", b"20240102"))
+
+
+@pytest.mark.parametrize(
+    ("volume", "name"),
+    [
+        (noise(), "seg.dcm"),
+        (stored_as(noise(), (2, 0, 1), (1,)), "seg.dcm"),
+        (noise(gantry(np.arange(5) * 5.0, 18.5)), "seg-slicer.dcm"),
+        (noise(gantry([0, 4, 8, 12, 13, 20, 27, 34])), "seg-slicer.dcm"),
+        (noise(gantry([0, 5, 10, 15, 30, 35])), "seg-slicer.dcm"),
+        (stored_as(noise(gantry([0, 4, 8, 12, 19, 26, 33], -12)), (0, 1, 2), (0, 2)), "seg-slicer.dcm"),
+    ],
+)
+def test_dcmqi_finds_each_segment_at_its_place_and_volume(tmp_path, volume, name):
+    scan = read_scan(write_series(volume, tmp_path / "in"))
+    geometry, labels = scan.volume.geometry, labels_of(scan.volume.voxels)
+    notes = write_seg(scan, labels, SEGMENTS, tmp_path / "seg.dcm")
+    assert {path.name for path in tmp_path.glob("*.dcm")} == {"seg.dcm", name}
+    assert any("Slicer" in note for note in notes) == (name != "seg.dcm")
+    infarct = read_by_dcmqi(tmp_path / name)[5]
+    millilitres = np.count_nonzero(sitk.GetArrayFromImage(infarct)) * np.prod(infarct.GetSpacing()) / 1000
+    assert millilitres == pytest.approx(geometry.millilitres(labels == 5), rel=0.03)
+    places = positions(geometry, labels.shape)[labels == 5]
+    assert all(infarct[infarct.TransformPhysicalPointToIndex(place.tolist())] for place in places)
+    np.testing.assert_array_equal(read_mask(tmp_path / name, scan)[0], labels)
+    assert_valid(tmp_path / name)
+
+
+def test_blood_findings_are_segments_of_their_own(tmp_path):
+    scan, labels = read_scan(write_series(TILTED, tmp_path / "in")), labels_of(TILTED.voxels)
+    blood = np.zeros_like(labels)
+    blood[1, 2:6, 3:9], blood[3:, 10:, :4] = 2, 7
+    seg = export(scan, tmp_path, blood=(blood, [(7, "Blood 7", (9, 0, 0)), (2, "Blood 2", (9, 0, 0))]))
+    assert [seg.get_segment_description(n).segmented_property_type.meaning for n in (8, 9)] == ["Hemorrhage"] * 2
+    uids = [frame.image.uid for frame in scan.frames]
+    read = seg.get_pixels_by_source_instance(uids, segment_numbers=[8, 9])
+    np.testing.assert_array_equal(read, np.stack([blood == 2, blood == 7], axis=-1))
+    np.testing.assert_array_equal(read_mask(tmp_path / "seg.dcm", scan)[0], labels)
+    assert set(read_by_dcmqi(tmp_path / "seg-slicer.dcm")) == set(range(1, 10))
+    assert_valid(tmp_path / "seg.dcm")
+
+
+@pytest.mark.parametrize(
+    ("name", "character_set"),
+    [
+        ("Придуманная-Длинная^Фамилия^Отчественная", "ISO_IR 144"),
+        ("Kakuunomono^Tameshitarou=架空野者^試太郎=かくうのもの^ためしたろう", ["", "ISO 2022 IR 87"]),
+    ],
+)
+def test_a_patients_name_and_id_are_kept_whole(tmp_path, name, character_set):
+    number = name[:9].replace("K", "試") * 6
+    tags = {"SpecificCharacterSet": character_set, "PatientName": name, "PatientID": number}
+    seg = export(read_scan(write_series(noise(), tmp_path / "in", **tags)), tmp_path)
+    assert (seg.PatientName, seg.PatientID) == (name, number)
 
 
 def test_a_seg_saved_among_its_slices_is_not_taken_for_a_series(tmp_path):

@@ -19,7 +19,10 @@ LABEL_CODES: dict[int, tuple[Concept, Concept]] = {
     Label.HYPERDENSE: (_ABNORMAL, ("52988006", "Lesion")),
     Label.OTHER: (TISSUE, ("87784001", "Soft tissue")),
 }
+FREE_CODES = (TISSUE, TISSUE)
+BLOOD_CODES = (_ABNORMAL, ("50960005", "Hemorrhage"))
 IN_BRAIN = (Label.WHITE_MATTER, Label.GREY_MATTER, Label.INFARCT)
 
 # Segments must be numbered without gaps, so each one's description keeps its value in the label map.
 VALUE_PREFIX = "MedClust label "
+BLOOD_PREFIX = "MedClust blood finding "

@@ -19,37 +19,50 @@ from medclust_gui.jobs.errors import UserError
 MAX_PIXEL_BYTES = 2**32 - 2
 
 
+class Layer(NamedTuple):
+    """A label map, and the values in it that become segments."""
+
+    labels: np.ndarray | list[np.ndarray]
+    values: list[int]
+
+
+class Plane(NamedTuple):
+    position: tuple[float, ...]
+    source: Frame | None
+    aligned: bool  # whether its pixels are those of the source
+
+
 class SegFrame(NamedTuple):
     segment: int  # its number, from 1
-    value: int  # in the label map
-    place: int  # of the source frame
+    place: int  # of its plane
+    labels: np.ndarray
+    value: int
 
 
-def frames_needed(labels: np.ndarray, values: Sequence[int]) -> list[SegFrame]:
-    """Each segment on each slice where it occurs. A segmentation needs a frame, so an empty one gets a blank."""
-    # A search for one byte stops at the first hit, unlike a histogram.
-    planes = (plane.astype(np.uint8, copy=False).tobytes() for plane in labels)
-    found = [
-        SegFrame(segment, int(value), place)
-        for place, plane in enumerate(planes)
-        for segment, value in enumerate(values, 1)
-        if value in plane
-    ]
-    if len(found) * labels[0].size > 8 * MAX_PIXEL_BYTES:
+def frames_needed(layers: Sequence[Layer]) -> list[SegFrame]:
+    """Each segment on each plane where it occurs. A segmentation needs a frame, so an empty one gets a blank."""
+    found, first_segment = [], 1
+    for labels, values in layers:
+        for place, plane in enumerate(labels):
+            held = plane.astype(np.uint8, copy=False).tobytes()  # a search for one byte stops at the first hit
+            found += [SegFrame(n, place, plane, int(v)) for n, v in enumerate(values, first_segment) if v in held]
+        first_segment += len(values)
+    blank = SegFrame(1, 0, layers[0].labels[0], int(layers[0].values[0]))
+    if len(found) * blank.labels.size > 8 * MAX_PIXEL_BYTES:
         raise UserError("These labels need more than the 4 GB that one DICOM SEG can hold. Merge some clusters.")
-    return sorted(found) or [SegFrame(1, int(values[0]), 0)]
+    return sorted(found, key=lambda frame: (frame.segment, frame.place)) or [blank]
 
 
-def write_frames(file: BinaryIO, sources: Sequence[Frame], labels: np.ndarray, frames: Sequence[SegFrame]) -> None:
+def write_frames(file: BinaryIO, planes: Sequence[Plane], frames: Sequence[SegFrame]) -> None:
     """Append the per-frame functional groups and the pixels."""
     places = sorted({frame.place for frame in frames})
-    derivations = {place: _derivation(sources[place]) for place in places}
-    positions = {place: _position(sources[place]) for place in places}
+    derivations = {place: _derivation(planes[place]) for place in places}
+    positions = {place: _position(planes[place]) for place in places}
     # Each dimension's indices count, from 1, the values that occur (PS3.3 C.7.6.17.1).
     place_index = {place: index for index, place in enumerate(places, 1)}
     segment_index = {segment: index for index, segment in enumerate(sorted({f.segment for f in frames}), 1)}
     groups = []
-    for segment, _, place in frames:
+    for segment, place, _, _ in frames:
         indices = _element("DimensionIndexValues", struct.pack("<II", segment_index[segment], place_index[place]))
         number = _element("ReferencedSegmentNumber", struct.pack("<H", segment))
         content = _sequence("FrameContentSequence", indices)
@@ -57,11 +70,11 @@ def write_frames(file: BinaryIO, sources: Sequence[Frame], labels: np.ndarray, f
             derivations[place] + content + positions[place] + _sequence("SegmentIdentificationSequence", number)
         )
     file.write(_sequence("PerFrameFunctionalGroupsSequence", *groups))
-    size = (len(frames) * labels[0].size + 15) // 16 * 2
+    size = (len(frames) * frames[0].labels.size + 15) // 16 * 2
     file.write(struct.pack("<HH2sxxI", 0x7FE0, 0x0010, b"OB", size))
     end, spare = file.tell() + size, np.empty(0, bool)
-    for _, value, place in frames:
-        bits = (labels[place] == value).ravel()
+    for frame in frames:
+        bits = (frame.labels == frame.value).ravel()
         if spare.size:  # frames follow each other bit by bit, with no padding between (PS3.5 8.1.1)
             bits = np.concatenate([spare, bits])
         whole = bits.size // 8 * 8
@@ -70,19 +83,21 @@ def write_frames(file: BinaryIO, sources: Sequence[Frame], labels: np.ndarray, f
     file.write(np.packbits(spare, bitorder="little").tobytes().ljust(end - file.tell(), b"\0"))
 
 
-def _derivation(source: Frame) -> bytes:
+def _derivation(plane: Plane) -> bytes:
+    if (source := plane.source) is None:
+        return _sequence("DerivationImageSequence")
     image = source.image
     reference = _text("ReferencedSOPClassUID", image.kind) + _text("ReferencedSOPInstanceUID", image.uid)
     if "NumberOfFrames" in image.header and image.kind.name != "CT Image Storage":
         reference += _text("ReferencedFrameNumber", str(source.index + 1))
-    reference += _text("SpatialLocationsPreserved", "YES")
+    reference += _text("SpatialLocationsPreserved", "YES" if plane.aligned else "NO")
     reference += _code("PurposeOfReferenceCodeSequence", "121322", "Source image for image processing operation")
     derivation = _sequence("SourceImageSequence", reference) + _code("DerivationCodeSequence", "113076", "Segmentation")
     return _sequence("DerivationImageSequence", derivation)
 
 
-def _position(source: Frame) -> bytes:
-    position = "\\".join(decimals(np.array(source.position)))
+def _position(plane: Plane) -> bytes:
+    position = "\\".join(decimals(np.array(plane.position)))
     return _sequence("PlanePositionSequence", _text("ImagePositionPatient", position))
 
 

@@ -35,7 +35,7 @@ def read_seg(file: ScanFile, scan: Scan) -> Segmentation:
         raise FileError(file.path, "it is DICOM, but not a segmentation (SEG).")
     with blamed_on(file.path):
         header = frames[0].image.header
-        if scan.frames and _is_of_another_scan(header, scan.frames[0]):
+        if scan.frames and all(_is_of_another_scan(header, frame) for frame in scan.frames):
             raise FileError(
                 file.path, "it was drawn on another scan: it refers to another series and frame of reference."
             )
@@ -95,6 +95,8 @@ def _label_values(file: ScanFile, header: Dataset) -> tuple[dict[int, int], dict
     for segment in header.SegmentSequence:
         if not segment.SegmentNumber:  # the background of a label map
             continue
+        if words(segment, "SegmentDescription").startswith(seg_codes.BLOOD_PREFIX):  # lies over our own labels
+            continue
         stated = re.fullmatch(seg_codes.VALUE_PREFIX + r"(\d+)", words(segment, "SegmentDescription"))
         code = text((segment.get("SegmentedPropertyTypeCodeSequence") or [Dataset()])[0], "CodeValue")
         value = int(stated[1]) if stated else by_code.get(code, 0)
@@ -121,7 +123,8 @@ def _paint(frames: list[Frame], values: dict[int, int], targets: list[np.ndarray
         half = (header.get("MaximumFractionalValue", 1) + 1) // 2
         for index, plane in stored_planes(image, range(len(frames))):
             segment = functional_group(header, index, "SegmentIdentificationSequence").ReferencedSegmentNumber
-            yield targets[index], plane >= half, values[segment]
+            if segment in values:
+                yield targets[index], plane >= half, values[segment]
 
     # Where segments overlap the smaller one shows, so a lesion is not lost under "brain".
     sizes = np.full(256, np.inf)

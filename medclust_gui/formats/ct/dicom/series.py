@@ -15,7 +15,7 @@ from medclust_gui.formats.ct.dicom.header import Frame, Image, frames_of, read_i
 from medclust_gui.formats.ct.dicom.pixels import read_hounsfield
 from medclust_gui.formats.ct.dicom.stacks import Stack, split_into_stacks
 from medclust_gui.formats.ct.dicom.tags import hint, text, words
-from medclust_gui.formats.ct.files import ScanFile, blamed_on
+from medclust_gui.formats.ct.files import ScanFile, blamed_on, on_disk
 from medclust_gui.formats.ct.scan import Scan, Series, make_key, size_problem
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -82,6 +82,10 @@ def patient_key(header: Dataset) -> str:
     return make_key(*who, text(header, "PatientBirthDate"), text(header, "StudyInstanceUID") if nameless else "")
 
 
+def study_key(header: Dataset) -> str:
+    return make_key(patient_key(header), text(header, "StudyInstanceUID"), text(header, "StudyDate"))
+
+
 def _series_of(frame: Frame) -> tuple[str, ...]:
     header = frame.image.header
     unnamed = "" if frame.image.series_uid else text(header, "StudyInstanceUID") + text(header, "SeriesNumber")
@@ -124,6 +128,7 @@ def _describe(path: Path, stack: Stack, key: str, frames_in_series: int) -> Seri
         description=identity.series,
         patient=" · ".join(filter(None, [identity.name, identity.patient_id])),
         patient_key=patient_key(header),
+        study_key=study_key(header),
         slices=len(stack.frames),
         thickness=stack.frames[len(stack.frames) // 2].thickness or None,
         date=identity.study_date,
@@ -194,7 +199,7 @@ def _load(path: Path, stack: Stack, identity: Identity, contrast: bool, bone_ker
     volume = Volume(
         voxels, stack.geometry, contrast=contrast, bone_kernel=bone_kernel, synthetic=synthetic, identity=identity
     )
-    return Scan(volume, order=stack.order, frames=stack.frames)
+    return Scan(volume, order=stack.order, frames=stack.frames, files=on_disk(f.image.file for f in stack.frames))
 
 
 def _middle_slice(path: Path, stack: Stack, upright: bool) -> np.ndarray:

@@ -2,17 +2,54 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
 
 from pydicom.dataset import Dataset
 from pydicom.uid import generate_uid
 
+from medclust_gui.formats.ct.dicom.header import Frame, Image
 from medclust_gui.formats.ct.dicom.tags import is_uid, text, words
-from medclust_gui.formats.ct.scan import Scan
+from medclust_gui.formats.ct.scan import MAKER, Scan
+from medclust_gui.formats.scans import scan_digest
 
 UTF_8 = "ISO_IR 192"
+
+
+def is_referable(frames: Sequence[Frame]) -> bool:
+    """Anonymisers may drop UIDs, repeat them or scatter a series."""
+    images = {frame.image for frame in frames}
+    studies = {text(image.header, "StudyInstanceUID") for image in images}
+    uids = [*studies, *(uid for image in images for uid in (image.uid, image.series_uid, image.kind))]
+    scattered = len(frames) > 1 and len({image.series_uid for image in images}) == len(frames)
+    distinct = len({image.uid for image in images}) == len(images)
+    return len(studies) == 1 and distinct and not scattered and all(map(is_uid, uids))
+
+
+def uid_seed(scan: Scan, keep_identity: bool) -> str:
+    """The same for every object exported from one scan, so that they share any study that has to be made up."""
+    return scan.frames[0].image.series_uid if is_referable(scan.frames) else f"{scan_digest(scan)} {keep_identity}"
+
+
+def instance_references(images: Iterable[Image]) -> list[Dataset]:
+    return [
+        data_set({"ReferencedSOPClassUID": image.kind, "ReferencedSOPInstanceUID": image.uid})
+        for image in dict.fromkeys(images)
+    ]
+
+
+def series_references(frames: Sequence[Frame]) -> list[Dataset]:
+    references = []
+    for uid in dict.fromkeys(frame.image.series_uid for frame in frames):
+        instances = instance_references(frame.image for frame in frames if frame.image.series_uid == uid)
+        references.append(data_set({"SeriesInstanceUID": uid, "ReferencedInstanceSequence": instances}))
+    return references
+
+
+def review_title(reviewer: str, marks: Sequence[str]) -> str:
+    """What an archive shows in its list of series."""
+    return fitted(", ".join([f"{MAKER} {'SIGNED' if reviewer else 'DRAFT'}", *marks]), 64)
 
 
 def study_tags(scan: Scan, seed: str, keep_identity: bool) -> Dataset:
@@ -22,17 +59,17 @@ def study_tags(scan: Scan, seed: str, keep_identity: bool) -> Dataset:
     clock = text(source, "StudyTime").replace(":", "")
     personal = {
         "PatientName": person_name(words(source, "PatientName") or identity.name),
-        "PatientID": fitted(identity.patient_id, 64),
+        "PatientID": _legal(identity.patient_id)[:64],
         "PatientBirthDate": _date(identity.birth_date),
         "PatientSex": identity.sex if identity.sex in ("M", "F", "O") else "",
         "StudyDate": _date(identity.study_date),
         "StudyTime": clock if re.fullmatch(r"([01]\d|2[0-3])([0-5]\d([0-5]\d(\.\d{1,6})?)?)?", clock) else "",
-        "StudyID": fitted(words(source, "StudyID"), 16),
-        "AccessionNumber": fitted(identity.accession, 16),
+        "StudyID": _legal(words(source, "StudyID"))[:16],
+        "AccessionNumber": _legal(identity.accession)[:16],
         "ReferringPhysicianName": person_name(words(source, "ReferringPhysicianName")),
     }
     study = data_set(personal if keep_identity else dict.fromkeys(personal, ""))
-    if keep_identity and (issuer := fitted(words(source, "IssuerOfPatientID"), 64)):
+    if keep_identity and (issuer := _legal(words(source, "IssuerOfPatientID"))[:64]):
         study.IssuerOfPatientID = issuer  # an archive needs it to file the object under the right patient
     for keyword in ("StudyInstanceUID", "FrameOfReferenceUID"):
         given = text(source, keyword)
@@ -48,14 +85,19 @@ def data_set(tags: Mapping[str, object]) -> Dataset:
 
 
 def fitted(value: str, limit: int) -> str:
-    """Free text as one value of at most `limit` bytes: a backslash would split it, and control codes are illegal."""
-    legal = "".join(" " if unicodedata.category(c).startswith("C") else c for c in value.replace("\\", "/"))
-    return " ".join(legal.split()).encode()[:limit].decode(errors="ignore").strip()
+    """Our own text as one value of at most `limit` bytes. The standard counts characters, but some readers do not."""
+    return _legal(value).encode()[:limit].decode(errors="ignore").strip()
 
 
 def person_name(value: str) -> str:
-    """At most three spellings of five parts each (PS3.5 6.2.1)."""
-    return "=".join("^".join(spelling.split("^")[:5]) for spelling in fitted(value, 64).split("=")[:3])
+    """At most three spellings, each of five parts and 64 characters (PS3.5 6.2.1)."""
+    return "=".join("^".join(spelling.split("^")[:5])[:64] for spelling in _legal(value).split("=")[:3])
+
+
+def _legal(value: str) -> str:
+    """A backslash would split a value, and control codes are not allowed."""
+    legal = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in value.replace("\\", "/"))
+    return re.sub(" +", " ", legal).strip()
 
 
 def _date(written: str) -> str:
