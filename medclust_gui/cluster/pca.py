@@ -46,16 +46,28 @@ def principal_components(items: np.ndarray, count: int | None = None, weights: n
     total = len(items) if weights is None else weights.sum()
     mean = items.mean(axis=0, dtype=np.float64) if weights is None else weights @ items / total
     precision = _precision(items)
-    scatter = np.zeros((items.shape[1],) * 2)
-    for block in _blocks(items):
-        centred = items[block] - mean.astype(precision)
-        if weights is not None:
-            centred *= np.sqrt(weights[block, None])
-        scatter += centred.T @ centred
+    wide = len(items) < items.shape[1]
+
+    def centred(block: slice) -> np.ndarray:
+        rows = items[block] - mean.astype(precision)
+        return rows if weights is None else rows * np.sqrt(weights[block, None]).astype(precision)
+
+    if wide:  # the items' products with each other have the same eigenvalues, in a far smaller matrix
+        rows = centred(slice(None)).astype(np.float64)
+        scatter = rows @ rows.T
+    else:
+        scatter = np.zeros((items.shape[1],) * 2)
+        for rows in map(centred, _blocks(items)):
+            scatter += rows.T @ rows
     variances, vectors = np.linalg.eigh(scatter / (total - 1 if total > 1 else total))
     variances, axes = variances[::-1], vectors.T[::-1]
-    variances = np.where(variances > variances[0] * np.finfo(precision).eps * max(10, len(axes) ** 0.5), variances, 0)
+    noise = variances[0] * np.finfo(precision).eps * max(10, items.shape[1] ** 0.5)
+    variances = np.where(variances > noise, variances, 0)
     axes = axes[variances > 0][:count]
+    if wide:
+        axes = axes @ rows
+        axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+        variances = np.pad(variances, (0, items.shape[1] - len(items)))
     largest = np.abs(axes).round(9).argmax(axis=1)  # rounded, so that the first of equal loadings decides
     axes = axes * np.sign(axes[np.arange(len(axes)), largest, None])
     return Components(mean, np.pad(axes, ((0, (count or len(axes)) - len(axes)), (0, 0))), variances)

@@ -19,6 +19,15 @@ def test_equals_scikit_learn_with_weights_as_repetitions():
     assert_allclose(found.project(items), peer.transform(items), atol=1e-9)
 
 
+def test_more_values_than_items_equals_scikit_learn_too():
+    items = np.random.default_rng(0).normal(size=(12, 40))
+    counts = np.arange(12) % 3 + 1
+    found, peer = principal_components(items, 3, counts), PCA(3).fit(items.repeat(counts, axis=0))
+    assert (found.rank, len(found.variances)) == (11, 40)
+    assert_allclose(found.shares[:3], peer.explained_variance_ratio_)
+    assert_allclose(found.project(items), peer.transform(items), atol=1e-9)
+
+
 def test_directions_without_variance_are_dropped_or_zero():
     line = np.outer(np.arange(9.0), [1, -2, 0.5])
     assert principal_components(line).axes.shape == (1, 3)
