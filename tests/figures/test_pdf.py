@@ -20,7 +20,7 @@ from medclust_gui.figures.pdf.document import (
     Pictures,
     Table,
 )
-from medclust_gui.figures.pdf.writer import write_pdf
+from medclust_gui.figures.pdf.writer import first_page, write_pdf
 from tests.figures.builders import MARKUP, report
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -40,6 +40,16 @@ def pages_of(tmp_path):
         return [squeezed(page.get_textpage().get_text_bounded()) for page in pages]
 
     return pages_of
+
+
+def test_the_first_page_as_a_picture_has_its_ink_where_the_pdf_has(tmp_path):
+    document = report(draft=True)
+    write_pdf(document, tmp_path / "report.pdf")
+    printed = pypdfium2.PdfDocument((tmp_path / "report.pdf").read_bytes())[0].render(96 / 72).to_numpy()[:1100]
+    image = first_page(document, 1)
+    drawn = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1, 4)[:1100]
+    ink = [each[:, :790, 1].reshape(55, -1).mean(axis=1) for each in (printed, drawn)]
+    assert np.corrcoef(ink)[0, 1] > 0.95
 
 
 def test_a_page_break_leaves_no_page_empty(pages_of):
@@ -104,7 +114,7 @@ def test_a_failed_write_raises(tmp_path):
 
 def test_it_needs_no_display_and_its_metadata_names_nobody(tmp_path):
     script = (
-        "import sys, pathlib; from medclust_gui.figures.pdf.writer import write_pdf;"
+        "import sys, pathlib; from medclust_gui.figures.pdf.writer import first_page, write_pdf;"
         "from tests.figures.builders import report;"
         "write_pdf(report(), pathlib.Path(sys.argv[1])); assert 'pyqtgraph' not in sys.modules"
     )

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QLineF, QMarginsF, QRectF
-from PySide6.QtGui import QPageSize, QPainter, QPdfWriter
+from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter
 
 from medclust_gui import SOFTWARE
 from medclust_gui.figures.offscreen import ensure_application
@@ -22,17 +22,12 @@ BODY = PAGE.marginsRemoved(QMarginsF(20, 22, 16, 22) * PIXELS_PER_MM)
 DRAFT = "DRAFT – not signed"
 SHARPNESS = 3  # device pixels to each of ours, which is the detail of a dense scatter
 
+Page = list[tuple[float, Box]]  # its boxes, and how far down each starts
+
 
 def write_pdf(document: Document, path: Path, progress: Progress = SILENT) -> None:
     """Raises OSError if the file cannot be written. QPdfWriter would not say, so it only fills a buffer."""
-    ensure_application()
-    typesetter = Typesetter(BODY.width(), BODY.height())
-    boxes = typesetter.title(document.title)
-    for block in document.blocks:
-        progress(0, "Laying out the report")
-        boxes += typesetter.boxes(block)
-    pages = _paginate(boxes)
-
+    pages = _laid_out(document, progress)
     file = QBuffer()
     file.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(file)
@@ -44,27 +39,52 @@ def write_pdf(document: Document, path: Path, progress: Progress = SILENT) -> No
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.scale(SHARPNESS, SHARPNESS)
-        for index, page in enumerate(pages):
+        for index in range(len(pages)):
             progress(index / len(pages), "Writing the report")
             if index:
                 writer.newPage()
-            _paint_margins(painter, document, f"Page {index + 1} of {len(pages)}")
-            for top, box in page:
-                painter.save()
-                painter.translate(BODY.left(), BODY.top() + top)
-                for paint in box.paints:
-                    paint(painter)
-                painter.restore()
+            _paint_page(painter, document, pages, index)
     path.write_bytes(file.data().data())
 
 
-def _paginate(boxes: Sequence[Box]) -> list[list[tuple[float, Box]]]:
-    """For each page, its boxes and how far down each starts."""
+def first_page(document: Document, scale: float, progress: Progress = SILENT) -> QImage:
+    """The page as `write_pdf` would draw it, with `scale` pixels to each of ours."""
+    pages = _laid_out(document, progress)
+    image = QImage((PAGE.size() * scale).toSize(), QImage.Format.Format_RGB32)
+    image.fill(QColor(PAPER.background))
+    with QPainter(image) as painter:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        painter.scale(scale, scale)
+        _paint_page(painter, document, pages, 0)
+    return image
+
+
+def _laid_out(document: Document, progress: Progress) -> list[Page]:
+    ensure_application()
+    typesetter = Typesetter(BODY.width(), BODY.height())
+    boxes = typesetter.title(document.title)
+    for block in document.blocks:
+        progress(0, "Laying out the report")
+        boxes += typesetter.boxes(block)
+    return _paginate(boxes)
+
+
+def _paint_page(painter: QPainter, document: Document, pages: list[Page], index: int) -> None:
+    _paint_margins(painter, document, f"Page {index + 1} of {len(pages)}")
+    for top, box in pages[index]:
+        painter.save()
+        painter.translate(BODY.left(), BODY.top() + top)
+        for paint in box.paints:
+            paint(painter)
+        painter.restore()
+
+
+def _paginate(boxes: Sequence[Box]) -> list[Page]:
     needs = [box.space_before + box.height for box in boxes]
     for index in reversed(range(len(boxes) - 1)):
         if boxes[index].keep_with_next and needs[index] + needs[index + 1] <= BODY.height():
             needs[index] += needs[index + 1]
-    pages: list[list[tuple[float, Box]]] = [[]]
+    pages: list[Page] = [[]]
     used, ended = 0.0, False
     for box, needed in zip(boxes, needs, strict=True):
         if box.ends_page:
