@@ -1,24 +1,34 @@
 """`medclust ct`, `eeg`, `table`, `risk` and `tree`: from the arguments to the lines on the terminal."""
 
 import argparse
-import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import fields
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import fields, replace
 from functools import partial
 from pathlib import Path
 
-from medclust_gui.cli.case import Extras, Outcome, Request, Task, run_case
 from medclust_gui.cli.flags import add_flags, given
-from medclust_gui.cli.process import tune_for
 from medclust_gui.cli.terminal import complain, say
 from medclust_gui.cluster.settings import ClusterSettings
-from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.figures.case_job import (
+    Extras,
+    Outcome,
+    Request,
+    Task,
+    plan_tasks,
+    prepare_output,
+    run_case,
+    worker_died,
+)
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.process import tune_for
 from medclust_gui.jobs.wording import capitalised
 from medclust_gui.wavelets.settings import DenoiseSettings
-from medclust_gui.workflows.batch.folders import plan_places
 from medclust_gui.workflows.batch.inputs import find_inputs
 from medclust_gui.workflows.kind import Command, Kind
 from medclust_gui.workflows.kinds import COMMANDS, command_named
+
+WITHHELD = "The cause was printed. It is left out here, because it names a file."
 
 
 def run_command(name: str, arguments: Sequence[str]) -> bool:
@@ -69,16 +79,13 @@ def _request(name: str, command: Command, asked: argparse.Namespace) -> Request:
 
 def _plan(request: Request, kind: Kind, asked: argparse.Namespace) -> list[Task]:
     options = kind.options_type(**given(asked, kind.options_type))
-    # A cluster's workers have a working folder of their own.
-    output = asked.output.absolute() if asked.scheduler else asked.output
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=output).close()
-    except OSError as error:
-        raise FileError(output, f"cannot hold the results: {error.strerror}.") from error
-    cases = find_inputs(asked.inputs, kind, options, absolute=bool(asked.scheduler))
-    places = plan_places(cases, repr(request), output, resume=len(cases) > 1 and not asked.again)
-    return [Task(request, case, place) for case, place in zip(cases, places, strict=True)]
+    output = asked.output
+    prepare_output(output)
+    cases = find_inputs(asked.inputs, kind, options, output, request.helpers)
+    if asked.scheduler:  # a cluster's workers have a working folder of their own
+        output = output.absolute()
+        cases = [each if each.demo is not None else replace(each, path=each.path.absolute()) for each in cases]
+    return plan_tasks(request, cases, output, resume=len(cases) > 1 and not asked.again)
 
 
 def _run_batch(name: str, tasks: list[Task], asked: argparse.Namespace) -> bool:
@@ -90,18 +97,21 @@ def _run_batch(name: str, tasks: list[Task], asked: argparse.Namespace) -> bool:
     if len(waiting) < len(tasks):
         say(f"{len(tasks) - len(waiting)} of {len(tasks)} cases are already done. --again redoes them.")
     refused = {}
-    with tqdm(total=len(tasks), initial=len(tasks) - len(waiting), unit="case", disable=None) as bar:
-        for task, outcome in _outcomes(name, waiting, asked):
-            outcome = outcome or Outcome(error=f"{task.case.path}: its worker died, perhaps for lack of memory.")
+    bar = tqdm(total=len(tasks), initial=len(tasks) - len(waiting), unit="case", disable=None)
+    with bar, closing(_outcomes(name, waiting, asked)) as outcomes:
+        for task, outcome in outcomes:
+            outcome = outcome or worker_died(task)
             with bar.external_write_mode():
                 if not _tell(task, outcome, in_full=False):
-                    refused[task.place.folder.name] = outcome.error
+                    refused[task.place.folder.name] = WITHHELD if task.request.export.anonymous else outcome.error
             bar.update()
     say(f"{len(tasks) - len(refused)} done, {len(refused)} refused: {write_spreadsheet(asked.output, refused)}")
     return not refused
 
 
-def _outcomes(name: str, tasks: list[Task], asked: argparse.Namespace) -> Iterator[tuple[Task, Outcome | None]]:
+def _outcomes(
+    name: str, tasks: list[Task], asked: argparse.Namespace
+) -> Generator[tuple[Task, Outcome | None], None, None]:
     from medclust_gui.workflows.batch.dask_cluster import on_cluster
     from medclust_gui.workflows.batch.pools import affordable_workers, in_processes
 
@@ -113,8 +123,11 @@ def _outcomes(name: str, tasks: list[Task], asked: argparse.Namespace) -> Iterat
 
 def _tell(task: Task, outcome: Outcome, in_full: bool) -> bool:
     if outcome.error:
-        complain(f"{outcome.error} Please report this:\n{outcome.trace}" if outcome.trace else outcome.error)
+        cause = f"{outcome.error} Please report this:\n{outcome.trace}" if outcome.trace else outcome.error
+        complain(cause if in_full else f"{task.place.folder.name}: {cause}")
         return False
     headline, *details = outcome.lines
-    say("\n  ".join([f"{task.place.folder}: {headline}", *(details if in_full else ())]))
+    # No file says which input an anonymous result is of.
+    origin = f" (from {task.case.path})" if task.request.export.anonymous and not in_full else ""
+    say("\n  ".join([f"{outcome.folder}{origin}: {headline}", *(details if in_full else ())]))
     return True

@@ -6,6 +6,7 @@ from collections.abc import Container
 from typing import Any
 
 from medclust_gui.jobs.settings import Setting, declared
+from medclust_gui.workflows.export_settings import PATH_METAVARS
 
 
 def add_flags(parser: argparse.ArgumentParser, title: str, settings_type: type, skip: Container[str] = ()) -> None:
@@ -26,15 +27,19 @@ def _reading(entry: Setting) -> dict[str, Any]:
     spec = entry.spec
     if entry.value_type is bool:
         return {"action": argparse.BooleanOptionalAction if entry.default is not False else "store_true"}
+    if spec.metavar in PATH_METAVARS:  # a cluster's workers have a working folder of their own
+        return {"action": "append" if entry.value_type is tuple else "store", "type": _path, "metavar": spec.metavar}
     if entry.value_type is tuple and spec.repeated:
         return {"action": "append", "metavar": spec.metavar or "TEXT"}
     if entry.value_type is tuple:
         return {"action": "extend", "type": _comma_separated, "metavar": spec.metavar or "A,B,..."}
-    if spec.metavar in ("FILE", "PATH"):  # a cluster's workers have a working folder of their own
-        return {"type": os.path.abspath, "metavar": spec.metavar}
     if spec.choices is not None:
         return {"choices": list(spec.choices), "metavar": spec.metavar}
     return {"type": entry.value_type, "metavar": spec.metavar or {int: "N", float: "X"}.get(entry.value_type, "TEXT")}
+
+
+def _path(text: str) -> str:
+    return text and os.path.abspath(text)  # noqa: PTH100 (links stay as typed)
 
 
 def _comma_separated(text: str) -> list[str]:

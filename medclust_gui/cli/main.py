@@ -2,17 +2,17 @@
 
 import argparse
 import os
+import signal
 import sys
 from collections.abc import Sequence
 
 from medclust_gui import INTENDED_USE, SOFTWARE
-from medclust_gui.cli.process import tune_for
 from medclust_gui.cli.terminal import complain, spell_out_what_cannot_be_encoded
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.process import SIGNALLED, Interrupted, on_stop_signals, silence_libraries, tune_for, unwind
 from medclust_gui.workflows.kinds import COMMANDS
 
 REFUSED = 2
-INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,8 +20,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         arguments = sys.argv[1:]
         spell_out_what_cannot_be_encoded()
+        silence_libraries()
         if arguments and arguments[0] in COMMANDS:
             tune_for(arguments[0])
+            on_stop_signals(unwind)
     try:
         if arguments and arguments[0] in COMMANDS:
             from medclust_gui.cli.command import run_command
@@ -35,9 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except UserError as error:
         complain(str(error))
         return REFUSED
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         complain("interrupted. The same command resumes where it stopped.")
-        return INTERRUPTED
+        return SIGNALLED + (stop.args[0] if isinstance(stop, Interrupted) else signal.SIGINT)
 
 
 def _parser() -> argparse.ArgumentParser:

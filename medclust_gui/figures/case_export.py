@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from medclust_gui.jobs.files import free_path, staged
+from medclust_gui.jobs.files import drafted, free_path, one_at_a_time, put_in_place
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.export import write_results, write_summary
 from medclust_gui.workflows.export_settings import ExportSettings
@@ -16,11 +16,17 @@ def export_study(
     study: Study, folder: Path | str, export: ExportSettings | None = None, progress: Progress = SILENT
 ) -> Path:
     """Export into a new folder, which appears only when complete. If the name is taken it gets a number."""
-    folder = free_path(Path(folder))
-    with staged(folder) as draft:
+    export = export or study.kind.export_type()
+    if export.anonymous:
+        study = study.kind.anonymised(study)
+    home = free_path(Path(folder))
+    with drafted(home) as draft:
         draft.mkdir()
-        export_case(study, draft, folder, export or study.kind.export_type(), progress)
-    return folder
+        export_case(study, draft, home, export, progress)
+        with one_at_a_time():
+            home = free_path(home)  # someone else may have taken the name meanwhile
+            put_in_place(draft, home)
+    return home
 
 
 def export_case(

@@ -11,11 +11,10 @@ import numpy as np
 from medclust_gui import SOFTWARE
 from medclust_gui.formats.table.export import Sheet, write_csv, write_xlsx
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.files import SUMMARY
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.study import Study
-
-SUMMARY = "summary.json"
 
 
 def write_results(study: Study, folder: Path, export: ExportSettings, progress: Progress = SILENT) -> dict[str, Any]:

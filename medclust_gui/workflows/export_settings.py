@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from medclust_gui.jobs.settings import Settings, setting
 
+PATH_METAVARS = ("FILE", "PATH", "PROJECT", "DIR")  # what marks a setting as naming a file or folder
+
 
 @dataclass(frozen=True)
 class ExportSettings(Settings):

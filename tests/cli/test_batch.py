@@ -99,6 +99,42 @@ def test_ctrl_c_stops_at_once_and_leaves_only_whole_cases(medclust, tmp_path, th
     assert {path.parent.name for path in contents(tmp_path / "out")} == {"a"}
 
 
+@pytest.mark.parametrize(("inputs", "name"), [(".", "SIGTERM"), ("slow.csv", "SIGTERM"), ("slow.csv", "SIGHUP")])
+def test_other_signals_leave_nothing_half_written_either(medclust, tmp_path, three_cases, inputs, name):
+    command, _ = medclust.start_held("table", inputs, *three_cases[2:])
+    command.send_signal(signal.Signals[name])
+    medclust.finish(command, status=128 + signal.Signals[name])
+    assert {path.parent.name for path in contents(tmp_path / "out")} <= {"a"}
+
+
+def test_what_a_kill_left_is_swept_by_any_later_run_but_a_running_command_keeps_its_draft(medclust, tmp_path):
+    command, _ = medclust.start_held("table", medclust.table("slow.csv"), "-o", "out")
+    medclust("table", medclust.table("a.csv"), "-o", "out")
+    assert list((tmp_path / "out").glob(".medclust-partial*/slow/clusters.csv"))
+    command.kill()
+    command.wait()
+    medclust("table", "gone.csv", "-o", "out", status=2)
+    assert [each.name for each in (tmp_path / "out").iterdir()] == ["a"]
+
+
+def test_two_equal_commands_at_once_both_end_cleanly(medclust, tmp_path, three_cases):
+    commands = [medclust.start_held(*three_cases)[0] for _ in range(2)]
+    medclust.release()
+    for command in commands:
+        assert "3 done, 0 refused" in medclust.finish(command)
+    visible = sorted(each.name for each in (tmp_path / "out").iterdir() if each.name != ".medclust-batch-copy")
+    assert visible == ["a", "medclust-batch.csv", "slow", "z"]
+
+
+def test_namesakes_of_two_commands_at_once_are_both_kept(medclust):
+    inputs = [medclust.table(f"p{rows}/slow.csv", rows) for rows in (31, 32)]
+    commands = [medclust.start_held("table", each, "-o", "out")[0] for each in inputs]
+    medclust.release()
+    for command in commands:
+        medclust.finish(command)
+    assert sorted(medclust.summary(case)["n_rows"] for case in medclust.results()) == [31, 32]
+
+
 def test_a_case_whose_worker_dies_gets_a_second_try(medclust, three_cases):
     command, worker = medclust.start_held(*three_cases)
     worker.kill()

@@ -110,7 +110,7 @@ def test_an_output_that_cannot_be_written_is_refused_once(medclust, tmp_path):
     (medclust.watch / "read-only").write_text(str(tmp_path / "disc"))
     for output in ("file/out", "disc"):
         said = medclust("table", medclust.table("a.csv"), medclust.table("b.csv"), "-o", output, status=2)
-        assert said.count(f"{output}: cannot hold the results") == len(said.splitlines()) == 1
+        assert said.count(f"{output}: could not be used for the results") == len(said.splitlines()) == 1
 
 
 @pytest.mark.parametrize(

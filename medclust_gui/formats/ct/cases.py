@@ -1,105 +1,238 @@
-"""Splits a folder of many patients into one case each, for a batch."""
+"""Splits a folder or zip into cases, for a batch: each DICOM study, each volume file and each stack of pictures."""
 
+import os
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from medclust_gui.formats.ct.files import Format, ScanFile, blamed_on, walk
-from medclust_gui.formats.scans import list_series, sort_by_format
+from medclust_gui.formats.ct.files import Format, ScanFile, walk, zip_members
+from medclust_gui.formats.ct.scan import Series
+from medclust_gui.formats.scans import list_series
 from medclust_gui.jobs.errors import FileError
+from medclust_gui.jobs.files import holds_a_result
+from medclust_gui.jobs.progress import SILENT, Progress
 
-SAMPLED_HEADERS = 5  # in each folder; reading a case checks them all, so a missed patient is refused, never mixed in
+if TYPE_CHECKING:
+    from medclust_gui.formats.ct.studies import DicomStudy
+
+PACKED = "it lies in a zip beside other scans. Unpack the zip to have it analysed."
 
 
 @dataclass(frozen=True)
 class Case:
-    """The arguments of `read_scan`."""
+    """`path` and `series` are the arguments of `read_scan`."""
 
     path: Path
-    series: str | None = None  # set when `path` holds other patients too
+    series: str | None = None  # set when `path` holds other cases too
+    name: str = field(default="", compare=False)  # where that of `path` would not tell it from the others
+    files: tuple[Path, ...] = field(default=(), compare=False)  # its own, where `path` holds others too
+    problem: str = field(default="", compare=False)  # why `read_scan` cannot reach it
 
 
-def find_cases(folder: Path) -> list[Case]:
-    """One case for each patient's DICOM, NIfTI and zip. A file, or a folder with one case or none, is its own case."""
-    if not folder.is_dir():
-        return [Case(folder)]
-    homes: dict[str, list[Path]] = defaultdict(list)  # the folders that hold each patient's DICOM
-    single_files: list[ScanFile] = []
-    picture_folders: list[Path] = []
-    discs: list[Path] = []
-    for home, files in walk(folder):
-        found = sort_by_format(files)
-        for patient in (patients := _patients(found[Format.DICOM])):
-            homes[patient].append(home)
-        # A conversion beside its DICOM, or the viewer on a CD, is not another case.
-        discs += [home] * any(file.path.name.upper() == "DICOMDIR" for file in files)
-        if not (patients or any(map(home.is_relative_to, discs))):
-            single_files += [file for file in found[Format.NIFTI] if not _is_result(file)] + found[Format.ZIP]
-        picture_folders += [home] * bool(found[Format.PICTURE])
-    roots = _own_roots(folder, homes)
-    cases = [Case(root) for root in roots.values() if root]
-    for shared in sorted({_common(homes[patient]) for patient, root in roots.items() if not root}):
-        cases += _split(shared, {patient for patient, root in roots.items() if not root})
-    cases += [Case(file.path) for file in single_files]
-    cases = list({(case.series or case.path): case for case in cases}.values()) or list(map(Case, picture_folders))
-    return cases if len(cases) > 1 else [Case(folder)]
+@dataclass
+class _Contents:
+    studies: "dict[DicomStudy, list[Path]]" = field(default_factory=lambda: defaultdict(list))
+    volumes: list[Path] = field(default_factory=list)
+    zips: list[Path] = field(default_factory=list)
+    pictures: dict[Path, list[Path]] = field(default_factory=dict)  # by folder
+
+    @property
+    def homes(self) -> list[set[Path]]:
+        """For each scan, the folders that hold it."""
+        studies = [{path.parent for path in paths} for paths in self.studies.values()]
+        return [*studies, *({path.parent} for path in (*self.volumes, *self.zips)), *({f} for f in self.pictures)]
 
 
-def _patients(files: list[ScanFile]) -> list[str]:
-    """A folder of nothing but damaged files counts as a patient, so that the batch reports it."""
-    if not files:
-        return []
-    from medclust_gui.formats.ct.dicom.header import read_image
-    from medclust_gui.formats.ct.dicom.series import patient_key
+def find_cases(path: Path, progress: Progress = SILENT) -> list[Case]:
+    """Never empty: a file, or a folder with one case or none, is its own case."""
+    if not path.is_dir():
+        return _in_zip(path) if _format(ScanFile(path)) is Format.ZIP else [Case(path)]
+    folders, locked = [], []
+    for home, files in walk(path):
+        progress(0, "Looking for scans")
+        folders.append((home, files))
+        locked += _locked_in(home)
+    results = {home for home, _ in folders[1:] if holds_a_result(home)}
+    found = _survey([entry for entry in folders if results.isdisjoint((entry[0], *entry[0].parents))], progress)
+    dicom_homes = {file.parent for files in found.studies.values() for file in files} - {path}
+    cases = [
+        *_study_cases(path, found.studies),
+        *(Case(file, name=_beside_dicom(file) if file.parent in dicom_homes else "") for file in found.volumes),
+        *(case for file in found.zips for case in _in_zip(file)),
+        *_picture_cases(found, dicom_homes),
+        *(Case(folder, problem="this folder cannot be opened.") for folder in locked),
+    ]
+    if len(cases) == len(found.studies) and _is_one_ct(found.studies):
+        return [Case(path)]
+    return cases if len(cases) > 1 or (results and cases and cases[0].path.is_file()) else [Case(path)]
 
-    def owners(sample: list[ScanFile]) -> dict[str, None]:
-        found: dict[str, None] = {}
-        damaged = {}
-        for file in sample:
-            try:
-                with blamed_on(file.path):
-                    if (image := read_image(file)) and not image.is_segmentation:
-                        found[patient_key(image.header)] = None
-            except FileError:
-                damaged = {str(file.path.parent): None}
-        return found or damaged
 
-    sampled = owners([*files[:: len(files) // SAMPLED_HEADERS + 1], files[-1]])
-    return list(sampled if len(sampled) == 1 else owners(files))
+def _survey(folders: Sequence[tuple[Path, list[ScanFile]]], progress: Progress) -> _Contents:
+    found = _Contents()
+    discs = {home for home, files in folders if any(file.path.name.upper() == "DICOMDIR" for file in files)}
+    for done, (home, files) in enumerate(folders):
+        progress(done / len(folders), "Looking for scans")
+        by_format = defaultdict(list)
+        for file in files:
+            by_format[_format(file)].append(file)
+        by_format.pop(Format.OTHER, None)
+        if dicom := by_format.pop(Format.DICOM, []):
+            from medclust_gui.formats.ct.studies import studies_in
+
+            for study, own in studies_in(dicom).items():
+                found.studies[study] += [file.path for file in own]
+        pictures, zips = by_format.pop(Format.PICTURE, []), by_format.pop(Format.ZIP, [])
+        if discs.isdisjoint((home, *home.parents)):  # on a CD these belong to its viewer
+            found.zips += [file.path for file in zips]
+            if pictures:
+                found.pictures[home] = [file.path for file in pictures]
+        found.volumes += [file.path for rest in by_format.values() for file in rest if not _is_label_map(file)]
+    return found
 
 
-def _is_result(file: ScanFile) -> bool:
-    """A label map or an earlier export, which a resumed batch must not take for new patients."""
-    from medclust_gui.formats.ct.nifti import open_nifti
-    from medclust_gui.formats.ct.nifti_export import marks_in
+def _format(file: ScanFile) -> Format:
+    """A file that cannot be opened may be a slice, so it is reported like a damaged one."""
+    try:
+        return file.format()
+    except FileError:
+        return Format.DICOM
 
-    with suppress(FileError):
-        nifti = open_nifti(file)
-        return nifti.is_label_map or bool(marks_in(nifti.header))
+
+def _locked_in(folder: Path) -> list[Path]:
+    with os.scandir(folder) as entries:
+        folders = [each for each in entries if each.is_dir() and not each.name.startswith((".", "lost+found"))]
+    return [Path(each) for each in folders if not os.access(each, os.R_OK | os.X_OK)]
+
+
+def _is_label_map(file: ScanFile) -> bool:
+    if file.format() is Format.NIFTI:
+        from medclust_gui.formats.ct.nifti import open_nifti
+
+        with suppress(FileError):
+            return open_nifti(file).is_label_map
     return False
 
 
-def _common(folders: list[Path]) -> Path:
-    return next(above for above in (folders[0], *folders[0].parents) if all(f.is_relative_to(above) for f in folders))
+def _is_one_ct(studies: "Iterable[DicomStudy]") -> bool:
+    """One patient's CT, perhaps with their MRI to compare it with."""
+    listed = list(studies)
+    return len({study.patient_key for study in listed}) == 1 and sum(study.is_ct for study in listed) == 1
 
 
-def _own_roots(top: Path, homes: dict[str, list[Path]]) -> dict[str, Path | None]:
-    """For each patient, the highest folder with all of them and no one else: the one that bears their name."""
-    residents = Counter(above for own in homes.values() for above in {a for h in own for a in (h, *h.parents)})
-    roots = {}
-    for patient, folders in homes.items():
-        common = _common(folders)
+def _beside_dicom(file: Path) -> str:
+    return f"{file.parent.name}-{_stem(file)}"
+
+
+def _stem(file: Path) -> str:
+    return Path(file.name.removesuffix(".gz")).stem
+
+
+def _study_cases(top: Path, studies: "dict[DicomStudy, list[Path]]") -> Iterator[Case]:
+    homes = {study: {file.parent for file in files} for study, files in studies.items()}
+    of_patient = defaultdict(list)
+    for study in studies:
+        of_patient[study.patient_key].append(study)
+    patient_homes = [set().union(*(homes[study] for study in own)) for own in of_patient.values()]
+    roots = dict(zip(studies, _own_roots(top, list(homes.values())), strict=True))
+    listing = cache(_listed)
+    for own, folders, patient_root in zip(
+        of_patient.values(), patient_homes, _own_roots(top, patient_homes), strict=True
+    ):
+        whose = _named(patient_root) if patient_root else _joined(_named(_common(folders)), own[0].patient_id)
+        for study in own:
+            root, shared = roots[study], _common(homes[study])
+            if root:
+                yield Case(root, name=_joined(whose, root.name) if own[1:] else "")
+                continue
+            name = _joined(whose, _when(study, own) if own[1:] or not (patient_root or study.patient_id) else "")
+            key = _likeliest(listing(shared), study)
+            yield Case(shared if key else studies[study][0], key, name, tuple(studies[study]))
+
+
+def _when(study: "DicomStudy", own: "list[DicomStudy]") -> str:
+    same_day = sum(each.date == study.date for each in own) > 1
+    return _joined(study.date, study.time if same_day else "")
+
+
+def _likeliest(listed: Sequence[Series], study: "DicomStudy") -> str | None:
+    return next((series.key for series in listed if series.study_key == study.key), None)
+
+
+def _listed(path: Path) -> tuple[Series, ...]:
+    try:
+        return list_series(path)
+    except FileError:
+        return ()
+
+
+def _in_zip(path: Path) -> list[Case]:
+    folders = defaultdict(list)
+    with suppress(FileError):  # reading it says what is wrong
+        for member in zip_members(path):
+            folders[member.path.parent].append(member)
+    found = _survey(list(folders.items()), SILENT)
+    if len(found.homes) < 2 or (len(found.homes) == len(found.studies) and _is_one_ct(found.studies)):
+        return [Case(path)]
+    listed, stem = _listed(path), _stem(path)
+    if found.studies:
+        cases = []
+        for study in found.studies:
+            own = [each for each in found.studies if each.patient_key == study.patient_key]
+            name = _joined(stem, study.patient_id, _when(study, own) if own[1:] or not study.patient_id else "")
+            key = _likeliest(listed, study)
+            damaged = Case(found.studies[study][0], name=name, problem="it is damaged or cut short.")
+            cases.append(Case(path, key, name) if key else damaged)
+        cases = [Case(path)] if len(cases) == 1 else cases
+    else:
+        cases = [Case(path, each.key, _joined(stem, _stem(Path(each.path)))) for each in listed] or [Case(path)]
+    reached = {Path(each.path) for each in listed}
+    others = [*found.volumes, *found.zips, *(files[0] for home, files in found.pictures.items() if home not in reached)]
+    return cases + [
+        Case(each, name=_joined(stem, _stem(each)), problem=PACKED) for each in others if each not in reached
+    ]
+
+
+def _picture_cases(found: _Contents, dicom_homes: set[Path]) -> Iterator[Case]:
+    """Pictures of one size are a stack if their folder holds no other scan. Among other scans each stands alone."""
+    residents = _residents(found.homes)
+    for folder, files in found.pictures.items():
+        if residents[folder] > 1:
+            yield from (Case(file, name=_beside_dicom(file) if folder in dicom_homes else "") for file in files)
+        elif len(stacks := _listed(folder)) > 1:
+            for stack in stacks:
+                where = Path(stack.path)
+                yield Case(where) if stack.slices == 1 else Case(folder, stack.key, f"{_named(folder)}-{stack.number}")
+        else:
+            yield Case(folder)
+
+
+def _residents(homes: list[set[Path]]) -> Counter[Path]:
+    """How many of these lie in or below each folder."""
+    return Counter(above for own in homes for above in {each for home in own for each in (home, *home.parents)})
+
+
+def _common(folders: set[Path]) -> Path:
+    first = next(iter(folders))
+    return next(above for above in (first, *first.parents) if all(each.is_relative_to(above) for each in folders))
+
+
+def _own_roots(top: Path, homes: list[set[Path]]) -> list[Path | None]:
+    """For each, the highest folder with all of it and none of the others: the one that bears its name."""
+    residents = _residents(homes)
+    roots: list[Path | None] = []
+    for common in map(_common, homes):
         own = [above for above in (common, *common.parents) if residents[above] == 1 and above.is_relative_to(top)]
-        roots[patient] = ([above for above in own if above != top] or own)[-1] if own else None
+        roots.append(([above for above in own if above != top] or own)[-1] if own else None)
     return roots
 
 
-def _split(folder: Path, patients: set[str]) -> list[Case]:
-    """The likeliest series of each of these patients."""
-    try:
-        listed = list_series(folder)
-    except FileError:
-        return [Case(folder)]
-    best = {series.patient_key: series.key for series in reversed(listed) if series.patient_key in patients}
-    return [Case(folder, key) for key in sorted(best.values())]
+def _named(folder: Path) -> str:
+    return Path(os.path.normpath(folder.absolute())).name
+
+
+def _joined(*parts: str) -> str:
+    return "-".join(filter(None, parts))

@@ -1,16 +1,17 @@
 """Runs jobs on a Dask cluster. This is the only code that opens a network connection, and only when asked to."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.process import silence_libraries
 from medclust_gui.workflows.batch.pools import Result, Task
 
 
 def on_cluster(
     job: Callable[[Task], Result], tasks: Sequence[Task], address: str, tell: Callable[[str], None]
-) -> Iterator[tuple[Task, Result | None]]:
+) -> Generator[tuple[Task, Result | None], None, None]:
     """As `in_processes`. Dask hands a dead worker's task to another, and gives up on one that kills several."""
     try:
         from distributed import Client, KilledWorker, as_completed
@@ -24,7 +25,7 @@ def on_cluster(
     with client:
         if not client.nthreads():
             tell(f"The cluster at {address} has no workers yet. Waiting for one.")
-        running = {client.submit(job, task, pure=False): task for task in tasks}
+        running = {client.submit(_quietly, job, task, pure=False): task for task in tasks}
         for future in as_completed(running, loop=client.loop):
             try:
                 result = future.result()
@@ -35,3 +36,8 @@ def on_cluster(
             except Exception as error:  # the job itself raises nothing
                 raise UserError(f"The cluster cannot run the job ({error}). Does it have this MedClust?") from error
             yield running[future], result
+
+
+def _quietly(job: Callable[[Task], Result], task: Task) -> Result:
+    silence_libraries()
+    return job(task)

@@ -1,82 +1,77 @@
 """Which folder each case gets. A folder is replaced only if MedClust made it from that input and nobody touched it."""
 
-import hashlib
 import json
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
-from itertools import chain, count, islice
+from itertools import chain, count
 from pathlib import Path
 
-from medclust_gui import __version__
-from medclust_gui.jobs.files import free_path
+from medclust_gui.jobs.errors import FileError
+from medclust_gui.jobs.files import discard_with, free_path, one_at_a_time, put_in_place
+from medclust_gui.workflows.batch.fingerprints import RECEIPT, files_of, key_of, result_key, state_of
 from medclust_gui.workflows.batch.inputs import Input
-from medclust_gui.workflows.kinds import COMMANDS, case_name
+from medclust_gui.workflows.batch.names import telling_names
+from medclust_gui.workflows.kinds import COMMANDS
 
-RECEIPT = ".medclust-receipt.json"
-MAX_NAME_BYTES = 200  # file systems allow 255, and the project's ending and a suffix must fit too
-MAX_LISTED = 100_000  # so that a whole disk given by mistake is left to the reader, which refuses it
-_LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_NUMBERED = re.compile(r"case-\d+(-\d+)?")
 
 
 @dataclass(frozen=True)
 class Place:
     folder: Path
-    input_key: str  # hashes, since a path can name the patient
+    input_key: str
     request_key: str
     input_bytes: int
     done: bool  # the folder already holds the answer to this very request
+    replaces: Path | None = None  # an earlier result under a name that no longer suits
 
 
-def plan_places(inputs: Sequence[Input], request: str, output: Path, resume: bool) -> list[Place]:
-    """`request` stands for the command and its settings."""
-    receipts = {folder: _receipt(folder) for folder in sorted(output.glob("[!.]*"))}
+@dataclass(frozen=True)
+class _Receipt:
+    input: str = ""
+    request: str = ""
+    command: str = ""
+    files: str = ""  # the `result_key` of the folder as it was left
+    companions: Sequence[str] = ()  # keys of the names of the files that were read with the input
+    companions_state: str = ""
+
+
+def plan_places(inputs: Sequence[Input], request: str, output: Path, resume: bool, anonymous: bool) -> list[Place]:
+    """`request` stands for the software, the command, its settings and the files that they name."""
+    with one_at_a_time():
+        receipts = {folder: _receipt(folder) for folder in sorted(output.glob("[!.]*"))}
     earlier = defaultdict(list)
     for folder, receipt in receipts.items():
-        earlier[receipt.get("input")].append(folder)
+        earlier[receipt.input].append(folder)
     taken = {folder.name.casefold() for folder in receipts}
     holding_input = {above for case in inputs for above in _with_parents(case.path)}
-    listing_of = cache(_listing)  # one folder may hold every patient
-    names = _telling_names([each.path for each in inputs])
-    uses = Counter(name.casefold() for name in names)
+    state_at, neighbours = cache(lambda path: state_of(files_of(path))), cache(_by_name_key)
+    numbers = (f"case-{number:03}" for number in count(1))
     places = []
-    for case, name in zip(inputs, names, strict=True):
-        input_key = _key(case.identity)
-        contents, size = listing_of(case.path)
-        request_key = _key(__version__, request, contents)
-        ours = earlier[input_key]
-        done = [folder for folder in ours if resume and receipts[folder]["request"] == request_key]
-        # Namesakes all take a suffix, so that their order decides nothing.
-        variants = islice(_variants(name, input_key), uses[name.casefold()] > 1, None)
-        new = (output / each for each in variants if each.casefold() not in taken)
-        spare = (each for each in ours if each.resolve() not in holding_input and replaceable(each))
-        folder = next(chain(done, spare, new))
+    for case, name in zip(inputs, telling_names(inputs), strict=True):
+        input_key = key_of(case.identity)
+        contents, size = state_of(case.files) if case.files else state_at(case.path)
+        request_key = key_of(request, contents)
+        same = [folder for folder in earlier[input_key] if resume and receipts[folder].request == request_key]
+        done = [folder for folder in same if _companions_unchanged(receipts[folder], case, neighbours)]
+        if done:
+            places.append(Place(done[0], input_key, request_key, size, True))
+            continue
+        with one_at_a_time():
+            spare = [each for each in earlier[input_key] if each.resolve() not in holding_input and _untouched(each)]
+        hidden = anonymous and case.demo is None
+        fitting = [each for each in spare if each.name == name or _NUMBERED.fullmatch(each.name) is None]
+        fitting = [each for each in spare if _NUMBERED.fullmatch(each.name)] if hidden else fitting
+        new = (output / each for each in (numbers if hidden else _variants(name)) if each.casefold() not in taken)
+        folder = next(chain(fitting, new))
         taken.add(folder.name.casefold())
-        places.append(Place(folder, input_key, request_key, size, bool(done)))
+        places.append(Place(folder, input_key, request_key, size, False, spare[0] if spare and not fitting else None))
     return places
-
-
-def _telling_names(paths: Sequence[Path]) -> list[str]:
-    """Each input's name. Namesakes add the nearest folder above them that is theirs alone, as in `ct-patient7`."""
-    names = [_name(path) for path in paths]
-    above = [[each.name for each in Path(os.path.normpath(path.absolute())).parents] for path in paths]
-    uses = Counter(name.casefold() for name in names)
-    sharing = Counter((name.casefold(), each) for name, own in zip(names, above, strict=True) for each in set(own))
-    told = []
-    for name, own in zip(names, above, strict=True):
-        alone = [each for each in own if sharing[name.casefold(), each] == 1] if uses[name.casefold()] > 1 else []
-        told.append("-".join([name, *alone[:1]]))
-    return told
-
-
-def _name(path: Path) -> str:
-    try:
-        return case_name(path)
-    except OSError:  # it cannot be read either, so only its refusal bears the name
-        return path.name
 
 
 def _with_parents(path: Path) -> list[Path]:
@@ -84,59 +79,68 @@ def _with_parents(path: Path) -> list[Path]:
     return [real, *real.parents]
 
 
-def _variants(name: str, input_key: str) -> Iterator[str]:
-    while len(os.fsencode(name)) > MAX_NAME_BYTES:
-        name = name[:-1]
+def _variants(name: str) -> Iterator[str]:
     yield name
-    yield f"{name}-{input_key[:6]}"
-    yield from (f"{name}-{input_key[:6]}-{number}" for number in count(2))
+    yield from (f"{name}-{number}" for number in count(2))
 
 
-def write_receipt(place: Place, draft: Path, command: str) -> None:
-    receipt = {"input": place.input_key, "request": place.request_key, "command": command, "files": _listing(draft)[0]}
-    (draft / RECEIPT).write_text(json.dumps(receipt), encoding="utf-8")
+def note_companions(case: Input, read: Sequence[Path]) -> tuple[list[str], str]:
+    """For the receipt: the other files that a single file led its reader to, such as samples and sidecars."""
+    if case.demo is not None or not case.path.is_file():
+        return [], ""
+    beside = _by_name_key(case.path.parent) if len(read) else {}
+    keys = sorted({key_of(path.name) for path in read})
+    if any(key not in beside or not beside[key].samefile(path) for path in read for key in [key_of(path.name)]):
+        return keys, "elsewhere"  # matches no state, so the case is always done again
+    return keys, _companions_state(keys, case, beside)
 
 
-def replaceable(folder: Path) -> bool:
-    """Whether it is absent, or still just as a command left it."""
-    return not os.path.lexists(folder) or _receipt(folder).get("files") == _listing(folder)[0]
+def _companions_unchanged(receipt: _Receipt, case: Input, neighbours: Callable[[Path], dict[str, Path]]) -> bool:
+    if not receipt.companions:
+        return True
+    return receipt.companions_state == _companions_state(receipt.companions, case, neighbours(case.path.parent))
 
 
-def set_aside_other_command(folder: Path, command: str) -> None:
-    """A tree does not supersede the risk analysis of the same table, so that moves to `NAME-risk`."""
-    earlier = _receipt(folder).get("command", command)
-    if earlier != command and earlier in COMMANDS:
-        folder.rename(free_path(folder.with_name(f"{folder.name}-{earlier}")))
+def _companions_state(keys: Sequence[str], case: Input, beside: dict[str, Path]) -> str:
+    """Namesakes count too, since a sidecar may arrive after the recording."""
+    stem = f"{case.path.stem}.".casefold()
+    namesakes = {path for path in beside.values() if path.name.casefold().startswith(stem)}
+    return state_of(namesakes | {beside[key] for key in keys if key in beside})[0]
 
 
-def _receipt(folder: Path) -> dict[str, str]:
+def _by_name_key(folder: Path) -> dict[str, Path]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        return {key_of(entry.name): folder / entry.name for entry in entries if entry.is_file()}
+    return {}
+
+
+def deliver(draft: Path, place: Place, command: str, companions: tuple[list[str], str]) -> Path:
+    """Give a finished draft its receipt and its place. Return that, since another command may have taken the name."""
+    receipt = _Receipt(place.input_key, place.request_key, command, result_key(draft), *companions)
+    (draft / RECEIPT).write_text(json.dumps(asdict(receipt)), encoding="utf-8")
+    folder = place.folder
+    with one_at_a_time():
+        there = _receipt(folder)
+        if there.input not in ("", place.input_key):
+            folder = free_path(folder)
+        elif os.path.lexists(folder) and not _untouched(folder):  # someone may be reviewing while the batch runs
+            raise FileError(folder, "was changed while this case ran, so it was left as it is.")
+        elif there.command != command and there.command in COMMANDS:
+            # A tree does not supersede the risk analysis of the same table.
+            folder.rename(free_path(folder.with_name(f"{folder.name}-{there.command}")))
+        put_in_place(draft, folder)
+        if place.replaces and _receipt(place.replaces).command == command and _untouched(place.replaces):
+            discard_with(draft, place.replaces)
+    return folder
+
+
+def _untouched(folder: Path) -> bool:
+    """Whether it is still just as a command left it."""
+    return _receipt(folder).files == result_key(folder)
+
+
+def _receipt(folder: Path) -> _Receipt:
     try:
-        receipt = json.loads((folder / RECEIPT).read_bytes())
-        return {key: str(receipt[key]) for key in ("input", "request", "command", "files")}
-    except (OSError, ValueError, KeyError, TypeError):
-        return {}
-
-
-def _listing(path: Path) -> tuple[str, int]:
-    """A key that changes whenever a file under `path` is added, removed or written, and the bytes of them all."""
-    lines, size = [], 0
-    for file in islice(_files_under(path), MAX_LISTED):
-        with suppress(OSError):  # the reader says what is wrong with it
-            stat = os.stat(file)  # noqa: PTH116 (a Path for each of 100,000 slices is slow)
-            lines.append(f"{file.removeprefix(str(path))} {stat.st_size} {stat.st_mtime_ns}")
-            size += stat.st_size
-    return _key(*sorted(lines)), size
-
-
-def _files_under(path: Path) -> Iterator[str]:
-    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises where it may not look)
-        yield str(path)
-    for home, folders, names in os.walk(path):
-        if RECEIPT in names and home != str(path):  # results kept inside the input are no part of it
-            folders.clear()
-            continue
-        yield from (f"{home}{os.sep}{name}" for name in names if name != RECEIPT and name not in _LEFT_BY_FILE_MANAGERS)
-
-
-def _key(*parts: str) -> str:
-    return hashlib.sha256(os.fsencode("\n".join(parts))).hexdigest()
+        return _Receipt(**json.loads((folder / RECEIPT).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return _Receipt()

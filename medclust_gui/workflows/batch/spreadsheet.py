@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from medclust_gui.formats.table.export import Sheet, write_csv
-from medclust_gui.jobs.files import staged
+from medclust_gui.jobs.files import SUMMARY, one_at_a_time, staged
 from medclust_gui.workflows.batch.worklist import REFUSED, SPREADSHEET, read_entry
-from medclust_gui.workflows.export import SUMMARY
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 
 _LEADING = ("case", "status", "finding", "volume_ml")
@@ -18,6 +17,11 @@ _NOT_RESULTS = ("headline", "settings", "convergence")
 
 def write_spreadsheet(folder: Path, refused: Mapping[str, str]) -> Path:
     """One row for every case in the folder, and one for each input that was just refused, with the cause."""
+    with one_at_a_time():
+        return _write(folder, refused)
+
+
+def _write(folder: Path, refused: Mapping[str, str]) -> Path:
     rows = [row for summary in folder.glob(f"[!.]*/{SUMMARY}") if (row := _row(summary))]
     rows += [{"case": name, "status": REFUSED, "finding": cause} for name, cause in refused.items()]
     rows.sort(key=lambda row: row["case"])

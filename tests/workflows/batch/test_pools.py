@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from medclust_gui.cli.process import tune_for
+from medclust_gui.jobs.process import tune_for
 from medclust_gui.workflows.batch import pools
 from tests.workflows.batch.probes import threads_used
 

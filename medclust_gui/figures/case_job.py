@@ -1,28 +1,28 @@
 """One input, from its file to its finished folder. This is the job that a batch hands to its workers."""
 
-from dataclasses import dataclass
-from importlib import import_module
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from medclust_gui.figures.case_export import export_case
 from medclust_gui.jobs.crash_log import log_crash
 from medclust_gui.jobs.errors import FileError, UserError
-from medclust_gui.jobs.files import staged
+from medclust_gui.jobs.files import drafted, sweep_drafts
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.settings import Settings, declared, setting
-from medclust_gui.workflows.batch.folders import Place, replaceable, set_aside_other_command, write_receipt
+from medclust_gui.workflows.batch.fingerprints import files_of, software_key, state_of
+from medclust_gui.workflows.batch.folders import Place, deliver, note_companions, plan_places
 from medclust_gui.workflows.batch.inputs import Input, kinds_held
-from medclust_gui.workflows.export_settings import ExportSettings
-from medclust_gui.workflows.kinds import COMMANDS, command_named
+from medclust_gui.workflows.export_settings import PATH_METAVARS, ExportSettings
+from medclust_gui.workflows.kinds import COMMANDS, command_named, is_project
 from medclust_gui.workflows.opening import open_demo, open_study
 from medclust_gui.workflows.study import Study
 
 
 @dataclass(frozen=True)
 class Extras(Settings):
-    """Each is written by `write_files(study, folder, progress)` of the module in `figures` that bears its name."""
-
     validity: bool = setting(False, "Validity", "Sweep 2 to 12 clusters, and write the indices and their plots.")
     compare: bool = setting(False, "Comparison", "Run all four algorithms, and write how they differ.")
     denoising: bool = setting(False, "Denoising", "Draw a sample before and after denoising, with its regularity.")
@@ -34,7 +34,18 @@ class Request:
     settings: dict[str, Any]  # only those that were asked for
     extra: Settings
     export: ExportSettings
-    extras: Extras
+    extras: Extras = field(default_factory=Extras)
+
+    @property
+    def helpers(self) -> list[Path]:
+        """The files and folders that its settings name: a saved tree, weights, a prior scan."""
+        settings = command_named(self.command).kind.settings_type(**self.settings)
+        named = []
+        for holder in (settings, self.extra, self.export):
+            for entry in declared(type(holder)):
+                if entry.spec.metavar in PATH_METAVARS and (value := getattr(holder, entry.name)):
+                    named += [Path(each) for each in (value if isinstance(value, tuple) else [value])]
+        return named
 
 
 @dataclass(frozen=True)
@@ -46,47 +57,70 @@ class Task:
 
 @dataclass(frozen=True)
 class Outcome:
+    folder: Path | None = None
     lines: tuple[str, ...] = ()  # the headline, then details
     error: str = ""
     trace: str = ""  # of an error that is MedClust's own fault
 
 
+def prepare_output(output: Path) -> None:
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=output).close()
+    except OSError as error:
+        raise FileError.from_os(output, error, "used for the results") from error
+    sweep_drafts(output)
+
+
+def plan_tasks(request: Request, cases: Sequence[Input], output: Path, resume: bool) -> list[Task]:
+    helpers = [state_of(files_of(path, with_results=True))[0] for path in request.helpers]
+    depends_on = " ".join([software_key(), repr(request), *helpers])
+    places = plan_places(cases, depends_on, output, resume, request.export.anonymous)
+    return [Task(request, case, place) for case, place in zip(cases, places, strict=True)]
+
+
 def run_case(task: Task, progress: Progress = SILENT) -> Outcome:
     try:
-        return Outcome(_process(task, progress))
+        return _process(task, progress)
     except FileError as error:
         return Outcome(error=str(error))
     except UserError as error:
         return Outcome(error=f"{task.case.path}: {error}")
     except OSError as error:
-        return Outcome(error=f"{error.filename or task.case.path}: {error.strerror or error}.")
+        return Outcome(error=str(FileError.from_os(error.filename or task.case.path, error)))
     except MemoryError:
         return Outcome(error=f"{task.case.path}: there is not enough memory for it. In a batch, try fewer --workers.")
     except Exception as error:
         return Outcome(error=f"{task.case.path}: unexpected error ({error}).", trace=log_crash(error))
 
 
-def _process(task: Task, progress: Progress) -> tuple[str, ...]:
+def worker_died(task: Task) -> Outcome:
+    return Outcome(error=f"{task.case.path}: its worker died, perhaps for lack of memory.")
+
+
+def _process(task: Task, progress: Progress) -> Outcome:
     request, case = task.request, task.case
     command = command_named(request.command)
     if case.demo is None:
         study = _open(case, command.kind.name, progress.part(0, 0.2))
     else:
         study = open_demo(command.kind.name, case.demo)
+    companions = note_companions(case, () if is_project(case.path) else study.kind.files_read(study.source))
     study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
-    with staged(task.place.folder) as draft:
+    if request.export.anonymous:
+        study = study.kind.anonymised(study)
+    with drafted(task.place.folder) as draft:
         draft.mkdir()
         extras = _write_extras(study, draft, request.extras, progress.part(0.8, 0.8))
         summary = export_case(study, draft, task.place.folder, request.export, progress.part(0.8, 1), extras)
-        write_receipt(task.place, draft, request.command)
-        if not replaceable(task.place.folder):  # asked again, as someone may be reviewing while the batch runs
-            raise FileError(task.place.folder, "was changed while this case ran, so it was left as it is.")
-        set_aside_other_command(task.place.folder, request.command)
+        folder = deliver(draft, task.place, request.command, companions)
     verdicts = [figures["verdict"] for figures in extras.values() if "verdict" in figures]
-    return (summary["headline"]["text"], *study.kind.details(study), *verdicts, *summary["notes"])
+    return Outcome(folder, (summary["headline"]["text"], *study.kind.details(study), *verdicts, *summary["notes"]))
 
 
 def _open(case: Input, kind: str, progress: Progress) -> Study:
+    if case.problem:
+        raise FileError(case.path, case.problem)
     try:
         return open_study(case.path, kind, case.options, progress)
     except FileError as error:
@@ -99,5 +133,17 @@ def _open(case: Input, kind: str, progress: Progress) -> Study:
 
 
 def _write_extras(study: Study, folder: Path, extras: Extras, progress: Progress) -> dict[str, Any]:
-    wanted = [entry.name for entry in declared(Extras) if getattr(extras, entry.name)]
-    return {name: import_module(f"medclust_gui.figures.{name}").write_files(study, folder, progress) for name in wanted}
+    written = {}
+    if extras.validity:
+        from medclust_gui.figures import validity
+
+        written["validity"] = validity.write_files(study, folder, progress)
+    if extras.compare:
+        from medclust_gui.figures import compare
+
+        written["compare"] = compare.write_files(study, folder, progress)
+    if extras.denoising:
+        from medclust_gui.figures import denoising
+
+        written["denoising"] = denoising.write_files(study, folder, progress)
+    return written
