@@ -1,16 +1,19 @@
 """Starts the window."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from medclust_gui.jobs.process import SIGNALLED, on_stop_signals, pass_over
 from medclust_gui.ui.shell.main_window import MainWindow
 from medclust_gui.ui.shell.theme import apply_theme
 
 TITLE_BAR = 40
+SIGNAL_CHECK_MS = 250
 
 
 def run_window(path: str | None) -> int:
@@ -20,7 +23,21 @@ def run_window(path: str | None) -> int:
         window.showMaximized()
     sys.excepthook = lambda _type, error, _trace: QTimer.singleShot(0, window, lambda: window.report_crash(error))
     QTimer.singleShot(0, window, lambda: _begin(window, path))
+    _end_on_signals(window)
     return application.exec()
+
+
+def _end_on_signals(window: MainWindow) -> None:
+    """An export under way is finished or cleared away, and unsaved work is left for the next window to recover."""
+
+    def end(number: int, _frame: object) -> None:
+        on_stop_signals(pass_over)
+        QTimer.singleShot(0, window, lambda: (window.leave_at_once(), os._exit(SIGNALLED + number)))
+
+    on_stop_signals(end)
+    pulse = QTimer(window, interval=SIGNAL_CHECK_MS)
+    pulse.timeout.connect(lambda: None)  # Python handles a signal only while it runs, and Qt may idle for hours
+    pulse.start()
 
 
 def prepared_window(application: QApplication) -> MainWindow:

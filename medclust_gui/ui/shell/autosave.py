@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from PySide6.QtCore import QLockFile, QObject, QSettings, QTimer
 
-from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.files import private_folder
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui.workers import Workers
@@ -114,7 +114,7 @@ class Autosave(QObject):
             path.parent.mkdir(mode=0o700, exist_ok=True)
             (path.parent / NOTE).touch(0o600)
         except OSError as error:
-            raise UserError(f"{error.filename}: {error.strerror}.") from error
+            raise FileError.from_os(error.filename, error, "written") from error
         note = _note_in(path.parent)
         for key, value in (("name", study_name(study)), ("project", str(project or "")), ("stamp", stamp)):
             note.setValue(key, value)

@@ -17,6 +17,7 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui.docks.worklist import WorklistPanel
 from medclust_gui.ui.examples.menu import example_entries
 from medclust_gui.ui.shell.arrival import Arrival, stamp_of
+from medclust_gui.ui.shell.changeover import Changeover, close_windows_of
 from medclust_gui.ui.shell.dock_layout import DockLayout
 from medclust_gui.ui.shell.help import show_about, show_crash, show_shortcuts
 from medclust_gui.ui.shell.opener import Opener
@@ -44,6 +45,7 @@ class MainWindow(QMainWindow):
         self.case: Case | None = None
         self.workers = Workers(self)
         self.opener = Opener(self, self.workers)
+        self._changeover = Changeover(self, self._when_settled)
         self.worklist = WorklistPanel(self.workers)
         self.recent = RecentMenu(self, self.opener.open)
         self.status_bar = StatusBar(self.workers)
@@ -74,6 +76,14 @@ class MainWindow(QMainWindow):
             show_crash(self, report)
             self._reporting = False
 
+    def leave_at_once(self) -> None:
+        """The process is about to end, with nobody there to ask."""
+        self.workers.cancel()
+        self.workers.finish_essential()
+        if self.case is not None:
+            self.case.autosave.write()
+        self.workers.shut_down()
+
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab goes through the window part by part. Qt's own order is that of creation, hidden tabs included."""
         focused = QApplication.focusWidget()
@@ -97,9 +107,10 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.workers.finish_essential()
-        if self.case is not None and self.case.session.unsaved and not self._may_close:
+        unsaved = self.case is not None and self.case.session.unsaved
+        if (unsaved or dialogs.awaiting_answer()) and not self._may_close:
             event.ignore()
-            self._when_settled(self._close_for_good)
+            self._changeover.request(self._close_for_good)
             return
 
         self.docks.remember()
@@ -135,7 +146,9 @@ class MainWindow(QMainWindow):
                 action(self, "&About MedClust", "Version and intended use", partial(show_about, self)),
             ],
         }
-        close = action(self, "&Close case", "Close the case", lambda: self._when_settled(self._close_case), "Ctrl+W")
+        close = action(
+            self, "&Close case", "Close the case", partial(self._changeover.request, self._close_case), "Ctrl+W"
+        )
         centre = action(self, "Centre view", "Give the keyboard to the centre view", self._focus_centre, "Ctrl+0")
         after: dict[str, list] = {
             "File": [close, action(self, "&Quit", "Close MedClust", self.close, "Ctrl+Q")],
@@ -161,9 +174,6 @@ class MainWindow(QMainWindow):
             self.case.files.settle_unsaved(then)
 
     def _arrive(self, arrival: Arrival) -> None:
-        if QApplication.activeModalWidget() is not None:  # the open case is being signed, saved or asked about
-            QTimer.singleShot(100, self, partial(self._arrive, arrival))
-            return
         if arrival.path is not None:
             self.recent.add(arrival.path)
 
@@ -174,7 +184,7 @@ class MainWindow(QMainWindow):
             else:
                 self._open_case(arrival)
 
-        self._when_settled(show)
+        self._changeover.request(show)
 
     def _list(self, entries: list) -> None:
         self.worklist.show_entries(entries)
@@ -198,7 +208,9 @@ class MainWindow(QMainWindow):
         self._show_case(None)
 
     def _show_case(self, case: "Case | None") -> None:
-        old, self.case = self.case, case
+        if (old := self.case) is not None:
+            close_windows_of(old.centre, *old.panels.values())
+        self.case = case
         if focused := self.focusWidget():
             focused.clearFocus()  # or it would be passed from one departing control to the next
         if case is not None:
@@ -246,7 +258,9 @@ class MainWindow(QMainWindow):
             bring_forward(self.case.workspace)
 
     def _show_shortcuts(self) -> None:
-        show_shortcuts(self, self.menus, self.case.workspace.gestures if self.case else {})
+        show_shortcuts(
+            self.case.centre if self.case else self, self.menus, self.case.workspace.gestures if self.case else {}
+        )
 
     def _tell(self, error: UserError) -> None:
         dialogs.tell(self, str(error))

@@ -3,9 +3,10 @@ import sys
 from threading import Event
 
 import pytest
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QDialog, QLineEdit
 
 from medclust_gui.ct.reading.edits import Verdict
+from medclust_gui.ui.shell.arrival import Arrival
 from medclust_gui.ui.shell.autosave import abandoned_autosaves
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.ui.driver import Driver
@@ -100,6 +101,54 @@ def test_a_case_that_arrives_while_another_is_being_signed_waits_its_turn(driver
     driver.press("Ctrl+Return")
     driver.qtbot.waitUntil(lambda: driver.study.origin.path.name == "next", timeout=60_000)
     assert open_study(project).status.startswith("Signed by A reader")
+
+
+def test_a_case_that_arrives_as_the_sign_dialog_closes_does_not_take_the_signature(driver, project, tmp_path):
+    following = Arrival(analysed(tmp_path / "next", "chronic"))
+
+    def sign_as_it_arrives(dialog):
+        dialog.findChild(QLineEdit).setText("A reader")
+        dialog.accept()
+        driver.window.opener.opened.emit(following)
+
+    driver.open(project)
+    for key in ("A", "Ctrl+S"):
+        driver.press(key)
+    driver.answers.append(sign_as_it_arrives)
+    driver.press("Ctrl+Return")
+    driver.qtbot.waitUntil(lambda: driver.study.origin.path.name == "next", timeout=60_000)
+    assert open_study(project).status.startswith("Signed by A reader") and driver.study.state.signature is None
+
+
+def test_a_dialog_opened_while_the_case_is_saved_for_its_successor_holds_that_back(driver, project, tmp_path):
+    following, saving, seen = Arrival(analysed(tmp_path / "next", "chronic")), Event(), []
+
+    def sign_after_the_save(dialog):
+        saving.set()
+        driver.settle()
+        seen.append(driver.study.origin.path.name)
+        dialog.findChild(QLineEdit).setText("A reader")
+        dialog.accept()
+
+    driver.open(project)
+    driver.press("A")
+    driver.window.workers.submit("slow disk", lambda _: saving.wait(), essential=True)
+    driver.answers += ["Save", sign_after_the_save]
+    driver.window.opener.opened.emit(following)
+    driver.window.case.sign.trigger()
+    driver.qtbot.waitUntil(lambda: driver.study.origin.path.name == "next", timeout=60_000)
+    assert seen == ["scan"] and open_study(project).status.startswith("Signed by A reader")
+
+
+def test_the_windows_of_a_case_close_before_the_next_case_shows(driver, project, tmp_path):
+    following = Arrival(analysed(tmp_path / "next", "chronic"))
+    driver.open(project)
+    for key in ("F1", "Ctrl+D"):
+        driver.press(key)
+    opened = [each for each in driver.window.findChildren(QDialog) if each.isVisible()]
+    driver.window.opener.opened.emit(following)
+    assert len(opened) == 2 and driver.study.origin.path.name == "next"
+    assert not any(each.isVisible() for each in opened)
 
 
 def test_undo_takes_back_a_decision_that_is_still_being_worked_out(driver, project):
