@@ -41,10 +41,14 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
     name = "ct"
     options_type, settings_type, prepared_type = CtOptions, CtSettings, HeadAnalysis
     edits_type, export_type = CtEdits, CtExport
+    digest_is_of_files = False
     standard_names = tuple(LABEL_NAMES[label] for label in _NAMEABLE)
 
     def read(self, path: Path, options: CtOptions, progress: Progress) -> CtSource:
-        listed = list_series(path, progress.part(0, 0.3))
+        return self.read_as_of(self.edition, path, options, progress)
+
+    def read_as_of(self, edition: int, path: Path, options: CtOptions, progress: Progress) -> CtSource:
+        listed = list_series(path, progress.part(0, 0.3), edition)
         try:
             return CtSource(choose_series(path, listed, options.series).read(progress.part(0.3, 1)), listed)
         except FileError as error:
@@ -61,6 +65,14 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
 
     def digest(self, source: CtSource) -> str:
         return scan_digest(source.scan)
+
+    def layout(self, source: CtSource) -> str:
+        order = source.scan.order
+        axes, flipped = (" ".join(map(str, each)) for each in (order.axes, order.flipped))
+        return f"{' × '.join(map(str, source.volume.voxels.shape))} voxels, axes {axes}, reversed {flipped or 'none'}"
+
+    def files_read(self, source: CtSource) -> Sequence[Path]:
+        return source.scan.files
 
     def settled_options(self, source: CtSource, options: CtOptions) -> CtOptions:
         """A lone series needs no key, so its project also accepts the same voxels in another format."""
