@@ -17,7 +17,8 @@ from medclust_gui import __version__
 LEFT_OUT = [
     *("readline", "dbm", "curses", "_curses", "tkinter"),  # the first two link to GPL libraries
     *("dask", "distributed", "tornado"),  # a cluster's workers need a Python install of their own
-    *("pandas", "statsmodels", "skimage", "SimpleITK", "pytest", "hypothesis", "mypy", "rich", "setuptools"),
+    *("torch", "onnx", "sympy", "onnxruntime.tools", "onnxruntime.transformers"),  # for training and converting
+    *("skimage", "pytest", "hypothesis", "mypy", "rich", "setuptools"),
     *("mne.gui", "mne.commands", "pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork"),
 ]
 
@@ -31,7 +32,7 @@ def drawn_icon() -> str:
     return path
 
 
-# Kinds, commands and figures are imported by name, as is most of MNE.
+# A package's public names are imported on first use, as are most of MNE and each codec.
 ours = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in (ROOT / "medclust_gui").rglob("[!_]*.py")]
 analysis = Analysis(
     [str(HERE / "app_entry.py")],
@@ -42,11 +43,15 @@ analysis = Analysis(
         "medclust_resources",
         "gdcm",
         "jpeg_ls",
+        "pymatreader",
+        *(f"imagecodecs._{name}" for name in ("shared", "shared_cython", "imcd", "jpeg8", "jpegls", "jpeg2k")),
+        *collect_submodules("pyreadstat"),
         *collect_submodules("chardet"),
         *collect_submodules("pydicom.pixels"),
         *collect_submodules("mne", lambda name: not name.startswith(("mne.gui", "mne.commands"))),
     ],
     datas=[
+        *collect_data_files("medclust_gui", excludes=["**/*.pyi", "py.typed"]),
         *collect_data_files("medclust_resources"),
         *collect_data_files("highdicom"),
         *collect_data_files("chardet"),

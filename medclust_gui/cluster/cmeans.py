@@ -145,8 +145,6 @@ def _notes(fitted: Clustering, lowered: bool) -> tuple[str, ...]:
     notes = []
     if lowered:
         notes.append(f"Fuzziness was lowered to {fitted.fuzzifier:g}, because the clusters ran together at 2.")
-    if fitted.stop_reason == "cycle":
-        notes.append("The centres went round in a small loop, as rough methods can. The best state of it was kept.")
     if fitted.stop_reason == "limit":
         notes.append(f"The centres were still moving at the limit of {fitted.n_iter} iterations.")
     return tuple(notes)

@@ -1,4 +1,7 @@
-"""A package's public names, imported on first use so that start-up pays only for what it needs."""
+"""A package's public names, imported on first use so that start-up pays only for what it needs.
+
+Type checkers read the same names from the package's `__init__.pyi`, and a test keeps the two alike.
+"""
 
 from collections.abc import Callable, Mapping
 from importlib import import_module

@@ -1,14 +1,17 @@
 """Settings declared once. The form, the command-line flags and the project record all derive from them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
+from math import isfinite
+from os import PathLike, fspath
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from medclust_gui.jobs.errors import UserError
 
 T = TypeVar("T")
+S = TypeVar("S", bound="Settings")
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,31 @@ class Settings:
     def in_words(self) -> dict[str, str]:
         """Label and value of each setting, as a report prints them."""
         return {entry.spec.label: _spell(entry, getattr(self, entry.name)) for entry in declared(type(self))}
+
+
+def changed_settings(settings: S, changes: Mapping[str, Any]) -> S:
+    """A copy with these values, as a script gives them: a list will do for a tuple, and so will one text."""
+    entries = {entry.name: entry for entry in declared(type(settings))}
+    if unknown := [name for name in changes if name not in entries]:
+        raise UserError(f"There is no setting named {unknown[0]!r}. Choose from: {', '.join(entries) or 'none'}.")
+    return replace(settings, **{name: _typed(entries[name], value) for name, value in changes.items()})
+
+
+def _typed(entry: Setting, value: Any) -> Any:
+    """A value of another type would run, and then be saved as a project that cannot be opened."""
+    if value is None and entry.optional:
+        return None
+    value = value.item() if hasattr(value, "item") and not hasattr(value, "__len__") else value  # a NumPy scalar
+    if entry.value_type is tuple and isinstance(value, Iterable):
+        return (value,) if isinstance(value, str) else tuple(map(str, value))
+    if entry.value_type is str and isinstance(value, PathLike):
+        return fspath(value)
+    if entry.value_type in (int, float, bool) and isinstance(value, int | float):
+        if entry.value_type is float or (isfinite(value) and entry.value_type(value) == value):
+            return entry.value_type(value)
+    elif isinstance(value, entry.value_type):
+        return value
+    raise UserError(f"{entry.name} must be of type {entry.value_type.__name__}, not {value!r}.")
 
 
 def _spell(entry: Setting, value: Any) -> str:

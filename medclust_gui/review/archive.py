@@ -5,7 +5,8 @@ import json
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
+from math import prod
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -21,18 +22,48 @@ T = TypeVar("T")
 DOCUMENT, CHECKSUM = "project.json", "checksum.txt"
 MAX_DOCUMENT_BYTES = 256 * 2**20
 MAX_ARRAY_BYTES = 8 * 2**30  # of all arrays together
+PACKED_BELOW_BYTES = 2**14  # a wide table has thousands of small arrays, and a member for each is slow
+
+
+@dataclass
+class _Member:
+    """One large array, or small ones of one type end to end."""
+
+    name: str
+    parts: list[np.ndarray] = field(default_factory=list)
+    size: int = 0
 
 
 def write_archive(path: Path, document: object, private: bool = False) -> None:
     """Store nested dataclasses. An array that occurs twice is stored once."""
-    names: dict[int, tuple[str, np.ndarray]] = {}
+    pointers: dict[int, tuple[np.ndarray, dict[str, Any]]] = {}  # by id; holding the array keeps its id taken
+    members: list[_Member] = []
+    packs: dict[np.dtype, _Member] = {}
+
+    def new_member() -> _Member:
+        members.append(_Member(f"arrays/{len(members)}.npy.zst"))
+        return members[-1]
+
+    def store(array: np.ndarray) -> dict[str, Any]:
+        if array.nbytes >= PACKED_BELOW_BYTES:
+            member = new_member()
+            member.parts.append(array)
+            return {"array": member.name}
+        if array.dtype not in packs:
+            packs[array.dtype] = new_member()
+        pack = packs[array.dtype]
+        pack.parts.append(array.ravel())
+        pack.size += array.size
+        return {"array": pack.name, "start": pack.size - array.size, "shape": array.shape}
 
     def point_to(value: object) -> object:
         if isinstance(value, np.generic):
             return value.item()
         if not isinstance(value, np.ndarray):
             raise TypeError(f"a project cannot hold a {type(value).__name__}")
-        return {"array": names.setdefault(id(value), (f"arrays/{len(names)}.npy.zst", value))[0]}
+        if id(value) not in pointers:
+            pointers[id(value)] = value, store(value)
+        return pointers[id(value)][1]
 
     text = json.dumps(msgspec.to_builtins(document, enc_hook=point_to), ensure_ascii=True)
     with staged(path) as draft:
@@ -40,8 +71,9 @@ def write_archive(path: Path, document: object, private: bool = False) -> None:
         with zipfile.ZipFile(draft, "w") as archive:
             archive.writestr(DOCUMENT, text, zipfile.ZIP_DEFLATED)
             compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)
-            for name, array in names.values():
-                with archive.open(name, "w", force_zip64=True) as member, compressor.stream_writer(member) as stream:
+            for member in members:
+                array = member.parts[0] if len(member.parts) == 1 else np.concatenate(member.parts)
+                with archive.open(member.name, "w", force_zip64=True) as file, compressor.stream_writer(file) as stream:
                     np.lib.format.write_array(stream, array, allow_pickle=False)
             archive.writestr(CHECKSUM, _checksum(json.loads(text), archive))
 
@@ -56,6 +88,7 @@ class Archive:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._arrays: dict[str, np.ndarray] = {}
+        self._parts: dict[tuple[str, int, tuple[int, ...]], np.ndarray] = {}
         if archive.getinfo(DOCUMENT).file_size > MAX_DOCUMENT_BYTES:
             raise ValueError("its description is too large")
         self.document: Any = json.loads(archive.read(DOCUMENT))
@@ -72,11 +105,18 @@ class Archive:
         _check_keys(part, converted, "$")
         return converted
 
-    def array(self, pointer: dict[str, str] | np.ndarray) -> np.ndarray:
+    def array(self, pointer: dict[str, Any] | np.ndarray) -> np.ndarray:
         """A migration may have put the array itself in place of the pointer."""
         if isinstance(pointer, np.ndarray):
             return pointer
-        name = pointer["array"]
+        member = self._member(pointer["array"])
+        if "start" not in pointer:
+            return member
+        start, shape = pointer["start"], tuple(pointer["shape"])
+        part = member[start : start + prod(shape)].reshape(shape)
+        return self._parts.setdefault((pointer["array"], start, shape), part)
+
+    def _member(self, name: str) -> np.ndarray:
         if name not in self._arrays:
             packed = self._archive.read(name)
             with zstandard.ZstdDecompressor().stream_reader(packed) as stream:

@@ -193,11 +193,6 @@ def glance_at(path: Path) -> Glance:
         )
 
 
-def peek_project(path: Path) -> tuple[Headline, bool]:
-    glance = glance_at(path)
-    return glance.headline, glance.reviewer is not None
-
-
 def _verified(archive: Archive, path: Path) -> dict[str, Any]:
     stored = archive.document
     if stored["version"] > FORMAT_VERSION:

@@ -27,11 +27,11 @@ class Session(QObject):
 
     def __init__(self, study: Study, workers: Workers, project: Path | None = None, stamp: str = "") -> None:
         super().__init__()
-        self.study, self.project = study, project
+        self.study, self.project = study.showing_stale(), project
         self.stamp = stamp  # of the project file, as this window last read or wrote it
         self.history = History(study.state)
         self.saved_serial: int | None = self.history.serial
-        self.runs: deque[Run] = deque([study.run] if self.has_run else [], RUNS_KEPT)
+        self.runs: deque[Run] = deque([self.study.run] if self.has_run else [], RUNS_KEPT)
         self.problem = ""  # why the analysis of the present settings failed
         self.selected: tuple[int, ...] = ()  # indices into study.partition.clusters
         self.hidden: frozenset[int] = frozenset()

@@ -49,6 +49,12 @@ class Workspace(QWidget):
         """Entries for the menus "File", "Review" and "View"."""
         return {}
 
+    def go_to(self, place: Any) -> None:
+        """Bring a place into view: the (start, end) seconds of a recording, or the index of a table's row."""
+
+    def show_second_reader(self, path: Path) -> None:
+        """Lay another reader's project or mask over the view, where the kind can."""
+
     def picture(self) -> QPixmap:
         return self.grab()
 

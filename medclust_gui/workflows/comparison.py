@@ -15,7 +15,8 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.run import Run
-from medclust_gui.workflows.item_map import ItemMap, item_map_of
+from medclust_gui.workflows.item_map import ItemMap
+from medclust_gui.workflows.registry import item_map_of
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.validity import shown_as
 
@@ -153,7 +154,7 @@ def _compared(
     study: Study, runs: Sequence[Run], titles: Sequence[str], times: Sequence[float], reference: int, progress: Progress
 ) -> Comparison:
     if runs[reference] is not study.run:
-        study = study.at(replace(study.state, run=runs[reference], groups=()))
+        study = study.at(replace(study.state, run=runs[reference], groups=())).showing_stale()
     places = item_map_of(study)
     labellings, sizes = _side_by_side(places, runs, progress.part(0, 0.3))
     # The adjusted Rand index counts pairs, so millilitres and seconds are scaled to a number of items.

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -51,7 +50,3 @@ class ItemMap(ABC):
     def value_name(self) -> str:
         """What items of one value each measure."""
         return "Standardised value"
-
-
-def item_map_of(study: Study) -> ItemMap:
-    return import_module(f"medclust_gui.workflows.{study.kind.name}.item_map").MAP(study)

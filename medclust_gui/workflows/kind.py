@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, Self
 
 import numpy as np
+from typing_extensions import TypeVar
 
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.formats.table.export import Sheet
@@ -15,19 +16,31 @@ from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.settings import Settings
 from medclust_gui.jobs.wording import some_of
 from medclust_gui.review.colours import cluster_colour
+from medclust_gui.review.partition import Partition
 from medclust_gui.review.project import Headline
 from medclust_gui.review.run import P, S
-from medclust_gui.review.state import E
+from medclust_gui.review.state import E, State
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import KINDS
 
-if TYPE_CHECKING:
-    from medclust_gui.workflows.study import Study
+
+class Reviewed(Protocol):
+    """What the shared parts of a kind need of a study. Each kind names its own study type as `K`."""
+
+    @property
+    def state(self) -> State: ...
+
+    @property
+    def partition(self) -> Partition: ...
+
+    def analysed(self, progress: Progress) -> Self: ...
+
 
 Source = TypeVar("Source")
+K = TypeVar("K", bound=Reviewed, default=Any)
 
 
-class Kind(ABC, Generic[Source, S, P, E]):
+class Kind(ABC, Generic[Source, S, P, E, K]):
     name: str
     options_type: type = Settings  # how to read a file: which series, sheet or encoding
     settings_type: type
@@ -106,27 +119,27 @@ class Kind(ABC, Generic[Source, S, P, E]):
     def check_name(self, name: str) -> None:
         """Raise a UserError for a name that no cluster may have."""
 
-    def colours(self, study: "Study[Source, S, P, E]") -> list[str]:
+    def colours(self, study: K) -> list[str]:
         return [cluster_colour(cluster.slot) for cluster in study.partition.clusters]
 
     @abstractmethod
-    def cluster_facts(self, study: "Study[Source, S, P, E]") -> dict[str, Sequence[float]]:
+    def cluster_facts(self, study: K) -> dict[str, Sequence[float]]:
         """A few short columns for the list of clusters: heading, then one number a cluster. Must be quick."""
 
-    def undecided(self, study: "Study[Source, S, P, E]") -> str:
+    def undecided(self, study: K) -> str:
         """What stands in the way of signing, if anything."""
         return ""
 
-    def suggestions(self, study: "Study[Source, S, P, E]") -> list[str]:
+    def suggestions(self, study: K) -> list[str]:
         """What would be signed although the reader has not confirmed it, a sentence each."""
         waiting = [each.name for each in study.partition.clusters if not each.confirmed] if study.state.run else []
         return [f"Cluster names not confirmed: {some_of(dict.fromkeys(waiting))}."] if waiting else []
 
-    def edits_to_sign(self, study: "Study[Source, S, P, E]") -> E:
+    def edits_to_sign(self, study: K) -> E:
         """The edits as they are stored with a signature. A kind adds what it would otherwise work out again."""
         return study.state.edits
 
-    def labels(self, study: "Study[Source, S, P, E]") -> np.ndarray:
+    def labels(self, study: K) -> np.ndarray:
         """The result with every edit applied. A signature keeps a copy."""
         return study.partition.labels
 
@@ -136,39 +149,39 @@ class Kind(ABC, Generic[Source, S, P, E]):
         """What names the patient, for the screen and the report only."""
         return {}
 
-    def anonymised(self, study: "Study[Source, S, P, E]") -> "Study[Source, S, P, E]":
+    def anonymised(self, study: K) -> K:
         """The study as an anonymous export may show it."""
         return study
 
     @abstractmethod
-    def description(self, study: "Study[Source, S, P, E]") -> dict[str, str]:
+    def description(self, study: K) -> dict[str, str]:
         """A few facts about the data that name no patient. Also called before there is a run."""
 
-    def notes(self, study: "Study[Source, S, P, E]") -> tuple[str, ...]:
+    def notes(self, study: K) -> tuple[str, ...]:
         """What reading and preparing left out or found odd. Also called before there is a run."""
         return ()
 
     @abstractmethod
-    def headline(self, study: "Study[Source, S, P, E]") -> Headline:
+    def headline(self, study: K) -> Headline:
         """Also called before there is a run."""
 
-    def details(self, study: "Study[Source, S, P, E]") -> list[str]:
+    def details(self, study: K) -> list[str]:
         """A few lines that the command line prints under the headline."""
         return []
 
     @abstractmethod
-    def summary(self, study: "Study[Source, S, P, E]") -> dict[str, Any]:
+    def summary(self, study: K) -> dict[str, Any]:
         """This kind's keys of summary.json."""
 
     @abstractmethod
-    def sheets(self, study: "Study[Source, S, P, E]", export: Any) -> list[Sheet]:
+    def sheets(self, study: K, export: Any) -> list[Sheet]:
         """Result tables. Each becomes NAME.csv, and a sheet of tables.xlsx on request."""
 
-    def write_files(self, study: "Study[Source, S, P, E]", folder: Path, export: Any, progress: Progress) -> list[str]:
+    def write_files(self, study: K, folder: Path, export: Any, progress: Progress) -> list[str]:
         """Write whatever else this kind exports, and return any notes on it."""
         return []
 
-    def denoising_sample(self, study: "Study[Source, S, P, E]", position: Any, settings: S) -> "DenoisingSample | None":
+    def denoising_sample(self, study: K, position: Any, settings: S) -> "DenoisingSample | None":
         """A piece of the data at the view's position, before and after the pipeline's own denoising."""
         return None
 
@@ -184,15 +197,15 @@ class DenoisingSample:
     sides: tuple[str, str] = ("", "")  # what lies at an image's left and right edge
 
 
-def _cluster(study: "Study", _: Settings, progress: Progress) -> "Study":
+def _cluster(study: K, _: Settings, progress: Progress) -> K:
     return study.analysed(progress)
 
 
 @dataclass(frozen=True)
-class Command:
+class Command(Generic[K]):
     """What `medclust NAME` does between opening a case and exporting it."""
 
-    kind: Kind
+    kind: Kind[Any, Any, Any, Any, K]
     extra_type: type = Settings  # settings beyond the kind's own
-    analyse: Callable[["Study", Any, Progress], "Study"] = _cluster
+    analyse: Callable[[K, Any, Progress], K] = _cluster
     clusters: bool = True  # false leaves out the flags that only a clustering has

@@ -1,14 +1,17 @@
 """Opening data, demos and projects as studies, and saving them."""
 
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.settings import changed_settings
 from medclust_gui.review.project import Origin, load_project, save_project
 from medclust_gui.review.state import State
 from medclust_gui.workflows.kind import Kind
-from medclust_gui.workflows.kinds import KINDS, PROJECT_SUFFIX, case_name, is_project, kind_name_of, kind_named
+from medclust_gui.workflows.kinds import KINDS, PROJECT_SUFFIX, case_name, is_project, kind_name_of
+from medclust_gui.workflows.registry import kind_named
 from medclust_gui.workflows.reopening import origin_of, reopened, reopened_demo
 from medclust_gui.workflows.study import Study
 
@@ -18,9 +21,13 @@ class SourceError(FileError):
 
 
 def open_study(
-    path: Path | str, kind: str | None = None, options: Any = None, progress: Progress = SILENT
+    path: PathLike[str] | str, kind: str | None = None, options: Any = None, progress: Progress = SILENT, **reading: Any
 ) -> Study[Any, Any, Any, Any]:
-    """Open any supported file, folder or project. `options` is the kind's `options_type`."""
+    """Open any supported file, folder or project.
+
+    `reading` holds options named as the command's flags, such as `series="3"` or `sheet="Visits"`.
+    `options` gives them all at once, as the kind's `options_type`.
+    """
     path = Path(path)
     if not path.exists():
         raise FileError(path, "no such file or folder.")
@@ -29,8 +36,8 @@ def open_study(
         if kind not in (None, study.kind.name):
             raise FileError(path, f"is a project of another kind of data ({KINDS[study.kind.name].title}).")
         return study
-    reader = kind_named(kind or kind_name_of(path))
-    options = options or reader.options_type()
+    reader = _kind(kind or kind_name_of(path))
+    options = changed_settings(options or reader.options_type(), reading)
     try:
         source = reader.read(path, options, progress)
         origin = origin_of(reader, source, path.resolve(), reader.settled_options(source, options))
@@ -40,13 +47,17 @@ def open_study(
 
 
 def open_demo(kind: str, name: str = "") -> Study[Any, Any, Any, Any]:
-    demos = KINDS[kind].demos
+    maker, demos = _kind(kind), KINDS[kind].demos
     name = name or next(iter(demos))
     if name not in demos:
         raise UserError(f"There is no demo named {name!r}. Choose from {', '.join(demos)}.")
-    maker = kind_named(kind)
     source = maker.demo(name)
     return _fresh(maker, source, origin_of(maker, source, None, maker.options_type(), name))
+
+
+def study_in_memory(kind: Kind, source: Any) -> Study[Any, Any, Any, Any]:
+    """Of data that a script holds. It cannot be saved as a project, which would have nothing to point to."""
+    return _fresh(kind, source, origin_of(kind, source, None, kind.options_type()))
 
 
 def open_project(path: Path, source: Path | None = None, progress: Progress = SILENT) -> Study[Any, Any, Any, Any]:
@@ -72,11 +83,21 @@ def save_study(study: Study, path: Path | str, private: bool = False, home: Path
     path = Path(path)
     if not is_project(path):
         raise FileError(path, f"a project's name must end in {PROJECT_SUFFIX}.")
-    save_project(path, study.origin, study.state, study.kind.headline(study), private, home)
+    if study.origin.path is None and not study.origin.demo:
+        raise UserError("A project points to its data, so open the case from a path, or export it anonymously.")
+    save_project(path, study.origin, study.state, study.kind.headline(study.showing_stale()), private, home)
 
 
 def study_name(study: Study) -> str:
-    return case_name(study.origin.path) if study.origin.path else f"demo-{study.origin.demo}"
+    if study.origin.path:
+        return case_name(study.origin.path)
+    return f"demo-{study.origin.demo}" if study.origin.demo else "case"
+
+
+def _kind(name: str) -> Kind:
+    if name not in KINDS:
+        raise UserError(f"There is no kind of data named {name!r}. Choose from {', '.join(KINDS)}.")
+    return kind_named(name)
 
 
 def _fresh(kind: Kind, source: Any, origin: Origin) -> Study:

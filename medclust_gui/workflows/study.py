@@ -15,6 +15,8 @@ from medclust_gui.cluster.cmeans import fit_cmeans
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.settings import changed_settings
+from medclust_gui.jobs.wording import counted
 from medclust_gui.review.naming import Naming, clean_name
 from medclust_gui.review.partition import Partition, resolve
 from medclust_gui.review.project import Origin
@@ -32,19 +34,26 @@ class _Memory:
     carried: WeakKeyDictionary = field(default_factory=WeakKeyDictionary)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Study(Generic[Source, S, P, E]):
-    kind: Kind[Source, S, P, E]
+    kind: "Kind[Source, S, P, E, Study[Source, S, P, E]]"
     source: Source
     origin: Origin
     state: State[S, P, E]
-    _memory: _Memory = field(default_factory=_Memory, repr=False)
+    _memory: _Memory = field(default_factory=_Memory)
+    _shows_stale: bool = False
     # For quick results only, so that the window can ask while `cache` is busy with a long stage.
-    views: StageCache = field(init=False, repr=False)
+    views: StageCache = field(init=False)
 
     def __post_init__(self) -> None:
         # Its own, or a worker on another moment of the case could change what the window gets between two calls.
         object.__setattr__(self, "views", StageCache(self._memory.views))
+
+    def __repr__(self) -> str:
+        result = "not analysed" if self.state.run is None else "stale"
+        if not self.state.stale:
+            result = counted(len(self.partition.clusters), "cluster")
+        return f"<Study of {self.kind.name}: {result}; {self.status}>"
 
     @property
     def cache(self) -> StageCache:
@@ -53,7 +62,9 @@ class Study(Generic[Source, S, P, E]):
     @property
     def run(self) -> Run[S, P]:
         if self.state.run is None:
-            raise UserError("This case has not been clustered yet.")
+            raise UserError("This case has not been clustered yet. Call analysed() first.")
+        if self.state.stale and not self._shows_stale:
+            raise UserError("The result is not yet that of the present settings. Call analysed() first.")
         return self.state.run
 
     @cached_property
@@ -73,17 +84,22 @@ class Study(Generic[Source, S, P, E]):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        notes = (*filter(None, [self.origin.note]), *self.kind.notes(self))
+        study = self.showing_stale()
+        notes = (*filter(None, [self.origin.note]), *self.kind.notes(study))
         if self.state.run is None:
             return notes
         misfits = [
             f"“{name}” no longer fits any cluster. It stays on the items it was given to."
-            for name in dict.fromkeys(group.name for group in self.partition.misfits)
+            for name in dict.fromkeys(group.name for group in study.partition.misfits)
         ]
-        return (*notes, *self.run.clustering.notes, *misfits)
+        return (*notes, *study.run.clustering.notes, *misfits)
 
     def at(self, state: State[S, P, E]) -> Self:
         return replace(self, state=state)
+
+    def showing_stale(self) -> Self:
+        """For views, which keep the earlier result in sight while the next is worked out. Scripts are refused it."""
+        return self if self._shows_stale else replace(self, _shows_stale=True)
 
     def _changed(self, **changes: Any) -> Self:
         return self.at(self.state.changed(**changes))
@@ -102,7 +118,7 @@ class Study(Generic[Source, S, P, E]):
     def with_settings(self, **changes: Any) -> Self:
         """The same study wanting other settings. `analysed` then brings the run up to date."""
         before = self.state.settings
-        wanted = self.kind.settle(before, replace(before, **changes), list(changes))
+        wanted = self.kind.settle(before, changed_settings(before, changes), list(changes))
         return self if wanted == before else self._changed(settings=wanted, request=new_request())
 
     def analysed(self, progress: Progress = SILENT) -> Self:
@@ -115,11 +131,12 @@ class Study(Generic[Source, S, P, E]):
 
     def warmed(self) -> Self:
         """Work out now what the views will ask for, such as names carried to new items, which can be slow at first."""
-        if self.state.run is not None:
-            self.kind.cluster_facts(self)
-            self.kind.headline(self)
-        _ = self.notes
-        return self
+        study = self.showing_stale()
+        if study.state.run is not None:
+            study.kind.cluster_facts(study)
+            study.kind.headline(study)
+        _ = study.notes
+        return study
 
     def adopting(self, settings: S, clustering: Clustering) -> Self:
         """Take up a clustering that a sweep or a comparison has already made."""

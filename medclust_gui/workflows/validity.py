@@ -16,7 +16,7 @@ from medclust_gui.cluster.sweep import Sweep, growing_sweep
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.wording import NOT_DEFINED, number_text
-from medclust_gui.workflows.item_map import item_map_of
+from medclust_gui.workflows.registry import item_map_of
 from medclust_gui.workflows.study import Study
 
 FLATTERED = "Stability flatters CT and EEG, whose neighbouring items are not independent."

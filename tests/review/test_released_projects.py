@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import re
 import zipfile
 from pathlib import Path
@@ -23,9 +24,11 @@ def stored_values(path):
     values = {}
 
     def collect(place, part):
-        if isinstance(part, dict) and set(part) == {"array"}:
+        if isinstance(part, dict) and "array" in part:
             unpacked = zstandard.ZstdDecompressor().stream_reader(archive.read(part["array"])).read()
             values[place] = np.load(io.BytesIO(unpacked), allow_pickle=False)
+            if "start" in part:
+                values[place] = values[place][part["start"] :][: math.prod(part["shape"])].reshape(part["shape"])
         elif isinstance(part, dict | list) and part:
             for key, inner in part.items() if isinstance(part, dict) else enumerate(part):
                 collect((*place, key), inner)

@@ -23,7 +23,7 @@ def saved(tmp_path_factory):
 def rewritten(path, target, change):
     def loaded(part):
         if isinstance(part, dict):
-            return archive.array(part) if set(part) == {"array"} else {key: loaded(part[key]) for key in part}
+            return archive.array(part) if "array" in part else {key: loaded(part[key]) for key in part}
         return [loaded(each) for each in part] if isinstance(part, list) else part
 
     with read_archive(path) as archive:

@@ -1,7 +1,6 @@
 """The entries of the Examples menu. Nothing heavy is imported until one is chosen."""
 
 from functools import partial
-from importlib import import_module
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
@@ -23,8 +22,12 @@ def example_entries(window: QWidget, workers: Workers) -> list[QAction]:
 
 
 def _load(window: QWidget, workers: Workers, lesson: str) -> None:
-    module = "medclust_gui.ui.examples.tutorial"
-    workers.submit("examples", lambda _: import_module(module), lambda _: _show(window, workers, lesson))
+    workers.submit("examples", lambda _: _import_tutorial(), lambda _: _show(window, workers, lesson))
+
+
+def _import_tutorial() -> None:
+    """In a worker, because it brings the analysis libraries."""
+    from medclust_gui.ui.examples import tutorial  # noqa: F401
 
 
 def _show(window: QWidget, workers: Workers, lesson: str) -> None:

@@ -1,0 +1,1 @@
+from medclust_gui.cohort.tree.estimator import MMDBMClassifier as MMDBMClassifier

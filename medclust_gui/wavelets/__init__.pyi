@@ -1,0 +1,8 @@
+from medclust_gui.wavelets.denoise import denoise_image as denoise_image
+from medclust_gui.wavelets.denoise import denoise_signal as denoise_signal
+from medclust_gui.wavelets.fbm import fractional_brownian_motion as fractional_brownian_motion
+from medclust_gui.wavelets.haar import haar_transform as haar_transform
+from medclust_gui.wavelets.haar import inverse_haar_transform as inverse_haar_transform
+from medclust_gui.wavelets.regularity import holder_exponents as holder_exponents
+from medclust_gui.wavelets.regularity import measure_regularity as measure_regularity
+from medclust_gui.wavelets.settings import DenoiseSettings as DenoiseSettings

@@ -1,0 +1,59 @@
+"""The code behind each kind and command. Each import is spelled out, so that tools can follow it, and is lazy."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from medclust_gui.workflows.item_map import ItemMap
+    from medclust_gui.workflows.kind import Command, Kind
+    from medclust_gui.workflows.study import Study
+
+
+def kind_named(name: str) -> "Kind":
+    match name:
+        case "ct":
+            from medclust_gui.workflows.ct.kind import KIND as CT
+
+            return CT
+        case "eeg":
+            from medclust_gui.workflows.eeg.kind import KIND as EEG
+
+            return EEG
+        case "table":
+            from medclust_gui.workflows.table.kind import KIND as TABLE
+
+            return TABLE
+    raise ValueError(f"unknown kind of data {name!r}")
+
+
+def command_named(name: str) -> "Command":
+    match name:
+        case "ct":
+            from medclust_gui.workflows.ct.command import COMMAND
+        case "eeg":
+            from medclust_gui.workflows.eeg.command import COMMAND
+        case "table":
+            from medclust_gui.workflows.table.command import COMMAND
+        case "risk":
+            from medclust_gui.workflows.table.risk_command import COMMAND
+        case "tree":
+            from medclust_gui.workflows.table.tree_command import COMMAND
+        case _:
+            raise ValueError(f"unknown command {name!r}")
+    return COMMAND
+
+
+def item_map_of(study: "Study") -> "ItemMap":
+    match study.kind.name:
+        case "ct":
+            from medclust_gui.workflows.ct.item_map import MAP as CT
+
+            return CT(study)
+        case "eeg":
+            from medclust_gui.workflows.eeg.item_map import MAP as EEG
+
+            return EEG(study)
+        case "table":
+            from medclust_gui.workflows.table.item_map import MAP as TABLE
+
+            return TABLE(study)
+    raise ValueError(f"unknown kind of data {study.kind.name!r}")
