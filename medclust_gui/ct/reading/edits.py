@@ -5,15 +5,19 @@ from enum import StrEnum
 
 import numpy as np
 
+from medclust_gui.ct.comparison.prior import Prior
 from medclust_gui.ct.corrections import Corrections, Stroke
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.labels import Label
-from medclust_gui.ct.lesion import OUTLINE, Lesion
+from medclust_gui.ct.lesion import OLD, OUTLINE, RECENT, UNDETERMINED, Lesion
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.ct.volume import Volume
 
 TERRITORIES = ("ACA", "MCA", "PCA", "Watershed", "Deep perforators", "Cerebellum", "Brainstem")
-AGES = ("recent", "old")
+COMPARTMENTS = ("parenchymal", "ventricular", "subarachnoid", "subdural", "epidural")
+AGES = (RECENT, OLD, UNDETERMINED)
+INFARCT, BLOOD = "infarct", "blood"
+OTHER_DIAGNOSES = ("oedema", "calcification", "artefact")
 # Barber et al. 2000: ten regions of the MCA territory. The score is ten, less one for each that is affected.
 ASPECTS_REGIONS = {
     "C": "Caudate",
@@ -33,6 +37,7 @@ class Verdict(StrEnum):
     OPEN = "open"
     ACCEPTED = "accepted"
     REJECTED = "rejected"
+    REPLACED = "replaced"  # split, joined or changed into another; kept, unlisted, so that no new run proposes it again
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +51,16 @@ class Finding:
     verdict: Verdict = Verdict.OPEN
     cut: int = OUTLINE  # through the lesion's grades; lower is larger
     strokes: tuple[Stroke, ...] = ()
+    # The reader's own word on each of these. Empty leaves it a suggestion.
     territory: str = ""
-    age: str = ""  # empty leaves it to the density
+    age: str = ""
+    compartment: str = ""
+    place: str = ""  # the structures that it involves
+    diagnosis: str = ""  # one of OTHER_DIAGNOSES, if it is neither infarct nor blood
+
+    @property
+    def type(self) -> str:
+        return self.diagnosis or (BLOOD if self.blood else INFARCT)
 
     @property
     def label(self) -> Label:
@@ -60,6 +73,11 @@ class Finding:
 
     @property
     def counts(self) -> bool:
+        """Whether it is in the label map, as infarct or as blood."""
+        return self.reported and not self.diagnosis
+
+    @property
+    def reported(self) -> bool:
         return self.verdict == Verdict.ACCEPTED or self.undecided
 
     @property
@@ -130,3 +148,7 @@ class CtEdits:
     corrections: Corrections = field(default_factory=Corrections)
     measurements: tuple[Measurement, ...] = ()
     aspects: tuple[Aspects, ...] = ()  # one for each side that was scored
+    impression: str = ""
+    onset: str = ""  # when the patient was last known well, in the reader's words
+    key_slices: tuple[int, ...] = ()  # picked for the report
+    prior: Prior | None = None

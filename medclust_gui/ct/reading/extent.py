@@ -9,9 +9,9 @@ import numpy as np
 
 from medclust_gui.ct.analysis import HeadAnalysis
 from medclust_gui.ct.corrections import Stroke
-from medclust_gui.ct.finder.lesion_density import LesionDensity, measure_density
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Voxel, box_at, shared_box
+from medclust_gui.ct.reading.density import LesionDensity, measure_density
 from medclust_gui.ct.reading.edits import Finding
 from medclust_gui.ct.reading.laterality import Laterality, laterality_of
 from medclust_gui.ct.volume import Volume
@@ -31,9 +31,23 @@ class Extent:
     def box(self) -> Box:
         return box_at(self.corner, self.levels.shape)
 
-    def on_slice(self, index: int, level: int = OUTLINED) -> np.ndarray | None:
+    def levels_on(self, index: int) -> np.ndarray | None:
         """Within `box[1:]`; None off its slices."""
-        return self.levels[index - self.corner[0]] >= level if 0 <= index - self.corner[0] < len(self.levels) else None
+        return self.levels[index - self.corner[0]] if 0 <= index - self.corner[0] < len(self.levels) else None
+
+    def levels_at(self, *indices: np.ndarray) -> np.ndarray:
+        """At these slices, rows and columns of the scan; 0 beyond its box."""
+        within = [each - start for each, start in zip(indices, self.corner, strict=True)]
+        inside = np.all(
+            [(each >= 0) & (each < size) for each, size in zip(within, self.levels.shape, strict=True)], axis=0
+        )
+        levels = np.zeros(inside.shape, np.uint8)
+        levels[inside] = self.levels[*(each[inside] for each in within)]
+        return levels
+
+    def on_slice(self, index: int, level: int = OUTLINED) -> np.ndarray | None:
+        levels = self.levels_on(index)
+        return None if levels is None else levels >= level
 
     def holds(self, voxel: Voxel) -> bool:
         within = np.subtract(voxel, self.corner)

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from medclust_gui.ct.analysis import HeadAnalysis
-from medclust_gui.ct.lesion import OUTLINE
-from medclust_gui.ct.reading.edits import Finding, Verdict
+from medclust_gui.ct.lesion import OUTLINE, UNDETERMINED
+from medclust_gui.ct.reading.edits import INFARCT, Finding, Verdict
 from medclust_gui.ct.reading.extent import LOWER, UPPER, Extent
 from medclust_gui.ct.reading.laterality import Laterality
 
@@ -33,7 +33,7 @@ class Listed:
         finding = self.finding
         if finding.verdict == Verdict.OPEN:
             return "weak" if finding.weak else "suggested"
-        return "erased" if finding.counts and not len(self.extent.slices) else finding.verdict.value
+        return "erased" if finding.reported and not len(self.extent.slices) else finding.verdict.value
 
     @property
     def volume_ml(self) -> float:
@@ -45,9 +45,20 @@ class Listed:
 
     @property
     def age(self) -> str:
-        """The reader's word, or else what the density suggests."""
+        """Of an infarct: the reader's word, or else the suggestion. Empty for any other finding."""
+        return (self.finding.age or self.suggested_age) if self.finding.type == INFARCT else ""
+
+    @property
+    def confidence(self) -> str:
+        """The finder's, in a word. Empty for what the reader added or diagnosed otherwise."""
+        return "" if self.finding.by_reader or self.finding.diagnosis else self.finding.lesion.confidence
+
+    @property
+    def suggested_age(self) -> str:
+        if self.finding.lesion.age:
+            return self.finding.lesion.age
         density = self.extent.density
-        return "" if self.finding.blood else self.finding.age or (density.age if density else "")
+        return density.age if density else UNDETERMINED
 
 
 def proposals(analysis: HeadAnalysis) -> tuple[Finding, ...]:
@@ -75,13 +86,14 @@ def list_findings(
             if _stands_for(finding, proposal)
         )
 
-    findings = [*touched, *(proposal for proposal in proposed if not already_seen(proposal))]
+    findings = [each for each in touched if each.verdict != Verdict.REPLACED]
+    findings += [proposal for proposal in proposed if not already_seen(proposal)]
     findings.sort(
         key=lambda each: (each.weak, not each.blood, each.by_reader, 0 if each.by_reader else -each.lesion.strength)
     )
     extents = {finding: extent_of(finding) for finding in findings}
     claimed: list[Extent] = []
-    for finding in sorted((each for each in findings if each.counts), key=_claim_order):
+    for finding in sorted((each for each in findings if each.reported), key=_claim_order):
         extents[finding] = extents[finding].without(claimed)
         claimed.append(extents[finding])
     return tuple(Listed(number, finding, extents[finding]) for number, finding in enumerate(findings, 1))
@@ -101,7 +113,8 @@ def _as_proposed(finding: Finding) -> Finding:
 
 def _stands_for(finding: Finding, proposal: Finding) -> bool:
     """Putting aside a weak candidate, or a drawing of one's own, does not settle a finding in the same place."""
-    settles = finding.counts or not (finding.by_reader or (finding.weak and not proposal.weak))
+    taken_up = finding.reported or finding.verdict == Verdict.REPLACED
+    settles = taken_up or not (finding.by_reader or (finding.weak and not proposal.weak))
     return settles and finding.blood == proposal.blood
 
 

@@ -10,6 +10,8 @@ from medclust_gui.ct.grids.planes import FRACTION_BITS, PixelMm, fixed_point
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.jobs.boxes import box_around
 
+FINE_PIXEL_MM = 0.8
+
 
 def brushed(shape: tuple[int, ...], pixel_mm: PixelMm, path: Sequence[Point], radius_mm: float) -> np.ndarray:
     """Every pixel within the radius of the path, round in millimetres whatever the pixels' shape."""
@@ -24,6 +26,12 @@ def enclosed(shape: tuple[int, ...], path: Sequence[Point]) -> np.ndarray:
     inside = np.zeros(shape, np.uint8)
     cv2.fillPoly(inside, [_vertices(path)], 1, shift=FRACTION_BITS)
     return inside.view(bool)
+
+
+def within_range(image: np.ndarray, pixel_mm: PixelMm, low: float, high: float) -> np.ndarray:
+    """Judged on a median of about a millimetre, or noise would leave a stroke full of holes."""
+    steady = cv2.medianBlur(image, 3) if max(pixel_mm) < FINE_PIXEL_MM else image
+    return (steady >= low) & (steady <= high)
 
 
 def stroke_of(index: int, pixels: np.ndarray, inside: bool) -> Stroke | None:

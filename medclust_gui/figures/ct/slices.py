@@ -7,17 +7,13 @@ from functools import lru_cache
 import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 
 from medclust_gui.ct.grids.planes import CROSS, PixelMm
-from medclust_gui.ct.reading.edits import Gauge, Measurement, Verdict
-from medclust_gui.ct.reading.extent import OUTLINED, UPPER
-from medclust_gui.ct.reading.findings import Listed
-from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.ct.volume import Volume
+from medclust_gui.figures.ct.traces import Trace, draw_traces
 from medclust_gui.jobs.boxes import box_around
 from medclust_gui.review.colours import rgb
-from medclust_gui.workflows.ct.results import label_colour
 
 Window = tuple[float, float]  # width and level
 
@@ -29,22 +25,8 @@ PRESETS: dict[str, Window] = {
     "Bone": (2500, 480),
 }
 PICTURE_WINDOW: Window = (256, 128)
-MEASURE_COLOUR, UNCOUNTED_COLOUR = "#ffe14d", "#c9d1d9"
 _FRAME_STRIDE, _FRAME_MARGIN_MM = 4, 20
 _LEAST_HEAD_MM2 = 6000  # less soft tissue than this, seen from above, is no head to frame
-SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
-
-
-@dataclass(frozen=True, eq=False)
-class Trace:
-    """Lines over a slice, in pixels as (x, y) with a pixel's centre at whole numbers."""
-
-    paths: Sequence[np.ndarray]
-    colour: str
-    width: float = 1.2
-    style: Qt.PenStyle = SOLID
-    closed: bool = True
-    text: str = ""  # written by its topmost point, or by the end of an open line
 
 
 @dataclass(eq=False)
@@ -57,6 +39,7 @@ class Scene:
     warning: str = ""
     scaled: bool = True  # whether `pixel_mm` is true
     frame: tuple[slice, ...] = ()  # the rows and columns that fill the view before any zoom; all, if empty
+    turn: float = 0.0  # degrees, clockwise, by which the view turns it about the frame's middle
 
 
 def head_frame(volume: Volume) -> tuple[slice, ...]:
@@ -82,7 +65,7 @@ def fitted(scene: Scene, width: float, height: float, zoom: float = 1.0) -> QTra
     scale = zoom * min(
         width / ((columns.stop - columns.start) * across_mm), height / ((rows.stop - rows.start) * down_mm)
     )
-    to_area = QTransform().translate(width / 2, height / 2).scale(scale * across_mm, scale * down_mm)
+    to_area = QTransform().translate(width / 2, height / 2).rotate(scene.turn).scale(scale * across_mm, scale * down_mm)
     return to_area.translate((1 - columns.start - columns.stop) / 2, (1 - rows.start - rows.stop) / 2)
 
 
@@ -137,66 +120,14 @@ def borders(parts: np.ndarray) -> np.ndarray:
     return parts * (cv2.erode(parts, CROSS) != parts)
 
 
-def contours(mask: np.ndarray, corner: Sequence[int] = (0, 0)) -> list[np.ndarray]:
-    found, _ = cv2.findContours(np.ascontiguousarray(mask).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_TC89_L1)
-    return [path[:, 0] + (corner[1], corner[0]) for path in found]
-
-
-def finding_traces(listed: Listed, index: int, emphasised: bool) -> list[Trace]:
-    """Solid once accepted and dashed until then. With emphasis, the rim of the upper approximation is dotted."""
-    finding, extent = listed.finding, listed.extent
-    colour = label_colour(finding.label) if finding.counts else UNCOUNTED_COLOUR
-    style = SOLID if finding.verdict == Verdict.ACCEPTED else DASHED
-    looks = [(UPPER, 1.0, DOTTED, "")] * emphasised + [
-        (OUTLINED, 2.0 if emphasised else 1.4, style, str(listed.number))
-    ]
-    return [
-        Trace(contours(mask, extent.corner[1:]), colour, width, line, text=text)
-        for level, width, line, text in looks
-        if (mask := extent.on_slice(index, level)) is not None and mask.any()
-    ]
-
-
-def line_trace(start: Point, end: Point, colour: str, style: Qt.PenStyle = SOLID, text: str = "") -> Trace:
-    return Trace([np.array([start, end])[:, ::-1]], colour, style=style, closed=False, text=text)
-
-
-def circle(centre: Point, radius_mm: float, pixel_mm: PixelMm) -> np.ndarray:
-    turn = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-    return (np.c_[np.sin(turn), np.cos(turn)] * radius_mm / pixel_mm + centre)[:, ::-1]
-
-
-def measurement_trace(measurement: Measurement, volume: Volume) -> Trace:
-    text, geometry = measurement.in_words(volume), volume.geometry
-    if measurement.gauge == Gauge.ROI:
-        return Trace(
-            [circle(measurement.start, measurement.length_mm(geometry), geometry.pixel_mm)], MEASURE_COLOUR, text=text
-        )
-    return line_trace(measurement.start, measurement.end, MEASURE_COLOUR, text=text)
-
-
-def draw_scene(painter: QPainter, scene: Scene, to_device: QTransform) -> None:
+def draw_scene(painter: QPainter, scene: Scene, to_device: QTransform, taken: Sequence[QRectF] = ()) -> None:
     """The image and its traces. `to_device` maps pixels, with their centres at whole numbers."""
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-    painter.drawImage(to_device.mapRect(QRectF(scene.image.rect()).translated(-0.5, -0.5)), scene.image)
-    draw_traces(painter, scene.traces, to_device)
-
-
-def draw_traces(painter: QPainter, traces: Sequence[Trace], to_device: QTransform) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for trace in traces:
-        painter.setPen(QPen(QColor(trace.colour), trace.width, trace.style))
-        for path in trace.paths:
-            points = to_device.map(QPolygonF([QPointF(x, y) for x, y in path.tolist()]))
-            (painter.drawPolygon if trace.closed else painter.drawPolyline)(points)
-        if trace.text and trace.paths:
-            longest = max(trace.paths, key=len)
-            anchor = to_device.map(QPointF(*longest[longest[:, 1].argmin() if trace.closed else -1].tolist()))
-            tag = QRectF(painter.fontMetrics().boundingRect(trace.text)).adjusted(-3, 0, 3, 0)
-            tag.moveBottomLeft(anchor + QPointF(3, -3))
-            tag.moveRight(min(tag.right(), painter.window().right()))
-            painter.fillRect(tag, QColor(0, 0, 0, 170))
-            write(painter, tag, Qt.AlignmentFlag.AlignCenter, trace.text, trace.colour)
+    painter.save()
+    painter.setTransform(to_device, True)
+    painter.drawImage(QPointF(-0.5, -0.5), scene.image)
+    painter.restore()
+    draw_traces(painter, scene.traces, to_device, taken)
 
 
 def write(painter: QPainter, box: QRectF, alignment: Qt.AlignmentFlag, text: str, colour: str) -> None:

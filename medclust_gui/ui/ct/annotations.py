@@ -3,7 +3,8 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from medclust_gui.figures.ct.slices import MEASURE_COLOUR, Scene, write
+from medclust_gui.figures.ct.slices import Scene, write
+from medclust_gui.figures.ct.traces import MEASURE_COLOUR
 from medclust_gui.figures.palette import SCREEN
 
 Align = Qt.AlignmentFlag
@@ -20,6 +21,19 @@ _CORNERS = (
     Align.AlignBottom | Align.AlignRight,
 )
 MARK_ROOM = 16  # kept clear on either side of A and P
+
+
+def written_areas(painter: QPainter, area: QRectF, scene: Scene) -> list[QRectF]:
+    """Where `annotate` writes, for labels to keep out of."""
+    box = area.adjusted(8, 6, -8, -6)
+    corners = [
+        f"{scene.corners[0]}\n{scene.warning}".strip(),
+        scene.corners[1],
+        f" \n{scene.corners[2]}",
+        scene.corners[3],
+    ]
+    texts = zip((*_CORNERS, *_EDGES), (*corners, *scene.edges), strict=True)
+    return [painter.boundingRect(box, alignment, text).adjusted(-4, -4, 4, 4) for alignment, text in texts if text]
 
 
 def annotate(painter: QPainter, area: QRectF, scene: Scene, probed: str, pixels_per_mm: float) -> None:

@@ -1,15 +1,13 @@
 """The rows of the Findings panel."""
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QItemSelectionModel, QSignalBlocker
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from medclust_gui.ct.reading.edits import Verdict
+from medclust_gui.ct.reading.edits import BLOOD, Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import RIGHT
-from medclust_gui.jobs.progress import Progress
-from medclust_gui.ui.session import Session
 from medclust_gui.ui.shell.theme import GOOD, URGENT
 from medclust_gui.ui.widgets.controls import described, plain_tip
 from medclust_gui.workflows.ct import wording
@@ -19,20 +17,18 @@ COLUMNS = {
     "Side": "The patient's side. A question mark means that the midline is in doubt.",
     "mL": "The volume within the outline.",
     "Range": "From the sure core to the doubtful rim, in mL.",
-    "HU": "Its mean density, then that of the mirror side.",
-    "Slices": "Numbered from the lowest.",
+    "Sure": "The finder's confidence, from how often such a finding was real in patients it had not seen.",
 }
-ML, HU = 2, 4
+ML = 2
 _MARKS = {Verdict.OPEN: "?", Verdict.ACCEPTED: "✓", Verdict.REJECTED: "✗"}
 
 
 class FindingsList(QTreeWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._session = session
         self.shown: list[Listed] = []
-        self._densities: dict[str, str] = {}  # by key; kept until newer ones arrive, so that none flickers
-        described(self, "Findings", "Click a finding to go there.")
+        described(self, "Findings", "Click a finding to go there. Ctrl+click selects several to join.")
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
         self.setMinimumHeight(70)
@@ -48,39 +44,32 @@ class FindingsList(QTreeWidget):
             if listed != self.shown:
                 self.shown = listed
                 self.clear()
-                self.addTopLevelItems([_item(each, self._densities.get(each.finding.key, "")) for each in listed])
-                # On thin slices a density takes too long for a moving slider.
-                self._session.submit("densities", lambda progress: _densities(listed, progress), self._fill, quiet=True)
-            if selected is not None and (item := self.topLevelItem(listed.index(selected))):
-                self.setCurrentItem(item)
+                self.addTopLevelItems(list(map(_item, listed)))
+            item = self.topLevelItem(listed.index(selected)) if selected else None
+            if item and not item.isSelected():
+                self.setCurrentItem(
+                    item, 0, QItemSelectionModel.SelectionFlag.ClearAndSelect | QItemSelectionModel.SelectionFlag.Rows
+                )
 
-    def _fill(self, densities: dict[str, str]) -> None:
-        self._densities = densities
-        for at, text in enumerate(densities.values()):
-            if item := self.topLevelItem(at):
-                item.setText(HU, text)
-
-
-def _densities(listed: list[Listed], progress: Progress) -> dict[str, str]:
-    found = {}
-    for each in listed:
-        progress(0)
-        found[each.finding.key] = wording.density_pair(each)
-    return found
+    @property
+    def chosen(self) -> list[Listed]:
+        return [self.shown[self.indexOfTopLevelItem(item)] for item in self.selectedItems()]
 
 
-def _item(listed: Listed, density: str) -> QTreeWidgetItem:
+def _item(listed: Listed) -> QTreeWidgetItem:
     finding = listed.finding
-    what = "Blood" if finding.blood else "Weak" if finding.weak and not finding.counts else "Infarct"
+    what = f"Weak {finding.type}" if finding.weak and not finding.reported else finding.type.capitalize()
     name = f"{listed.number} {'Erased' if listed.status == 'erased' else what} {_MARKS[finding.verdict]}"
     sizes = [wording.millilitres(listed.volume_ml), wording.range_text(listed)]
-    item = QTreeWidgetItem([name, wording.short_side(listed), *sizes, density, wording.slices_text(listed)])
+    item = QTreeWidgetItem([name, wording.short_side(listed), *sizes, listed.confidence])
     item.setToolTip(1, wording.side_text(listed))
     item.setTextAlignment(ML, RIGHT)
-    if not finding.counts or listed.status == "erased":
+    if not finding.reported or listed.status == "erased":
         item.setForeground(0, QColor(SCREEN.muted))
     else:
-        item.setForeground(0, QColor(URGENT if finding.blood else SCREEN.warning if finding.undecided else GOOD))
+        item.setForeground(
+            0, QColor(URGENT if finding.type == BLOOD else SCREEN.warning if finding.undecided else GOOD)
+        )
     font = item.font(0)
     font.setItalic(finding.verdict == Verdict.OPEN)
     font.setStrikeOut(finding.verdict == Verdict.REJECTED)

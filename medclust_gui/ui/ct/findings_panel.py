@@ -3,11 +3,12 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QApplication, QComboBox, QDialog, QPushButton, QSlider, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QApplication, QPushButton, QSlider, QTreeWidgetItem, QWidget
 
-from medclust_gui.ct.reading.edits import AGES, TERRITORIES, Verdict
+from medclust_gui.ct.reading.edits import Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.jobs.wording import capitalised
+from medclust_gui.ui.ct.finding_facts import FindingFacts
 from medclust_gui.ui.ct.findings_list import FindingsList
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.ui.widgets.controls import (
@@ -16,36 +17,41 @@ from medclust_gui.ui.widgets.controls import (
     build,
     column,
     label,
-    plain_tip,
     row,
     set_tone,
     show_text,
 )
 from medclust_gui.ui.widgets.focus import ignore_wheel, keep_keys_on_view
 from medclust_gui.ui.workspace import MenuEntries
-from medclust_gui.workflows.ct import decisions, wording
+from medclust_gui.workflows.ct import decisions, narrative, wording
 from medclust_gui.workflows.ct.results import counted_findings, findings_of
+from medclust_gui.workflows.ct.source import CtStudy
+from medclust_gui.workflows.ct.suggestions import suggested, suggestion_text
 
 SIZE_STEP = 12  # of the 255 grades
+DETAIL_LINES = 4
+EXTENDING = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier  # a selection in the list
 
 
 class FindingsPanel(QWidget):
-    def __init__(self, viewing: Viewing, *more_buttons: QWidget) -> None:
+    def __init__(self, viewing: Viewing, below: QWidget) -> None:
         super().__init__()
         self._viewing, self._session = viewing, viewing.session
         self._seen: set[str] = set()  # the findings that have been on screen
-        self._measured: Listed | None = None
         self._drag = 0
         self.notice = label(tone="muted")
-        self.list = FindingsList(self._session)
+        self.cautions = label(tone="notice")
+        self.list = FindingsList()
         self.detail = label(tone="muted")
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.detail.setMinimumHeight(DETAIL_LINES * self.fontMetrics().lineSpacing())  # so that the buttons stay put
+        self.scores = label()
+        self.facts = FindingFacts(viewing)
         self.slider = build(
             QSlider, Qt.Orientation.Horizontal, minimum=1, maximum=255, singleStep=4, pageStep=SIZE_STEP
         )
         self.slider.setAccessibleName("Size")
         self.slider.setToolTip("Shrink or grow the selected finding. Comma and full stop do the same.")
-        self.territory = _choice("Territory", TERRITORIES, "The artery that supplies this region, as you judge it.")
-        self.age = _choice("Age by density", AGES, "Recent or old. Unless you choose, the density decides.")
         ignore_wheel(self.slider)
 
         self.accept, self.reject = (
@@ -68,27 +74,25 @@ class FindingsPanel(QWidget):
         verdicts = row(
             action_button(self.accept, "Accept (A)"), action_button(self.reject, "Reject (R)"), self._weak_button
         )
-        sizing = row(label("Size", wrap=False), self.slider)
-        self.setLayout(
-            column(
-                self.notice,
-                self.list,
-                self.detail,
-                verdicts,
-                sizing,
-                row(self.territory, self.age),
-                row(*more_buttons),
-                margin=6,
-            )
+        self.join = action(self, "&Join findings", "Make one of those selected in the list", self._join, "J")
+        self.fill = action(
+            self, "&Fill between slices", "Outline the slices that this finding skips", self._interpolate, "Shift+L"
         )
+        sizing = row(
+            label("Size", wrap=False), self.slider, action_button(self.join, "Join"), action_button(self.fill, "Fill")
+        )
+        parts = self.cautions, self.notice, self.list, self.detail, verdicts, sizing, self.facts, self.scores, below
+        layout = column(*parts, margin=6)
+        layout.setStretchFactor(self.list, 3)
+        layout.setStretchFactor(below, 2)
+        self.setLayout(layout)
 
-        keep_keys_on_view(self.slider, self.territory, self.age, *self.findChildren(QPushButton))
+        keep_keys_on_view(self.slider, *self.findChildren(QPushButton))
         self.list.currentItemChanged.connect(self._jump)
         self.list.itemClicked.connect(self._jump)
         self.slider.valueChanged.connect(self._resize)
         self.slider.sliderReleased.connect(self._end_drag)
-        self.territory.activated.connect(lambda at: self._describe(territory=("", *TERRITORIES)[at]))
-        self.age.activated.connect(lambda at: self._describe(age=("", *AGES)[at]))
+        viewing.anatomy_fitted.connect(self._refresh)
         self._session.changed.connect(self._refresh)
         viewing.changed.connect(self._follow_view)
         self._look = ("", False)
@@ -102,6 +106,9 @@ class FindingsPanel(QWidget):
             action(self, "&Previous finding", "Go to the one before", partial(self._step, -1), "P"),
             action(self, "En&large finding", "Take in more of its rim", partial(self._nudge, SIZE_STEP), "."),
             action(self, "S&hrink finding", "Keep only more of its core", partial(self._nudge, -SIZE_STEP), ","),
+            self.facts.confirm,
+            self.join,
+            self.fill,
             self.weak,
         ]
 
@@ -121,10 +128,10 @@ class FindingsPanel(QWidget):
         listed, selected = self._viewing.listed, self._viewing.selected
         self.list.show_findings(listed, selected)
         self._note_seen()
-        for control in (self.accept, self.reject, self.slider):
+        for control in (self.accept, self.reject, self.slider, self.fill):
             control.setEnabled(selected is not None)
-        for choice in (self.territory, self.age):
-            choice.setEnabled(selected is not None and not selected.finding.blood)
+        self.facts.show_finding(selected)
+        self.join.setEnabled(len(listed) > 1)
         weaker = sum(each.finding.weak for each in findings_of(self._session.study))
         self._weak_button.setText(f"Weaker ({weaker})")
         self.weak.setEnabled(bool(weaker) or self._viewing.look.weak)
@@ -134,6 +141,8 @@ class FindingsPanel(QWidget):
 
     def _show_notice(self) -> None:
         study = self._session.study
+        show_text(self.cautions, " ".join(wording.cautions(study).values()))
+        show_text(self.scores, "\n".join(narrative.score_lines(study)))
         if not self._session.has_run:
             waiting = "Findings appear here when the analysis has run."
             self.notice.setText("Nothing was looked for: see above the image." if self._session.problem else waiting)
@@ -143,30 +152,25 @@ class FindingsPanel(QWidget):
         if not assessable or not counted_findings(study, blood=False):
             lines.append(wording.absence_text(study))
             if assessable and not blood:
-                weaker = "W lists weaker candidates. " * any(each.status == "weak" for each in findings_of(study))
-                lines.append(f"{weaker}To add a lesion, press G and click it.")
+                if any(each.status == "weak" for each in findings_of(study)):
+                    lines.append("W lists weaker candidates.")
+                lines.append("To add a lesion, press G and click it.")
         set_tone(self.notice, "urgent" if blood else "muted" if assessable else "notice")
         self.notice.setText(" ".join([*lines, wording.HAEMORRHAGE]))
 
     def _show_selected(self, selected: Listed | None) -> None:
+        self._session.drop("density")
         if selected is None:
-            show_text(self.detail, "")
-        else:
-            finding = selected.finding
-            with QSignalBlocker(self.slider):
-                self.slider.setValue(256 - finding.cut)
-            self.territory.setCurrentIndex(("", *TERRITORIES).index(finding.territory))
-            self.age.setCurrentIndex(("", *AGES).index(finding.age))
-        if selected is not self._measured:
-            self._measured = selected
-            self._session.drop("density")
-            if selected is not None:  # on thin slices a density takes too long for a moving slider
-                self._session.submit(
-                    "density", lambda _: _detail(selected), partial(show_text, self.detail), quiet=True
-                )
+            self.detail.clear()
+            return
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(256 - selected.finding.cut)
+        # On thin slices a density takes too long for a moving slider.
+        study = self._session.study
+        self._session.submit("density", lambda _: _detail(study, selected), self.detail.setText, quiet=True)
 
     def _jump(self, item: QTreeWidgetItem | None) -> None:
-        if item is not None:
+        if item is not None and not QApplication.keyboardModifiers() & EXTENDING:
             self._viewing.show_finding(self.list.shown[self.list.indexOfTopLevelItem(item)])
 
     def _step(self, count: int) -> None:
@@ -175,8 +179,7 @@ class FindingsPanel(QWidget):
             self._viewing.show_finding(listed[(listed.index(selected) + count) % len(listed) if selected else 0])
 
     def _judge(self, verdict: Verdict) -> None:
-        # Qt hands the window's keys on from a tool window such as ASPECTS, where a letter is not meant as a verdict.
-        if (selected := self._viewing.selected) is None or isinstance(QApplication.activeWindow(), QDialog):
+        if (selected := self._viewing.selected) is None:
             return
         if selected.finding.key not in self._seen:
             self._viewing.show_finding(selected)
@@ -204,11 +207,13 @@ class FindingsPanel(QWidget):
     def _end_drag(self) -> None:
         self._drag += 1
 
-    def _describe(self, **changes: str) -> None:
+    def _join(self) -> None:
+        group = self.list.chosen
+        self._session.decide_slowly("Join findings", lambda study, _: decisions.join(study, group))
+
+    def _interpolate(self) -> None:
         if (selected := self._viewing.selected) is not None:
-            self._session.decide(
-                "Describe finding", lambda study: decisions.describe(study, selected.finding, **changes)
-            )
+            self._session.decide_slowly("Fill between slices", lambda study, _: decisions.interpolate(study, selected))
 
     def _toggle_weak(self) -> None:
         self._viewing.set(weak=self.weak.isChecked())
@@ -218,19 +223,16 @@ class FindingsPanel(QWidget):
             self._viewing.show_finding(first)
 
 
-def _choice(blank: str, options: tuple[str, ...], tip: str) -> QComboBox:
-    combo = build(QComboBox, toolTip=plain_tip(tip), accessibleName=blank)
-    combo.addItems([blank, *map(capitalised, options)])
-    ignore_wheel(combo)
-    return combo
-
-
-def _detail(listed: Listed) -> str:
-    finding, density = listed.finding, listed.extent.density
-    parts = [wording.density_text(listed), f"density suggests {density.age}" if density and not finding.blood else ""]
-    parts += ["the midline is in doubt, and D draws it"] * (not listed.laterality.certain)
-    parts.append(
-        "added by you" if finding.by_reader else "" if finding.blood else f"strength {finding.lesion.strength:.1f}"
-    )
-    facts = "; ".join(filter(None, parts))
-    return f"{facts}{'.' * bool(facts)} {finding.lesion.note}".strip()
+def _detail(study: CtStudy, listed: Listed) -> str:
+    finding, offered = listed.finding, suggestion_text(suggested(study, listed))
+    facts = [f"slices {wording.slices_text(listed)}", wording.density_text(listed), finding.place]
+    if not listed.laterality.certain:
+        facts.append("the midline is in doubt, and D draws it")
+    if finding.by_reader:
+        facts.append("added by you")
+    lines = [
+        f"{capitalised('; '.join(filter(None, facts)))}.",
+        offered and f"Suggested: {offered}.",
+        finding.lesion.note,
+    ]
+    return " ".join(filter(None, lines))

@@ -9,8 +9,9 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintE
 from PySide6.QtWidgets import QWidget
 
 from medclust_gui.ct.symmetry.midline import Point
-from medclust_gui.figures.ct.slices import Scene, Trace, draw_scene, draw_traces, fitted
-from medclust_gui.ui.ct.annotations import annotate, draw_crosshair
+from medclust_gui.figures.ct.slices import Scene, draw_scene, fitted
+from medclust_gui.figures.ct.traces import Trace, draw_traces
+from medclust_gui.ui.ct.annotations import annotate, draw_crosshair, written_areas
 from medclust_gui.ui.widgets.focus import Wheel
 
 Modifier = Qt.KeyboardModifier
@@ -19,12 +20,13 @@ ZOOM_RANGE = (0.25, 20.0)
 STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Left: -1}
 WAYS = {Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Left: (-1, 0)}
 PAN_MM, POINTER_STEP = 10, 8
+REACH = 7  # screen pixels within which a press takes a handle
 
 
 class Tool(Protocol):
     """Points are (row, column) in the pane's image."""
 
-    def press(self, point: Point, shifted: bool) -> None: ...
+    def press(self, point: Point, shifted: bool, reach_mm: float) -> None: ...
     def drag(self, point: Point, moved: QPointF) -> None: ...
     def release(self, point: Point) -> None: ...
     def abandon(self) -> None: ...
@@ -55,6 +57,7 @@ class Camera(QObject):
 
 class Pane(QWidget):
     stepped = Signal(int)
+    pointed = Signal(object)  # the Point under the pointer, or None
 
     def __init__(
         self,
@@ -71,6 +74,7 @@ class Pane(QWidget):
         self._make_scene, self._probe = make_scene, probe
         self._scene: Scene | None = None
         self._pointer: QPointF | None = None
+        self._linked: Point | None = None
         self._held = Button.NoButton
         self._keyed = False  # whether the keyboard, and not the mouse, moved the pointer last
         self._wheel = Wheel()
@@ -92,6 +96,11 @@ class Pane(QWidget):
         self.tool = tool
         self.update()
 
+    def follow(self, point: Point | None) -> None:
+        """Mark where another pane's pointer is."""
+        self._linked = point
+        self.update()
+
     def place_of(self, point: Point) -> QPointF:
         return self._to_widget().map(QPointF(point[1], point[0]))
 
@@ -100,12 +109,15 @@ class Pane(QWidget):
         pointer = None if self._pointer is None else self._point_at(self._pointer)
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), Qt.GlobalColor.black)
-            draw_scene(painter, scene, to_widget)
+            draw_scene(painter, scene, to_widget, written_areas(painter, QRectF(self.rect()), scene))
             draw_traces(painter, self.tool.preview(pointer), to_widget)
-            probed = self._probe(round(pointer[0]), round(pointer[1])) if self._probe and pointer else ""
+            spot = pointer or self._linked
+            probed = self._probe(round(spot[0]), round(spot[1])) if self._probe and spot else ""
             annotate(painter, QRectF(self.rect()), scene, probed, self._pixels_per_mm())
             if self._keyed and self._pointer is not None:
                 draw_crosshair(painter, self._pointer)
+            elif self._linked is not None:
+                draw_crosshair(painter, self.place_of(self._linked))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self._keyed:
@@ -149,6 +161,7 @@ class Pane(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         if not self._keyed:
             self._pointer = None
+            self.pointed.emit(None)
             self.update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -166,12 +179,15 @@ class Pane(QWidget):
         if self._held == Button.NoButton:
             self._held, self._pointer = button, place
             if button == Button.LeftButton:
-                self.tool.press(self._point_at(place), bool(modifiers & Modifier.ShiftModifier))
+                self.tool.press(
+                    self._point_at(place), bool(modifiers & Modifier.ShiftModifier), REACH / self._pixels_per_mm()
+                )
             self.update()
 
     def _move(self, place: QPointF) -> None:
         moved = place - (place if self._pointer is None else self._pointer)
         self._pointer = place
+        self.pointed.emit(self._point_at(place))
         if self._held == Button.LeftButton:
             self.tool.drag(self._point_at(place), moved)
         elif self._held == Button.MiddleButton:
@@ -197,13 +213,14 @@ class Pane(QWidget):
         return QPointF(min(max(place.x(), 0), self.width() - 1), min(max(place.y(), 0), self.height() - 1))
 
     def _pixels_per_mm(self) -> float:
-        return self._to_widget().m22() / self.scene.pixel_mm[0]
+        to_widget = fitted(self.scene, self.width(), self.height(), self.camera.zoom)
+        return float(np.hypot(to_widget.m21(), to_widget.m22())) / self.scene.pixel_mm[0]
 
     def _to_widget(self) -> QTransform:
-        shift, (down_mm, across_mm) = self.camera.shift_mm, self.scene.pixel_mm
-        return fitted(self.scene, self.width(), self.height(), self.camera.zoom).translate(
-            shift.x() / across_mm, shift.y() / down_mm
-        )
+        """A pan follows the screen's axes, however the scene is turned."""
+        shift = self.camera.shift_mm * self._pixels_per_mm()
+        centred = fitted(self.scene, self.width(), self.height(), self.camera.zoom)
+        return centred * QTransform.fromTranslate(shift.x(), shift.y())
 
     def _point_at(self, place: QPointF) -> Point:
         point = self._to_widget().inverted()[0].map(place)

@@ -1,55 +1,66 @@
 """Shows where a second reader's labels differ, with Dice and the difference in volume."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QDialog, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.jobs.wording import number_text
 from medclust_gui.ui.ct.viewing import Difference, Viewing
 from medclust_gui.ui.widgets import dialogs
-from medclust_gui.ui.widgets.controls import build, column, label
+from medclust_gui.ui.widgets.controls import action, action_button, build, button, column, label, row
 from medclust_gui.workflows.ct.second_reader import Agreement, SecondReading, agreements, load_second_reading
 
 
-def ask_second_reader(parent: QWidget, viewing: Viewing) -> None:
-    filters = "Reviews and masks (*.medclust *.nii *.nii.gz *.dcm);;All files (*)"
-    if path := dialogs.pick_file(parent, "The second reader's project, NIfTI mask or DICOM SEG", filters):
-        study = viewing.session.study
-        viewing.session.submit(
-            "second reader",
-            lambda progress: load_second_reading(study, path, progress),
-            lambda second: SecondReaderDialog(parent, viewing, path, second).show(),
-        )
+class SecondReaderPanel(QWidget):
+    """Follows the reader's edits until it is cleared."""
 
+    loaded = Signal()
 
-class SecondReaderDialog(QDialog):
-    """Follows the reader's edits while it is open, and takes its overlay away when it closes."""
-
-    def __init__(self, parent: QWidget, viewing: Viewing, path: Path, second: SecondReading) -> None:
-        super().__init__(parent, Qt.WindowType.Tool)
-        self.setWindowTitle("Second reader")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._viewing, self._second = viewing, second
+    def __init__(self, viewing: Viewing) -> None:
+        super().__init__()
+        self._viewing = viewing
+        self._second: SecondReading | None = None
         self.rows: list[Agreement] = []
+        self.load = action(self, "Sec&ond reader…", "Compare with another review or mask of this scan", self._ask)
+        self.clear = button("Clear", "Take the second reader's labels away.", self._clear)
+        self.source = label(tone="muted")
         unit = "mL" if viewing.volume.calibrated else "pixels"
         self.table = build(
             QTreeWidget, rootIsDecorated=False, toolTip="Select a row to see on the slices where you differ."
         )
-        self.table.setHeaderLabels(["Structure", "Dice", f"Yours, {unit}", f"Theirs, {unit}", "Difference"])
+        self.table.setHeaderLabels(["Structure", "Dice", f"Yours, {unit}", "Theirs", "±"])
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.setLayout(column(label(f"{path.name}\n{second.note}".strip(), "muted"), self.table, margin=10))
         self.table.header().setStretchLastSection(False)
-        self.resize(410, 230)
-        self.move(parent.window().mapToGlobal(QPoint(4, parent.window().height() - 290)))  # clear of the head
+        self.setLayout(
+            column(row(action_button(self.load, "Second reader…"), self.clear, None), self.source, self.table)
+        )
         self.table.itemSelectionChanged.connect(self._show_difference)
-        self.finished.connect(self._end)
         viewing.session.changed.connect(self._compare)
+        self._clear()
+
+    def _ask(self) -> None:
+        filters = "Reviews and masks (*.medclust *.nii *.nii.gz *.dcm *.nrrd *.nhdr *.mha *.mhd *.hdr);;All files (*)"
+        if path := dialogs.pick_file(self, "The second reader's project, mask or DICOM SEG", filters):
+            self.open(path)
+
+    def open(self, path: Path) -> None:
+        session = self._viewing.session
+        session.submit("second reader", partial(load_second_reading, session.study, path), partial(self._take, path))
+
+    def _take(self, path: Path, second: SecondReading) -> None:
+        self._second = second
+        self.source.setText(f"{path.name}\n{second.note}".strip())
+        for part in (self.clear, self.source, self.table):
+            part.show()
+        self.loaded.emit()
         self._compare()
 
     def _compare(self) -> None:
         study, second = self._viewing.session.study, self._second
-        self._viewing.session.submit(self, lambda _: agreements(study, second), self._fill, quiet=True)
+        if second is not None:
+            self._viewing.session.submit(self, lambda _: agreements(study, second), self._fill, quiet=True)
 
     def _fill(self, rows: list[Agreement]) -> None:
         current = max(self.table.currentIndex().row(), 0)
@@ -65,6 +76,8 @@ class SecondReaderDialog(QDialog):
             self.table.setCurrentItem(item)
 
     def _show_difference(self) -> None:
+        if self._second is None:
+            return
         for item in self.table.selectedItems():
             shown = self.rows[self.table.indexOfTopLevelItem(item)]
             self._viewing.set(
@@ -72,6 +85,9 @@ class SecondReaderDialog(QDialog):
                 overlay=True,
             )
 
-    def _end(self) -> None:
+    def _clear(self) -> None:
+        self._second = None
+        for part in (self.clear, self.source, self.table):
+            part.hide()
         self._viewing.session.drop(self)
         self._viewing.set(difference=None)

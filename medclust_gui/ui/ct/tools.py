@@ -1,49 +1,47 @@
-"""What the left mouse button does."""
+"""What the left mouse button does, painting aside."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from medclust_gui.ct.corrections import Stroke
-from medclust_gui.ct.lesion import Lesion
+from medclust_gui.ct.finder.growth import Grown
 from medclust_gui.ct.reading.edits import Gauge, Measurement
-from medclust_gui.ct.reading.strokes import brushed, enclosed, stroke_of
+from medclust_gui.ct.reading.extent import OUTLINED
+from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.ct.reading.regrouping import beyond_line, island_at
+from medclust_gui.ct.reading.sections import Section
+from medclust_gui.ct.reading.strokes import brushed
 from medclust_gui.ct.symmetry.midline import DrawnMidline, Point
-from medclust_gui.figures.ct import slices
-from medclust_gui.figures.ct.slices import Trace
+from medclust_gui.figures.ct.slices import Window
+from medclust_gui.figures.ct.traces import DASHED, MEASURE_COLOUR, Trace, line_trace, measurement_trace
 from medclust_gui.figures.palette import SCREEN
+from medclust_gui.ui.ct.handles import Handle, handle_near
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.source import CtStudy
 
-FINDING, NEW_INFARCT, NEW_BLOOD, BRAIN = "Selected finding", "New infarct", "New blood", "Brain mask"
-SPECIAL_TARGETS = (FINDING, NEW_INFARCT, NEW_BLOOD, BRAIN)
 CLICK_SLACK = 3  # screen pixels that the mouse may move during a click
-
-
-@dataclass
-class Brush:
-    """What the drawing tools share."""
-
-    special: str = FINDING  # one of SPECIAL_TARGETS, or empty for a tissue
-    tissue: str = ""
-    radius_mm: float = 4.0
-    within_brain: bool = True
 
 
 class DragTool:
     """Collects the path of a drag on one slice."""
 
+    needs_acquired_slice = False
+
     def __init__(self, viewing: Viewing) -> None:
         self.viewing, self.session, self.volume = viewing, viewing.session, viewing.volume
         self.path: list[Point] = []
-        self.index, self.shifted, self.travel = 0, False, 0.0
+        self.section = Section(self.volume, 0)
+        self.shifted, self.travel = False, 0.0
 
-    def press(self, point: Point, shifted: bool) -> None:
-        self.path, self.index, self.shifted, self.travel = [point], self.viewing.look.index, shifted, 0.0
+    def press(self, point: Point, shifted: bool, reach_mm: float) -> None:
+        if self.needs_acquired_slice and self.viewing.section.resliced:
+            self.viewing.set(upright=False)
+            self.session.said.emit("This tool works on an acquired slice, which is now shown. Draw again.")
+        else:
+            self.path, self.section, self.shifted, self.travel = [point], self.viewing.section, shifted, 0.0
 
     def drag(self, point: Point, moved: QPointF) -> None:
         if self.path:
@@ -81,105 +79,114 @@ class WindowTool(DragTool):
 
     def drag(self, point: Point, moved: QPointF) -> None:
         super().drag(point, moved)
-        if self.travel > CLICK_SLACK:
-            width, level = self.viewing.look.window
-            pace = max(width, 20) / 300  # fine in a stroke window, coarse in a bone window
-            self.viewing.set(window=(min(max(width + moved.x() * pace, 2), 6000), level + moved.y() * pace))
+        if self.path and self.travel > CLICK_SLACK:
+            self.viewing.set(window=dragged(self.viewing.look.window, moved))
 
     def finish(self, path: list[Point]) -> None:
         if self.travel <= CLICK_SLACK:
             self._clicked(path[0])
 
 
+def dragged(window: Window, moved: QPointF) -> Window:
+    width, level = window
+    pace = max(width, 20) / 300  # fine in a stroke window, coarse in a bone window
+    return min(max(width + moved.x() * pace, 2), 2**16), level + moved.y() * pace
+
+
+class WithHandles:
+    """Lets a drag that begins on a measurement's handle move it. Any other drag goes to the tool."""
+
+    def __init__(self, tool: DragTool) -> None:
+        self.tool, self._viewing = tool, tool.viewing
+        self._handle: Handle | None = None
+        self._moved: Measurement | None = None
+
+    def press(self, point: Point, shifted: bool, reach_mm: float) -> None:
+        self._handle, self._moved = handle_near(self._viewing, point, reach_mm), None
+        if self._handle is None:
+            self.tool.press(point, shifted, reach_mm)
+
+    def drag(self, point: Point, moved: QPointF) -> None:
+        if self._handle is None:
+            self.tool.drag(point, moved)
+        elif not moved.isNull():
+            self._moved = self._handle.moved_to(point)
+
+    def release(self, point: Point) -> None:
+        handle, moved, self._handle, self._moved = self._handle, self._moved, None, None
+        if handle is None:
+            self.tool.release(point)
+        elif moved is not None:
+            move = partial(decisions.move_measurement, old=handle.measurement, new=moved)
+            self._viewing.session.decide("Move measurement", move)
+
+    def abandon(self) -> None:
+        self._handle = self._moved = None
+        self.tool.abandon()
+
+    def preview(self, pointer: Point | None) -> list[Trace]:
+        return [measurement_trace(self._moved, self._viewing.volume)] if self._moved else self.tool.preview(pointer)
+
+
 class GrowTool(DragTool):
     def finish(self, path: list[Point]) -> None:
-        voxel = (self.index, round(path[0][0]), round(path[0][1]))
+        voxel = self.section.voxel(path[0])
         if all(0 <= at < size for at, size in zip(voxel, self.volume.voxels.shape, strict=True)):
             study = self.session.study  # a lesion is in the scan's own voxels, so it suits whatever follows
             self.session.submit(("grow", voxel), partial(decisions.grown_lesion, study, voxel), self._add)
 
-    def _add(self, lesion: Lesion) -> None:
-        self.decide("Grow finding", lambda study: decisions.add_finding(study, lesion))
+    def _add(self, grown: Grown) -> None:
+        self.decide("Grow finding", lambda study: decisions.add_finding(study, *grown))
 
 
-class PaintTool(DragTool):
-    """The brush and the eraser. Shift turns either into the other."""
-
-    def __init__(self, viewing: Viewing, brush: Brush, adds: bool) -> None:
-        super().__init__(viewing)
-        self.brush, self._adds = brush, adds
-
-    @property
-    def adds(self) -> bool:
-        return self._adds != (self.shifted and bool(self.path))
+class SplitTool(DragTool):
+    """A line cuts the finding that it crosses, through all its slices. A click parts a piece that lies apart."""
 
     def finish(self, path: list[Point]) -> None:
-        adds = self._adds != self.shifted
-        self.decide("Paint" if adds else "Erase", partial(self._paint, self.covered(path), adds))
-
-    def covered(self, path: list[Point]) -> np.ndarray:
-        return brushed(self.volume.voxels.shape[1:], self.volume.geometry.pixel_mm, path, self.brush.radius_mm)
-
-    def preview(self, pointer: Point | None) -> list[Trace]:
-        traces = [Trace(slices.contours(self.covered(self.path)), self.colour, 1.6)] if self.path else []
-        if pointer is not None:
-            traces.append(
-                Trace([slices.circle(pointer, self.brush.radius_mm, self.volume.geometry.pixel_mm)], self.colour, 1)
-            )
-        return traces
-
-    @property
-    def colour(self) -> str:
-        return slices.MEASURE_COLOUR if self.adds else SCREEN.accent
-
-    def _paint(self, pixels: np.ndarray, adds: bool, study: CtStudy) -> CtStudy:
-        if adds and self.brush.within_brain and self.brush.special != BRAIN:
-            pixels = pixels & study.run.prepared.brain_mask(self.index)
-        stroke = stroke_of(self.index, pixels, adds)
-        if stroke is None:
-            self.session.said.emit("Nothing was painted: the stroke lies outside the brain.")
-            return study
-        if self.brush.special == BRAIN:
-            return decisions.paint_brain(study, stroke)
-        if not self.brush.special:
-            return decisions.paint_tissue(study, self.brush.tissue, stroke)
-        return self._paint_finding(study, stroke)
-
-    def _paint_finding(self, study: CtStudy, stroke: Stroke) -> CtStudy:
+        start, end, voxel = path[0], path[-1], self.section.voxel(path[0])
+        clicked = self.travel <= CLICK_SLACK
+        met = [
+            each
+            for each in self.viewing.listed
+            if (each.extent.holds(voxel) if clicked else self._crosses(each, start, end))
+        ]
         selected = self.viewing.selected
-        if not stroke.inside:
-            erased = decisions.erase_findings(study, stroke, selected.finding if selected else None)
-            if erased is study:
-                self.session.said.emit("No finding lies there. To erase paint or brain mask, choose it in the toolbar.")
-            return erased
-        if selected is not None and self.brush.special == FINDING and decisions.continues(study, selected, stroke):
-            return decisions.paint_finding(study, selected.finding, stroke)
-        return decisions.draw_finding(study, stroke, blood=self.brush.special == NEW_BLOOD)
-
-
-class LassoTool(PaintTool):
-    def finish(self, path: list[Point]) -> None:
-        if self.travel > CLICK_SLACK:  # a click would make a finding of one voxel
-            super().finish(path)
-
-    def covered(self, path: list[Point]) -> np.ndarray:
-        return enclosed(self.volume.voxels.shape[1:], path)
-
-    def preview(self, pointer: Point | None) -> list[Trace]:
-        return [Trace([np.array(self.path)[:, ::-1]], self.colour, 1.6)] if self.path else []
-
-
-class MidlineTool(DragTool):
-    def finish(self, path: list[Point]) -> None:
-        self.decide(
-            "Draw midline", lambda study: decisions.draw_midline(study, DrawnMidline(self.index, path[0], path[-1]))
+        listed = selected if selected in met else next((each for each in met if each.finding.reported), None)
+        if listed is None:
+            self.session.said.emit("Drag a line across a finding, or click a piece of it that lies apart.")
+            return
+        self.session.decide_slowly(
+            "Split finding",
+            lambda study, _: decisions.split(
+                study, listed, island_at(listed.extent, voxel) if clicked else beyond_line(listed.extent, start, end)
+            ),
         )
 
     def preview(self, pointer: Point | None) -> list[Trace]:
-        return [slices.line_trace(self.path[0], self.path[-1], SCREEN.accent)] if self.path else []
+        return [line_trace(self.path[0], self.path[-1], MEASURE_COLOUR, DASHED)] if self.path else []
+
+    def _crosses(self, listed: Listed, start: Point, end: Point) -> bool:
+        levels, corner = self.section.levels(listed.extent)
+        if levels is None:
+            return False
+        ends = [tuple(np.subtract(each, corner).tolist()) for each in (start, end)]
+        return bool((levels[brushed(levels.shape, (1.0, 1.0), ends, 1.0)] >= OUTLINED).any())
+
+
+class MidlineTool(DragTool):
+    needs_acquired_slice = True
+
+    def finish(self, path: list[Point]) -> None:
+        line = DrawnMidline(self.section.index, path[0], path[-1])
+        self.decide("Draw midline", lambda study: decisions.draw_midline(study, line))
+
+    def preview(self, pointer: Point | None) -> list[Trace]:
+        return [line_trace(self.path[0], self.path[-1], SCREEN.accent)] if self.path else []
 
 
 class GaugeTool(DragTool):
+    needs_acquired_slice = True
+
     def __init__(self, viewing: Viewing, gauge: Gauge) -> None:
         super().__init__(viewing)
         self.gauge = gauge
@@ -190,7 +197,7 @@ class GaugeTool(DragTool):
             self.viewing.set(overlay=True)
 
     def preview(self, pointer: Point | None) -> list[Trace]:
-        return [slices.measurement_trace(self._measurement(self.path), self.volume)] if self.path else []
+        return [measurement_trace(self._measurement(self.path), self.volume)] if self.path else []
 
     def _measurement(self, path: list[Point]) -> Measurement:
-        return Measurement(self.gauge, self.index, path[0], path[-1])
+        return Measurement(self.gauge, self.section.index, path[0], path[-1])

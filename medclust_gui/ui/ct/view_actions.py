@@ -17,8 +17,16 @@ from medclust_gui.ui.workspace import MenuEntries
 ZOOM_STEP = 1.25
 _TOGGLES = (
     ("overlay", "&Overlay", "O", "overlay", "Show or hide everything drawn on the image"),
-    ("tissues", "T&issue colours", "T", "tissues", "Show the tissues, or only the findings on the plain image"),
+    ("tissues", "T&issue colours", "T", "tissues", "Colour the tissue clusters"),
     ("outline", "Outline &tissues", "F", "outline", "Draw tissues as outlines or as fill"),
+    ("evidence", "&Evidence map", "Q", "evidence", "Show how much each place looks like an infarct, or like blood"),
+    (
+        "upright",
+        "&Upright head",
+        "Shift+U",
+        "upright",
+        "Show a turned or rolled head upright, and thin slices as 5 mm slabs",
+    ),
     ("membership", "Membership map", "Y", "", "How strongly each voxel belongs to the selected cluster, or to its own"),
     ("boundary", "Rough boundary", "U", "", "Mark in magenta the voxels in doubt between two clusters (RCM and RFCM)"),
     ("brain_outline", "Brain mask", "Shift+B", "", "Outline what was taken as brain"),
@@ -44,7 +52,8 @@ class ViewActions(QObject):
             for layout, text, key, icon, tip in _LAYOUTS
         }
         self.layouts[Layout.PLANES].setEnabled(len(viewing.volume.voxels) > 1 and viewing.volume.calibrated)
-        self.layouts[Layout.MIRROR].setEnabled(viewing.volume.calibrated)
+        for needs_hu in (self.layouts[Layout.MIRROR], self.toggles["evidence"], self.toggles["upright"]):
+            needs_hu.setEnabled(viewing.volume.calibrated)
         self.presets = build(QMenu, "&Window presets", parent, enabled=viewing.volume.calibrated)
         self.preset_box = build(
             QComboBox, placeholderText="Window", enabled=viewing.volume.calibrated, accessibleName="Window"
@@ -58,7 +67,7 @@ class ViewActions(QObject):
             self.preset_box.addItem(text)
         self.preset_box.activated.connect(lambda at: self.presets.actions()[at].trigger())
         self.opacity = build(QSlider, Qt.Orientation.Horizontal, maximum=100, maximumWidth=76, accessibleName="Opacity")
-        self.opacity.setToolTip("Opacity of the overlay.")
+        self.opacity.setToolTip("Opacity of the tissue colours.")
         self.opacity.setValue(round(100 * viewing.look.opacity))
         self.opacity.valueChanged.connect(lambda value: viewing.set(opacity=value / 100))
         self.preset_box.view().setMinimumWidth(self.preset_box.sizeHint().width())
@@ -73,17 +82,9 @@ class ViewActions(QObject):
     def menu_entries(self) -> MenuEntries:
         return [*self.layouts.values(), None, *self.toggles.values(), None, self.presets, self._moving]
 
-    def toolbar_entries(self) -> list[QAction | QWidget | None]:
-        return [
-            self.preset_box,
-            None,
-            self.toggles["overlay"],
-            self.toggles["tissues"],
-            self.toggles["outline"],
-            self.opacity,
-            None,
-            *self.layouts.values(),
-        ]
+    def toolbar_entries(self) -> list[QAction | None]:
+        toggles = [self.toggles[name] for name in ("overlay", "tissues", "evidence", "upright")]
+        return [*toggles, None, *self.layouts.values()]
 
     def _moves(self) -> MenuEntries:
         return [
@@ -95,7 +96,11 @@ class ViewActions(QObject):
         ]
 
     def _toggle(self, name: str) -> None:
-        needed = {} if name == "identity" else {"overlay": True} | ({"tissues": True} if name == "outline" else {})
+        needed = (
+            {}
+            if name in ("identity", "upright")
+            else {"overlay": True} | ({"tissues": True} if name == "outline" else {})
+        )
         self._viewing.set(**needed | {name: self.toggles[name].isChecked()})
 
     def _switch(self, layout: Layout) -> None:

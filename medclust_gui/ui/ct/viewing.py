@@ -9,15 +9,22 @@ from PySide6.QtCore import QObject, Signal
 
 from medclust_gui.ct.lesion import Voxel
 from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.ct.reading.sections import LevelSection, Section, level_section
+from medclust_gui.ct.symmetry.midline import Midline
 from medclust_gui.figures.ct.slices import PICTURE_WINDOW, PRESETS, Window
+from medclust_gui.jobs.cache import StageCache
 from medclust_gui.ui.session import Session
 from medclust_gui.workflows.ct.results import findings_of
+
+# What a reader expects to find unchanged in the next case.
+CARRIED = ("window", "layout", "overlay", "tissues", "outline", "opacity", "identity", "upright")
 
 
 class Layout(StrEnum):
     AXIAL = "axial"
     PLANES = "planes"
     MIRROR = "mirror"
+    COMPARE = "compare"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,13 +43,18 @@ class Look:
     window: Window
     layout: Layout = Layout.AXIAL
     overlay: bool = True
-    tissues: bool = True
+    tissues: bool = False
     outline: bool = False
     opacity: float = 0.25
+    evidence: bool = False
+    regions: bool = False  # those of ASPECTS
     membership: bool = False
     boundary: bool = False
     brain_outline: bool = False
     midline: bool = False
+    upright: bool = False
+    subtraction: bool = False  # in place of the other scan
+    other_window: Window | None = None  # of an MRI beside the CT; None is its own
     identity: bool = True
     finding: str = ""  # the key of the selected finding
     weak: bool = False  # whether candidates below the threshold are listed
@@ -53,15 +65,29 @@ class Look:
         return self.voxel[0]
 
 
+class Habits(QObject):
+    """Belongs to the window's workers, which outlast its cases."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.carried: dict[str, Any] = {}
+
+
 class Viewing(QObject):
     changed = Signal()
+    anatomy_fitted = Signal()
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self.session, self.volume = session, session.study.source.volume
+        self._habits = session.workers.findChild(Habits) or Habits(session.workers)
+        self._cache = StageCache()
         slices, rows, columns = self.volume.voxels.shape
-        window = PRESETS["Brain"] if self.volume.calibrated else PICTURE_WINDOW
-        self.look = Look((slices // 2, rows // 2, columns // 2), window)
+        self.look = Look((slices // 2, rows // 2, columns // 2), PICTURE_WINDOW, tissues=True)
+        if self.volume.calibrated:
+            self.look = replace(Look(self.look.voxel, PRESETS["Brain"]), **self._habits.carried)
+        if self.look.layout == Layout.COMPARE or (self.look.layout == Layout.PLANES and slices == 1):
+            self.look = replace(self.look, layout=Layout.AXIAL)
 
     @property
     def listed(self) -> list[Listed]:
@@ -69,22 +95,41 @@ class Viewing(QObject):
         return [
             each
             for each in findings_of(self.session.study)
-            if self.look.weak or not each.finding.weak or each.finding.counts
+            if self.look.weak or not each.finding.weak or each.finding.reported
         ]
 
     @property
     def selected(self) -> Listed | None:
         return next((each for each in self.listed if each.finding.key == self.look.finding), None)
 
+    @property
+    def upright_by(self) -> Midline | None:
+        """The midline that the view sets upright, if it does."""
+        midline = self.session.study.run.prepared.midline if self.look.upright and self.session.has_run else None
+        return midline if midline is not None and midline.trusted else None
+
+    @property
+    def section(self) -> Section:
+        """What the axial view shows. The mirror view compares acquired slices, so it is never resliced."""
+        index, midline = self.look.index, self.upright_by
+        if not self.look.upright or self.look.layout == Layout.MIRROR:
+            return Section(self.volume, index)
+        return self._cache.get("section", (index, midline), lambda: level_section(self.volume, index, midline))
+
     def set(self, **changes: Any) -> None:
         if (look := replace(self.look, **changes)) != self.look:
             self.look = look
+            if self.volume.calibrated:
+                self._habits.carried = {name: getattr(look, name) for name in CARRIED}
             self.changed.emit()
 
     def go_to(self, voxel: tuple[float, ...]) -> None:
         self.set(voxel=tuple(np.clip(np.rint(voxel), 0, np.subtract(self.volume.voxels.shape, 1)).astype(int).tolist()))
 
     def step(self, count: int, axis: int = 0) -> None:
+        """By slabs, where thin slices are shown as such."""
+        if axis == 0 and isinstance(section := self.section, LevelSection):
+            count *= max(round(section.depth_mm / self.volume.geometry.extents_mm[self.look.index]), 1)
         self.go_to(tuple(at + count * (each == axis) for each, at in enumerate(self.look.voxel)))
 
     def show_finding(self, listed: Listed) -> None:

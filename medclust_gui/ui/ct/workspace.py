@@ -7,17 +7,18 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QToolBar, QWidget
+from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QTabWidget, QToolBar, QWidget
 
 from medclust_gui.ct.reading.edits import Gauge, Verdict
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.ui.ct import tools
+from medclust_gui.ui.ct import painting, tools
 from medclust_gui.ui.ct.aspects import AspectsDialog
 from medclust_gui.ui.ct.findings_panel import FindingsPanel
+from medclust_gui.ui.ct.impression import ImpressionPanel
 from medclust_gui.ui.ct.pane import Camera, Pane
 from medclust_gui.ui.ct.scenes import CORONAL, SAGITTAL, Scenes
-from medclust_gui.ui.ct.second_reader import ask_second_reader
+from medclust_gui.ui.ct.second_reader import SecondReaderPanel
 from medclust_gui.ui.ct.series_list import SeriesList
 from medclust_gui.ui.ct.slice_bar import SliceBar
 from medclust_gui.ui.ct.toolbox import Toolbox
@@ -25,21 +26,23 @@ from medclust_gui.ui.ct.view_actions import ViewActions
 from medclust_gui.ui.ct.viewing import Layout, Viewing
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets import dialogs
-from medclust_gui.ui.widgets.controls import action, action_button, build, column, fill, label, row
+from medclust_gui.ui.widgets.controls import action, build, column, fill, label, row
+from medclust_gui.ui.widgets.focus import keep_keys_on_view
 from medclust_gui.ui.workers import Workers
 from medclust_gui.ui.workspace import MenuEntries, Workspace
+from medclust_gui.workflows.ct.narrative import dictation_text
 from medclust_gui.workflows.ct.source import ChoiceOfSeriesError, CtOptions
-from medclust_gui.workflows.ct.wording import dictation_text
 
 _DECIDED = (Verdict.ACCEPTED, Verdict.REJECTED)
 
 
 class CtWorkspace(Workspace):
-    review_title = "Findings"
+    review_title = "Read"
     gestures: ClassVar[Mapping[str, str]] = {
         "Wheel or arrows": "Next slice",
         "Left drag": "Window and level, or the chosen tool",
         "Click": "Select a finding, and move the other planes there",
+        "Drag a handle": "Move a measurement's end",
         "Middle drag or Shift+arrows": "Pan",
         "Right drag or Ctrl+wheel": "Zoom",
         "Shift while drawing": "Take away, where the tool would add",
@@ -55,7 +58,7 @@ class CtWorkspace(Workspace):
         self.toolbox = Toolbox(self, viewing, self._click)
         cameras = [Camera(self) for _ in range(3)]
         self.view_actions = ViewActions(self, viewing, cameras)
-        self.axial = Pane("Axial", scenes.axial, cameras[0], self.toolbox.tool, scenes.probe)
+        self.axial = Pane("Axial", scenes.axial, cameras[0], tools.WithHandles(self.toolbox.tool), scenes.probe)
         self.panes = {
             Layout.PLANES: [
                 self._section_pane("Coronal", CORONAL, cameras[1]),
@@ -76,21 +79,35 @@ class CtWorkspace(Workspace):
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged: Layout | None = None
         self._bar = SliceBar(viewing)
-        toolbar = QToolBar(iconSize=QSize(20, 20))
+        # Tools stand at the side, because a wide screen has room there and none above.
+        toolbar = QToolBar(iconSize=QSize(20, 20), orientation=Qt.Orientation.Vertical)
         fill(toolbar, [*self.toolbox.choices, None, *self.view_actions.toolbar_entries()])
-        layout = column(toolbar, self.toolbox.options, row(self._area, self._bar))
-        layout.setSpacing(0)
+        above = row(self.view_actions.preset_box, self.view_actions.opacity, self.toolbox.options, None)
+        above.setContentsMargins(2, 2, 2, 2)
+        image = row(self._area, self._bar)
+        stacked = column(above, image)
+        stacked.setStretch(1, 1)
+        layout = row(toolbar, stacked)
+        for each in (image, stacked, layout):
+            each.setSpacing(0)
         self.setLayout(layout)
         self.setFocusProxy(self.axial)
 
         self.aspects = action(self, "ASP&ECTS…", "Tick the affected regions for a score", self._score, "Shift+A")
         self.copy = action(
-            self, "&Copy findings as text", "For a dictation system; it names no patient", self._copy, "Ctrl+Shift+C"
+            self, "&Copy findings as text", "For a dictation system; it holds no name or ID", self._copy, "Ctrl+Shift+C"
         )
-        self.second = action(
-            self, "Sec&ond reader…", "Compare with another review or mask", partial(ask_second_reader, self, viewing)
-        )
-        self.findings = FindingsPanel(viewing, action_button(self.aspects), action_button(self.copy, "Copy text"))
+        self.second = SecondReaderPanel(viewing)
+        self.impression = ImpressionPanel(viewing, self.axial)
+        self.findings = FindingsPanel(viewing, self.impression)
+        self.tabs = build(QTabWidget, documentMode=True, accessibleName="Read")
+        self.tabs.addTab(self.findings, "Findings")
+        compare = QWidget()
+        compare.setLayout(column(self.second, None, margin=6))
+        self.tabs.addTab(compare, "Compare")
+        keep_keys_on_view(self.tabs.tabBar())
+        self.impression.wanted.connect(partial(self.tabs.setCurrentWidget, self.findings))
+        self.second.loaded.connect(partial(self.tabs.setCurrentWidget, compare))
         self._aspects_dialog: AspectsDialog | None = None
         self._untouched, self._index = viewing.look.voxel, -1
         self._verdicts: dict[str, Verdict] | None = None
@@ -106,7 +123,7 @@ class CtWorkspace(Workspace):
         return self.viewing.look.index
 
     def review_panel(self) -> QWidget:
-        return self.findings
+        return self.tabs
 
     def data_panel(self) -> QWidget | None:
         source = self.session.study.source
@@ -123,9 +140,20 @@ class CtWorkspace(Workspace):
         fill(tool_menu, self.toolbox.menu_entries())
         return {
             "File": [self.copy],
-            "Review": [*self.findings.menu_entries(), None, tool_menu, self.aspects, self.second],
+            "Review": [
+                *self.findings.menu_entries(),
+                None,
+                *self.impression.menu_entries(),
+                None,
+                tool_menu,
+                self.aspects,
+                self.second.load,
+            ],
             "View": self.view_actions.menu_entries(),
         }
+
+    def show_second_reader(self, path: Path) -> None:
+        self.second.open(path)
 
     def picture(self) -> QPixmap:
         return self._area.grab()
@@ -158,28 +186,30 @@ class CtWorkspace(Workspace):
         return pane
 
     def _click(self, point: Point) -> None:
+        voxel = self.viewing.section.voxel(point)
         self.viewing.go_to((self.viewing.look.index, *point))
         for listed in self.viewing.listed:
-            if listed.extent.holds(self.viewing.look.voxel):
+            if listed.extent.holds(voxel):
                 self.viewing.set(finding=listed.finding.key)
                 return
 
     def _take_tool(self) -> None:
         tool = self.toolbox.tool
-        self.axial.take(tool)
+        draws = isinstance(tool, painting.PaintTool | tools.GrowTool | tools.SplitTool | tools.MidlineTool)
+        self.axial.take(tool if draws else tools.WithHandles(tool))
         self.axial.setCursor(
             Qt.CursorShape.ArrowCursor if isinstance(tool, tools.WindowTool) else Qt.CursorShape.CrossCursor
         )
         if isinstance(tool, tools.MidlineTool) or (isinstance(tool, tools.GaugeTool) and tool.gauge == Gauge.SHIFT):
             self.viewing.set(midline=True, overlay=True)
-        elif isinstance(tool, tools.PaintTool) and self.toolbox.brush.special == tools.BRAIN:
+        elif isinstance(tool, painting.PaintTool) and self.toolbox.brush.special == painting.BRAIN:
             self.viewing.set(brain_outline=True, overlay=True)
 
     def _follow_study(self) -> None:
         viewing, has_run = self.viewing, self.session.has_run
         self.aspects.setEnabled(has_run and viewing.volume.sided)
         self.copy.setEnabled(has_run)
-        self.second.setEnabled(has_run)
+        self.second.load.setEnabled(has_run)
         self._follow_findings()
         self._redraw()
 
@@ -187,11 +217,12 @@ class CtWorkspace(Workspace):
         """Select what the last step was about, so that the next key acts on that."""
         viewing, listed, known = self.viewing, self.viewing.listed, self._verdicts
         self._verdicts = {each.finding.key: each.finding.verdict for each in listed} if self.session.has_run else None
-        before = known or {}
-        added = [each for each in listed if each.finding.by_reader and each.finding.key not in before]
+        before, touched = known or {}, self.session.study.state.edits.findings
+        new = [each for each in listed if each.finding in touched and each.finding.key not in before]
+        added = [each for each in new if each.finding.by_reader or viewing.selected is None]  # or split, or joined
         reopened = [each for each in listed if each.finding.undecided and before.get(each.finding.key) in _DECIDED]
         if added and known is not None:
-            viewing.set(finding=added[-1].finding.key, overlay=True)
+            viewing.set(finding=added[0].finding.key, overlay=True)
             self.toolbox.aim_at_finding()
         elif reopened:
             viewing.show_finding(reopened[0])
@@ -199,7 +230,7 @@ class CtWorkspace(Workspace):
             first = next((each for each in listed if each.finding.undecided), listed[0])
             viewing.set(finding=first.finding.key)
             if known is None and viewing.look.voxel == self._untouched:  # never away from where the reader looks
-                viewing.show_finding(first)
+                viewing.go_to(first.extent.centre)
 
     def _redraw(self) -> None:
         look = self.viewing.look

@@ -1,16 +1,20 @@
 """What a reader can decide about a scan. Each function returns the study as it becomes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from uuid import uuid4
 
 import numpy as np
 
-from medclust_gui.ct.analysis import UNKNOWN_SIDE, asymmetry_of
+from medclust_gui.ct.analysis import UNKNOWN_SIDE, evidence_of
 from medclust_gui.ct.corrections import Stroke
-from medclust_gui.ct.finder.infarct import grow_lesion
-from medclust_gui.ct.lesion import Lesion, Voxel
-from medclust_gui.ct.reading.edits import Aspects, Finding, Gauge, Measurement, Paint, Verdict
+from medclust_gui.ct.finder.growth import Grown, grow_lesion
+from medclust_gui.ct.lesion import UNDETERMINED, Lesion, Voxel
+from medclust_gui.ct.reading.edits import BLOOD, OTHER_DIAGNOSES, Aspects, Finding, Gauge, Measurement, Paint, Verdict
+from medclust_gui.ct.reading.extent import OUTLINED
 from medclust_gui.ct.reading.findings import Listed, with_finding
+from medclust_gui.ct.reading.interpolation import strokes_between
+from medclust_gui.ct.reading.regrouping import part_of, union_of
 from medclust_gui.ct.symmetry.midline import SHORTEST_DRAWN_MM, DrawnMidline
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -32,13 +36,13 @@ def resize(study: CtStudy, finding: Finding, cut: int) -> CtStudy:
     return study if cut == finding.cut else _reshape(study, finding, cut=cut)
 
 
-def paint_finding(study: CtStudy, finding: Finding, stroke: Stroke) -> CtStudy:
-    return _reshape(study, finding, strokes=(*finding.strokes, stroke))
+def paint_finding(study: CtStudy, finding: Finding, *strokes: Stroke) -> CtStudy:
+    return _reshape(study, finding, strokes=(*finding.strokes, *strokes))
 
 
-def draw_finding(study: CtStudy, stroke: Stroke, blood: bool = False) -> CtStudy:
+def draw_finding(study: CtStudy, *strokes: Stroke, blood: bool = False) -> CtStudy:
     _check_calibrated(study)
-    return add_finding(study, _drawn(study, stroke), blood=blood, strokes=(stroke,))
+    return add_finding(study, _drawn(study, strokes[0]), blood=blood, strokes=strokes)
 
 
 def continues(study: CtStudy, listed: Listed, stroke: Stroke) -> bool:
@@ -47,29 +51,74 @@ def continues(study: CtStudy, listed: Listed, stroke: Stroke) -> bool:
     if finding.verdict == Verdict.REJECTED:
         return False
     sides = {listed.side, _drawn(study, stroke).side}
-    return listed.extent.meets(stroke) or (finding.counts and (finding.blood or sides != {"left", "right"}))
+    return listed.extent.meets(stroke) or (finding.reported and (finding.blood or sides != {"left", "right"}))
 
 
-def erase_findings(study: CtStudy, stroke: Stroke, also: Finding | None = None) -> CtStudy:
-    """Take the stroke from every finding in the label map, and from a weak candidate given as `also`."""
-    stroke = replace(stroke, inside=False)
-    for finding in [each.finding for each in findings_of(study) if each.finding.counts or each.finding is also]:
-        if finding.verdict != Verdict.REJECTED and whole_extent(study, finding).meets(stroke):
-            study = paint_finding(study, finding, stroke)
+def erase_findings(study: CtStudy, *strokes: Stroke, also: Finding | None = None) -> CtStudy:
+    """Take the strokes from every reported finding, and from a weak candidate given as `also`."""
+    for finding in [each.finding for each in findings_of(study) if each.finding.reported or each.finding is also]:
+        met = [replace(each, inside=False) for each in strokes if whole_extent(study, finding).meets(each)]
+        if met and finding.verdict != Verdict.REJECTED:
+            study = paint_finding(study, finding, *met)
     return study
 
 
-def grown_lesion(study: CtStudy, voxel: Voxel, progress: Progress = SILENT) -> Lesion:
+def grown_lesion(study: CtStudy, voxel: Voxel, progress: Progress = SILENT) -> Grown:
+    """Blood or infarct, whichever lies at the voxel."""
     _check_calibrated(study)
     run, volume = study.run, study.source.volume
-    lesion = grow_lesion(asymmetry_of(volume, run.prepared, run.settings, study.cache, progress), voxel)
-    if lesion is None:
+    grown = grow_lesion(evidence_of(volume, run.prepared, run.settings, study.cache, progress), voxel)
+    if grown is None:
         raise UserError("Nothing can be grown from that spot. Click inside the brain, or outline it with the lasso.")
-    return lesion if volume.sided else replace(lesion, side=UNKNOWN_SIDE)
+    return grown if volume.sided else grown._replace(lesion=replace(grown.lesion, side=UNKNOWN_SIDE))
 
 
-def add_finding(study: CtStudy, lesion: Lesion, **more: object) -> CtStudy:
-    return describe(study, Finding(uuid4().hex, lesion, by_reader=True, verdict=Verdict.ACCEPTED), **more)
+def add_finding(study: CtStudy, lesion: Lesion, blood: bool = False, **more: object) -> CtStudy:
+    lesion = lesion if blood or lesion.age else replace(lesion, age=UNDETERMINED)
+    return describe(study, Finding(uuid4().hex, lesion, blood, by_reader=True, verdict=Verdict.ACCEPTED), **more)
+
+
+def diagnose(study: CtStudy, finding: Finding, what: str) -> CtStudy:
+    """Call it an infarct, blood or one of OTHER_DIAGNOSES. Saying what it is accepts it."""
+    if what in OTHER_DIAGNOSES:
+        return describe(study, finding, diagnosis=what, verdict=Verdict.ACCEPTED)
+    if (what == BLOOD) == finding.blood:
+        return describe(study, finding, diagnosis="", verdict=Verdict.ACCEPTED)
+    # What the finder said of it was said of the other kind of lesion.
+    lesion = replace(finding.lesion, age="" if what == BLOOD else UNDETERMINED, confidence="", note="")
+    changed = Finding("", lesion, what == BLOOD, True, Verdict.ACCEPTED, finding.cut, finding.strokes)
+    return _replace_findings(study, [finding], [changed])
+
+
+def split(study: CtStudy, listed: Listed, part: np.ndarray) -> CtStudy:
+    """Make two findings of one. `part` is a bool array over the box of its extent."""
+    outlined = listed.extent.levels >= OUTLINED
+    sides = sorted((part, ~part), key=lambda side: -np.count_nonzero(outlined & side))
+    if not (outlined & sides[1]).any():
+        raise UserError("That would not divide the finding. Drag a line across it, or click a piece that lies apart.")
+    return _replace_findings(study, [listed.finding], [replace(part_of(listed, side), place="") for side in sides])
+
+
+def join(study: CtStudy, group: Sequence[Listed]) -> CtStudy:
+    """Make one finding of several, described as the largest was. It is open if any of them was."""
+    findings = [each.finding for each in group]
+    if len(findings) < 2:
+        raise UserError("Select two findings or more to join: Ctrl+click them in the list.")
+    if len({each.type for each in findings}) > 1:
+        raise UserError("Only findings of one type can be joined. Change the type of one of them first.")
+    if any(each.verdict == Verdict.REJECTED for each in findings):
+        raise UserError("A rejected finding cannot be joined to another. Accept it first.")
+    joined = union_of(sorted(group, key=lambda each: -each.volume_ml))
+    lesion = replace(joined.lesion, strength=max(each.lesion.strength for each in findings))
+    verdict = Verdict.OPEN if any(each.undecided for each in findings) else Verdict.ACCEPTED
+    return _replace_findings(study, findings, [replace(joined, lesion=lesion, verdict=verdict, place="")])
+
+
+def interpolate(study: CtStudy, listed: Listed) -> CtStudy:
+    strokes = strokes_between(listed.extent)
+    if not strokes:
+        raise UserError("This finding skips no slice. Outline it on every few slices, then fill those between.")
+    return _reshape(study, listed.finding, strokes=(*listed.finding.strokes, *strokes))
 
 
 def paint_tissue(study: CtStudy, name: str, stroke: Stroke) -> CtStudy:
@@ -106,6 +155,24 @@ def measure(study: CtStudy, measurement: Measurement) -> CtStudy:
     return study.edited(measurements=(*kept, measurement))
 
 
+def move_measurement(study: CtStudy, old: Measurement, new: Measurement) -> CtStudy:
+    """Moving a proposed one makes it the reader's."""
+    measurements = study.state.edits.measurements
+    if old not in measurements:
+        return measure(study, new)
+    return study.edited(measurements=tuple(new if each == old else each for each in measurements))
+
+
+def write(study: CtStudy, **texts: str) -> CtStudy:
+    """Set the `impression` or the `onset`."""
+    changed = {name: text.strip() for name, text in texts.items() if text.strip() != getattr(study.state.edits, name)}
+    return study.edited(False, **changed) if changed else study
+
+
+def toggle_key_slice(study: CtStudy, index: int) -> CtStudy:
+    return study.edited(key_slices=tuple(sorted(set(study.state.edits.key_slices) ^ {index})))
+
+
 def clear_measurements(study: CtStudy, index: int) -> CtStudy:
     kept = tuple(each for each in study.state.edits.measurements if each.index != index)
     return study if kept == study.state.edits.measurements else study.edited(measurements=kept)
@@ -113,6 +180,18 @@ def clear_measurements(study: CtStudy, index: int) -> CtStudy:
 
 def score_aspects(study: CtStudy, scores: tuple[Aspects, ...]) -> CtStudy:
     return study if scores == study.state.edits.aspects else study.edited(aspects=scores)
+
+
+def _replace_findings(study: CtStudy, old: Sequence[Finding], new: Sequence[Finding]) -> CtStudy:
+    touched = study.state.edits.findings
+    for finding in old:
+        touched = with_finding(touched, finding, verdict=Verdict.REPLACED)
+    for finding in new:
+        taken_up = finding.weak and finding.verdict == Verdict.OPEN
+        touched = with_finding(
+            touched, replace(finding, key=uuid4().hex), verdict=Verdict.ACCEPTED if taken_up else finding.verdict
+        )
+    return study.edited(findings=touched)
 
 
 def _reshape(study: CtStudy, finding: Finding, **changes: object) -> CtStudy:

@@ -22,7 +22,7 @@ from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.project import Headline
-from medclust_gui.workflows.ct import exports, results, wording
+from medclust_gui.workflows.ct import exports, narrative, results, wording
 from medclust_gui.workflows.ct.source import ChoiceOfSeriesError, CtExport, CtOptions, CtSource, CtStudy
 from medclust_gui.workflows.kind import DenoisingSample, Kind
 
@@ -37,7 +37,7 @@ _NAMEABLE = (
 )
 
 
-class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
+class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
     name = "ct"
     options_type, settings_type, prepared_type = CtOptions, CtSettings, HeadAnalysis
     edits_type, export_type = CtEdits, CtExport
@@ -50,7 +50,9 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
     def read_as_of(self, edition: int, path: Path, options: CtOptions, progress: Progress) -> CtSource:
         listed = list_series(path, progress.part(0, 0.3), edition)
         try:
-            return CtSource(choose_series(path, listed, options.series).read(progress.part(0.3, 1)), listed)
+            chosen = choose_series(path, listed, options.series)
+            own = tuple(each for each in listed if each.patient_key == chosen.patient_key)
+            return CtSource(chosen.read(progress.part(0.3, 1)), own)
         except FileError as error:
             if len(listed) == 1 or all(series.problem for series in listed):
                 raise
@@ -76,15 +78,7 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
 
     def settled_options(self, source: CtSource, options: CtOptions) -> CtOptions:
         """A lone series needs no key, so its project also accepts the same voxels in another format."""
-        return CtOptions(source.scan.series if len(source.listed) > 1 else None)
-
-    def cases_in(self, folder: Path, options: CtOptions) -> list[tuple[Path, CtOptions]]:
-        from medclust_gui.formats.ct.cases import find_cases
-
-        cases = find_cases(folder)
-        if options.series is not None and (not options.series.isdecimal() or any(case.series for case in cases)):
-            return [(folder, options)]  # the user has picked one series among several patients' own
-        return [(case.path, CtOptions(case.series or options.series)) for case in cases]
+        return CtOptions(source.scan.series if options.series or len(source.listed) > 1 else None)
 
     def prepare(
         self, source: CtSource, settings: CtSettings, edits: CtEdits, cache: StageCache, progress: Progress
@@ -132,6 +126,9 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
         waiting = [str(each.number) for each in results.findings_of(study) if each.finding.undecided]
         return f"Accept or reject every finding before signing. Still open: {', '.join(waiting)}." if waiting else ""
 
+    def suggestions(self, study: CtStudy) -> list[str]:
+        return [*narrative.open_suggestions(study), *super().suggestions(study)]
+
     def labels(self, study: CtStudy) -> np.ndarray:
         return results.label_map_of(study).labels()
 
@@ -156,13 +153,13 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits]):
         return study.source.volume.notes + (study.run.prepared.notes if study.state.run else ())
 
     def headline(self, study: CtStudy) -> Headline:
-        return wording.headline(study)
+        return narrative.headline(study)
 
     def details(self, study: CtStudy) -> list[str]:
         unit = "mL" if study.source.volume.calibrated else "pixels"
         sizes = ", ".join(f"{name} {size:.0f} {unit}" for name, size in results.sizes_by_name(study).items() if size)
         headline = self.headline(study).text
-        return [*(line for line in wording.finding_lines(study) if line not in headline), f"{sizes}."]
+        return [*(line for line in narrative.finding_lines(study) if line not in headline), f"{sizes}."]
 
     def summary(self, study: CtStudy) -> dict[str, Any]:
         return exports.summary(study)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
-from medclust_gui.ct.reading.edits import Finding
+from medclust_gui.ct.reading.edits import BLOOD, INFARCT, Finding
 from medclust_gui.ct.reading.extent import Extent, extent_of
 from medclust_gui.ct.reading.findings import Listed, list_findings, proposals
 from medclust_gui.ct.reading.label_map import LabelMap, label_sizes
@@ -25,6 +25,9 @@ LABEL_COLOURS = {
     Label.HYPERDENSE: "#e879d0",
     Label.OTHER: "#8a7a6a",
 }
+# Outlines lie on dark infarcts and on white clot, so each has a colour that is strong against its own ground.
+FINDING_COLOURS = {INFARCT: LABEL_COLOURS[Label.INFARCT], BLOOD: "#ff2d6f"}
+OTHER_FINDING_COLOUR = "#3fd8e8"
 _WIDEST_SHADE = 0.55
 _FIRST_FREE_COLOUR = 8  # past the cluster colours that resemble those above
 
@@ -53,6 +56,20 @@ def counted_findings(study: CtStudy, blood: bool) -> list[Listed]:
     ]
 
 
+def other_findings(study: CtStudy) -> list[Listed]:
+    """Those that the reader called oedema, calcification or artefact."""
+    return [
+        each
+        for each in findings_of(study)
+        if each.finding.reported and each.finding.diagnosis and len(each.extent.slices)
+    ]
+
+
+def reported_findings(study: CtStudy) -> list[Listed]:
+    """Blood, then infarcts, then the rest."""
+    return [*counted_findings(study, blood=True), *counted_findings(study, blood=False), *other_findings(study)]
+
+
 def label_map_of(study: CtStudy) -> LabelMap:
     partition, paints, findings = study.partition, study.state.edits.paints, findings_of(study)
     names = [cluster.name for cluster in partition.clusters]
@@ -61,6 +78,10 @@ def label_map_of(study: CtStudy) -> LabelMap:
         (partition, paints, findings),
         lambda: LabelMap(study.run.prepared, partition.labels, names, paints, findings),
     )
+
+
+def finding_colour(finding: Finding) -> str:
+    return FINDING_COLOURS.get(finding.type, OTHER_FINDING_COLOUR)
 
 
 def label_colour(label: int) -> str:

@@ -1,19 +1,41 @@
-"""A scan's results in words, the same on screen, in the report and for dictation."""
+"""A scan's results in words, the same on screen, in the report and for dictation. A guess is never given as a fact."""
 
 from medclust_gui.ct.analysis import UNKNOWN_SIDE
-from medclust_gui.ct.reading.edits import AGES, Aspects, Gauge, Verdict
+from medclust_gui.ct.lesion import OLD, RECENT, UNDETERMINED
+from medclust_gui.ct.reading.edits import BLOOD, INFARCT, Aspects, Gauge, Verdict
 from medclust_gui.ct.reading.findings import Listed
-from medclust_gui.review.project import Headline
-from medclust_gui.workflows.ct.results import counted_findings
+from medclust_gui.jobs.wording import capitalised
 from medclust_gui.workflows.ct.source import CtStudy
 
 HAEMORRHAGE = "Haemorrhage is never excluded by this analysis."
 NO_FINDING = "No infarct finding. This does not exclude an infarct."
+_BLEEDS = {
+    "parenchymal": "parenchymal haematoma",
+    "ventricular": "intraventricular blood",
+    "subarachnoid": "subarachnoid blood",
+    "subdural": "subdural haematoma",
+    "epidural": "epidural haematoma",
+}
+_TERRITORIES = {
+    "Watershed": "watershed",
+    "Deep perforators": "deep perforator territory",
+    "Cerebellum": "cerebellum",
+    "Brainstem": "brainstem",
+}
 
 
 def marks_of(study: CtStudy) -> tuple[str, ...]:
     """Synthetic, contrast, bone kernel: from the tags at first, and from the image too once it is analysed."""
     return study.run.prepared.marks if study.state.run else study.source.volume.marks
+
+
+def cautions(study: CtStudy) -> dict[str, str]:
+    """What limits this read, and so must stay in sight: a tag for the image, and the sentence behind it."""
+    notes = study.run.prepared.notes if study.state.run else ()
+    found = {}
+    if metal := next((note for note in notes if note.startswith("Metal")), ""):
+        found["metal"] = metal
+    return found
 
 
 def millilitres(value: float) -> str:
@@ -41,14 +63,8 @@ def side_text(listed: Listed) -> str:
 def short_side(listed: Listed) -> str:
     where = listed.laterality
     both = "L > R" if where.side == "left" else "R > L"
-    return ("midline" if where.at_midline else both if where.both_sides else where.side) + "?" * (not where.certain)
-
-
-def density_pair(listed: Listed) -> str:
-    """Its mean HU, then the mirror side's."""
-    density = listed.extent.density
-    values = (density.mean_hu, density.mirror_hu) if density else (None, None)
-    return "/".join("–" if value is None else f"{value:.0f}" for value in values)
+    text = "midline" if where.at_midline else both if where.both_sides else where.side
+    return text if where.certain else f"{text}?"
 
 
 def density_text(listed: Listed) -> str:
@@ -61,19 +77,42 @@ def density_text(listed: Listed) -> str:
 
 def what_text(listed: Listed) -> str:
     finding = listed.finding
-    if finding.verdict == Verdict.ACCEPTED:
-        return "Blood" if finding.blood else "Infarct"
+    if finding.verdict == Verdict.ACCEPTED or finding.diagnosis:
+        return capitalised(finding.type)
     return "Suspected blood" if finding.blood else "Infarct candidate"
 
 
+def territory_text(territory: str) -> str:
+    return _TERRITORIES.get(territory, f"{territory} territory")
+
+
 def finding_sentence(listed: Listed) -> str:
-    finding = listed.finding
-    parts = [what_text(listed), side_text(listed), finding.territory and f"{finding.territory} territory"]
-    parts += [finding.age or (listed.age and f"density suggests {listed.age}")]
-    spread = range_text(listed)  # a drawn finding has none
-    parts += [f"{millilitres(listed.volume_ml)} mL" + f" (range {spread})" * ("–" in spread), density_text(listed)]
-    parts += [f"slice{'s' * (len(listed.extent.slices) > 1)} {slices_text(listed)}"]
-    return ", ".join(filter(None, parts)) + ("." if not finding.undecided else ". Not yet reviewed.")
+    """Only what was measured, and what the reader has confirmed."""
+    finding, spread = listed.finding, range_text(listed)
+    where = _where(listed) + (f" ({finding.place})" if finding.place else "")
+    parts = [f"{capitalised(_diagnosis(listed))}{where}"]
+    if finding.type == INFARCT and finding.age == UNDETERMINED:
+        parts.append("of undetermined age")
+    parts.append(f"{millilitres(listed.volume_ml)} mL" + (f" (range {spread})" if "–" in spread else ""))
+    parts += [density_text(listed), f"{'slices' if len(listed.extent.slices) > 1 else 'slice'} {slices_text(listed)}"]
+    return ", ".join(filter(None, parts)) + (". Not yet reviewed." if finding.undecided else ".")
+
+
+def _diagnosis(listed: Listed) -> str:
+    finding, what = listed.finding, what_text(listed).lower()
+    if finding.type == BLOOD and finding.compartment:
+        return what.replace(BLOOD, _BLEEDS[finding.compartment])
+    return f"{finding.age} {what}" if finding.type == INFARCT and finding.age in (RECENT, OLD) else what
+
+
+def _where(listed: Listed) -> str:
+    finding, side = listed.finding, side_text(listed)
+    territory = territory_text(finding.territory) if finding.type == INFARCT and finding.territory else ""
+    if side in ("left", "right"):
+        return f" in the {side} {territory}" if territory else f" on the {side}"
+    side = side.replace("midline", "in the midline").replace("probably left", "probably on the left")
+    side = side.replace("probably right", "probably on the right")
+    return f" in the {territory}, {side}" if territory else f", {side}"
 
 
 def absence_text(study: CtStudy) -> str:
@@ -82,53 +121,12 @@ def absence_text(study: CtStudy) -> str:
     return NO_FINDING if analysis.assessable else f"Infarcts could not be assessed. {analysis.not_assessable_because}"
 
 
-def infarcts_by_age(study: CtStudy) -> dict[str, list[Listed]]:
-    infarcts = counted_findings(study, blood=False)
-    groups = {age or "undated": [each for each in infarcts if each.age == age] for age in (*AGES, "")}
-    return {age: group for age, group in groups.items() if group}
-
-
 def aspects_text(aspects: Aspects) -> str:
-    return f"ASPECTS {aspects.score}, {aspects.side}" + (
-        f" ({', '.join(aspects.affected)})." if aspects.affected else "."
-    )
+    regions = f" ({', '.join(aspects.affected)})" if aspects.affected else ""
+    return f"ASPECTS {aspects.score}, {aspects.side}{regions}."
 
 
-def reader_lines(study: CtStudy) -> list[str]:
-    """The scores and measurements that the reader made."""
+def measurement_lines(study: CtStudy) -> list[str]:
     edits, volume = study.state.edits, study.source.volume
     names = {Gauge.RULER: "Distance ", Gauge.SHIFT: "", Gauge.ROI: "Region "}
-    measured = [f"{names[each.gauge]}{each.in_words(volume)}, slice {each.index + 1}." for each in edits.measurements]
-    return [*map(aspects_text, edits.aspects), *measured]
-
-
-def finding_lines(study: CtStudy) -> list[str]:
-    infarcts = [finding_sentence(each) for group in infarcts_by_age(study).values() for each in group]
-    if not infarcts or not study.run.prepared.assessable:
-        infarcts.append(absence_text(study))
-    return [*map(finding_sentence, counted_findings(study, blood=True)), *infarcts, *reader_lines(study), HAEMORRHAGE]
-
-
-def dictation_text(study: CtStudy) -> str:
-    marks = f" ({', '.join(marks_of(study))})" if marks_of(study) else ""
-    return "\n".join([f"MedClust head CT analysis{marks}. {study.status}.", *finding_lines(study)])
-
-
-def headline(study: CtStudy) -> Headline:
-    if study.state.run is None:
-        return Headline("Not analysed yet.")
-    blood, infarcts = counted_findings(study, blood=True), counted_findings(study, blood=False)
-    parts = [_total(group) for group in (blood, infarcts) if group]
-    parts += [] if infarcts else [absence_text(study)]
-    parts += [f"[{', '.join(marks_of(study))}]"] if marks_of(study) else []
-    volume = round(sum(each.volume_ml for each in infarcts), 1) if infarcts or study.run.prepared.assessable else None
-    return Headline(" ".join(parts), volume, urgent=bool(blood))
-
-
-def _total(group: list[Listed]) -> str:
-    more = (
-        f" and {len(group) - 1} more, {millilitres(sum(each.volume_ml for each in group))} mL in all"
-        if group[1:]
-        else ""
-    )
-    return f"{what_text(group[0])}, {side_text(group[0])}, {millilitres(group[0].volume_ml)} mL{more}."
+    return [f"{names[each.gauge]}{each.in_words(volume)}, slice {each.index + 1}." for each in edits.measurements]

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from medclust_gui.ct.brain.mask import find_brain
 from medclust_gui.ct.finder.infarct import BESIDE_BLOOD, find_infarcts, grow_lesion
 from medclust_gui.ct.finder.infarct_signs import FAINT
-from medclust_gui.ct.finder.lesion_density import measure_density
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE
+from medclust_gui.ct.reading.density import measure_density
 from medclust_gui.ct.symmetry.asymmetry import measure_asymmetry
 from medclust_gui.ct.symmetry.midline import find_midline
 from medclust_gui.ct.tissue.denoise import denoise

@@ -11,9 +11,8 @@ from medclust_gui.ct.labels import Label
 from medclust_gui.ct.lesion import Lesion
 from medclust_gui.ct.reading.edits import Finding, Verdict
 from medclust_gui.ui.ct.aspects import AspectsDialog
-from medclust_gui.ui.ct.second_reader import SecondReaderDialog
 from medclust_gui.workflows.ct.results import findings_of
-from tests.ui.ct.mouse import activate, drag
+from tests.ui.ct.mouse import drag
 from tests.workflows.ct.cases import SIZE
 
 PIXEL_MM = 230 / SIZE
@@ -113,19 +112,17 @@ def test_midline_measurements_territory_and_aspects_reach_the_dictation_text(ope
     opened.press("S")
     drag(opened, (80, 80), (80, 70))
     panel = opened.workspace.findings
-    for choice in (panel.territory, panel.age):
+    for choice in (panel.facts.choices["territory"], panel.facts.choices["age"]):
         QTest.keyClick(choice, Qt.Key.Key_Down)
         QTest.keyClick(choice, Qt.Key.Key_Down)
     opened.press("Shift+A")
     dialog = opened.workspace.findChild(AspectsDialog)
     for region in ("I", "M2", "M5"):
         dialog.regions["left", region].click()
-    activate(dialog)
-    QTest.keyClick(dialog.regions["left", "I"], Qt.Key.Key_R)
     dialog.close()
     opened.press("Ctrl+Shift+C")
     text = QApplication.clipboard().text()
-    assert "left, MCA territory, old" in text and "ASPECTS 7, left (I, M2, M5)" in text
+    assert "Old infarct candidate in the left MCA territory" in text and "ASPECTS 7, left (I, M2, M5)" in text
     assert float(text.split("Midline shift ")[1].split()[0]) == pytest.approx(10 * PIXEL_MM, abs=0.4)
     assert "Testperson" not in text
 
@@ -155,16 +152,15 @@ def test_naming_looks_different_once_confirmed_and_a_misfit_is_told(opened):
 def test_a_second_reader_is_compared_live(opened, tmp_path):
     opened.save(tmp_path / "first.medclust")
     opened.paths.append(tmp_path / "first.medclust")
-    opened.workspace.second.trigger()
+    opened.workspace.second.load.trigger()
     opened.settle()
-    dialog = opened.workspace.findChild(SecondReaderDialog)
+    dialog = opened.workspace.second
     assert dialog.table.topLevelItem(0).text(1) == "1.00"
     assert "only theirs" in opened.workspace.axial.scene.warning
     volume = findings_of(opened.study)[0].volume_ml
-    activate(opened.window)
     opened.press("R")
     assert [dialog.table.topLevelItem(0).text(at) for at in (1, 4)] == ["0.00", f"+{volume:.1f}"]
-    dialog.close()
+    dialog.clear.click()
     assert opened.workspace.viewing.look.difference is None
 
 
@@ -241,7 +237,7 @@ def test_no_tool_brings_a_rejected_finding_back(opened):
 
 def test_letters_typed_into_a_list_pick_from_it(opened):
     panel = opened.workspace.findings
-    for choice, letter in ((panel.territory, "A"), (panel.age, "R")):
+    for choice, letter in ((panel.facts.choices["territory"], "A"), (panel.facts.choices["age"], "R")):
         choice.setFocus(Qt.FocusReason.TabFocusReason)
         opened.press(letter)
     finding = findings_of(opened.study)[0].finding

@@ -38,6 +38,8 @@ def test_the_patients_left_is_on_the_right_of_the_screen(opened):
     assert opened.workspace.position == finding.extent.centre[0]
     assert pane.scene.edges == ("R", "L", "A", "P")
     assert pane.place_of(finding.extent.centre[1:]).x() > pane.width() / 2
+    assert colour_at(pane, finding.extent.centre[1:]).saturation() == 0, "the scan is seen first"
+    opened.press("T")
     tinted = colour_at(pane, finding.extent.centre[1:])
     assert tinted.red() > tinted.blue() + 15
     opened.press("O")
@@ -96,13 +98,14 @@ def test_the_mirror_view_marks_its_swapped_sides_and_shows_the_difference(opened
 
 def test_each_overlay_changes_the_picture(opened):
     pane, pictures = opened.workspace.axial, []
-    for key in ("1", "F", "Y", "U", "Shift+B", "Shift+D"):
+    for key in ("1", "T", "F", "Y", "U", "Shift+B", "Shift+D", "Q"):
         opened.press(key)
         pictures.append(bytes(pane.grab().toImage().constBits()))
-    assert len(set(pictures)) == 6
+    assert len(set(pictures)) == 8
 
 
 def test_a_hidden_cluster_shows_the_bare_image(opened):
+    opened.press("T")
     pane, index = opened.workspace.axial, opened.workspace.position
     point = tuple(np.argwhere(opened.study.labels[index] == 3)[300].tolist())
     assert pane.scene.image.pixelColor(point[1], point[0]).saturation() > 0

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from medclust_gui.review.project import Headline, load_project, save_project
-from medclust_gui.workflows.kinds import kind_named
+from medclust_gui.workflows.registry import kind_named
 
 folder, kills = Path(sys.argv[1]), int(sys.argv[2])
 target = folder / "case.medclust"

@@ -10,7 +10,7 @@ from medclust_gui.ct.reading.edits import Aspects, Gauge, Measurement, Verdict
 from medclust_gui.ct.symmetry.midline import DrawnMidline
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.history import History
-from medclust_gui.workflows.ct import decisions, wording
+from medclust_gui.workflows.ct import decisions, narrative
 from medclust_gui.workflows.ct.results import counted_findings, findings_of, sizes_by_name
 from tests.ct.heads import dice
 from tests.workflows.ct.cases import SIZE, SLICES, accepted, analysed, first, phantom, square
@@ -34,7 +34,7 @@ def test_a_rejected_finding_goes_back_to_the_tissues(study):
         Label.HYPERDENSE,
     }
     assert np.array_equal(rejected.labels[~was_infarct], study.labels[~was_infarct])
-    assert "normal" not in wording.dictation_text(rejected).lower()
+    assert "normal" not in narrative.dictation_text(rejected).lower()
 
 
 def test_a_study_keeps_its_findings_while_another_moment_is_worked_on(study):
@@ -56,7 +56,7 @@ def test_the_slider_only_ever_grows_or_shrinks(study):
 def test_a_click_grows_a_missed_lesion(study):
     truth = phantom().truth == Label.INFARCT
     missed = decisions.judge(study, first(study).finding, Verdict.REJECTED)
-    grown = decisions.add_finding(missed, decisions.grown_lesion(missed, first(study).extent.centre))
+    grown = decisions.add_finding(missed, *decisions.grown_lesion(missed, first(study).extent.centre))
     assert dice(grown.labels == Label.INFARCT, truth) > 0.6
     with pytest.raises(UserError, match="inside the brain"):
         decisions.grown_lesion(study, (7, 1, 1))
@@ -72,7 +72,7 @@ def test_a_drawn_finding_has_its_exact_volume_and_side(study):
 def test_a_finding_across_the_midline_is_not_worded_as_one_sided(study):
     row, column = np.rint(study.run.prepared.midline.centres[7]).astype(int)
     drawn = decisions.draw_finding(study, square(7, row - 3, column - 3, side=7), blood=True)
-    assert wording.finding_lines(drawn)[0].startswith("Blood, midline, ")
+    assert narrative.finding_lines(drawn)[0].startswith("Blood, in the midline, ")
 
 
 def test_paint_names_voxels_and_the_eraser_hands_them_back(study):

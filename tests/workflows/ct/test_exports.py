@@ -70,14 +70,15 @@ def test_the_report_puts_blood_first_and_keeps_ages_apart(signed, tmp_path):
     text = pdf_text(export(signed, tmp_path / "case", report=True) / "report.pdf")
     order = [
         "Testperson",
-        "Blood, right",
-        "Recent infarct",
-        "Old infarct",
+        "Blood on the right",
+        "Infarct on the left",
+        "Suggested, not confirmed",
+        "Old infarct in the right MCA territory",
         "ASPECTS 8, left",
         "Midline shift 5.",
         "never excluded",
-        FORMULA,
         "Told",
+        FORMULA,
     ]
     places = [text.index(words) for words in order]
     assert places == sorted(places)
@@ -153,7 +154,7 @@ def test_an_infarct_that_the_second_reader_rejected_is_a_disagreement(study, tmp
 def test_a_scan_without_any_brain_in_its_mask_still_gets_a_report(study, tmp_path):
     bare = replace(study.run.prepared, brain_bits=np.zeros_like(study.run.prepared.brain_bits), infarcts=())
     folder = export(study.at(replace(study.state, run=replace(study.run, prepared=bare))), tmp_path / "x", report=True)
-    assert "Key slices" in pdf_text(folder / "report.pdf")
+    assert "Key images" in pdf_text(folder / "report.pdf")
 
 
 def test_awkward_names_reach_every_export(study, tmp_path):

@@ -88,7 +88,7 @@ def test_a_doubtful_midline_gives_no_certain_side_and_no_mirror(study):
     doubtful = with_analysis(study, midline=replace(study.run.prepared.midline, doubt="Unclear."), infarcts=())
     drawn = decisions.draw_finding(doubtful, square(7, MIDDLE, MIDDLE - 30))
     sentence = wording.finding_sentence(first(drawn))
-    assert sentence.startswith("Infarct, probably right,") and "mirror" not in sentence
+    assert sentence.startswith("Infarct, probably on the right,") and "mirror" not in sentence
     assert drawn.kind.summary(drawn)["findings"][0]["side_certain"] is False
 
 

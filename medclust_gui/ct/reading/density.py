@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.ct.lesion import Voxel, box_at
+from medclust_gui.ct.lesion import OLD, RECENT, Voxel, box_at
 from medclust_gui.ct.symmetry.midline import Midline
 from medclust_gui.ct.volume import Volume
 
@@ -16,7 +16,7 @@ MOST_VOXELS = 20_000  # enough for the mirror side's mean to a tenth of a unit
 class LesionDensity:
     mean_hu: float
     mirror_hu: float | None  # None when the mirror image holds no brain
-    age: str  # what the density suggests: "recent" or "old"
+    age: str  # by density alone, as release 0.1.0 judged it: the cases signed with that release keep this age
 
 
 def measure_density(
@@ -30,7 +30,7 @@ def measure_density(
     sample = np.column_stack(np.unravel_index(places[:: -(-places.size // MOST_VOXELS)], mask.shape)) + corner
     mirrored = _mirror_voxels(volume, midline, sample)
     opposite = volume.voxels[mirrored][brain[mirrored]]
-    age = "old" if np.median(values) < OLD_BELOW_HU else "recent"
+    age = OLD if np.median(values) < OLD_BELOW_HU else RECENT
     return LesionDensity(float(values.mean()), float(opposite.mean()) if opposite.size else None, age)
 
 

@@ -1,0 +1,112 @@
+"""A whole read as statements in order, and as one line."""
+
+from dataclasses import dataclass
+
+from medclust_gui.ct.lesion import OLD
+from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.review.project import Headline
+from medclust_gui.workflows.ct import wording
+from medclust_gui.workflows.ct.results import counted_findings, other_findings
+from medclust_gui.workflows.ct.source import CtStudy
+from medclust_gui.workflows.ct.suggestions import confidence_text, suggested, suggestion_text
+
+SUGGESTED = "Suggested, not confirmed"
+
+
+@dataclass(frozen=True)
+class Statement:
+    fact: str = ""  # measured, or confirmed by the reader
+    suggestion: str = ""  # what the analysis adds, and the reader has not confirmed
+    listed: Listed | None = None
+
+    @property
+    def lines(self) -> list[str]:
+        return list(filter(None, [self.fact, self.suggestion and f"{SUGGESTED}: {self.suggestion}"]))
+
+
+def statements(study: CtStudy) -> list[Statement]:
+    """Blood, infarcts, other findings, then scores and measurements."""
+    infarcts = counted_findings(study, blood=False)
+    told = [_statement(study, each) for each in (*counted_findings(study, blood=True), *infarcts)]
+    if not infarcts or not study.run.prepared.assessable:
+        told.append(Statement(wording.absence_text(study)))
+    told += [_statement(study, each) for each in other_findings(study)]
+    told += [Statement(wording.aspects_text(each)) for each in study.state.edits.aspects]
+    return [*told, *map(Statement, wording.measurement_lines(study))]
+
+
+def _statement(study: CtStudy, listed: Listed) -> Statement:
+    confidence = confidence_text(listed) if listed.finding.undecided else ""
+    offered = "; ".join(filter(None, [suggestion_text(suggested(study, listed)), confidence]))
+    return Statement(wording.finding_sentence(listed), offered and f"{offered}.", listed)
+
+
+def finding_lines(study: CtStudy) -> list[str]:
+    return [*(" ".join(each.lines) for each in statements(study)), wording.HAEMORRHAGE]
+
+
+def score_lines(study: CtStudy) -> list[str]:
+    """ASPECTS and the midline shift, for the Findings panel."""
+    return list(map(wording.aspects_text, study.state.edits.aspects))
+
+
+def open_suggestions(study: CtStudy) -> list[str]:
+    """For the reader who is about to sign."""
+    return [
+        f"Finding {each.listed.number}: {each.suggestion}" if each.listed else each.suggestion
+        for each in statements(study)
+        if each.suggestion
+    ]
+
+
+def dictation_text(study: CtStudy) -> str:
+    marks, edits = wording.marks_of(study), study.state.edits
+    marked = f" ({', '.join(marks)})" if marks else ""
+    lines = [f"MedClust head CT analysis{marked}. {study.status}."]
+    lines += [edits.onset and f"Onset: {edits.onset}", *wording.cautions(study).values(), *finding_lines(study)]
+    return "\n".join(filter(None, [*lines, edits.impression and f"Impression: {edits.impression}"]))
+
+
+def headline(study: CtStudy) -> Headline:
+    if study.state.run is None:
+        return Headline("Not analysed yet.")
+    blood, infarcts = counted_findings(study, blood=True), counted_findings(study, blood=False)
+    parts = [_total(group) for group in (blood, infarcts) if group]
+    if not infarcts:
+        parts.append(wording.absence_text(study))
+    if marks := [*wording.marks_of(study), *wording.cautions(study)]:
+        parts.append(f"[{', '.join(marks)}]")
+    return Headline(
+        " ".join(parts),
+        _sum(infarcts) if infarcts or study.run.prepared.assessable else None,
+        urgent=bool(blood),
+        finding=_main_finding(study, blood, infarcts),
+        blood_ml=_sum(blood) if blood else None,
+        score=_score(study),
+    )
+
+
+def _sum(group: list[Listed]) -> float:
+    return round(sum(each.volume_ml for each in group), 1)
+
+
+def _total(group: list[Listed]) -> str:
+    first = group[0]
+    more = f" and {len(group) - 1} more, {wording.millilitres(_sum(group))} mL in all" if group[1:] else ""
+    return f"{wording.what_text(first)}, {wording.side_text(first)}, {wording.millilitres(first.volume_ml)} mL{more}."
+
+
+def _main_finding(study: CtStudy, blood: list[Listed], infarcts: list[Listed]) -> str:
+    """A few words for a cell of the worklist. A question mark stands for what nobody has confirmed."""
+    group = blood or [each for each in infarcts if each.age != OLD] or infarcts or other_findings(study)
+    if not group:
+        return "No finding" if study.run.prepared.assessable else "Not assessable"
+    main = max(group, key=lambda each: each.volume_ml)
+    what = "Old infarct" if main.age == OLD else main.finding.type.capitalize()
+    doubtful = main.finding.undecided or (main.age == OLD and not main.finding.age)
+    return f"{what}{'?' if doubtful else ''}, {wording.short_side(main)}"
+
+
+def _score(study: CtStudy) -> str:
+    scores = [each.score for each in study.state.edits.aspects]
+    return f"ASPECTS {min(scores)}" if scores else ""
