@@ -1,0 +1,1 @@
+"""A drawn anatomy of the brain, and its fit to a scan."""

@@ -1,0 +1,111 @@
+"""The true midline, through the falx's attachments to the skull."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import cv2
+import numpy as np
+
+from medclust_gui.ct.anatomy.frame import Frame
+from medclust_gui.ct.anatomy.upright import UprightHead
+from medclust_gui.ct.symmetry.midline import Midline
+
+SEARCH_CELLS = 24  # on either side of the line of symmetry
+FRONT_FALX_MM, BACK_FALX_MM = (-3, 16), (3, 36)  # inwards from the inner table: the stretches that no mass displaces
+FALX_ABOVE_MM = -8.0  # in the frame; lower down, the crests of the skull base take its place
+FALX_REACH_MM = 25.0  # slabs count less, the further they lie from the septum's
+FALX_HU = (-15, 25)  # around the tissue level
+SYMMETRY_SPREAD_MM = 9.0  # how far the attachments may lie from the line of symmetry; tuned
+FALX_SHARE = 0.65  # tuned
+NARROWEST_VAULT_MM = 50
+SEPTUM_MM = (0, 8, 13)  # its middle, in the frame
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The true midline in an `UprightHead`, as millimetres to the left of the line of symmetry."""
+
+    offset_mm: float = 0.0
+    per_mm_back: float = 0.0
+    per_mm_up: float = 0.0
+
+    def at(self, depth_mm: np.ndarray, back_mm: np.ndarray) -> np.ndarray:
+        return self.offset_mm + self.per_mm_back * back_mm + self.per_mm_up * depth_mm
+
+
+def find_true_plane(head: UprightHead, frame: Frame) -> Plane:
+    """Skulls are lopsided and the falx leans at the occiput, each by a millimetre or two, so both have a say."""
+    falx, skull = _falx_plane(head, frame), _skull_plane(head, frame)
+    return Plane(*(FALX_SHARE * falx + (1 - FALX_SHARE) * skull).tolist())
+
+
+def _skull_plane(head: UprightHead, frame: Frame) -> np.ndarray:
+    """Midway between the left and the right wall of the vault."""
+    depths, backs, lefts = head.axes_mm()
+    slab, row = np.nonzero(head.brain.sum(axis=2) > NARROWEST_VAULT_MM)
+    lines = head.brain[slab, row]
+    first, last = lines.argmax(axis=1), len(lefts) - 1 - lines[:, ::-1].argmax(axis=1)
+    places = np.stack([np.ones(len(row)), backs[row], depths[slab]])
+    vault = frame.places(places * [[0], [-1], [1]])[2] > 0
+    vault &= head.seen[slab, row, (first - 2).clip(0)] & head.seen[slab, row, (last + 2).clip(0, len(lefts) - 1)]
+    return np.linalg.lstsq(places.T[vault], ((lefts[first] + lefts[last]) / 2)[vault])[0]
+
+
+def _falx_plane(head: UprightHead, frame: Frame) -> np.ndarray:
+    depths, backs, _ = head.axes_mm()
+    middle = head.hu.shape[2] // 2
+    strip = np.s_[middle - SEARCH_CELLS : middle + SEARCH_CELLS]
+    level = _septum_depth(head, frame)
+    profiles, places = [], []
+    for slab, depth in enumerate(depths):
+        rows = np.flatnonzero(head.brain[slab, :, middle - 10 : middle + 10].mean(axis=1) > 0.5)
+        if len(rows) < 2 * BACK_FALX_MM[1]:
+            continue
+        for band in (rows[0] + np.arange(*FRONT_FALX_MM)).clip(0), rows[-1] - np.arange(*BACK_FALX_MM):
+            back = backs[band].mean()
+            if frame.places(np.array([0, -back, depth]))[2] > FALX_ABOVE_MM and head.seen[slab, band, middle].all():
+                nearness = np.exp(-0.5 * ((depth - level) / FALX_REACH_MM) ** 2)
+                profiles.append(nearness * _falx_profile(head.excess[slab, band, strip]))
+                places.append((depth, back))
+    if len({back > 0 for _, back in places}) < 2:
+        return np.zeros(3)
+    depth, back = np.transpose(places)
+    stack = np.array(profiles)
+    best = np.zeros(3)
+    for step_mm, count in ((1.0, 10), (0.25, 4)):
+        steps = np.arange(-count, count + 1) * step_mm
+        planes = best + np.array(list(product(steps, steps / 80, steps[::2] / 60)))
+        lefts = planes @ np.stack([np.ones_like(back), back, depth - level])
+        cells = (lefts + SEARCH_CELLS - 0.5).astype(np.float32)
+        found = cv2.remap(stack, cells, np.broadcast_to(np.arange(len(stack), dtype=np.float32), cells.shape), 1)
+        scores = found.sum(axis=1) * np.exp(-0.5 * np.mean(lefts**2, axis=1) / SYMMETRY_SPREAD_MM**2)
+        best = planes[np.argmax(scores)]
+    return best - (best[2] * level, 0, 0)
+
+
+def _septum_depth(head: UprightHead, frame: Frame) -> float:
+    place = SEPTUM_MM - frame.matrix[:, 3]
+    return float(np.linalg.solve(frame.matrix[:, :3], place)[2] * np.cos(np.radians(head.roll)))
+
+
+def ridges_across(image: np.ndarray, widths: tuple[int, ...]) -> np.ndarray:
+    """How far each cell stands above both its neighbours to left and right, at the best of these distances."""
+    return np.max([image - np.maximum(np.roll(image, d, -1), np.roll(image, -d, -1)) for d in widths], axis=0).clip(0)
+
+
+def _falx_profile(excess: np.ndarray) -> np.ndarray:
+    """How much each column is like a falx, the bony crest that holds it, or the fissure in which it lies."""
+    along = cv2.blur(excess.clip(*FALX_HU), (1, 5))
+    ridges = np.sqrt(ridges_across(along, (2, 4))) + 0.5 * np.sqrt(ridges_across(-along, (3,)))
+    return cv2.GaussianBlur(ridges.mean(axis=0, keepdims=True), (3, 1), 0)[0] ** 2
+
+
+def true_midline(head: UprightHead, midline: Midline, plane: Plane) -> Midline:
+    depths = head.grid.geometry.depths_mm - head.grid.depths_mm.mean()
+    leftwards = midline.backwards[:, ::-1] * (-1, 1)
+    return replace(
+        midline,
+        centres=midline.centres + plane.at(depths, np.zeros(1))[:, None] * leftwards / midline.pixel_mm,
+        turns=midline.turns + np.degrees(np.arctan(plane.per_mm_back)),
+        roll=float(np.degrees(np.arctan(np.tan(np.radians(midline.roll)) + plane.per_mm_up))),
+    )
