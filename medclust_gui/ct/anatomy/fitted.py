@@ -7,11 +7,19 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from medclust_gui.ct.anatomy.shift import Shift
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.grids.slabs import SlabGrid
 from medclust_gui.ct.lesion import Voxel
-from medclust_gui.ct.symmetry.midline import Midline
+from medclust_gui.ct.symmetry.midline import Midline, Point
+
+
+@dataclass(frozen=True)
+class Shift:
+    mm: float
+    towards: str  # the patient's "left" or "right"
+    index: int
+    start: Point  # on the true midline
+    end: Point  # on the septum
 
 
 @dataclass(frozen=True, eq=False)

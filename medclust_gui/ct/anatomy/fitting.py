@@ -11,7 +11,7 @@ from medclust_gui.ct.anatomy.bending import bent
 from medclust_gui.ct.anatomy.falx import SEPTUM_MM, Plane, find_true_plane, true_midline
 from medclust_gui.ct.anatomy.fitted import Anatomy, cells_of
 from medclust_gui.ct.anatomy.frame import Frame, fit_frame
-from medclust_gui.ct.anatomy.regions import RIGHT, VENTRICLES, Space, Territory
+from medclust_gui.ct.anatomy.names import RIGHT, VENTRICLES, Space, Territory
 from medclust_gui.ct.anatomy.shift import Septum, find_septum, shift_of
 from medclust_gui.ct.anatomy.upright import STEP, UprightHead, enlarged, within_slabs
 from medclust_gui.ct.anatomy.ventricles import CLOT_HU, DRAWN, FLUID_HU, find_ventricles, following_walls

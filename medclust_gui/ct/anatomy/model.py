@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.anatomy import regions, structures
+from medclust_gui.ct.anatomy.names import RIGHT
 from medclust_gui.ct.anatomy.regions import Drawing
 from medclust_gui.ct.grids.planes import FRACTION_BITS, fixed_point
 
@@ -55,7 +56,7 @@ def sample_of(drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
     """Places (3, n) spread evenly over a drawing within the skull, and their values, with RIGHT added on the right."""
     values = (labels(drawing).reshape(SHAPE)[:, ::2, ::2] * (cavity() > 0.5))[::2, ::2, ::2]
     places = (2 * np.array(np.nonzero(values)[::-1]) + 0.5) * LEVEL_MM + CORNER_MM[:, None]
-    return np.hstack([places, places * [[-1], [1], [1]]]), np.r_[values[values > 0], values[values > 0] + regions.RIGHT]
+    return np.hstack([places, places * [[-1], [1], [1]]]), np.r_[values[values > 0], values[values > 0] + RIGHT]
 
 
 @cache

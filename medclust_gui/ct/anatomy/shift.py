@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.anatomy.falx import SEARCH_CELLS, Plane, ridges_across
+from medclust_gui.ct.anatomy.fitted import Shift
 from medclust_gui.ct.anatomy.frame import Frame
 from medclust_gui.ct.anatomy.upright import UprightHead
-from medclust_gui.ct.symmetry.midline import Point
 
 SEPTUM_Y_MM, SEPTUM_Z_MM = (-6.0, 22.0), (3.0, 23.0)  # in the frame
 SEPTUM_SPREAD_MM = 14.0
@@ -22,15 +22,6 @@ class Septum:
     slab: int
     back_mm: float
     left_mm: float
-
-
-@dataclass(frozen=True)
-class Shift:
-    mm: float
-    towards: str  # the patient's "left" or "right"
-    index: int
-    start: Point  # on the true midline
-    end: Point  # on the septum
 
 
 def find_septum(head: UprightHead, frame: Frame, plane: Plane) -> Septum | None:

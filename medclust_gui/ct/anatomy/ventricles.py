@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.anatomy import model, structures
-from medclust_gui.ct.anatomy.regions import VENTRICLES, Space
+from medclust_gui.ct.anatomy.names import VENTRICLES, Space
 from medclust_gui.ct.anatomy.upright import UprightHead, within_slabs
 from medclust_gui.ct.grids.planes import CROSS
 

@@ -1,0 +1,125 @@
+"""Where a finding lies, in a radiologist's words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from medclust_gui.ct.anatomy.compartments import Compartment, depth_mm, sort_blood
+from medclust_gui.ct.anatomy.fitted import Anatomy
+from medclust_gui.ct.anatomy.names import RIGHT, Lobe, Region, Space, Territory
+
+REGION_WORDS = {Region.C: "caudate", Region.L: "lentiform nucleus", Region.IC: "internal capsule", Region.I: "insula"}
+CORTICAL_LOBES = (Lobe.FRONTAL, Lobe.PARIETAL, Lobe.TEMPORAL, Lobe.OCCIPITAL)
+WORTH_NAMING = 0.15  # of the finding
+INVOLVED = 0.25  # of a region
+MOSTLY = 0.7
+LARGEST_PERFORATOR_ML, LARGEST_WATERSHED_ML, WATERSHED_SHARE = 4.0, 25.0, 0.35
+# Where dense matter is normal, with the largest that it usually is, in mL.
+NORMALLY_DENSE = {
+    Space.CHOROID_PLEXUS: ("choroid plexus", 1.0),
+    Space.PINEAL_GLAND: ("pineal gland", 0.7),
+    Space.DORSUM_SELLAE: ("dorsum sellae", 1.0),
+    Space.FALX: ("falx", 1.5),
+    Space.TENTORIUM: ("tentorium", 1.5),
+}
+SINUS_DEPTH_MM, LARGEST_SINUS_ML = 12.0, 4.0
+
+
+@dataclass(frozen=True)
+class Place:
+    words: str  # the structures, without side or territory
+    territory: str = ""  # of an infarct
+    compartments: tuple[str, ...] = ()  # of blood, the largest first
+    normal: str = ""  # what is normally dense in this place, if the blood could be just that
+
+    @property
+    def compartment(self) -> str:
+        return self.compartments[0] if self.compartments else ""
+
+
+def infarct_place(anatomy: Anatomy, cells: np.ndarray) -> Place | None:
+    """None if none of the bool cells lies in the brain."""
+    territories, lobes = (_either_side(anatomy, labels, cells) for labels in (anatomy.territories, anatomy.lobes))
+    territories[Territory.LATERAL_VENTRICLE] = 0
+    size_ml = territories.sum()
+    if not size_ml:
+        return None
+    first, second = (Territory(value + 1) for value in np.argsort(-territories[1:6], kind="stable")[:2])
+    if first == Territory.VERTEBROBASILAR:
+        return Place(_lobe_words(lobes), "Brainstem" if lobes[Lobe.BRAINSTEM] > lobes[Lobe.CEREBELLUM] else "Cerebellum")
+    words = (first == Territory.MCA and _region_words(anatomy, cells)) or _lobe_words(lobes)
+    if size_ml < LARGEST_PERFORATOR_ML and lobes[[Lobe.BASAL_GANGLIA, Lobe.THALAMUS]].sum() > MOSTLY * size_ml:
+        return Place(words, "Deep perforators")
+    share = territories[second] / size_ml if second != Territory.VERTEBROBASILAR else 0
+    if share > WATERSHED_SHARE and size_ml < LARGEST_WATERSHED_ML:
+        return Place(_lobe_words(lobes), "Watershed")
+    return Place(f"{words}, and into the {second.name} territory" if share > WORTH_NAMING else words, first.name)
+
+
+def blood_place(anatomy: Anatomy, cells: np.ndarray) -> Place | None:
+    cells = cells & (anatomy.lobes > 0)
+    if not cells.any():
+        return None
+    sorted_cells = sort_blood(anatomy, cells)
+    compartments = [Compartment(value) for value in _largest_first(anatomy.millilitres(sorted_cells, cells), 0)]
+    main = sorted_cells == compartments[0]
+    spaces, lobes = anatomy.millilitres(anatomy.spaces, main), _either_side(anatomy, anatomy.lobes, main)
+    names = tuple(each.name.lower() for each in compartments)
+    return Place(_blood_words(compartments[0], spaces, lobes), compartments=names, normal=_normal_there(anatomy, cells))
+
+
+def _blood_words(compartment: Compartment, spaces: np.ndarray, lobes: np.ndarray) -> str:
+    if compartment == Compartment.PARENCHYMAL:
+        return _lobe_words(lobes)
+    spaces[Space.LATERAL_VENTRICLE] += spaces[Space.CHOROID_PLEXUS]
+    named = {
+        Compartment.VENTRICULAR: (Space.LATERAL_VENTRICLE, Space.THIRD_VENTRICLE, Space.FOURTH_VENTRICLE),
+        Compartment.SUBARACHNOID: (Space.CISTERNS, Space.SYLVIAN_FISSURE),
+        Compartment.SUBDURAL: (Space.FALX, Space.TENTORIUM),
+    }.get(compartment, ())
+    least = 0.05 if compartment == Compartment.VENTRICULAR else 2 * WORTH_NAMING
+    found = [Space(value).name for value in _largest_first(spaces, least) if value in named]
+    if found:
+        return ", ".join(found).lower().replace("_", " ").replace("sylvian", "Sylvian").replace("cis", "basal cis")
+    over = [Lobe(value) for value in _largest_first(lobes, WORTH_NAMING)]
+    if over[0] in (Lobe.CEREBELLUM, Lobe.BRAINSTEM):
+        return "posterior fossa"
+    return ", ".join(lobe.name.lower() for lobe in over if lobe in CORTICAL_LOBES)
+
+
+def _normal_there(anatomy: Anatomy, cells: np.ndarray) -> str:
+    spaces = anatomy.millilitres(anatomy.spaces, cells)
+    size_ml = spaces.sum()
+    if size_ml < LARGEST_SINUS_ML and spaces[[Space.FALX, Space.TENTORIUM]].sum() > MOSTLY * size_ml:
+        depths = [depth_mm(anatomy, slab)[cells[slab]] for slab in np.flatnonzero(cells.any(axis=(1, 2)))]
+        if np.mean(np.concatenate(depths) < SINUS_DEPTH_MM) > MOSTLY:
+            return "venous sinus"
+    for space, (name, largest_ml) in NORMALLY_DENSE.items():
+        if size_ml < largest_ml and spaces[space] > MOSTLY * size_ml:
+            return name
+    return ""
+
+
+def _either_side(anatomy: Anatomy, labels: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """The millilitres of `cells` with each value, whichever the side."""
+    sizes = anatomy.millilitres(labels, cells)
+    return np.r_[0, sizes[1 : RIGHT + 1] + sizes[RIGHT + 1 : 2 * RIGHT + 1]]
+
+
+def _largest_first(sizes: np.ndarray, least_share: float) -> list[int]:
+    return [value for value in np.argsort(-sizes, kind="stable").tolist() if sizes[value] > least_share * sizes.sum()]
+
+
+def _lobe_words(lobes: np.ndarray) -> str:
+    named = [Lobe(value) for value in _largest_first(lobes, min(WORTH_NAMING, 0.9 * lobes.max() / lobes.sum()))]
+    return ", ".join(lobe.name.lower().replace("_", " ") + (" lobe" if lobe in CORTICAL_LOBES else "") for lobe in named)
+
+
+def _region_words(anatomy: Anatomy, cells: np.ndarray) -> str:
+    """Empty for a finding that lies mostly above or below the regions of ASPECTS."""
+    sizes = anatomy.millilitres(anatomy.regions, cells)
+    if sizes[0] > MOSTLY * sizes.sum():
+        return ""
+    shares = sizes / anatomy.region_ml.clip(1e-6)
+    named = {(value - 1) % RIGHT + 1 for value in range(1, 2 * RIGHT + 1) if shares[value] >= INVOLVED or sizes[value] > WORTH_NAMING * sizes.sum()}
+    return ", ".join(REGION_WORDS.get(region, region.name) for region in Region if region in named)
