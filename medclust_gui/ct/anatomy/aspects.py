@@ -56,7 +56,10 @@ def propose_aspects(
     `recent` holds the recent infarcts, `possible` their doubtful rims and the weak candidates, and `other` whatever
     else explains a change of density: blood, old infarcts and findings that the reader has rejected.
     """
-    shares = [anatomy.millilitres(anatomy.regions, cells) / anatomy.region_ml.clip(1e-6) for cells in (recent, possible, other)]
+    shares = [
+        anatomy.millilitres(anatomy.regions, cells) / anatomy.region_ml.clip(1e-6)
+        for cells in (recent, possible, other)
+    ]
     held, perhaps, explained = shares
     pushed = anatomy.shift is not None and anatomy.shift.mm > PUSHED_MM
 

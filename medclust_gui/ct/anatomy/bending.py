@@ -30,7 +30,7 @@ def _pattern(head: UprightHead, diseased: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def bent(head: UprightHead, places: np.ndarray, diseased: np.ndarray) -> tuple[np.ndarray, float]:
-    """Blocks' places (3, slabs, rows, columns) after bending, and the correlation of the scan's pattern with the model's.
+    """Blocks' places (3, slabs, rows, columns) after bending, and how well the two patterns then correlate.
 
     This is Lucas and Kanade's local least squares, from a wide reach to a narrow one. `diseased` marks the cells whose
     density says nothing of their place.

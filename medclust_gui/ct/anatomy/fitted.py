@@ -24,7 +24,7 @@ class Shift:
 
 @dataclass(frozen=True, eq=False)
 class Anatomy:
-    """The maps are uint8 cells of `grid`, and 0 outside the brain. All but `spaces` add RIGHT on the patient's right."""
+    """The maps are uint8 cells of `grid`, and 0 outside the brain. All but `spaces` add RIGHT on that side."""
 
     geometry: Geometry
     symmetry: Midline  # about which the grid is set

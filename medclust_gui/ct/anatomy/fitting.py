@@ -129,7 +129,9 @@ def _laid_on(head: UprightHead, places: np.ndarray, infarcted: np.ndarray) -> di
             cells = model.label_cells(places)
     spaces[np.isin(spaces, VENTRICLES, kind="table") & ~ventricles] = Space.BY_VENTRICLE
     spaces[lateral & (spaces == Space.BY_VENTRICLE)] = Space.LATERAL_VENTRICLE
-    aspects, territories, lobes = (model.labels(each)[cells] for each in (regions.ASPECTS, regions.TERRITORIES, regions.LOBES))
+    aspects, territories, lobes = (
+        model.labels(each)[cells] for each in (regions.ASPECTS, regions.TERRITORIES, regions.LOBES)
+    )
     territories[lateral] = Territory.LATERAL_VENTRICLE
     aspects[ventricles | (head.excess < FLUID_HU - 2) & ~infarcted] = 0
     inside = within_slabs(cv2.dilate, head.brain.view(np.uint8), CROSS)

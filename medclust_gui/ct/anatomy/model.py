@@ -110,7 +110,9 @@ def _cells(places: np.ndarray, cell_mm: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 def _cubes(canvas: np.ndarray) -> np.ndarray:
     levels, rows, columns = SHAPE
-    flat = cv2.resize(canvas.reshape(-1, columns).astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    flat = cv2.resize(
+        canvas.reshape(-1, columns).astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
+    )
     return flat.reshape(levels, rows // 2, columns // 2)
 
 

@@ -46,7 +46,9 @@ def infarct_place(anatomy: Anatomy, cells: np.ndarray) -> Place | None:
         return None
     first, second = (Territory(value + 1) for value in np.argsort(-territories[1:6], kind="stable")[:2])
     if first == Territory.VERTEBROBASILAR:
-        return Place(_lobe_words(lobes), "Brainstem" if lobes[Lobe.BRAINSTEM] > lobes[Lobe.CEREBELLUM] else "Cerebellum")
+        return Place(
+            _lobe_words(lobes), "Brainstem" if lobes[Lobe.BRAINSTEM] > lobes[Lobe.CEREBELLUM] else "Cerebellum"
+        )
     words = (first == Territory.MCA and _region_words(anatomy, cells)) or _lobe_words(lobes)
     if size_ml < LARGEST_PERFORATOR_ML and lobes[[Lobe.BASAL_GANGLIA, Lobe.THALAMUS]].sum() > MOSTLY * size_ml:
         return Place(words, "Deep perforators")
@@ -112,7 +114,9 @@ def _largest_first(sizes: np.ndarray, least_share: float) -> list[int]:
 
 def _lobe_words(lobes: np.ndarray) -> str:
     named = [Lobe(value) for value in _largest_first(lobes, min(WORTH_NAMING, 0.9 * lobes.max() / lobes.sum()))]
-    return ", ".join(lobe.name.lower().replace("_", " ") + (" lobe" if lobe in CORTICAL_LOBES else "") for lobe in named)
+    return ", ".join(
+        lobe.name.lower().replace("_", " ") + (" lobe" if lobe in CORTICAL_LOBES else "") for lobe in named
+    )
 
 
 def _region_words(anatomy: Anatomy, cells: np.ndarray) -> str:
@@ -121,5 +125,9 @@ def _region_words(anatomy: Anatomy, cells: np.ndarray) -> str:
     if sizes[0] > MOSTLY * sizes.sum():
         return ""
     shares = sizes / anatomy.region_ml.clip(1e-6)
-    named = {(value - 1) % RIGHT + 1 for value in range(1, 2 * RIGHT + 1) if shares[value] >= INVOLVED or sizes[value] > WORTH_NAMING * sizes.sum()}
+    named = {
+        (value - 1) % RIGHT + 1
+        for value in range(1, 2 * RIGHT + 1)
+        if shares[value] >= INVOLVED or sizes[value] > WORTH_NAMING * sizes.sum()
+    }
     return ", ".join(REGION_WORDS.get(region, region.name) for region in Region if region in named)

@@ -54,7 +54,7 @@ def find_septum(head: UprightHead, frame: Frame, plane: Plane) -> Septum | None:
 
 
 def _septum_signs(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A ridge with fluid on both sides. Where none shows, the middle of the pair of horns, or a step in their density."""
+    """A ridge with fluid on both sides. Where none shows, the middle of the two horns, or a step between them."""
     dark = excess.clip(-30, 0)
     clear, bloody = (np.clip((WHITE_HU - dark) / ramp_hu, 0, 1) for ramp_hu in (12, 5))
     step = np.abs(np.roll(dark, 1, 1) - np.roll(dark, -1, 1)) / -WHITE_HU
@@ -72,6 +72,6 @@ def shift_of(head: UprightHead, plane: Plane, septum: Septum) -> Shift:
     across = septum.left_mm - float(plane.at(head.axes_mm()[0][septum.slab], np.array(septum.back_mm)))
     # Square to the true midline, which is not quite along the grid's rows.
     move = across * np.array([1, -plane.per_mm_back]) / (1 + plane.per_mm_back**2)
-    cell = middle + (septum.left_mm, septum.back_mm)
+    cell = middle + np.array([septum.left_mm, septum.back_mm])
     start, end = (tuple((head.grid.to_pixels(index) @ [*at, 1])[::-1].tolist()) for at in (cell - move, cell))
     return Shift(float(np.hypot(*move)), "left" if across > 0 else "right", index, start, end)

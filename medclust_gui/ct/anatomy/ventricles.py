@@ -32,7 +32,9 @@ def find_ventricles(head: UprightHead, spaces: np.ndarray, infarcted: np.ndarray
     sizes, placed = np.bincount(numbers, minlength=count), np.bincount(numbers, in_place[fluid], count)
     fluid[fluid] = (placed >= LEAST_IN_PLACE * sizes)[numbers]
     closed = within_slabs(cv2.morphologyEx, fluid.view(np.uint8), cv2.MORPH_CLOSE, square).view(bool)
-    murky = within_slabs(cv2.morphologyEx, (in_place & (excess < BLOODY_FLUID_HU)).view(np.uint8), cv2.MORPH_OPEN, square)
+    murky = within_slabs(
+        cv2.morphologyEx, (in_place & (excess < BLOODY_FLUID_HU)).view(np.uint8), cv2.MORPH_OPEN, square
+    )
     clot = within_slabs(cv2.morphologyEx, (in_place & (excess > CLOT_HU)).view(np.uint8), cv2.MORPH_OPEN, CROSS)
     return fluid | closed & (spaces == Space.CHOROID_PLEXUS) | (murky | clot).view(bool)
 

@@ -18,7 +18,11 @@ REGION_COLUMNS = ("side", "region", "mean_hu", "other_side_hu", "infarct_share",
 
 def score_text(proposed: ProposedAspects) -> str:
     """Such as "7 (6–7)"."""
-    return f"{proposed.score} ({proposed.lowest}–{proposed.score})" if proposed.called(Call.DOUBTFUL) else str(proposed.score)
+    return (
+        f"{proposed.score} ({proposed.lowest}–{proposed.score})"
+        if proposed.called(Call.DOUBTFUL)
+        else str(proposed.score)
+    )
 
 
 def aspects_lines(study: CtStudy) -> list[Line]:
@@ -30,7 +34,9 @@ def aspects_lines(study: CtStudy) -> list[Line]:
     ]
     waiting = [each for each in proposal.aspects if each.side not in scores]
     for each in sorted(waiting, key=lambda each: (each.score, each.lowest)):
-        calls = [f"{call} {', '.join(names)}" for call in (Call.AFFECTED, Call.DOUBTFUL) if (names := each.called(call))]
+        calls = [
+            f"{call} {', '.join(names)}" for call in (Call.AFFECTED, Call.DOUBTFUL) if (names := each.called(call))
+        ]
         if calls:
             lines.append((f"Proposed ASPECTS {score_text(each)}, {each.side}: {'; '.join(calls)}.", False))
     if not lines and waiting:
@@ -57,7 +63,9 @@ def shift_lines(study: CtStudy) -> list[Line]:
     elif anatomy and anatomy.shift and anatomy.shift.mm < LEAST_SHIFT_MM:
         lines.append((f"Proposed midline shift: under {LEAST_SHIFT_MM:.0f} mm.", False))
     elif anatomy and (shift := anatomy.shift):
-        lines.append((f"Proposed midline shift {shift.mm:.1f} mm to the {shift.towards}, slice {shift.index + 1}.", False))
+        lines.append(
+            (f"Proposed midline shift {shift.mm:.1f} mm to the {shift.towards}, slice {shift.index + 1}.", False)
+        )
     if anatomy and anatomy.ventricles_ml is not None:
         lines.append((f"Ventricles about {anatomy.ventricles_ml:.0f} mL.", False))
     return lines
@@ -84,7 +92,9 @@ def sheets(study: CtStudy) -> list[Sheet]:
         score = scores.get(proposed.side)
         for region in proposed.regions:
             confirmed = score and str(Call.AFFECTED if region.name in score.affected else Call.CLEAR)
-            rows.append((proposed.side, region.name, region.mean_hu, region.other_hu, region.share, str(region.call), confirmed))
+            rows.append(
+                (proposed.side, region.name, region.mean_hu, region.other_hu, region.share, str(region.call), confirmed)
+            )
     return [Sheet.from_rows("aspects", REGION_COLUMNS, rows)] if rows else []
 
 

@@ -53,7 +53,9 @@ def signing_doubts(study: CtStudy) -> list[str]:
         if side not in scores or other not in infarcted or side in infarcted:
             continue
         if scores[side].affected or other not in scores:
-            doubts.append(f"ASPECTS {scores[side].score} is for the {side} side, but the recent infarct is on the {other}.")
+            doubts.append(
+                f"ASPECTS {scores[side].score} is for the {side} side, but the recent infarct is on the {other}."
+            )
     for proposed in proposal_of(study).aspects:
         score = scores[proposed.side].score if proposed.side in scores else proposed.score
         if score >= proposed.score + FAR_APART or score <= proposed.lowest - FAR_APART:
