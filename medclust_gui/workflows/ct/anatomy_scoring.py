@@ -1,5 +1,7 @@
 """The reader's ASPECTS beside the proposed one: changing it, confirming it, and questioning it before signing."""
 
+import numpy as np
+
 from medclust_gui.ct.anatomy.aspects import Call
 from medclust_gui.ct.anatomy.names import RIGHT, Region
 from medclust_gui.ct.lesion import OLD, SIDES, Voxel
@@ -26,6 +28,16 @@ def region_at(study: CtStudy, voxel: Voxel) -> tuple[str, str] | None:
     anatomy = proposal_of(study).anatomy
     value = int(anatomy.on_slice(anatomy.regions, voxel[0], (1, 1), voxel[1:])[0, 0]) if anatomy else 0
     return ("right" if value > RIGHT else "left", Region((value - 1) % RIGHT + 1).name) if value else None
+
+
+def slice_of(study: CtStudy, region: str) -> int | None:
+    """The slice that shows most of a region, on the two sides together."""
+    anatomy = proposal_of(study).anatomy
+    if anatomy is None:
+        return None
+    areas = np.isin(anatomy.regions, (Region[region], Region[region] + RIGHT)).sum(axis=(1, 2))
+    group = anatomy.grid.groups[int(np.argmax(areas))]
+    return group[len(group) // 2]
 
 
 def toggle_region(study: CtStudy, side: str, region: str) -> CtStudy:
