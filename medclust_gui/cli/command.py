@@ -26,9 +26,8 @@ from medclust_gui.jobs.wording import capitalised
 from medclust_gui.wavelets.settings import DenoiseSettings
 from medclust_gui.workflows.batch.inputs import find_inputs
 from medclust_gui.workflows.kind import Command, Kind
-from medclust_gui.workflows.kinds import COMMANDS, command_named
-
-WITHHELD = "The cause was printed. It is left out here, because it names a file."
+from medclust_gui.workflows.kinds import COMMANDS
+from medclust_gui.workflows.registry import command_named
 
 
 def run_command(name: str, arguments: Sequence[str]) -> bool:
@@ -91,7 +90,7 @@ def _plan(request: Request, kind: Kind, asked: argparse.Namespace) -> list[Task]
 def _run_batch(name: str, tasks: list[Task], asked: argparse.Namespace) -> bool:
     from tqdm import tqdm
 
-    from medclust_gui.workflows.batch.spreadsheet import write_spreadsheet
+    from medclust_gui.workflows.batch.spreadsheet import WITHHELD, write_spreadsheet
 
     waiting = [task for task in tasks if not task.place.done]
     if len(waiting) < len(tasks):

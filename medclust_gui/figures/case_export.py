@@ -5,6 +5,7 @@ from typing import Any
 
 from medclust_gui.jobs.files import drafted, free_path, one_at_a_time, put_in_place
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.settings import changed_settings
 from medclust_gui.workflows.export import write_results, write_summary
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
@@ -13,10 +14,13 @@ from medclust_gui.workflows.study import Study
 
 
 def export_study(
-    study: Study, folder: Path | str, export: ExportSettings | None = None, progress: Progress = SILENT
+    study: Study, folder: Path | str, export: ExportSettings | None = None, progress: Progress = SILENT, **choices: Any
 ) -> Path:
-    """Export into a new folder, which appears only when complete. If the name is taken it gets a number."""
-    export = export or study.kind.export_type()
+    """Export into a new folder, which appears only when complete. If the name is taken it gets a number.
+
+    `choices` are fields of the kind's export settings, such as `report=True`.
+    """
+    export = changed_settings(export or study.kind.export_type(), choices)
     if export.anonymous:
         study = study.kind.anonymised(study)
     home = free_path(Path(folder))
@@ -38,13 +42,21 @@ def export_case(
     extras: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Fill `folder`, which is about to become `home`, and return the summary."""
-    summary = write_results(study, folder, export, progress.part(0, 0.6)) | (extras or {})
+    # A project holds the reviewer's comment, and the path of its data, which data in memory lacks.
+    if not export.anonymous and (study.origin.path or study.origin.demo):
+        progress(0, "Writing the project")
+        save_study(study, folder / f"{home.name}{PROJECT_SUFFIX}", home=home)
+    return write_files(study, folder, export, progress.part(0.1, 1), extras)
+
+
+def write_files(
+    study: Study, folder: Path, export: ExportSettings, progress: Progress, extras: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """Everything but the project. The summary comes last, so a file that is newer has been changed since."""
+    summary = write_results(study, folder, export, progress.part(0, 0.7)) | (extras or {})
     if export.report or export.plots:
         from medclust_gui.figures.report import write_report
 
-        write_report(study, folder, export, progress.part(0.6, 0.9))
-    if not export.anonymous:  # a project holds the path of its data and the reviewer's comment
-        progress(0.9, "Writing the project")
-        save_study(study, folder / f"{home.name}{PROJECT_SUFFIX}", home=home)
+        write_report(study, folder, export, progress.part(0.7, 1))
     write_summary(summary, folder)
     return summary

@@ -16,8 +16,9 @@ from medclust_gui.workflows.batch.fingerprints import files_of, software_key, st
 from medclust_gui.workflows.batch.folders import Place, deliver, note_companions, plan_places
 from medclust_gui.workflows.batch.inputs import Input, kinds_held
 from medclust_gui.workflows.export_settings import PATH_METAVARS, ExportSettings
-from medclust_gui.workflows.kinds import COMMANDS, command_named, is_project
+from medclust_gui.workflows.kinds import COMMANDS, is_project
 from medclust_gui.workflows.opening import open_demo, open_study
+from medclust_gui.workflows.registry import command_named
 from medclust_gui.workflows.study import Study
 
 

@@ -29,7 +29,8 @@ def write_results(study: Study, folder: Path, export: ExportSettings, progress: 
     if export.xlsx:
         write_xlsx(folder / "tables.xlsx", [*sheets, status], progress.part(0.9, 1))
     summary = summarise(study)
-    return summary | {"notes": [*summary["notes"], *notes]}
+    flags = [name for name, value in asdict(export).items() if value is True]
+    return summary | {"notes": [*summary["notes"], *notes], "exported": flags}
 
 
 def status_sheet(study: Study) -> Sheet:

@@ -120,6 +120,12 @@ def test_anonymous_results_hold_no_name_of_an_input_and_replace_named_ones(run, 
     assert run("ct", "in", "-o", "out", "--anonymous", "--seg", status=2) == ["case-003"]
 
 
+def test_the_slices_of_a_series_are_one_case(run, tmp_path):
+    for case in ("fresh", "chronic"):
+        series(tmp_path / "ward", case, PatientID=case)
+    assert run("ct", "ward/*.dcm", "-o", "out") == ["chronic0000", "fresh0000"]
+
+
 def test_wildcards_are_expanded_where_no_shell_has(run, medclust):
     for name in ("a [1].csv", "a [2].csv", "b.csv"):
         medclust.table(f"in/{name}")

@@ -1,8 +1,8 @@
 """Drives the real window in tests."""
 
 import pytest
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
 
@@ -46,6 +46,14 @@ class Driver:
     def open(self, path):
         self.paths.append(path)
         self.press("Ctrl+Shift+O" if path.is_dir() else "Ctrl+O")
+
+    def drop(self, *paths, settle=True):
+        dropped = QMimeData()
+        dropped.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        keys = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
+        self.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, *keys))
+        if settle:
+            self.settle()
 
     def open_demo(self, kind, name=""):
         self.window.opener.open_demo(kind, name)

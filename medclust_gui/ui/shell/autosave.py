@@ -1,6 +1,7 @@
 """Keeps a private copy of unsaved work, so that a crash or a power cut loses a second or two at most."""
 
 import shutil
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -89,13 +90,17 @@ class Autosave(QObject):
             job = partial(self._copy, session.study, session.project, session.stamp)
             self._workers.submit("autosave", job, self._end, self._end, essential=True, quiet=True)
 
-    def discard(self) -> None:
-        """The case is closing, and its work is saved or not wanted."""
-        self._workers.finish_essential()
+    def discard(self, then: Callable[[], object]) -> None:
+        """The case is closing, and its work is saved or not wanted. `then` is called once all its writing has ended."""
+
+        def finish(_: object) -> None:
+            if self._lock is not None:
+                self._lock.unlock()
+            then()
+
         self._timer.stop()
-        self._remove()
-        if self._lock is not None:
-            self._lock.unlock()
+        self._session.changed.disconnect(self._schedule)
+        self._workers.submit("autosave", lambda _: self._remove(), finish, essential=True, quiet=True)
 
     def _claim(self, recovered: Path | None) -> Path:
         """Another window may have recovered the same autosave, and then this one keeps a copy of its own."""

@@ -22,6 +22,7 @@ from medclust_gui.ui.widgets.settings_form import SettingsForm
 from medclust_gui.ui.workspace import Workspace
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 from medclust_gui.workflows.opening import save_study, study_name
+from medclust_gui.workflows.study import Study
 
 CAPTION_HEIGHT = 22
 WRITTEN_ELSEWHERE = "has been saved by another window or program since you opened it. Replacing it loses that work."
@@ -106,6 +107,7 @@ class CaseFiles(QObject):
             session.project, session.stamp, session.saved_serial = path, stamp, serial
             self._say(f"Saved {path}")
             self.saved.emit(path)
+            session.submit("follow review", partial(_follow_review, study, path), essential=True, quiet=True)
             if then is not None:
                 then()
 
@@ -120,6 +122,15 @@ class CaseFiles(QObject):
 
     def _say(self, text: str) -> None:
         self._session.said.emit(text)
+
+
+def _follow_review(study: Study, project: Path, progress: Progress) -> None:
+    from medclust_gui.figures.reviewed_export import follow_review
+
+    try:
+        follow_review(study, project, progress)
+    except UserError as error:
+        raise UserError(f"The review is saved, but the files beside it are still the earlier ones. {error}") from error
 
 
 def _captioned(view: QImage, status: str) -> QImage:

@@ -7,6 +7,7 @@ from medclust_gui.ui.docks.algorithm import AlgorithmPanel
 from medclust_gui.ui.docks.clusters import ClustersPanel
 from medclust_gui.ui.docks.data import DataPanel
 from medclust_gui.ui.docks.validity import ValidityPanel
+from medclust_gui.ui.registry import workspace_type
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.shell.arrival import Arrival
 from medclust_gui.ui.shell.autosave import Autosave
@@ -14,7 +15,7 @@ from medclust_gui.ui.shell.case_files import CaseFiles
 from medclust_gui.ui.shell.signing import sign
 from medclust_gui.ui.widgets.controls import action, button, column, label, row, scrolling, show_text
 from medclust_gui.ui.workers import Workers
-from medclust_gui.ui.workspace import MenuEntries, workspace_type
+from medclust_gui.ui.workspace import MenuEntries
 
 
 class Case(QObject):
@@ -82,7 +83,9 @@ class Case(QObject):
 
     def close(self) -> None:
         self.session.close()
-        self.autosave.discard()
+        self.autosave.discard(self._delete)
+
+    def _delete(self) -> None:
         for owned in (self.centre, *self.panels.values(), self.session, self):
             if owned is not None:
                 owned.deleteLater()

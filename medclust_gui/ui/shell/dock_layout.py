@@ -1,4 +1,4 @@
-"""The docks: where they stand at first, and where the user left them."""
+"""The docks: where they stand at first for each kind of data, and where the user left them. None ever floats."""
 
 from functools import partial
 
@@ -19,12 +19,21 @@ WHEN_EMPTY = {
     "Clusters": "Open a case to name its clusters.",
     "Validity": "Open a case to judge how many clusters it has.",
 }
+# Each side's stacks of tabs, from the top. A scan is read by its findings; the others are worked by their clusters.
+FOR_SCANS = {LEFT: [["Worklist"]], RIGHT: [["Review", "Clusters", "Validity", "Algorithm", "Data"]]}
+FOR_OTHERS = {LEFT: [["Data", "Worklist"], ["Algorithm"]], RIGHT: [["Review"], ["Clusters", "Validity"]]}
+LEFT_WIDTH, RIGHT_WIDTH = 256, 372
+STACKED_HEIGHTS = (420, 280)
+WORKLIST_SHARE, WIDEST_WORKLIST = 0.34, 620  # of the window's width, and in pixels
 
 
 class DockLayout:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
-        self.docks = {name: build(QDockWidget, name, window, objectName=name) for name in WHEN_EMPTY}
+        self._kind = "ct"
+        self._listing = False
+        features = QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
+        self.docks = {name: build(QDockWidget, name, window, objectName=name, features=features) for name in WHEN_EMPTY}
         self._placeholders = {name: label(text, "muted") for name, text in WHEN_EMPTY.items()}
         for name, placeholder in self._placeholders.items():
             placeholder.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -38,11 +47,33 @@ class DockLayout:
         shown.show()
         dock.setWindowTitle(title or name)
 
+    def suit(self, kind: str) -> None:
+        """Take up the layout that this kind of data was last read in."""
+        if kind != self._kind:
+            self.remember()
+            self._kind = kind
+            self._restore_docks()
+
     def reveal(self, name: str) -> None:
         """Bring a dock to the front and give it the keyboard."""
         dock = self.docks[name]
+        if name == "Worklist":
+            self._open_worklist()
         dock.show()
-        bring_forward(next(iter(tab_stops(dock)), dock))
+        bring_forward(dock.widget().focusProxy() or next(iter(tab_stops(dock)), dock))
+
+    def show_worklist(self) -> None:
+        self._listing = True
+        self._open_worklist()
+
+    def _open_worklist(self) -> None:
+        dock = self.docks["Worklist"]
+        hidden = dock.isHidden()
+        dock.show()
+        dock.raise_()
+        if hidden:
+            width = min(round(WORKLIST_SHARE * self._window.width()), WIDEST_WORKLIST)
+            self._window.resizeDocks([dock], [width], Qt.Orientation.Horizontal)
 
     def in_tab_order(self) -> list[QDockWidget]:
         """Those in sight, starting with what follows the centre view."""
@@ -63,33 +94,44 @@ class DockLayout:
         return [*reveals, action(self._window, "&Reset layout", "Put every panel back in its place", self.reset)]
 
     def reset(self) -> None:
-        window, docks = self._window, self.docks
-        for name, area in (("Data", LEFT), ("Algorithm", LEFT), ("Review", RIGHT), ("Clusters", RIGHT)):
-            docks[name].setFloating(False)
-            window.addDockWidget(area, docks[name])
-        for front, behind in (("Data", "Worklist"), ("Clusters", "Validity")):
-            docks[behind].setFloating(False)
-            window.tabifyDockWidget(docks[front], docks[behind])
-        for dock in docks.values():
-            dock.show()
-        docks["Data"].raise_()
-        docks["Clusters"].raise_()
-        window.resizeDocks([docks["Data"], docks["Clusters"]], [256, 372], Qt.Orientation.Horizontal)
-        stacked = [docks[name] for name in ("Data", "Algorithm", "Review", "Clusters")]
-        window.resizeDocks(stacked, [420, 280, 420, 280], Qt.Orientation.Vertical)
+        window = self._window
+        for dock in self.docks.values():
+            window.removeDockWidget(dock)
+        for area, stacks in (FOR_SCANS if self._kind == "ct" else FOR_OTHERS).items():
+            fronts = [self.docks[stack[0]] for stack in stacks]
+            for front in fronts:
+                window.addDockWidget(area, front)
+            for front, stack in zip(fronts, stacks, strict=True):
+                for name in stack:
+                    if name != stack[0]:
+                        window.tabifyDockWidget(front, self.docks[name])
+                    self.docks[name].show()
+                front.raise_()
+            window.resizeDocks(fronts[:1], [LEFT_WIDTH if area == LEFT else RIGHT_WIDTH], Qt.Orientation.Horizontal)
+            window.resizeDocks(fronts, STACKED_HEIGHTS[: len(fronts)], Qt.Orientation.Vertical)
+        self._place_worklist()
 
     def restore(self) -> None:
-        stored = preferences()
-        geometry, state = stored.value("geometry"), stored.value("docks")
+        geometry = preferences().value("geometry")
         if isinstance(geometry, QByteArray):
             self._window.restoreGeometry(geometry)
         else:
             self._window.resize(self._window.screen().availableSize().boundedTo(self._window.size()))
-        self.reset()
-        if isinstance(state, QByteArray):
-            self._window.restoreState(state)
+        self._restore_docks()
 
     def remember(self) -> None:
         stored = preferences()
         stored.setValue("geometry", self._window.saveGeometry())
-        stored.setValue("docks", self._window.saveState())
+        stored.setValue(f"layout/{self._kind}", self._window.saveState())
+
+    def _restore_docks(self) -> None:
+        self.reset()
+        if isinstance(state := preferences().value(f"layout/{self._kind}"), QByteArray):
+            self._window.restoreState(state)
+            self._place_worklist()
+
+    def _place_worklist(self) -> None:
+        """It takes room only while there is a batch."""
+        self.docks["Worklist"].hide()
+        if self._listing:
+            self._open_worklist()

@@ -17,6 +17,7 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui.docks.worklist import WorklistPanel
 from medclust_gui.ui.examples.menu import example_entries
 from medclust_gui.ui.shell.arrival import Arrival, stamp_of
+from medclust_gui.ui.shell.batches import Batches
 from medclust_gui.ui.shell.changeover import Changeover, close_windows_of
 from medclust_gui.ui.shell.dock_layout import DockLayout
 from medclust_gui.ui.shell.help import show_about, show_crash, show_shortcuts
@@ -34,6 +35,7 @@ from medclust_gui.workflows.kinds import KINDS
 if TYPE_CHECKING:
     from medclust_gui.ui.shell.case_panels import Case
 
+STILL_EXPORTING = "The signed cases are still being exported."
 MENUS = ("&File", "&Edit", "&Review", "&Analysis", "&View", "E&xamples", "&Help")
 
 
@@ -47,6 +49,7 @@ class MainWindow(QMainWindow):
         self.opener = Opener(self, self.workers)
         self._changeover = Changeover(self, self._when_settled)
         self.worklist = WorklistPanel(self.workers)
+        self.batches = Batches(self, self.workers, self.opener, self.worklist)
         self.recent = RecentMenu(self, self.opener.open)
         self.status_bar = StatusBar(self.workers)
         self.setStatusBar(self.status_bar)
@@ -62,9 +65,11 @@ class MainWindow(QMainWindow):
         self._may_close = self._reporting = False
 
         self.workers.refused.connect(self._tell)
-        self.worklist.chosen.connect(self.opener.open)
+        self.worklist.chosen.connect(self._open_listed)
+        self.worklist.upcoming_changed.connect(self._load_ahead)
         self.opener.opened.connect(self._arrive)
-        self.opener.listed.connect(self._list)
+        self.batches.listed.connect(self.docks.show_worklist)
+        self.batches.said.connect(self.status_bar.say)
         self._show_case(None)
 
     def report_crash(self, error: BaseException) -> None:
@@ -100,12 +105,12 @@ class MainWindow(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        first, *others = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        self.opener.open(first)
-        if others:
-            self.status_bar.say(f"One case opens at a time: {first.name}")
+        self.opener.open_all([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.batches.exporting and dialogs.ask(self, STILL_EXPORTING, ["Wait", "Stop it and quit"]) == "Wait":
+            event.ignore()
+            return
         self.workers.finish_essential()
         unsaved = self.case is not None and self.case.session.unsaved
         if (unsaved or dialogs.awaiting_answer()) and not self._may_close:
@@ -139,6 +144,7 @@ class MainWindow(QMainWindow):
                 self.recent,
                 demos,
                 self.worklist.next,
+                self.worklist.export,
             ],
             "Examples": example_entries(self, self.workers),
             "Help": [
@@ -186,14 +192,20 @@ class MainWindow(QMainWindow):
 
         self._changeover.request(show)
 
-    def _list(self, entries: list) -> None:
-        self.worklist.show_entries(entries)
-        self.docks.reveal("Worklist")
-        self.opener.open(self.worklist.upcoming or entries[0].project)
+    def _open_listed(self, project: Path) -> None:
+        if self.case is None or self.case.session.project != project:
+            self.opener.open(project)
+        else:
+            self._focus_centre()
+
+    def _load_ahead(self) -> None:
+        if self.case is not None:
+            self.opener.load_ahead(self.worklist.upcoming)
 
     def _open_case(self, arrival: Arrival) -> None:
         from medclust_gui.ui.shell.case_panels import Case
 
+        self.batches.opens_first = False
         case = Case(self, self.workers, arrival)
         case.session.changed.connect(self._show_status)
         case.session.said.connect(self.status_bar.say)
@@ -202,7 +214,7 @@ class MainWindow(QMainWindow):
         case.files.saved.connect(self._follow_save)
         self._show_case(case)
         case.session.analyse()
-        self.opener.load_ahead(self.worklist.upcoming)
+        self._load_ahead()
 
     def _close_case(self) -> None:
         self._show_case(None)
@@ -214,6 +226,7 @@ class MainWindow(QMainWindow):
         if focused := self.focusWidget():
             focused.clearFocus()  # or it would be passed from one departing control to the next
         if case is not None:
+            self.docks.suit(case.session.study.kind.name)
             self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
             case.workspace.setFocus()
         for name in self.docks.docks.keys() - {"Worklist"}:

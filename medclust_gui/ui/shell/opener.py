@@ -1,6 +1,6 @@
 """Opens whatever the user picks, drops or recovers, and asks for help when that fails."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -19,9 +19,11 @@ from medclust_gui.ui.shell.arrival import Arrival, stamp_of
 from medclust_gui.ui.shell.autosave import Abandoned, abandoned_autosaves
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.workers import Stopped, Workers
-from medclust_gui.workflows.kinds import KINDS, PROJECT_SUFFIX, is_project, kind_name_of, kind_named
+from medclust_gui.workflows.kinds import KINDS, PROJECT_SUFFIX, is_project, kind_name_of
+from medclust_gui.workflows.registry import kind_named
 
 if TYPE_CHECKING:
+    from medclust_gui.workflows.batch.dropped import Several
     from medclust_gui.workflows.study import Study
 
 
@@ -30,11 +32,13 @@ class Opener(QObject):
 
     opened = Signal(Arrival)
     listed = Signal(list)  # a batch's worklist entries
+    found_several = Signal(object)  # cases that have yet to be analysed
 
     def __init__(self, window: QWidget, workers: Workers) -> None:
         super().__init__(window)
         self._window, self._workers = window, workers
         self._ahead: Arrival | None = None
+        self._loading_ahead: Path | None = None
 
     def pick_file(self) -> None:
         filters = [f"{kind.title} ({' '.join('*' + suffix for suffix in kind.suffixes)})" for kind in KINDS.values()]
@@ -44,12 +48,14 @@ class Opener(QObject):
             self.open(path)
 
     def pick_folder(self) -> None:
-        if path := dialogs.pick_folder(self._window, "Open a DICOM folder, a CD or a batch's results"):
+        if path := dialogs.pick_folder(
+            self._window, "Open a DICOM folder, a CD, a folder of patients or a batch's results"
+        ):
             self.open(path)
 
     def open(self, path: Path, options: Any = None) -> None:
         path = path.absolute()
-        ahead, self._ahead = self._ahead, None
+        ahead, self._ahead, self._loading_ahead = self._ahead, None, None
         self._workers.drop("ahead")
         if ahead is not None and (ahead.project, ahead.stamp) == (path, stamp_of(path)):
             self._workers.drop("open")
@@ -59,6 +65,20 @@ class Opener(QObject):
         else:
             job = partial(_open_data, path, options)
             self._workers.submit("open", job, partial(self._arrive, path), partial(self._ask_options, path, options))
+
+    def open_all(self, paths: Sequence[Path]) -> None:
+        """Several files may yet be one case, as the slices of a series are."""
+
+        def take(found: "Several") -> None:
+            if len(found.cases) > 1:
+                self.found_several.emit(found)
+            else:
+                self.open(found.cases[0].path if found.cases else paths[0])
+
+        if len(paths) == 1:
+            self.open(paths[0])
+        else:
+            self._workers.submit("open", partial(_find_cases, paths), take)
 
     def open_demo(self, kind: str, name: str = "") -> None:
         self._workers.submit("open", partial(_open_demo, kind, name), partial(self._arrive, None))
@@ -73,7 +93,8 @@ class Opener(QObject):
         def keep(loaded: Arrival) -> None:
             self._ahead = loaded
 
-        if project is not None:
+        if project is not None and project != self._loading_ahead:
+            self._loading_ahead, self._ahead = project, None
             self._workers.submit("ahead", partial(_open_project, project, None), keep, lambda _: None, quiet=True)
 
     def offer_recovery(self) -> bool:
@@ -93,8 +114,12 @@ class Opener(QObject):
         self.opened.emit(Arrival(read.study, None, left.project, left.stamp, unsaved=True, autosave=left.path))
 
     def _arrive(self, path: Path | None, result: Any) -> None:
+        from medclust_gui.workflows.batch.dropped import Several
+
         if isinstance(result, list):
             self.listed.emit(result)
+        elif isinstance(result, Several):
+            self.found_several.emit(result)
         else:
             self.opened.emit(Arrival(result, path))
 
@@ -113,7 +138,7 @@ class Opener(QObject):
             dialogs.tell(self._window, str(error))
 
     def _ask_options(self, path: Path, options: Any, error: UserError) -> None:
-        from medclust_gui.ui.workspace import workspace_type
+        from medclust_gui.ui.registry import workspace_type
 
         if not isinstance(error, Stopped):
             kind = kind_name_of(path)
@@ -126,22 +151,23 @@ class Opener(QObject):
 
 def _ready(study: "Study") -> "Study":
     """Import the study's views here, where that does not hold up the window."""
-    from medclust_gui.ui import workspace
+    from medclust_gui.ui.registry import workspace_type
     from medclust_gui.ui.shell import case_panels  # noqa: F401
+    from medclust_gui.workflows.batch import dropped  # noqa: F401
 
-    workspace.workspace_type(study.kind.name)
+    workspace_type(study.kind.name)
     return study.warmed()
 
 
 def _warm_up(progress: Progress) -> None:
-    from medclust_gui.ui import workspace
+    from medclust_gui.ui.registry import workspace_type
     from medclust_gui.ui.shell import case_panels  # noqa: F401
-    from medclust_gui.workflows.batch import worklist  # noqa: F401
+    from medclust_gui.workflows.batch import dropped  # noqa: F401
 
     for kind in KINDS:
         progress(0)
         with suppress(ImportError):  # that is reported if and when this kind is opened
-            workspace.workspace_type(kind)
+            workspace_type(kind)
             kind_named(kind).warm_up()
 
 
@@ -152,7 +178,18 @@ def _open_data(path: Path, options: Any, progress: Progress) -> Any:
 
     if projects := projects_for(path):
         return [*map(read_entry, projects), *refused_entries(path)]
-    return _ready(open_study(path, options=options, progress=progress))
+    if options is None and (path.is_dir() or path.suffix.lower() == ".zip"):
+        found = _find_cases([path], progress.part(0, 0.1))
+        if len(found.cases) > 1:
+            return found
+        path = found.cases[0].path  # the one recording or table in a folder
+    return _ready(open_study(path, options=options, progress=progress.part(0.1, 1)))
+
+
+def _find_cases(paths: Sequence[Path], progress: Progress) -> "Several":
+    from medclust_gui.workflows.batch.dropped import cases_at
+
+    return cases_at(paths, progress)
 
 
 def _open_demo(kind: str, name: str, progress: Progress) -> "Study":

@@ -13,13 +13,15 @@ from medclust_gui.workflows.kinds import KINDS
 
 def welcome_page(opener: Opener) -> QWidget:
     title = label("MedClust", "title")
-    invitation = label("Drop a head CT, an EEG, a patient table or a project here.")
+    invitation = label("Drop a head CT, a folder of patients, an EEG, a patient table or a project here.")
     or_demo, use = label("Or try a synthetic demo:", "muted"), label(INTENDED_USE, "muted")
     for text in (title, invitation, or_demo, use):
         text.setAlignment(Qt.AlignmentFlag.AlignCenter)
     opening = row(
         None,
-        button("Open folder…", "A DICOM folder, a CD, or the results of a batch.", opener.pick_folder),
+        button(
+            "Open folder…", "A DICOM folder, a CD, a folder of patients, or the results of a batch.", opener.pick_folder
+        ),
         button("Open file…", "A DICOM, zip, NIfTI, picture, EEG, table or project file.", opener.pick_file),
         None,
     )

@@ -3,6 +3,7 @@
 import glob
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -55,7 +56,22 @@ def find_inputs(
             continue
         within = _inputs_in(Path(word), kind, options, output, progress)
         found += [each for each in within if os.path.realpath(each.path) not in helping] or within
-    return list({each.identity: each for each in found}.values())
+    cases = list({each.identity: each for each in found}.values())
+    return _each_series_once(cases) if kind.name == "ct" and len(cases) > 1 else cases
+
+
+def _each_series_once(cases: list[Input]) -> list[Input]:
+    """A slice stands for its whole series, and a wildcard or a drop may give every slice."""
+    kept: dict[object, Input] = {}
+    for case in cases:
+        file, key = ScanFile(case.path), None
+        with suppress(UserError, OSError):
+            if case.demo is None and case.path.is_file() and file.format() is Format.DICOM:
+                from medclust_gui.formats.ct.dicom.header import series_uid_so_far
+
+                key = series_uid_so_far(file)
+        kept.setdefault((case.path.parent, key) if key else case.identity, case)
+    return list(kept.values())
 
 
 def _expanded(word: str) -> list[str]:

@@ -11,6 +11,7 @@ from medclust_gui.jobs.files import SUMMARY, one_at_a_time, staged
 from medclust_gui.workflows.batch.worklist import REFUSED, SPREADSHEET, read_entry
 from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 
+WITHHELD = "The cause is left out of an anonymous batch, because it names a file."
 _LEADING = ("case", "status", "finding", "volume_ml")
 _NOT_RESULTS = ("headline", "settings", "convergence")
 

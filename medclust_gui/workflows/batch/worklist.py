@@ -12,6 +12,7 @@ from medclust_gui.workflows.kinds import PROJECT_SUFFIX
 
 SPREADSHEET = f"{SPREADSHEET_STEM}.csv"
 WAITING, DRAFT, SIGNED, REFUSED, UNREADABLE = "waiting", "draft", "signed", "refused", "unreadable"
+LEAST_BLEED_ML = 1.0  # chosen, not measured: below it a streak or a calcification is as likely
 _NOTES = (".csv", ".xlsx", ".txt", ".pdf", ".ini", ".db")  # what gathers beside results
 
 
@@ -30,6 +31,25 @@ class Entry:
     @property
     def name(self) -> str:
         return self.project.parent.name
+
+    @property
+    def volume_ml(self) -> float:
+        """Of the finding that the headline begins with."""
+        return self.headline.blood_ml or self.headline.volume_ml or 0.0
+
+    @property
+    def urgency(self) -> tuple[int, float]:
+        """Lower is read sooner. A scan that nothing could look at whole comes before one that was found clear."""
+        headline = self.headline
+        blood, infarct = headline.blood_ml, headline.volume_ml or 0.0
+        if headline.urgent and (blood is None or blood >= LEAST_BLEED_ML):
+            return 0, -(blood or 0.0)
+        if headline.urgent or (infarct and not headline.finding.startswith("Old")):
+            return 1, -max(infarct, blood or 0.0)
+        if self.status == WAITING:
+            return 4, 0.0
+        unassessed = self.kind == "ct" and (headline.volume_ml is None or headline.coverage is not None)
+        return 2 if unassessed or self.status in (REFUSED, UNREADABLE) else 3, -infarct
 
 
 def project_in(folder: Path) -> Path:

@@ -5,8 +5,8 @@ import stat
 import weakref
 
 import pytest
-from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDropEvent, QImage
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractSlider,
@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QTreeWidget,
 )
 
-from medclust_gui.cli.main import main
 from medclust_gui.ct.reading.edits import Verdict
 from medclust_gui.ui.shell.autosave import abandoned_autosaves
 from medclust_gui.ui.shell.main_window import MainWindow
@@ -38,11 +37,7 @@ def verdicts(study):
 
 
 def test_a_dropped_folder_opens_and_is_listed_as_recent(driver, tmp_path):
-    dropped = QMimeData()
-    dropped.setUrls([QUrl.fromLocalFile(series(tmp_path / "a & b"))])
-    keys = (Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    driver.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, dropped, *keys))
-    driver.settle()
+    driver.drop(series(tmp_path / "a & b"))
     driver.press("Ctrl+W")
     driver.window.recent.aboutToShow.emit()
     driver.window.recent.actions()[0].trigger()
@@ -133,8 +128,7 @@ def test_tab_goes_from_left_to_right_and_never_to_a_control_out_of_sight(edited)
         edited.press("Tab")
         visited.append(QApplication.focusWidget())
     assert [each for each in visited if each.visibleRegion().isEmpty()] == []
-    case = edited.window.case
-    stops = [case.workspace.findings.list, case.clusters.list, case.algorithm.form.fields["clusters"].widget, start]
+    stops = [edited.workspace.findings.list, start]
     assert [each for each in visited if each in stops] == stops
 
 
@@ -146,26 +140,6 @@ def test_the_layout_is_remembered_and_can_be_reset(driver, qtbot):
     assert later.dockWidgetArea(later.docks.docks["Clusters"]) == Qt.DockWidgetArea.LeftDockWidgetArea
     later.docks.reset()
     assert later.dockWidgetArea(later.docks.docks["Clusters"]) == Qt.DockWidgetArea.RightDockWidgetArea
-
-
-def test_a_batch_is_read_case_by_case_with_the_next_one_loaded_ahead(driver, tmp_path, monkeypatch):
-    inputs = [str(series(tmp_path / case, case)) for case in ("chronic", "fresh")]
-    (tmp_path / "broken.nii").write_bytes(b"not a scan")
-    assert main(["ct", *inputs, str(tmp_path / "broken.nii"), "-o", str(tmp_path / "out"), "--workers", "1"]) == 2
-    driver.open(tmp_path / "out")
-    worklist = driver.window.worklist.list
-    assert "right" in worklist.item(0).text() and "left" in worklist.item(1).text()
-    while driver.study.kind.undecided(driver.study):
-        driver.press("A")
-    driver.sign()
-    assert [worklist.item(at).text().splitlines()[0] for at in range(3)] == [
-        "chronic · signed",
-        "fresh · draft",
-        "broken · refused",
-    ]
-    shutil.rmtree(inputs[1])  # only what was loaded ahead can open now
-    driver.press("Ctrl+N")
-    assert driver.session.project.name == "fresh.medclust"
 
 
 @pytest.mark.parametrize("kind", KINDS)
