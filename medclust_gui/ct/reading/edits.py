@@ -5,6 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from medclust_gui.ct.anatomy.proposal import Proposal
 from medclust_gui.ct.comparison.prior import Prior
 from medclust_gui.ct.corrections import Corrections, Stroke
 from medclust_gui.ct.geometry import Geometry
@@ -148,6 +149,7 @@ class CtEdits:
     corrections: Corrections = field(default_factory=Corrections)
     measurements: tuple[Measurement, ...] = ()
     aspects: tuple[Aspects, ...] = ()  # one for each side that was scored
+    anatomy: Proposal | None = None  # as it stood at the last signing; a draft works out its own
     impression: str = ""
     onset: str = ""  # when the patient was last known well, in the reader's words
     key_slices: tuple[int, ...] = ()  # picked for the report

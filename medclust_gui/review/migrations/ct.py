@@ -12,3 +12,4 @@ def to_version_2(old: OldDocument) -> None:
     old.add("edits", impression="", onset="", key_slices=[], prior=None)
     for analysis in old.at("prepared.*"):
         analysis["finder"] = "symmetry rules (0.1.0)" if analysis["midline"] else ""
+    old.add("edits", anatomy=None)

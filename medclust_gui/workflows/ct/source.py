@@ -29,6 +29,7 @@ class CtExport(ExportSettings):
     plots: bool = setting(False, "Plots", "A CT's report has none: --validity writes its plots.", in_form=False)
     seg: bool = setting(False, "DICOM SEG", "Write seg.dcm, a DICOM segmentation on the source slices.")
     dicom_report: bool = setting(False, "DICOM report", "Write report.dcm: the PDF, filed in the scan's study.")
+    anatomy: bool = setting(False, "Anatomy", "Write aspects.nii.gz and territories.nii.gz on the label grid.")
     second_reader: str = setting(
         "",
         "Second reader",
