@@ -45,20 +45,28 @@ class Asymmetry:
     @property
     def statements(self) -> tuple[str, ...]:
         if not self.left:
-            needs = f"mirrored channels with no one-sided reference, and {MIN_EPOCHS * EPOCH_S:g} s of signal"
+            needs = (
+                f"calibrated, mirrored channels with no one-sided reference, and {MIN_EPOCHS * EPOCH_S:g} s of signal"
+            )
             return (f"Left and right could not be compared: that needs {needs}.",)
         return tuple(map(str, self.flags)) or ("No steady one-sided slowing or attenuation was flagged.",)
 
 
-def _mirrored_pairs(recording: Recording, traces: Sequence[Trace]) -> list[tuple[Trace, Trace]]:
+def mirrored_pairs(traces: Sequence[Trace]) -> list[tuple[Trace, Trace]]:
     """Left and right. References must mirror too: against the left ear, the left side always looks attenuated."""
     by_sites: dict[frozenset[str], Trace] = {}
     for trace in traces:
         if trace.analysed:
-            reference = recording.channels[trace.channels[0]].label.reference
-            by_sites.setdefault(frozenset({*trace.sites, reference}), trace)
+            by_sites.setdefault(frozenset({*trace.sites, trace.reference}), trace)
     pairs = [(trace, by_sites.get(frozenset(map(mirrored, sites)))) for sites, trace in by_sites.items()]
     return [(left, right) for left, right in pairs if left.side == "left" and right is not None]
+
+
+def _on_one_scale(recording: Recording, pair: tuple[Trace, Trace]) -> bool:
+    """A size that is only assumed cannot be set against one that is known."""
+    left, right = (recording.channels[trace.channels[0]] for trace in pair)
+    in_doubt = [(each.unit, each.off_scale) if each.microvolts is None else None for each in (left, right)]
+    return left.calibrated and right.calibrated and in_doubt[0] == in_doubt[1]
 
 
 def compare_sides(recording: Recording, traces: Sequence[Trace]) -> Asymmetry:
@@ -66,7 +74,7 @@ def compare_sides(recording: Recording, traces: Sequence[Trace]) -> Asymmetry:
 
     The traces are those recorded: a bipolar pair made from them would cancel whatever its two electrodes share.
     """
-    pairs = _mirrored_pairs(recording, traces)
+    pairs = [pair for pair in mirrored_pairs(traces) if _on_one_scale(recording, pair)]
     epochs = recording.windows(EPOCH_S, MAX_EPOCHS)
     if not pairs or len(epochs) < MIN_EPOCHS:
         return Asymmetry((), (), np.empty((2, 0, len(BANDS))), ())

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
-from medclust_gui.eeg.channels import describe_channels
+from medclust_gui.eeg.channels import Stated, describe_channels
 from medclust_gui.eeg.recording import Annotation, Recording, Stretch
 
 RATE = 256.0
@@ -55,7 +55,7 @@ def demo_recording() -> Recording:
         *(Annotation(*span, "Generated: chewing") for span in CHEWING),
     ]
     return Recording(
-        describe_channels([*POSITIONS, "ECG"], [RATE] * len(samples), ["uV"] * len(samples)),
+        describe_channels([Stated(label, RATE, "uV") for label in (*POSITIONS, "ECG")]),
         (Stretch(0.0, float(SECONDS), 0.0),),
         lambda channels, first, end: samples[list(channels), first:end],
         tuple(sorted(truth, key=lambda annotation: annotation.onset)),

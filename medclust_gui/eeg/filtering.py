@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-NOTCH_WIDTH_HZ = 1.5  # SD of the Gaussian dip
+NOTCH_WIDTH_HZ = 1.6  # either way. Its floor is flat, because the mains wanders by a few tenths of a hertz
 MIN_MARGIN_S = 1.0
 
 
@@ -34,18 +34,29 @@ class Band:
     def margin_s(self) -> float:
         return max(MIN_MARGIN_S, 1.5 / self.low if self.low else 0)
 
+    def in_words(self, rate: float) -> str:
+        """Only what has an effect on a trace of this sampling rate."""
+        parts = [f"low-frequency filter {self.low:g} Hz" if self.low else "no low-frequency filter"]
+        if self.high and self.high < rate / 2:
+            parts.append(f"high-frequency filter {self.high:g} Hz")
+        else:
+            parts.append(f"nothing above {rate / 2:g} Hz (half the sampling rate)")
+        parts.append(f"notch at {self.notch:g} Hz" if self.notch and self.notch <= rate / 2 else "no notch")
+        return ", ".join(parts)
+
     def gain(self, frequencies: np.ndarray) -> np.ndarray:
         gain = np.ones(len(frequencies))
         if self.low:
             gain *= frequencies**4 / (frequencies**4 + self.low**4)
         if self.high:
             gain /= 1 + (frequencies / self.high) ** (2 * self.high_order)
-        if self.notch:
-            gain *= 1 - np.exp(-0.5 * ((frequencies - self.notch) / NOTCH_WIDTH_HZ) ** 2)
+        if self.notch:  # and its harmonics
+            nearest = self.notch * np.round(frequencies / self.notch).clip(1)
+            gain *= 1 - np.exp(-0.5 * ((frequencies - nearest) / NOTCH_WIDTH_HZ) ** 4)
         return gain
 
 
-# Steep enough at the top to remove mains hum, and to make dropping samples safe.
+# Steep enough at the top to make dropping samples safe.
 ANALYSIS_BAND = Band(0.5, 40.0, high_order=12)
 
 

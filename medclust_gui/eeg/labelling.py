@@ -54,7 +54,7 @@ class Counterparts:
         if place not in self._found:
             sites = set(place.sites)
             sharing = {at: other for at, other in self._places.items() if sites.intersection(other.sites)}
-            named = tuple(at for at, other in sharing.items() if other.name == place.name)
+            named = tuple(at for at, other in self._places.items() if other.name == place.name)
             alike = tuple(at for at, other in sharing.items() if sites == set(other.sites))
             self._found[place] = named or alike or tuple(sharing)
         return self._found[place]

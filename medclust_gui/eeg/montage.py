@@ -1,5 +1,6 @@
 """Montages: the traces that are shown and analysed, each a weighted sum of recorded channels."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,37 +9,29 @@ from itertools import pairwise
 import numpy as np
 
 from medclust_gui.eeg.channels import MICROVOLTS, MIN_EEG_RATE
-from medclust_gui.eeg.electrodes import EARS, EEG, FLAT, NEWER_NAMES, canonical, is_position, side
+from medclust_gui.eeg.derivations import Trace as Trace
+from medclust_gui.eeg.derivations import Wiring, mixed
+from medclust_gui.eeg.electrodes import EARS, EEG, canonical, is_position, side
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import some_of
 
-RECORDED, BIPOLAR, AVERAGE = "recorded", "bipolar", "average"
-MONTAGES = {RECORDED: "As recorded", BIPOLAR: "Longitudinal bipolar", AVERAGE: "Average reference"}
+RECORDED, BIPOLAR, AVERAGE, TRANSVERSE, EAR = "recorded", "bipolar", "average", "transverse", "ear"
+MONTAGES = {
+    RECORDED: "As recorded",
+    BIPOLAR: "Longitudinal bipolar",
+    AVERAGE: "Average reference",
+    TRANSVERSE: "Transverse bipolar",
+    EAR: "Ear reference",
+}
 AS_STATED = "stated"
-CHAINS = ("Fp1 F7 T7 P7 O1", "Fp2 F8 T8 P8 O2", "Fp1 F3 C3 P3 O1", "Fp2 F4 C4 P4 O2", "Fz Cz Pz")
+CHAINS = {
+    BIPOLAR: ("Fp1 F7 T7 P7 O1", "Fp2 F8 T8 P8 O2", "Fp1 F3 C3 P3 O1", "Fp2 F4 C4 P4 O2", "Fz Cz Pz"),
+    TRANSVERSE: ("F7 Fp1 Fp2 F8", "F7 F3 Fz F4 F8", "T7 C3 Cz C4 T8", "P7 P3 Pz P4 P8", "P7 O1 O2 P8"),
+    EAR: ("F7 T7 P7", "F8 T8 P8", "Fp1 F3 C3 P3 O1", "Fp2 F4 C4 P4 O2", "Fz Cz Pz"),
+}
 MIN_AVERAGED = 3  # channels
-
-
-@dataclass(frozen=True)
-class Trace:
-    name: str
-    kind: str
-    rate: float
-    channels: tuple[int, ...]
-    weights: tuple[float, ...]  # these also turn each channel's unit into µV, where it is a voltage
-    sites: tuple[str, ...]  # where its activity may arise: one electrode, or both of a bipolar pair
-    analysed: bool
-
-    @property
-    def title(self) -> str:
-        """With its kind, unless that is EEG or the name says it."""
-        return self.name if self.kind == EEG or self.kind.lower() in self.name.lower() else f"{self.name} ({self.kind})"
-
-    @property
-    def side(self) -> str:
-        sides = {side(site) for site in self.sites} - {""}
-        return sides.pop() if len(sides) == 1 else ""
+MAX_OWN_TRACES = 1024
 
 
 @dataclass(frozen=True)
@@ -58,7 +51,14 @@ def build_montage(
     """`include` and `exclude` name channels or traces. Whatever is derived from an excluded channel is left out too."""
     wanted, unwanted = ({_spelling(entry) for entry in entries} for entries in (include, exclude))
     recorded = _as_recorded(recording, wanted, unwanted, doubtful_unit)
-    derived = {BIPOLAR: _bipolar(recording, recorded), AVERAGE: _average(recording, recorded), RECORDED: recorded}
+    wiring = Wiring(recording, recorded)
+    derived = {
+        RECORDED: recorded,
+        BIPOLAR: _chained(wiring, CHAINS[BIPOLAR]),
+        AVERAGE: _average(recording, recorded),
+        TRANSVERSE: _chained(wiring, CHAINS[TRANSVERSE]),
+        EAR: _against_ears(wiring),
+    }
     known = {_spelling(trace.name) for traces in derived.values() for trace in traces}
     if strangers := [entry for entry in (*include, *exclude) if _spelling(entry) not in known]:
         names = some_of((trace.name for trace in recorded), 40)
@@ -66,17 +66,41 @@ def build_montage(
 
     notes = []
     if not derived[name]:
-        cause = "is already bipolar" if is_bipolar(recording) else "lacks the electrodes for it"
+        cause = "is already bipolar" if name == AVERAGE and is_bipolar(recording) else "lacks the electrodes for it"
         notes.append(f"{MONTAGES[name]} cannot be made, because the file {cause}. It is used as recorded.")
         name = RECORDED
     traces = [replace(trace, analysed=False) if _spelling(trace.name) in unwanted else trace for trace in derived[name]]
     if name != RECORDED:
         used = {index for trace in traces for index in trace.channels}
         rest = [trace for trace in recorded if trace.channels[0] not in used]
-        traces += [trace for trace in rest if trace.kind != EEG or _spelling(trace.name) in wanted]
+        others = (trace for trace in rest if trace.kind != EEG or _spelling(trace.name) in wanted)
+        traces += [replace(trace, chain=-1) for trace in others]
     if left_out := [trace.title for trace in traces if not trace.analysed]:
         notes.append(f"Shown but not clustered: {some_of(left_out, 8)}.")
     return Montage(name, tuple(traces), tuple(notes))
+
+
+def own_montage(recording: Recording, name: str, text: str, doubtful_unit: str = AS_STATED) -> Montage:
+    """A line is a chain, such as "Fp1-F7-T3", or a list, such as "T3-Cz, T4-Avg, ECG". What is lacking gets a note."""
+    recorded = _as_recorded(recording, set(), set(), doubtful_unit)
+    wiring = Wiring(recording, recorded)
+    ready = {_spelling(trace.name): trace for trace in reversed([*recorded, *_average(recording, recorded)])}
+    ready = {trace.sites[0]: trace for trace in reversed(recorded) if len(trace.sites) == 1} | ready
+    traces, lacking = [], []
+    for chain, line in enumerate(re.split(r"[\n;]", text)):
+        for entry in filter(None, map(str.strip, line.split(","))):
+            parts = [part.strip() for part in entry.split("-")]
+            for pair in pairwise(parts) if len(parts) > 2 else [parts]:
+                found = ready.get(_spelling("-".join(pair))) or (wiring.between(*pair) if len(pair) == 2 else None)
+                if found:
+                    traces.append(replace(found, chain=chain))
+                else:
+                    lacking.append("-".join(pair))
+    if not 0 < len(traces) <= MAX_OWN_TRACES:
+        names = some_of((trace.name for trace in recorded), 40)
+        raise UserError(f"A montage needs 1 to {MAX_OWN_TRACES:,} traces made from these channels: {names}.")
+    notes = (f"This recording cannot give {some_of(lacking, 8)}.",) if lacking else ()
+    return Montage(name, tuple(traces), notes)
 
 
 def is_bipolar(recording: Recording) -> bool:
@@ -106,46 +130,46 @@ def _spelling(name: str) -> str:
 
 def _as_recorded(recording: Recording, wanted: set[str], unwanted: set[str], doubtful_unit: str) -> list[Trace]:
     bipolar = is_bipolar(recording)
-    traces = []
+    traces: list[Trace] = []
     for index, channel in enumerate(recording.channels):
         label, scale = channel.label, channel.microvolts or 1.0
         if channel.doubtful_unit and doubtful_unit != AS_STATED:
             scale = MICROVOLTS[doubtful_unit.lower()]
-        sites: tuple[str, ...] = (label.electrode or label.name,)
-        if bipolar and is_position(label.reference):
+        # A depth contact or a cap's input may be named like a scalp position, and must not pass for one.
+        sites: tuple[str, ...] = (label.electrode or (f"#{label.name}" if is_position(label.name) else label.name),)
+        if bipolar and label.electrode and is_position(label.reference):
             sites += (label.reference,)
         spelling = _spelling(label.name)
         if spelling in wanted and channel.rate < MIN_EEG_RATE:
             raise UserError(f"{label.name} is sampled at {channel.rate:g} Hz; clustering needs {MIN_EEG_RATE:g} Hz.")
-        analysed = (label.kind == EEG or spelling in wanted) and spelling not in unwanted
-        traces.append(Trace(label.name, label.kind, channel.rate, (index,), (scale,), sites, analysed))
+        usable = label.kind == EEG and not (channel.off_scale and doubtful_unit == AS_STATED)
+        analysed = (usable or spelling in wanted) and spelling not in unwanted
+        # In a bipolar file, a chain goes on while each channel starts where the last one ended.
+        goes_on = not bipolar or not traces or traces[-1].sites[-1] == sites[0]
+        chain = (traces[-1].chain if traces else 0) + (not goes_on)
+        reference = label.reference if len(sites) == 1 else ""
+        traces.append(
+            Trace(label.name, label.kind, channel.rate, (index,), (scale,), sites, analysed, reference, chain)
+        )
     return traces
 
 
-def _bipolar(recording: Recording, recorded: list[Trace]) -> list[Trace]:
-    leads: dict[str, dict[str, Trace]] = {}  # electrode -> reference -> trace; the first of any repeats
-    for channel, trace in zip(recording.channels, recorded, strict=True):
-        if channel.label.electrode and trace.kind in (EEG, FLAT):
-            leads.setdefault(channel.label.electrode, {}).setdefault(channel.label.reference, trace)
-    in_file = {part for trace in recorded for part in trace.name.upper().split("-")}
-    older = {new: old for old, new in NEWER_NAMES.items() if old in in_file}
+def _chained(wiring: Wiring, chains: Sequence[str]) -> list[Trace]:
+    pairs = [(pair, chain) for chain, electrodes in enumerate(chains) for pair in pairwise(electrodes.split())]
+    return [trace for pair, chain in pairs if (trace := wiring.between(*pair, chain))]
+
+
+def _against_ears(wiring: Wiring) -> list[Trace]:
+    """Each electrode against the ear, or else the mastoid, of its own side. The midline takes the left one."""
     traces = []
-    for pair in (pair for chain in CHAINS for pair in pairwise(chain.split())):
-        front, back = (canonical(name) for name in pair)
-        if terms := _difference(leads.get(front, {}), leads.get(back, {}), front, back):
-            traces.append(_mixed("-".join(older.get(name, name) for name in pair), (front, back), terms))
+    for chain, electrodes in enumerate(CHAINS[EAR]):
+        for electrode in electrodes.split():
+            number = 2 if side(canonical(electrode)) == "right" else 1
+            if found := wiring.between(electrode, f"A{number}", chain) or wiring.between(
+                electrode, f"M{number}", chain
+            ):
+                traces.append(found)
     return traces
-
-
-def _difference(fronts: dict[str, Trace], backs: dict[str, Trace], front: str, back: str) -> list[tuple[Trace, float]]:
-    if back in fronts:
-        return [(fronts[back], 1.0)]
-    if front in backs:
-        return [(backs[front], -1.0)]
-    for reference, trace in fronts.items():
-        if reference in backs and backs[reference].rate == trace.rate:
-            return [(trace, 1.0), (backs[reference], -1.0)]
-    return []
 
 
 def _average(recording: Recording, recorded: list[Trace]) -> list[Trace]:
@@ -160,17 +184,9 @@ def _average(recording: Recording, recorded: list[Trace]) -> list[Trace]:
     if len(averaged) < MIN_AVERAGED or is_bipolar(recording):
         return []
     mean = [(trace, -1 / len(averaged)) for trace in averaged]
-    return [_mixed(_against_average(trace.name), trace.sites, [(trace, 1.0), *mean]) for trace in members]
+    return [mixed(_against_average(trace.name), trace.sites, [(trace, 1.0), *mean]) for trace in members]
 
 
 def _against_average(name: str) -> str:
     stem, bracket, repeat = name.partition(" (")
     return f"{stem.partition('-')[0]}-Avg{bracket}{repeat}"
-
-
-def _mixed(name: str, sites: tuple[str, ...], terms: list[tuple[Trace, float]]) -> Trace:
-    weights: dict[int, float] = {}
-    for trace, factor in terms:
-        weights[trace.channels[0]] = weights.get(trace.channels[0], 0.0) + factor * trace.weights[0]
-    analysed = all(trace.analysed for trace, _ in terms)
-    return Trace(name, EEG, terms[0][0].rate, tuple(weights), tuple(weights.values()), sites, analysed)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
+from medclust_gui.eeg.asymmetry import mirrored_pairs
 from medclust_gui.eeg.features import COLUMN, ratio
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.profiles import Profile, profile
@@ -106,11 +107,12 @@ def _describe(
 
 
 def _side(segments: Segments, traces: Sequence[Trace], members: np.ndarray) -> str:
-    """The side of the patient that holds nearly all of it, if both sides were recorded."""
+    """The side of the patient that holds nearly all of it, if the sides can be compared."""
     amount = segments.features[members, COLUMN["variability"]] * segments.duration[members]
     per_trace = np.bincount(segments.trace[members], amount, len(traces))
-    sides = [[at for at in segments.rows if traces[at].side == side] for side in ("left", "right")]
-    if not all(sides):
+    pairs = mirrored_pairs(traces)
+    if not pairs:
         return ""
+    sides = [[at for at in segments.rows if traces[at].side == side] for side in ("left", "right")]
     left, right = (per_trace[side].mean() for side in sides)
     return "Left" if left > ONE_SIDED * right else "Right" if right > ONE_SIDED * left else ""

@@ -23,7 +23,9 @@ class Channel:
     rate: float
     unit: str
     microvolts: float | None  # in one of its units; None if that is no known voltage
+    calibrated: bool = True
     doubtful_unit: bool = False  # unknown, or giving an amplitude that no EEG has
+    off_scale: bool = False  # doubtful, and of quite another size than the channels whose unit is sure
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,10 @@ class Recording:
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
     synthetic: bool = False
+    clock_known: bool = True  # false if a pause of unknown length puts the time of day in doubt
+    prefilter: str = ""  # the amplifier's filters, in the file's words
+    mains_hz: int | None = None  # of the mains noise in it
+    digest: Callable[[], str] = str  # of its files; raises a FileError if they have changed since they were opened
 
     @property
     def duration(self) -> float:
@@ -80,6 +86,17 @@ class Recording:
     def annotated(self) -> np.ndarray:
         """The start and end of each annotation."""
         return np.array([(each.onset, each.onset + each.duration) for each in self.annotations]).reshape(-1, 2)
+
+    def same_as(self, other: "Recording") -> bool:
+        """In its channels, its times and the size of its first second."""
+        facts = [(each.channels, each.stretches, each.started, each.annotations) for each in (self, other)]
+        if facts[0] != facts[1]:
+            return False
+        for rate, group in by_rate([channel.rate for channel in self.channels]).items():
+            end = max(min(round(rate), round(self.recorded_seconds * rate)), 1)
+            if not np.allclose(self.read(group, 0, end), other.read(group, 0, end), rtol=1e-3, atol=0.1):
+                return False
+        return True
 
     def annotations_between(self, start: float, end: float) -> list[Annotation]:
         found = np.flatnonzero((self.annotated[:, 0] < end) & (self.annotated[:, 1] >= start))
@@ -103,8 +120,8 @@ class Recording:
         return found
 
     def clock(self, seconds: float, decimals: int = 0) -> str:
-        """The time of day, or the time elapsed where the start is unknown."""
-        if self.started is None:
+        """The time of day, or the time elapsed where that is unknown."""
+        if self.started is None or not self.clock_known:
             return "+" + hours_minutes_seconds(seconds, decimals)
         midnight = self.started.replace(hour=0, minute=0, second=0, microsecond=0)
         return hours_minutes_seconds(((self.started - midnight).total_seconds() + seconds) % 86_400, decimals)

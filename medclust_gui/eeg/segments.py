@@ -10,7 +10,7 @@ import numpy as np
 from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.eeg.channels import MIN_EEG_RATE
 from medclust_gui.eeg.features import COLUMN, segment_features
-from medclust_gui.eeg.filtering import ANALYSIS_BAND, filtered
+from medclust_gui.eeg.filtering import ANALYSIS_BAND, Band, filtered
 from medclust_gui.eeg.montage import Trace, read_traces
 from medclust_gui.eeg.recording import Recording, by_rate
 from medclust_gui.eeg.segmentation import WINDOW_S, segment_borders
@@ -87,6 +87,7 @@ def cut_segments(
     window_s: float = WINDOW_S,
     denoising: DenoiseSettings = NO_DENOISING,
     progress: Progress = SILENT,
+    band: Band = ANALYSIS_BAND,
 ) -> Segments:
     analysed = [index for index, trace in enumerate(traces) if trace.analysed]
     if not analysed:
@@ -106,7 +107,8 @@ def cut_segments(
         for first in range(0, len(positions), at_once):
             group = [analysed[position] for position in positions[first : first + at_once]]
             share = progress.part(len(pieces) / len(analysed), (len(pieces) + len(group)) / len(analysed))
-            found = _cut_together(recording, [traces[index] for index in group], step, window_s, denoising, share)
+            chosen = [traces[index] for index in group]
+            found = _cut_together(recording, chosen, step, window_s, denoising, band, share)
             pieces.update(zip(group, found, strict=True))
     counts = [len(pieces[index][0]) for index in analysed]
     columns = (np.concatenate([pieces[index][column] for index in analysed]) for column in range(4))
@@ -119,6 +121,7 @@ def _cut_together(
     step: int,
     window_s: float,
     denoising: DenoiseSettings,
+    band: Band,
     progress: Progress,
 ) -> list[tuple[np.ndarray, ...]]:
     rate = traces[0].rate / step
@@ -137,7 +140,7 @@ def _cut_together(
         sharp = np.mean([sharpness(each, ends, borders, rate) for each in versions], axis=0)
         return start, end, segment_features(signal, borders, rate), sharp
 
-    signals = _analysis_signals(recording, traces, step, ends, denoising, progress.part(0, 0.3))
+    signals = _analysis_signals(recording, traces, step, ends, denoising, band, progress.part(0, 0.3))
     pairs = list(zip(signals, decorrelated(signals), strict=True))
     return thread_map(cut, pairs, progress.part(0.3, 1), "Cutting the recording into segments")
 
@@ -148,6 +151,7 @@ def _analysis_signals(
     step: int,
     ends: np.ndarray,
     denoising: DenoiseSettings,
+    band: Band,
     progress: Progress,
 ) -> np.ndarray:
     """The band-passed traces, with their stretches laid end to end."""
@@ -158,7 +162,7 @@ def _analysis_signals(
 
     def fill(piece: tuple[range, int, int]) -> None:
         stretch, first, offset = piece
-        part = filtered(read, stretch, stretch[first : first + block], rate, ANALYSIS_BAND, step)
+        part = filtered(read, stretch, stretch[first : first + block], rate, band, step)
         signals[:, offset + first // step :][:, : part.shape[1]] = part
 
     stretches = [stretch.samples(rate) for stretch in recording.stretches]

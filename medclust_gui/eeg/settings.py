@@ -9,6 +9,8 @@ from medclust_gui.eeg.segmentation import WINDOW_S
 from medclust_gui.jobs.settings import setting
 from medclust_gui.wavelets.settings import DenoiseSettings
 
+FOUND, OFF = "auto", "off"
+
 
 @dataclass(frozen=True)
 class EegSettings(DenoiseSettings, ClusterSettings):
@@ -18,6 +20,13 @@ class EegSettings(DenoiseSettings, ClusterSettings):
         "Clustered montage",
         "The montage that is cut into segments and clustered. The traces can be viewed in any other.",
         choices=MONTAGES,
+    )
+    mains: str = setting(
+        FOUND,
+        "Mains notch",
+        "Automatic filters out 50 or 60 Hz, whichever the recording carries. The traces and the report follow it.",
+        choices={FOUND: "Automatic", "50": "50 Hz", "60": "60 Hz", OFF: "Off"},
+        advanced=True,
     )
     scaling: str = setting(
         CONTEXT,

@@ -3,8 +3,9 @@
 import edfio
 import numpy as np
 
-from medclust_gui.eeg.channels import describe_channels, surveyed
+from medclust_gui.eeg.channels import Stated, describe_channels
 from medclust_gui.eeg.recording import Recording, Stretch
+from medclust_gui.eeg.survey import surveyed
 from medclust_gui.review.project import Origin
 from medclust_gui.review.state import State
 from medclust_gui.workflows.eeg.kind import KIND
@@ -28,7 +29,7 @@ def sine(amplitude, frequency, seconds, rate=128):
 
 def recording_of(samples, labels=TEN_TWENTY, rate=128.0, stretches=None):
     samples = np.asarray(samples, np.float32)
-    channels = describe_channels(labels, [float(rate)] * len(labels), ["uV"] * len(labels))
+    channels = describe_channels([Stated(label, float(rate), "uV") for label in labels])
     stretches = stretches or (Stretch(0.0, samples.shape[1] / rate, 0.0),)
     return surveyed(Recording(channels, stretches, lambda rows, first, end: samples[list(rows), first:end]))
 

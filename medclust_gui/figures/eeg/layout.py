@@ -103,10 +103,10 @@ class PageLayout:
         return QRectF(left, self.y_of(row) - self.row_height / 2, right - left, self.row_height)
 
 
-def fitting_sensitivity(recording: Recording, traces: Sequence[Trace]) -> float:
+def fitting_sensitivity(recording: Recording, traces: Sequence[Trace], band: Band) -> float:
     """10 µV/mm, or less gain where the background would run the traces into each other."""
     some = [trace for trace in traces if trace.kind == EEG][:24]
     windows = recording.windows(1.0, 5)
-    strips = [strip for each in windows for strip in read_page(recording, some, each.start, each.end, DISPLAY_BAND)]
+    strips = [strip for each in windows for strip in read_page(recording, some, each.start, each.end, band)]
     spread = np.median(np.concatenate([strip.samples.std(axis=1) for strip in strips])) if strips else 0
     return next((each for each in SENSITIVITIES if each >= max(10, spread / USUAL_SD_MM)), SENSITIVITIES[-1])

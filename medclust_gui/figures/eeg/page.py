@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from medclust_gui.eeg.electrodes import EEG, FLAT
+from medclust_gui.eeg.derivations import ON_EEG_SCALE
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.pages import Strip, read_page, thinned
 from medclust_gui.eeg.recording import Recording
@@ -119,7 +119,7 @@ def _scales(layout: PageLayout, traces: Sequence[Trace], strips: list[Strip]) ->
     scales = [(0.0, layout.pixels_per_mm / layout.page.sensitivity)] * len(traces)
     for row, trace in enumerate(traces):
         own = [strip.samples[strip.rows.index(row)] for strip in strips if row in strip.rows]
-        if own and trace.kind not in (EEG, FLAT, "EOG"):
+        if own and trace.kind not in (*ON_EEG_SCALE, "EOG"):
             low, high = float(min(map(np.min, own))), float(max(map(np.max, own)))
             direction = 1 if trace.kind in ("ECG", "EMG") else -1
             scales[row] = ((low + high) / 2, direction * layout.row_height / max(high - low, 1e-3))

@@ -17,7 +17,7 @@ from medclust_gui.figures.palette import PAPER
 from medclust_gui.figures.pdf.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
 from medclust_gui.jobs.wording import some_of
 from medclust_gui.workflows.eeg.kind import SYNTHETIC
-from medclust_gui.workflows.eeg.prepared import EegStudy
+from medclust_gui.workflows.eeg.prepared import EegStudy, display_band
 from medclust_gui.workflows.eeg.review import review_of
 from medclust_gui.workflows.eeg.tables import unusual_rows
 
@@ -117,14 +117,17 @@ def _page(study: EegStudy, anonymous: bool, title: str, onset: float, channel: s
     rows = range(len(traces))[max(min(row - SHOWN_TRACES // 2, len(traces) - SHOWN_TRACES), 0) :][:SHOWN_TRACES]
     height = 50 + max(ROW_HEIGHT * len(rows), 150)
     # The free text of an annotation can name the patient.
-    page = Page(max(onset - 3, 0), sensitivity=fitting_sensitivity(study.source, traces), annotations=not anonymous)
+    band = display_band(study)
+    page = Page(max(onset - 3, 0), 10, fitting_sensitivity(study.source, traces, band), band, annotations=not anonymous)
     layout = PageLayout(QRectF(0, 0, WIDTH, height), page, stacked_lanes(traces, rows), 3.0)
 
     def draw(painter: QPainter) -> None:
         draw_page(painter, layout, PAPER, study.source, traces, review.on(traces), review.colours)
 
-    band = f"{page.band.low:g} to {page.band.high:g} Hz"
-    return Picture(_painted(height, draw), f"{title} at {study.source.clock(onset, 1)}. Filters {band}.")
+    return Picture(
+        _painted(height, draw),
+        f"{title} at {study.source.clock(onset, 1)}. Shown with {band.in_words(traces[row].rate)}.",
+    )
 
 
 def _timeline(study: EegStudy) -> Picture:

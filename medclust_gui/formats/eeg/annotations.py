@@ -5,36 +5,32 @@ The grammar is that of https://www.edfplus.info/specs/edfplus.html#tal.
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
-import chardet
 import edfio
 import numpy as np
 
 from medclust_gui.eeg.recording import Annotation, Recording, Stretch
+from medclust_gui.formats.eeg.contents import Timeline, pause_notes
 from medclust_gui.formats.eeg.limits import MAX_ANNOTATIONS, MAX_STRETCHES, check_limit
+from medclust_gui.formats.eeg.text import encoding_of
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.wording import printable
 
 _NUMBER = rb"\d{1,12}(?:\.\d{0,30})?"
 _STAMP = re.compile(rb"[+-]%s(?=\x14\x14)" % _NUMBER)
 _LIST = re.compile(rb"([+-]%s)(?:\x15(%s))?\x14(.*)\x14" % (_NUMBER, _NUMBER), re.DOTALL)
+# Nihon Kohden's exports leave out the zero byte between a record's time stamp and the list that follows it.
+_UNPARTED = re.compile(rb"(?<=\x14\x14)(?=[+-]%s(?:\x15%s)?\x14[^\x14\0])" % (_NUMBER, _NUMBER))
 JITTER_S = 0.01  # writers round their time stamps
-ENCODINGS = ("utf-8", "cp1252")  # what EDF+ requires, and what older writers use
 EDF_YEARS = range(1985, 2085)
 
 
-@dataclass(frozen=True)
-class Timeline:
-    stretches: tuple[Stretch, ...]
-    annotations: tuple[Annotation, ...] = ()
-    first_onset: float = 0.0  # of the first sample, after the header's start time
-    notes: tuple[str, ...] = ()
-
-
-def read_timeline(path: Path, blocks: Iterable[Sequence[np.ndarray]], record_s: float, has_pauses: bool) -> Timeline:
-    """Each block holds the bytes (records, n) of every annotation signal. The first signal keeps the time."""
+def read_timeline(
+    path: Path, blocks: Iterable[Sequence[np.ndarray]], record_s: float, has_pauses: bool, edition: int
+) -> tuple[Timeline, float]:
+    """And the first record's time. Each block holds the bytes (records, n) of every annotation signal."""
     stamps: list[float] = []
     lists: list[bytes] = []
     for signals in blocks:
@@ -45,7 +41,7 @@ def read_timeline(path: Path, blocks: Iterable[Sequence[np.ndarray]], record_s: 
                     stamps.append(float(stamp[0]) if stamp else np.nan)
                     if stamp and len(record) == stamp.end() + 2:
                         continue
-                lists += filter(None, record.split(b"\0"))
+                lists += filter(None, _UNPARTED.sub(b"\0", record).split(b"\0"))
                 if len(lists) > 2 * MAX_ANNOTATIONS:  # each may follow a time stamp
                     break
             if len(lists) > 2 * MAX_ANNOTATIONS:
@@ -53,12 +49,8 @@ def read_timeline(path: Path, blocks: Iterable[Sequence[np.ndarray]], record_s: 
     onsets, notes = _record_onsets(path, np.array(stamps), record_s, has_pauses)
     annotations, trouble = _annotations(lists, float(onsets[0]))
     check_limit(path, "annotations", len(annotations), MAX_ANNOTATIONS)
-    stretches = _stretches(path, onsets - onsets[0], record_s)
-    if len(stretches) > 1:
-        paused = stretches[-1].end - len(onsets) * record_s
-        pauses = "a pause" if len(stretches) == 2 else f"{len(stretches) - 1:,} pauses"
-        notes.append(f"The recording has {pauses}, {paused:,.1f} s in all. Times include the pauses.")
-    return Timeline(stretches, annotations, float(onsets[0]), (*notes, *trouble))
+    timeline = Timeline(_stretches(path, onsets - onsets[0], record_s, edition), annotations)
+    return replace(timeline, notes=(*notes, *pause_notes(timeline), *trouble)), float(onsets[0])
 
 
 def write_annotations(path: Path, annotations: Sequence[Annotation], recording: Recording, dated: bool) -> None:
@@ -93,8 +85,15 @@ def _record_onsets(path: Path, stamps: np.ndarray, record_s: float, has_pauses: 
     return regular + shift, ["Some time stamps in the file are damaged. It calls itself continuous and was read so."]
 
 
-def _stretches(path: Path, onsets: np.ndarray, record_s: float) -> tuple[Stretch, ...]:
-    firsts = np.flatnonzero(np.diff(onsets, prepend=-np.inf) > record_s + JITTER_S)
+def _stretches(path: Path, onsets: np.ndarray, record_s: float, edition: int) -> tuple[Stretch, ...]:
+    """A stretch ends where the records have fallen behind by more than rounding explains, at once or bit by bit."""
+    if edition == 1:
+        firsts = np.flatnonzero(np.diff(onsets, prepend=-np.inf) > record_s + JITTER_S)
+    else:
+        behind, found = np.maximum.accumulate(onsets - np.arange(len(onsets)) * record_s), [0]
+        while (following := int(np.searchsorted(behind, behind[found[-1]] + JITTER_S + 1e-6))) < len(onsets):
+            found.append(following)
+        firsts = np.array(found)
     check_limit(path, "pauses", len(firsts) - 1, MAX_STRETCHES)
     counts = np.diff(firsts, append=len(onsets))
     return tuple(
@@ -106,7 +105,7 @@ def _stretches(path: Path, onsets: np.ndarray, record_s: float) -> tuple[Stretch
 def _annotations(lists: list[bytes], first_onset: float) -> tuple[tuple[Annotation, ...], list[str]]:
     matches = [match for entry in lists if (match := _LIST.fullmatch(entry))]
     texts = b" ".join(match[3].replace(b"\x14", b" ") for match in matches)
-    encoding = chardet.detect(texts, include_encodings=ENCODINGS, max_bytes=len(texts) + 1)["encoding"] or "utf-8"
+    encoding = encoding_of(texts)
     trouble = []
     if texts.decode(encoding, "replace").encode() != texts:
         trouble.append("The annotations are not in UTF-8, as EDF+ requires. Accents may be shown wrongly.")

@@ -10,6 +10,7 @@ MAX_RATE = 50_000  # Hz
 MAX_DAYS = 31  # pauses included
 MAX_STRETCHES = 10_000
 MAX_ANNOTATIONS = 200_000
+MAX_TEXT_BYTES = 2**25  # of a header or a sidecar file
 MAX_SAMPLE = 1e12  # in its own unit: far beyond any amplifier
 
 

@@ -6,3 +6,5 @@ from medclust_gui.review.migrations.document import OldDocument
 def to_version_2(old: OldDocument) -> None:
     """Each new field gets the value that keeps the case as it was signed."""
     old.add("edits", events_by_name=False)
+    old.add("prepared.*.montage.traces.*", reference="", chain=0)
+    old.add_settings(mains="off")

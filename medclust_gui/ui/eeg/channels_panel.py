@@ -4,8 +4,7 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from medclust_gui.eeg.channels import MIN_EEG_RATE
-from medclust_gui.eeg.electrodes import EEG
-from medclust_gui.eeg.montage import RECORDED, Trace
+from medclust_gui.eeg.montage import RECORDED, Trace, build_montage
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets.controls import column, label, plain_tip
 from medclust_gui.workflows.eeg.prepared import montage_for
@@ -40,10 +39,10 @@ class ChannelsPanel(QWidget):
                 self.list.item(at).setCheckState(Qt.CheckState.Checked if trace.analysed else Qt.CheckState.Unchecked)
 
     def _choose(self) -> None:
-        ticks = [
-            (trace, self.list.item(at).checkState() == Qt.CheckState.Checked) for at, trace in enumerate(self._traces)
-        ]
+        source, settings = self._session.study.source, self._session.study.state.settings
+        usual = build_montage(source, doubtful_unit=settings.doubtful_unit).traces
+        ticks = [(trace, self.list.item(at).checkState() == Qt.CheckState.Checked) for at, trace in enumerate(usual)]
         self._session.change_settings(
-            include=tuple(trace.name for trace, ticked in ticks if ticked and trace.kind != EEG),
-            exclude=tuple(trace.name for trace, ticked in ticks if not ticked and trace.kind == EEG),
+            include=tuple(trace.name for trace, ticked in ticks if ticked and not trace.analysed),
+            exclude=tuple(trace.name for trace, ticked in ticks if not ticked and trace.analysed),
         )

@@ -12,7 +12,7 @@ from medclust_gui.eeg.montage import Montage, Trace
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.figures.eeg.layout import Page, fitting_sensitivity
 from medclust_gui.ui.session import Session
-from medclust_gui.workflows.eeg.prepared import EegStudy, montage_for
+from medclust_gui.workflows.eeg.prepared import EegStudy, display_band, montage_for
 from medclust_gui.workflows.eeg.review import Colouring, review_of
 
 USUAL_ROWS = 26
@@ -31,7 +31,8 @@ class Viewer(QObject):
         self.recording: Recording = session.study.source
         self._clustered_montage = self.study.state.settings.montage
         self.montage: Montage = montage_for(self.recording, self.study.state.settings)
-        self.page = Page(sensitivity=fitting_sensitivity(self.recording, self.traces))
+        self._usual_band = band = display_band(self.study)
+        self.page = Page(sensitivity=fitting_sensitivity(self.recording, self.traces, band), band=band)
         self.rows = range(min(len(self.traces), USUAL_ROWS))
         self.coloured = True
         self.selection: tuple[Span, ...] = ()
@@ -59,6 +60,9 @@ class Viewer(QObject):
 
     def follow_study(self) -> None:
         state = self.study.state
+        if (band := display_band(self.study)) != self._usual_band:
+            self._usual_band = band
+            self.change_page(band=replace(self.page.band, notch=band.notch))
         changed = state.settings.montage != self._clustered_montage
         self._clustered_montage = state.settings.montage
         reviewed = (self.study.partition, state.edits) if self.session.has_run else None

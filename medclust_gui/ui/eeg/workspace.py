@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMenu, QScrollBar, QTabWidget, QWidget
 
+from medclust_gui.eeg.labelling import Span
 from medclust_gui.eeg.montage import MONTAGES
 from medclust_gui.eeg.names import BACKGROUND, STANDARD_NAMES
 from medclust_gui.review.naming import MAX_NAME_LENGTH
@@ -76,6 +77,9 @@ class EegWorkspace(Workspace):
         viewer = self.viewer
         row = min(viewer.selection_by_row, default=viewer.rows.start)
         return viewer.traces[row].name, viewer.page.start
+
+    def go_to(self, place: tuple[float, float]) -> None:
+        self.viewer.jump_to([Span(*place)])
 
     def data_panel(self) -> QWidget:
         return self.channels
@@ -175,7 +179,7 @@ class EegWorkspace(Workspace):
     def _next_montage(self) -> None:
         """Those that this file cannot give are passed over."""
         names, before = list(MONTAGES), self.viewer.montage.name
-        for step in (1, 2):
+        for step in range(1, len(names)):
             self.viewer.show_montage(names[(names.index(before) + step) % len(names)])
             if self.viewer.montage.name != before:
                 return

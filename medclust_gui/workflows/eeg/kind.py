@@ -17,13 +17,14 @@ from medclust_gui.eeg.profiles import profile
 from medclust_gui.eeg.recording import Annotation, Recording, hours_minutes_seconds
 from medclust_gui.eeg.segments import BLOCK_S, read_denoised
 from medclust_gui.eeg.settings import EegSettings
-from medclust_gui.formats.eeg.recordings import files_digest, read_recording
+from medclust_gui.formats.eeg.recordings import EDITION, header_of, read_recording
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.cache import StageCache
+from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.project import Headline
 from medclust_gui.workflows.eeg import tables
-from medclust_gui.workflows.eeg.prepared import EegEdits, EegStudy, PreparedEeg, montage_for, prepare
+from medclust_gui.workflows.eeg.prepared import EegEdits, EegStudy, PreparedEeg, montage_for, notch_for, prepare
 from medclust_gui.workflows.eeg.review import review_of, trace_colour
 from medclust_gui.workflows.kind import DenoisingSample, Kind
 
@@ -32,16 +33,29 @@ SYNTHETIC = "Synthetic recording: it was generated, and comes from no person."
 PREVIEW_S = 10.0
 
 
-class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
+class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
     name = "eeg"
     settings_type = EegSettings
     prepared_type = PreparedEeg
     edits_type = EegEdits
     standard_names = STANDARD_NAMES
+    edition = EDITION
 
     def read(self, path: Path, options: Any, progress: Progress) -> Recording:
+        return self.read_as_of(EDITION, path, options, progress)
+
+    def read_as_of(self, edition: int, path: Path, options: Any, progress: Progress) -> Recording:
         progress(0, "Reading the recording")
-        return read_recording(path)
+        return read_recording(path, edition)
+
+    def layout(self, source: Recording) -> str:
+        return f"{len(source.channels)} channels, {source.recorded_seconds:.3f} s recorded in {source.duration:.3f} s"
+
+    def reads_alike(self, before: Recording, today: Recording) -> bool:
+        return before.same_as(today)
+
+    def files_read(self, source: Recording) -> Sequence[Path]:
+        return source.files
 
     def demo(self, name: str) -> Recording:
         from medclust_gui.eeg.demo import demo_recording
@@ -50,13 +64,11 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
 
     def digest(self, source: Recording) -> str:
         """Never of computed samples, whose last bits differ from one NumPy or MNE to the next."""
-        return sha256(SYNTHETIC.encode()).hexdigest() if source.synthetic else files_digest(source.files)
+        return sha256(SYNTHETIC.encode()).hexdigest() if source.synthetic else source.digest()
 
     def cases_in(self, folder: Path, options: Any) -> list[tuple[Path, Any]]:
-        """The samples of a BrainVision recording are no case of their own."""
-        found = dict(super().cases_in(folder, options))
-        samples = {path for path in found if path.suffix.lower() == ".eeg" and path.with_suffix(".vhdr") in found}
-        return [case for case in found.items() if case[0] not in samples]
+        """A file that is only a part of a recording is no case of its own."""
+        return [case for case in super().cases_in(folder, options) if not header_of(case[0])]
 
     def prepare(
         self, source: Recording, settings: EegSettings, edits: EegEdits, cache: StageCache, progress: Progress
@@ -92,6 +104,13 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
             "Hz": [each.frequency for each in profiles],
         }
 
+    def undecided(self, study: EegStudy) -> str:
+        try:
+            study.source.digest()
+        except FileError as error:
+            return str(error)
+        return ""
+
     def labels(self, study: EegStudy) -> np.ndarray:
         return review_of(study).segment_codes
 
@@ -119,8 +138,20 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
         return facts
 
     def notes(self, study: EegStudy) -> tuple[str, ...]:
-        montage_notes = study.run.prepared.montage.notes if study.state.run else ()
-        return (*([SYNTHETIC] if study.source.synthetic else []), *study.source.notes, *montage_notes)
+        recording, notes = study.source, [SYNTHETIC] if study.source.synthetic else []
+        notes += recording.notes
+        if recording.mains_hz:
+            is_filtered = notch_for(recording, study.state.settings) == recording.mains_hz
+            notes.append(
+                f"It carries {recording.mains_hz} Hz mains noise, which is {'' if is_filtered else 'not '}filtered out."
+            )
+        if study.state.run:
+            montage, today = study.run.prepared.montage, montage_for(recording, study.run.settings)
+            notes += montage.notes
+            now, then = ([(each.name, each.sites) for each in one.traces if each.analysed] for one in (today, montage))
+            if now != then:
+                notes.append("A new analysis would take some of the channels differently than this one did.")
+        return tuple(notes)
 
     def headline(self, study: EegStudy) -> Headline:
         length = f"{hours_minutes_seconds(study.source.recorded_seconds)} of EEG"
@@ -153,6 +184,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits]):
             "n_segments": len(prepared.segments),
             "recorded_s": study.source.recorded_seconds,
             "montage": prepared.montage.name,
+            "mains_hz": study.source.mains_hz,
             "synthetic": study.source.synthetic,
             "clusters": [
                 {"cluster": at + 1, "name": review.names[at], "name_is": review.origins[at]}

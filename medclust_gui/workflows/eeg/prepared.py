@@ -1,6 +1,6 @@
 """A recording turned into items, and the expert's own edits to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeAlias
 
@@ -8,12 +8,14 @@ import numpy as np
 
 from medclust_gui.cluster.pca import principal_components
 from medclust_gui.eeg.asymmetry import Asymmetry, compare_sides
+from medclust_gui.eeg.filtering import ANALYSIS_BAND, Band
 from medclust_gui.eeg.labelling import Label
 from medclust_gui.eeg.montage import RECORDED, Montage, Trace, build_montage
+from medclust_gui.eeg.pages import DISPLAY_BAND
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.eeg.scaling import PAPER, emphasis, min_max, with_context
 from medclust_gui.eeg.segments import Segments, cut_segments
-from medclust_gui.eeg.settings import EegSettings
+from medclust_gui.eeg.settings import FOUND, OFF, EegSettings
 from medclust_gui.eeg.unusual import Unusual, unusual_events
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
@@ -76,15 +78,29 @@ def montage_for(recording: Recording, settings: EegSettings, name: str | None = 
     )
 
 
+def notch_for(recording: Recording, settings: EegSettings) -> int | None:
+    return recording.mains_hz if settings.mains == FOUND else None if settings.mains == OFF else int(settings.mains)
+
+
+def display_band(study: EegStudy) -> Band:
+    """What the traces are first shown with, and printed with."""
+    return replace(DISPLAY_BAND, notch=notch_for(study.source, study.state.settings))
+
+
+def analysis_band(recording: Recording, settings: EegSettings) -> Band:
+    return replace(ANALYSIS_BAND, notch=notch_for(recording, settings))
+
+
 def prepare(recording: Recording, settings: EegSettings, cache: StageCache, progress: Progress) -> PreparedEeg:
     montage = montage_for(recording, settings)
-    cutting = (montage, settings.window, settings.denoising_key)
+    band = analysis_band(recording, settings)
+    cutting = (montage, settings.window, settings.denoising_key, band)
 
     def make() -> PreparedEeg:
         segments = cache.get(
             "segments",
             cutting,
-            lambda: cut_segments(recording, montage.traces, settings.window, settings, progress.part(0, 0.85)),
+            lambda: cut_segments(recording, montage.traces, settings.window, settings, progress.part(0, 0.85), band),
         )
         progress(0.85, "Comparing the segments")
         scaled = with_context(segments)

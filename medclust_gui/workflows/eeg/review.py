@@ -122,7 +122,8 @@ class Colouring:
         clustered = Counterparts.among(prepared.montage.traces, analysed_only=True)
         self._segments, self._clusters, self._spans = prepared.segments, study.partition.labels, spans
         self._sizes = np.array([cluster.size for cluster in study.partition.clusters])
-        self._sources = [clustered.of(Place.of(trace)) if trace.analysed else () for trace in traces]
+        shown = [trace.analysed or trace.name in prepared.channel_names for trace in traces]
+        self._sources = [clustered.of(Place.of(trace)) if has else () for trace, has in zip(traces, shown, strict=True)]
 
     def segments_at(self, row: int, times: np.ndarray) -> np.ndarray:
         """The segment that speaks for each time, or -1. Where a trace has two, it is that of the rarer cluster."""

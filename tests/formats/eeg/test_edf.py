@@ -1,3 +1,4 @@
+import os
 from datetime import date, datetime, time
 from hashlib import sha256
 
@@ -9,10 +10,11 @@ import pytest
 from medclust_gui.eeg.montage import build_montage, read_traces
 from medclust_gui.eeg.recording import Annotation
 from medclust_gui.formats.eeg import annotations as edf_annotations
-from medclust_gui.formats.eeg import recordings as eeg
 from medclust_gui.formats.eeg.annotations import write_annotations
 from medclust_gui.formats.eeg.recordings import read_recording
+from medclust_gui.jobs import digests
 from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.workflows.opening import open_study
 from tests.eeg.builders import noise, patched, study_of, with_pause, write_edf
 
 LABELS = ["C3", "C4", "Cz"]
@@ -130,6 +132,62 @@ def test_a_file_cut_short_after_opening_gives_a_message(plain):
         microvolts(recording)
 
 
+def test_a_file_that_changes_while_it_is_open_is_neither_read_nor_signed(plain):
+    study = open_study(plain).analysed()
+    plain.touch()
+    assert study.signed("Reader").state.signature
+    before = plain.stat()
+    overwritten(plain, 3000, b"other")
+    os.utime(plain, ns=(before.st_atime_ns, before.st_mtime_ns + 1))
+    for action in (lambda: study.signed("Reader"), lambda: microvolts(study.source)):
+        with pytest.raises(UserError, match="changed, moved or cut short after it was opened"):
+            action()
+
+
+def test_decimal_commas_are_read_as_points(plain):
+    ranges = plain.read_bytes()[256 + 3 * 104 : 256 + 3 * 120]
+    recording = read_recording(patched(plain, ranges, ranges.replace(b".", b",")))
+    np.testing.assert_allclose(microvolts(recording), SAMPLES, atol=0.01)
+    assert not recording.same_as(read_recording(plain, edition=1))
+
+
+@pytest.mark.parametrize("fields", [(104, 112), (120, 128)])
+def test_a_channel_without_calibration_is_neither_clustered_nor_compared(tmp_path, fields):
+    path = write_edf(tmp_path / "a.edf", noise(4, 30), ["C3", "C4", "O1", "O2"])
+    for field in fields:
+        overwritten(path, 256 + 4 * field + 3 * 8, b"0".ljust(8))
+    study = study_of(read_recording(path), clusters=2)
+    sides = study.run.prepared.asymmetry
+    assert (study.run.prepared.channel_names, sides.left, sides.flags) == (["C3", "C4", "O1"], ("C3",), ())
+    assert study.with_settings(include=("O2",)).analysed().run.prepared.asymmetry.left == ("C3",)
+
+
+def test_gaps_too_small_to_notice_one_by_one_add_up(tmp_path):
+    path = write_edf(tmp_path / "a.edf", SAMPLES, LABELS, annotations=[edfio.EdfAnnotation(0, None, "room")])
+    for second in range(1, 9):
+        patched(path, b"+%d\x14\x14\0\0\0\0" % second, b"+%.3f\x14\x14" % (second * 1.009))
+    assert read_recording(patched(path, b"EDF+C", b"EDF+D")).duration == pytest.approx(9.072, abs=0.01)
+    assert read_recording(path, edition=1).duration == 9
+
+
+def test_biosemi_marks_a_pause_in_its_status_channel(tmp_path):
+    status = np.where(np.isin(np.arange(9 * 128) // 128, [0, 4]), 2.0**16, 0)
+    signals = [
+        edfio.BdfSignal(SAMPLES[0].astype(float), 128, label="C3", physical_dimension="uV"),
+        edfio.BdfSignal(status, 128, label="Status", physical_range=(-(2**23), 2**23 - 1)),
+    ]
+    edfio.Bdf(signals).write(tmp_path / "a.bdf")
+    recording = read_recording(tmp_path / "a.bdf")
+    assert [(each.start, each.end) for each in recording.stretches] == [(0, 4), (4, 9)]
+    assert recording.clock(5) == "+00:00:05"
+
+
+def test_an_event_that_follows_the_time_stamp_without_a_zero_byte(tmp_path):
+    path = write_edf(tmp_path / "a.edf", SAMPLES, LABELS, annotations=[edfio.EdfAnnotation(1.14, None, "onset")])
+    patched(path, b"\x14\x14\0+1.14\x14onset\x14", b"\x14\x14+1.140\x14onset\x14")
+    assert read_recording(path).annotations == (Annotation(1.14, 0, "onset"),)
+
+
 def test_annotations_alone_are_no_recording(tmp_path):
     edfio.Edf([], annotations=[edfio.EdfAnnotation(0, 30, "Sleep stage W")]).write(tmp_path / "a.edf")
     with pytest.raises(FileError, match="only annotations and no signals"):
@@ -236,8 +294,8 @@ def test_every_public_file_reads_as_edfio_reads_it_and_clusters(real_data):
 def test_the_digest_is_the_files_sha256_or_that_of_its_pieces_hashes(tmp_path, monkeypatch):
     path = write_edf(tmp_path / "a.edf", noise(19, 10))
     data = path.read_bytes()
-    assert eeg.files_digest([path]) == sha256(data).hexdigest()
-    monkeypatch.setattr(eeg, "PIECE_BYTES", 4096)
-    monkeypatch.setattr(eeg, "READ_BYTES", 1024)
+    assert read_recording(path).digest() == sha256(data).hexdigest()
+    monkeypatch.setattr(digests, "PIECE_BYTES", 4096)
+    monkeypatch.setattr(digests, "READ_BYTES", 1024)
     pieces = b"".join(sha256(data[first : first + 4096]).digest() for first in range(0, len(data), 4096))
-    assert eeg.files_digest([path]) == sha256(pieces).hexdigest()
+    assert read_recording(path).digest() == sha256(pieces).hexdigest()
