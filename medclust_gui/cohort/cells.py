@@ -11,6 +11,9 @@ MISSING_WORDS = frozenset(
     | {"#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "\\n"}
 )
 
+# What a spreadsheet shows for a formula that failed, in any language: #DIV/0!, #NAME?, #WERT!, #ЗНАЧ!, Err:502.
+FORMULA_ERROR = re.compile(r"#[^\s#]{2,12}[!?]|#(n/[adb]|nv|н/д|getting_data)|err:\d{3}|#{4,}", re.IGNORECASE)
+
 _MONTH = r"[^\W\d_][^\W\d_]\S{1,8}"
 _TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|[+-]\d\d:?\d\d))?"
 _DAY = (

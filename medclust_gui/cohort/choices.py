@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
+from medclust_gui.cohort.bands import with_bands
 from medclust_gui.cohort.cells import is_missing, parse_number
 from medclust_gui.cohort.missing_codes import likely_missing_codes, unmistakable_codes
+from medclust_gui.cohort.patients import named_patient_column
 from medclust_gui.cohort.roles import role_when_named
 from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, EVERY_WORD, TableSettings
-from medclust_gui.cohort.table import FACTORS, Column, Role, Table, level_key, spell_number
+from medclust_gui.cohort.slips import find_slips
+from medclust_gui.cohort.table import FACTORS, FIRST_EDITION, Column, Role, Table, band_key, level_key, spell_number
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import some_of
 
@@ -46,6 +50,13 @@ def named_columns(entries: Sequence[str], table: Table) -> list[str]:
 def entries_meaning(column: Column, values: Iterable[str]) -> np.ndarray:
     """Per entry of the column, whether it is one of these values."""
     values = list(values)
+    if column.order:
+        codes = [code for value in values if (code := _place_of(value, column.levels)) is not None]
+        found = np.isin(column.entry_codes, codes)
+        written = {band_key(value) for value in values}
+        found |= [band_key(column.text(entry)) in written for entry in range(len(found))]
+        unnamed = [parse_number(value) for value in values if band_key(value) not in map(band_key, column.order)]
+        return found | np.isin(column.numbers, unnamed)
     found = np.isin(column.numbers, [parse_number(value) for value in values])
     keys = set(map(level_key, values))
     for index in np.flatnonzero(np.isnan(column.numbers)).tolist():
@@ -54,11 +65,24 @@ def entries_meaning(column: Column, values: Iterable[str]) -> np.ndarray:
 
 
 def level_named(value: str, levels: Sequence[str], column_name: str) -> int:
-    keys = [level_key(level) for level in levels]
-    for key in (level_key(value), spell_number(parse_number(value))):
-        if key in keys:
-            return keys.index(key)
-    raise UserError(f'{column_name} has no value "{value}". Its values are {some_of(levels, 12)}.')
+    if (place := _place_of(value, levels)) is None:
+        raise UserError(f'{column_name} has no value "{value}". Its values are {some_of(levels, 12)}.')
+    return place
+
+
+def _place_of(value: str, levels: Sequence[str]) -> int | None:
+    for key, wanted in ((level_key, value), (band_key, value), (level_key, spell_number(parse_number(value)))):
+        keys = [*map(key, levels)]
+        if key(wanted) in keys:
+            return keys.index(key(wanted))
+    return None
+
+
+def as_level(value: str, column: Column) -> str:
+    """A labelled level may be named by its code too, as 1 for "Dead"."""
+    if column.order and _place_of(value, column.levels) is None:
+        return next(compress(column.levels, column.level_numbers == parse_number(value)), value)
+    return value
 
 
 def values_by_column(rules: Iterable[str], table: Table) -> dict[str, list[str]]:
@@ -75,23 +99,38 @@ def configured(table: Table, settings: TableSettings) -> Table:
     """The table with the user's roles and missing codes. Every row and column is still there."""
     roles = _chosen_roles(table, settings)
     missing, real = values_by_column(settings.missing, table), values_by_column(settings.real, table)
+    all_likely, checked = EVERY_LIKELY_CODE in settings.missing, table.edition > FIRST_EDITION
     columns = []
     for column in table.columns:
-        if roles[column.name] is not column.role:
-            column = column.as_role(roles[column.name])
+        if (role := roles[column.name]) is not column.role:
+            column = column.as_role(role)
+            if checked and role in (Role.CATEGORY, Role.TARGET):
+                column = with_bands(column)
         codes = missing.get(column.name, []) + unmistakable_codes(column)
-        if EVERY_LIKELY_CODE in settings.missing:
-            codes = codes + likely_missing_codes(column)
+        if all_likely:
+            codes += likely_missing_codes(column)
+        if checked and len(slips := find_slips(column).wrong(all_likely)):
+            column = replace(column, missing=column.missing | np.isin(column.numbers, slips))
         if EVERY_WORD in codes:
             column = replace(column, missing=column.missing | column.is_word)
         if codes:
             column = replace(column, missing=column.missing | entries_meaning(column, codes))
         if column.name in real:
             column = replace(column, missing=column.missing & ~entries_meaning(column, real[column.name]))
-        if column.role is Role.MEASURED and np.isnan(column.numbers).all():
+        if column.role is Role.MEASURED and not len(column.ascending):
             raise UserError(f"{column.name} holds no numbers, so it cannot be a measured column.")
         columns.append(column)
+    for column in (table.column(name) for name in follow_up_columns(table, settings)):
+        if roles[column.name] in FACTORS:
+            place = table.names.index(column.name)
+            columns[place] = columns[place].as_role(Role.IGNORED)
     return replace(table, columns=tuple(columns))
+
+
+def follow_up_columns(table: Table, settings: TableSettings) -> list[str]:
+    """Those that the setting `time` names. It may hold a fixed date too."""
+    names = {level_key(name): name for name in table.names} if settings.time else {}
+    return [names[key] for key in map(level_key, split_list(settings.time, table.names)) if key in names]
 
 
 def _chosen_roles(table: Table, settings: TableSettings) -> dict[str, Role]:
@@ -107,8 +146,8 @@ def _chosen_roles(table: Table, settings: TableSettings) -> dict[str, Role]:
         unwanted = [name for name, role in roles.items() if role in FACTORS]
         roles |= {name: Role.IGNORED for name in unwanted if name not in wanted}
     roles |= dict.fromkeys(named_columns(settings.ignore, table), Role.IGNORED)
-    if settings.patient:
-        roles[table.column(settings.patient).name] = Role.IDENTIFIER
+    if patient := named_patient_column(table, settings):
+        roles[patient.name] = Role.IDENTIFIER
     if settings.target:
         roles[table.column(settings.target).name] = Role.TARGET
     return roles
@@ -129,5 +168,6 @@ def rows_meeting(condition: str, table: Table) -> np.ndarray:
         return COMPARISONS[operator](column.values, bound)
     if is_missing(right):
         return column.known == (operator == "!=")
-    wanted = [level_named(value, column.levels, column.name) for value in split_list([right], column.levels)]
+    values = (as_level(value, column) for value in split_list([right], column.levels))
+    wanted = [level_named(value, column.levels, column.name) for value in values]
     return column.known & (np.isin(column.codes, wanted) != (operator == "!="))

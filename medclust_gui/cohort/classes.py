@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from medclust_gui.cohort.cells import parse_number
-from medclust_gui.cohort.choices import COMPARISONS, level_named, split_list
+from medclust_gui.cohort.choices import COMPARISONS, as_level, level_named, split_list
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Column, level_key, spell_number
+from medclust_gui.cohort.table import Column, band_key, level_key, spell_number
 from medclust_gui.jobs.wording import some_of
 
 NON_EVENTS = frozenset(
@@ -40,7 +41,8 @@ class LevelUse:
 
 def level_uses(column: Column, settings: TableSettings) -> list[LevelUse]:
     def named(entries: Sequence[str], among: Sequence[str]) -> set[str]:
-        return {among[level_named(value, among, column.name)] for value in split_list(entries, among)}
+        values = (value if value in among else as_level(value, column) for value in split_list(entries, among))
+        return {among[level_named(value, among, column.name)] for value in values}
 
     groups = {level: level for level in column.levels}
     for rule in settings.group:
@@ -48,8 +50,8 @@ def level_uses(column: Column, settings: TableSettings) -> list[LevelUse]:
         groups |= dict.fromkeys(named([values if equals else rule], column.levels), name.strip())
     excluded = named(settings.exclude, column.levels)
     if cut := _cut_off(column, settings):
-        events = {level for level in groups if COMPARISONS[cut[0]](parse_number(level), cut[1])}
-        excluded |= {level for level in groups if np.isnan(parse_number(level))}
+        events = set(compress(groups, COMPARISONS[cut[0]](_representatives(column), cut[1])))
+        excluded |= set(compress(groups, np.isnan(column.level_numbers)))
     else:
         events = named(settings.event, [*groups.values(), *groups])
     return [LevelUse(level, group, level in excluded, bool({level, group} & events)) for level, group in groups.items()]
@@ -68,7 +70,17 @@ def settings_for(uses: Sequence[LevelUse]) -> dict[str, tuple[str, ...]]:
     }
 
 
-def _eventfulness(name: str) -> int:
+def _representatives(column: Column) -> np.ndarray:
+    """Per level, a number within it: just past the bound, for a band such as >3."""
+    numbers = column.level_numbers
+    for place, level in enumerate(column.levels if column.order else ()):
+        if (band := _CUT_OFF.fullmatch(level)) and "=" not in band[1]:
+            numbers[place] = np.nextafter(numbers[place], np.inf if band[1] == ">" else -np.inf)
+    return numbers
+
+
+def eventfulness(name: str) -> int:
+    """1 for a word such as "died", -1 for one such as "normal" or "no stroke", and otherwise 0."""
     key = level_key(name)
     return -1 if key in NON_EVENTS or _NEGATED.match(key) else key in EVENTS
 
@@ -78,7 +90,14 @@ def _cut_off(column: Column, settings: TableSettings) -> tuple[str, float] | Non
     found = _CUT_OFF.fullmatch(settings.event[0]) if len(settings.event) == 1 else None
     if found is None or np.isnan(bound := parse_number(found[2])) or np.isnan(column.values).all():
         return None
+    if column.n_levels == 2 and band_key(settings.event[0]) in map(band_key, column.levels):
+        return None  # one of two bands, by its name
     return found[1], bound
+
+
+def classify_by_date(column: Column) -> Target:
+    """A date of death is the event, and a blank is none."""
+    return Target(column.name, ("no date", "has a date"), column.known.astype(int))
 
 
 def classify(column: Column, settings: TableSettings) -> tuple[Target, np.ndarray]:
@@ -96,7 +115,7 @@ def classify(column: Column, settings: TableSettings) -> tuple[Target, np.ndarra
     else:
         groups = list(dict.fromkeys(use.group for use in kept))
         if len(groups) == 2:
-            groups.sort(key=_eventfulness)
+            groups.sort(key=eventfulness)
         places = {group: place for place, group in enumerate(groups)}
         classes, codes = tuple(places), [-1 if use.excluded else places[use.group] for use in uses]
     excluded = np.array([*(use.excluded for use in uses), False])

@@ -5,6 +5,15 @@ from dataclasses import dataclass, fields
 from medclust_gui.jobs.settings import Settings, setting
 
 EVERY_LIKELY_CODE = "likely"
+NO_PATIENT_COLUMN = "none"
+FIRST, LAST, WORST, MEAN, HIGHEST, LOWEST, EACH = "first", "last", "worst", "mean", "highest", "lowest", "each"
+PER_PATIENT = {
+    FIRST: "First value",
+    LAST: "Last value",
+    WORST: "Worst value",
+    MEAN: "Mean value",
+    EACH: "Every row apart",
+}
 EVERY_WORD = "words"  # so that the settings, which every export records, need not quote what may be a name
 
 
@@ -26,11 +35,11 @@ class TableSettings(Settings):
     )
     missing: tuple[str, ...] = _rules(
         "Missing codes",
-        f'Values that mean "not known", as in Insulin=0. age={EVERY_WORD} takes all words among numbers, and '
-        f'"{EVERY_LIKELY_CODE}" every code that was raised.',
+        f'Values that mean "not known" or are wrong, as in Insulin=0. age={EVERY_WORD} takes all words among numbers, '
+        f'and "{EVERY_LIKELY_CODE}" every code, slip and formula error that was raised.',
         "COL=A,B",
     )
-    real: tuple[str, ...] = _rules("Real values", "Values that look like missing codes but are not.", "COL=A,B")
+    real: tuple[str, ...] = _rules("Real values", "Values that look like codes or slips but are not.", "COL=A,B")
     where: tuple[str, ...] = _rules(
         "Row filter", "Keep the rows that meet a condition, such as diabetes=1, AGE>=65 or STYPE!=OTH,POCS.", "TEST"
     )
@@ -42,7 +51,25 @@ class TableSettings(Settings):
     patient: str = setting(
         "",
         "Patient column",
-        "Tells which rows belong to one patient. By default, the identifier that looks like it.",
+        f'Tells which rows belong to one patient; "{NO_PATIENT_COLUMN}" makes each row a patient. '
+        "By default, the identifier that looks like it.",
+        in_form=False,
+        metavar="COL",
+    )
+    per_patient: str = setting(
+        FIRST,
+        "Of a patient's rows",
+        "Which of a column's values stands for a patient with several rows.",
+        choices=PER_PATIENT,
+        in_form=False,
+    )
+    take: tuple[str, ...] = _rules(
+        "Of one column", "Take the first, last, worst, mean, highest or lowest value of this column.", "COL=WHICH"
+    )
+    time: tuple[str, ...] = setting(
+        (),
+        "Follow-up",
+        "With a two-class target: a column of follow-up times, or START,END: two date columns, or END as a fixed date.",
         in_form=False,
         metavar="COL",
     )

@@ -24,7 +24,7 @@ class SubgroupSettings(TableSettings, DenoiseSettings, ClusterSettings):
 
 @dataclass(frozen=True, eq=False)
 class Patients:
-    """One item for each row of the cohort."""
+    """One item for each patient of the cohort."""
 
     cohort: Cohort
     encoding: Encoding

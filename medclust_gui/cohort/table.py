@@ -1,7 +1,7 @@
 """A patient table. Each column keeps its distinct cells once, so work on a cell's meaning is done once too."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
@@ -26,6 +26,9 @@ class Role(StrEnum):
 FACTORS = (Role.MEASURED, Role.CATEGORY)
 ANALYSED = (*FACTORS, Role.TARGET)
 
+# The rules by which a file becomes rows, cells and roles. A project keeps the edition that it was reviewed under.
+FIRST_EDITION, EDITION = 1, 2
+
 
 def spell_number(number: float) -> str:
     return f"{number + 0.0:.15g}"  # adding zero turns -0 into 0
@@ -41,6 +44,11 @@ def level_key(text: str) -> str:
     return text if len(folded) == 2 and folded[0] == folded[1] else folded
 
 
+def band_key(text: str) -> str:
+    """What two spellings of one band share, such as "≥ 65" and ">=65"."""
+    return level_key(text).replace(" ", "").replace("≥", ">=").replace("≤", "<=").replace("–", "-")
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     """Rows that are written alike share an entry. In a long file, most plain numbers are entries without a text."""
@@ -51,6 +59,8 @@ class Column:
     numbers: np.ndarray  # per entry: its number, or NaN
     missing: np.ndarray  # per entry: whether it stands for "not known"
     cells: np.ndarray  # per row: its entry
+    # The levels of bands such as <1, 1 and >1, or of labelled codes: their texts tell them apart, not their numbers.
+    order: tuple[str, ...] = ()
 
     def text(self, entry: int) -> str:
         return spelling(self.texts, self.numbers, entry)
@@ -64,6 +74,12 @@ class Column:
     def values(self) -> np.ndarray:
         """Per row, the number; NaN where the cell is missing or a word."""
         return np.where(self.missing, np.nan, self.numbers)[self.cells]
+
+    @cached_property
+    def ascending(self) -> np.ndarray:
+        """Every row's number in ascending order, those that stand for "not known" included."""
+        numbers = np.sort(self.numbers[self.cells])
+        return numbers[: np.searchsorted(numbers, np.nan)]
 
     @cached_property
     def is_word(self) -> np.ndarray:
@@ -81,7 +97,7 @@ class Column:
 
     def varies(self, rows: np.ndarray | bool = True) -> bool:
         """Whether it holds two different values, among all rows or those of a mask."""
-        codes = self.codes[rows & self.known]
+        codes = (self.values if self.role is Role.MEASURED else self.codes)[rows & self.known]
         return len(codes) > 0 and bool(codes.min() < codes.max())
 
     @property
@@ -94,7 +110,7 @@ class Column:
 
     @cached_property
     def levels(self) -> tuple[str, ...]:
-        """The categories that occur: numbers ascending, then words alphabetically. 1 and 1.0 are one level."""
+        """The categories that occur: as in `order`, or else numbers ascending and then words alphabetically."""
         numbers, words, _ = self._ranking
         return (*map(spell_number, numbers.tolist()), *words)
 
@@ -117,6 +133,9 @@ class Column:
     def _ranking(self) -> tuple[np.ndarray, list[str], np.ndarray]:
         present = (self.counts > 0) & ~self.missing
         ranks = np.full(len(self.numbers), -1, np.int32)
+        if self.order:
+            levels, ranks[present] = self._in_order(np.flatnonzero(present).tolist())
+            return np.zeros(0), levels, ranks
         numeric = present & ~self.is_word
         numbers, ranks[numeric] = np.unique(self.numbers[numeric], return_inverse=True)
         entries = np.flatnonzero(present & self.is_word)
@@ -130,11 +149,37 @@ class Column:
             spelled = {key: text for _, text, key in by_count}
         return numbers, [*map(spelled.__getitem__, places)], ranks
 
+    def _in_order(self, entries: list[int]) -> tuple[list[str], np.ndarray]:
+        """The levels that these entries hold, and each entry's place among them."""
+        names, found = list(self.order), []
+        places = {band_key(name): place for place, name in enumerate(names)}
+        for entry in entries:
+            key = band_key(self.text(entry))
+            if key not in places and not self.is_word[entry]:
+                key = spell_number(self.numbers[entry])  # 1.0 for 1
+            if key not in places:
+                places[key] = len(names)
+                names.append(self.text(entry))
+            found.append(places[key])
+        used, codes = np.unique(np.array(found, int), return_inverse=True)
+        return [names[place] for place in used], codes
+
+    @property
+    def level_numbers(self) -> np.ndarray:
+        """Per level, its number, code or bound; NaN for a word."""
+        numbers, ranked = np.full(self.n_levels, np.nan), self.entry_codes >= 0
+        numbers[self.entry_codes[ranked]] = self.numbers[ranked]
+        return numbers
+
     def as_role(self, role: Role) -> "Column":
         """Keeps what has been worked out about the cells, which takes a pass over every row."""
         column = replace(self, role=role)
         vars(column).update({name: value for name, value in vars(self).items() if name not in ("role", "known")})
         return column
+
+    def as_written(self) -> "Column":
+        """With no number counted as missing."""
+        return replace(self, missing=self.missing & np.isnan(self.numbers))
 
     def take(self, rows: np.ndarray) -> "Column":
         """These rows alone. Levels that they lack are gone, so codes are renumbered."""
@@ -142,14 +187,18 @@ class Column:
 
     def codes_among(self, levels: Iterable[str]) -> np.ndarray:
         """Per row, its index into another column's `levels`; -1 where missing or not among them."""
-        places = {level_key(level): place for place, level in enumerate(levels)}
-        return np.array([*(places.get(level_key(level), -1) for level in self.levels), -1], np.int32)[self.codes]
+        key = band_key if self.order else level_key
+        places = {key(level): place for place, level in enumerate(levels)}
+        return np.array([*(places.get(key(level), -1) for level in self.levels), -1], np.int32)[self.codes]
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()  # what reading left out or assumed
+    labels: dict[str, str] = field(default_factory=dict)  # by column name, as an SPSS or Stata file gives them
+    percentages: tuple[str, ...] = ()  # columns whose cells a workbook stores as fractions, and shows times 100
+    edition: int = EDITION
 
     @property
     def n_rows(self) -> int:
@@ -159,21 +208,33 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
     def column(self, name: str) -> Column:
         """The column of this name, in any case."""
-        if name in self.names:
-            return self.columns[self.names.index(name)]
+        if name in self._by_name:
+            return self._by_name[name]
         by_key = {level_key(column.name): column for column in reversed(self.columns)}
         if level_key(name) in by_key:
             return by_key[level_key(name)]
         near = [by_key[key].name for key in get_close_matches(level_key(name), by_key)]
         hint = f"Did you mean {' or '.join(near)}?" if near else f"The columns are {some_of(self.names, 20)}."
         if not name.isascii():
-            hint += " If letters look wrong, choose the file's encoding (--encoding)."
+            hint += " If letters look wrong, choose the file's encoding."
         raise UserError(f'There is no column "{name}". {hint}')
 
     def with_role(self, *roles: Role) -> tuple[Column, ...]:
         return tuple(column for column in self.columns if column.role in roles)
+
+    def with_columns(self, changed: Iterable[Column]) -> "Table":
+        """With these columns in the places of their namesakes."""
+        by_name = self._by_name | {column.name: column for column in changed}
+        return replace(self, columns=tuple(by_name.values()))
+
+    def noting(self, *notes: str) -> "Table":
+        return replace(self, notes=(*self.notes, *notes))
 
 
 def in_prose(name: str) -> str:

@@ -21,7 +21,7 @@ TABLE = table_from(
 
 
 def cohort_of(need_target=False, **choices):
-    return choose_cohort(TABLE, TableSettings(**{"target": "code"} | choices), need_target)
+    return choose_cohort(TABLE, TableSettings(**{"target": "code", "per_patient": "each"} | choices), need_target)
 
 
 def classes_by_row(cohort):

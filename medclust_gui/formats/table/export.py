@@ -1,7 +1,9 @@
 """Writes result tables as CSV and xlsx. Text stays text: a spreadsheet never runs it as a formula."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from math import isfinite, isnan
@@ -11,6 +13,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
 
 CELLS_PER_BLOCK = 100_000  # bounds memory, and how long other threads wait for the interpreter
@@ -44,8 +47,12 @@ class Sheet:
 
 
 def write_csv(path: Path, sheet: Sheet, progress: Progress = SILENT) -> None:
-    """UTF-8 with commas. Text that begins like a formula gets a leading apostrophe."""
-    with path.open("w", encoding="utf-8", newline="") as file:
+    """UTF-8 with commas. Text that begins like a formula gets a leading apostrophe.
+
+    Excel reads UTF-8 only after a byte order mark, which some other readers trip over. Plain ASCII needs none.
+    """
+    encoding = "utf-8" if all(map(_is_ascii, [sheet.header, *sheet.columns])) else "utf-8-sig"
+    with _writing(path), path.open("w", encoding=encoding, newline="") as file:
         file.write(",".join(map(_csv_cell, sheet.header)) + "\n")
         for block in sheet.blocks(progress):
             parts: list[list[str]] = []
@@ -53,6 +60,20 @@ def write_csv(path: Path, sheet: Sheet, progress: Progress = SILENT) -> None:
                 columns = list(run)
                 parts += [_csv_numbers(columns)] if numeric else map(_csv_cells, columns)
             file.write("\n".join(map(",".join, zip(*parts, strict=True))) + "\n")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileError.from_os(path.name, error, "written") from error  # its folder is a draft, with no lasting name
+
+
+def _is_ascii(column: Any) -> bool:
+    if isinstance(column, np.ndarray) and column.dtype.kind in "biuf":
+        return True
+    return all(cell.isascii() for cell in set(column) if isinstance(cell, str))
 
 
 def _is_plain_numbers(column: Any) -> bool:
@@ -95,18 +116,20 @@ def kept_as_text(text: str) -> str:
 def write_xlsx(path: Path, sheets: Sequence[Sheet], progress: Progress = SILENT) -> None:
     from xlsxwriter import Workbook
 
-    with path.open("wb") as file:
-        book = Workbook(file, {"in_memory": True, "use_zip64": True})  # its temporary files would hold patient data
-        bold = book.add_format({"bold": True})
-        for number, sheet in enumerate(sheets):
-            page, line = _add_page(book, sheet, bold), 0
-            for block in sheet.blocks(progress.nth(number, len(sheets))):
-                for row in zip(*map(_python_values, block), strict=True):
-                    if line == XLSX_ROWS:
-                        page, line = _add_page(book, sheet, bold), 0
-                    line += 1
-                    _write_row(page, line, row)
-        book.close()
+    packed = io.BytesIO()  # XlsxWriter would wrap a full disk in an error of its own, and leave its zip open
+    book = Workbook(packed, {"in_memory": True, "use_zip64": True})  # its temporary files would hold patient data
+    bold = book.add_format({"bold": True})
+    for number, sheet in enumerate(sheets):
+        page, line = _add_page(book, sheet, bold), 0
+        for block in sheet.blocks(progress.nth(number, len(sheets))):
+            for row in zip(*map(_python_values, block), strict=True):
+                if line == XLSX_ROWS:
+                    page, line = _add_page(book, sheet, bold), 0
+                line += 1
+                _write_row(page, line, row)
+    book.close()
+    with _writing(path):
+        path.write_bytes(packed.getbuffer())
 
 
 def _add_page(book: Any, sheet: Sheet, bold: Any) -> Any:

@@ -1,11 +1,11 @@
 """A file's cells before anything is known about headers or types."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress, count, islice, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
@@ -19,7 +19,7 @@ ROWS_PER_BLOCK = 500
 
 
 @dataclass(frozen=True, eq=False)
-class Strip:
+class RawColumn:
     """One column of the file, from its first line to its last. Entries are as in a `Column`."""
 
     texts: list[str]
@@ -28,17 +28,17 @@ class Strip:
     numbers: np.ndarray  # per entry, taking the point as decimal mark where the text reads two ways
 
     @classmethod
-    def of(cls, texts: list[str], cells: np.ndarray, typed: Sequence[bool] | np.ndarray | bool = False) -> "Strip":
+    def of(cls, texts: list[str], cells: np.ndarray, typed: Sequence[bool] | np.ndarray | bool = False) -> "RawColumn":
         return cls(texts, cells, np.broadcast_to(typed, len(texts)), parse_numbers(texts))
 
-    def with_numbers(self, lines: np.ndarray, numbers: np.ndarray) -> "Strip":
+    def with_numbers(self, lines: np.ndarray, numbers: np.ndarray) -> "RawColumn":
         """With these numbers put in as further lines, each an entry without a text."""
         cells, others = np.empty(len(self.cells) + len(lines), np.int32), np.ones(len(self.cells) + len(lines), bool)
         others[lines] = False
         cells[others], cells[lines] = self.cells, np.arange(len(self.numbers), len(self.numbers) + len(lines))
         return replace(self, cells=cells, numbers=np.append(self.numbers, numbers))
 
-    def reread(self, numbers: Sequence[float] | np.ndarray) -> "Strip":
+    def reread(self, numbers: Sequence[float] | np.ndarray) -> "RawColumn":
         """With another number for each text that was not typed as one."""
         read = self.numbers.copy()
         np.copyto(read[: len(self.texts)], numbers, where=~self.typed)
@@ -58,30 +58,53 @@ class Strip:
     def counts(self) -> np.ndarray:
         return np.bincount(self.cells, minlength=len(self.numbers))
 
-    def take(self, lines: np.ndarray) -> "Strip":
+    def take(self, lines: np.ndarray) -> "RawColumn":
         """These lines, and only the entries that they hold."""
         cells = self.cells.take(lines)
         used = np.bincount(cells, minlength=len(self.numbers)) > 0
         places, written = np.cumsum(used, dtype=np.int32) - 1, used[: len(self.texts)]
         texts = [*compress(self.texts, written.tolist())]
-        return Strip(texts, places.take(cells), self.typed[written], self.numbers[used])
+        return RawColumn(texts, places.take(cells), self.typed[written], self.numbers[used])
+
+
+class Merge(NamedTuple):
+    """A cell that reaches down over several lines. All three count from 0."""
+
+    column: int
+    first: int
+    last: int
 
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    strips: list[Strip]
+    columns: list[RawColumn]
     widths: np.ndarray  # per line: how many cells the file spells out, empty ones included
+    merges: tuple[Merge, ...] = ()
+    percent: dict[int, np.ndarray] = field(default_factory=dict)  # by column: the lines formatted as percentages
 
     def line(self, index: int) -> list[str]:
-        return [strip.text(index) for strip in self.strips]
+        return [column.text(index) for column in self.columns]
 
     @cached_property
     def filled(self) -> np.ndarray:
         """Per line, how many cells hold anything."""
         total = np.zeros(len(self.widths), np.int16)
-        for strip in self.strips:
-            total += strip.filled
+        for column in self.columns:
+            total += column.filled
         return total
+
+    def unmerged(self, lines: np.ndarray) -> tuple[list[RawColumn], int]:
+        """The columns with each merged cell of these lines repeated downwards, and how many cells that filled."""
+        cells: dict[int, np.ndarray] = {}
+        starts = np.isin([merge.first for merge in self.merges], lines)
+        for place, first, last in compress(self.merges, starts.tolist()):
+            if 0 <= place < len(self.columns):
+                if place not in cells:
+                    cells[place] = self.columns[place].cells.copy()
+                cells[place][first : last + 1] = cells[place][first]
+        n_filled = sum(np.count_nonzero((new != self.columns[place].cells)[lines]) for place, new in cells.items())
+        columns = [replace(each, cells=cells[at]) if at in cells else each for at, each in enumerate(self.columns)]
+        return columns, int(n_filled)
 
 
 def tidy(text: str) -> str:
@@ -101,12 +124,17 @@ def grid_from_rows(rows: Iterable[Sequence[Any]], spell: Callable[[Any], str], p
         while len(distinct) < width:
             distinct.append(defaultdict(count(1).__next__, {"": 0}))
             pieces.append([np.zeros(len(widths), np.int32)])
-        columns = zip_longest(*block, [""] * width, fillvalue="")  # the added row pads a narrow block
-        for seen, parts, column in zip(distinct, pieces, columns, strict=True):
-            parts.append(np.fromiter(map(seen.__getitem__, column), np.int32, len(block)))
+        by_column = zip_longest(*block, [""] * width, fillvalue="")  # the added row pads a narrow block
+        for seen, parts, column in zip(distinct, pieces, by_column, strict=True):
+            try:
+                entries = np.fromiter(map(seen.__getitem__, column), np.int32, len(block))
+            except TypeError:  # a workbook's error values cannot be hashed
+                hashable = (cell if isinstance(cell, Hashable) else spell(cell) for cell in column)
+                entries = np.fromiter(map(seen.__getitem__, hashable), np.int32, len(block))
+            parts.append(entries)
         widths += map(len, block)
-    strips = [
-        Strip.of([*map(spell, seen)], np.concatenate(parts), [not isinstance(cell, str) for cell in seen])
+    columns = [
+        RawColumn.of([*map(spell, seen)], np.concatenate(parts), [not isinstance(cell, str) for cell in seen])
         for seen, parts in zip(distinct, pieces, strict=True)
     ]
-    return Grid(strips, np.array(widths, int))
+    return Grid(columns, np.array(widths, int))

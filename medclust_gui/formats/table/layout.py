@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.cohort.cells import UNIT, is_missing, parse_numbers
-from medclust_gui.cohort.table import level_key
+from medclust_gui.cohort.table import FIRST_EDITION, level_key
 from medclust_gui.formats.table.grid import Grid
+from medclust_gui.formats.table.margins import footnotes, further_headings
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import counted, some_of
 
@@ -20,17 +21,17 @@ _SUMMARY = re.compile(
 @dataclass(frozen=True, eq=False)
 class Layout:
     header: int | None  # index of the line
-    names: list[str]  # per strip; empty where the file gives none
+    names: list[str]  # per column; empty where the file gives none
     lines: np.ndarray  # those that hold data
     notes: list[str]
 
 
-def find_layout(grid: Grid, header_row: int | None) -> Layout:
+def find_layout(grid: Grid, header_row: int | None, edition: int) -> Layout:
     """`header_row` counts from 1; 0 says there is none, and None asks for it to be found."""
     lines = np.flatnonzero(grid.filled)
     if len(lines) == 0:
         raise UserError("it is empty")
-    numeric = _numeric_strips(grid)
+    numeric = _numeric_columns(grid)
     if header_row is None:
         header, start = _find_header(grid, lines[:SEARCHED_LINES].tolist(), numeric)
     elif header_row and header_row - 1 not in lines:
@@ -47,7 +48,7 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
 
     lines = lines[lines != header]
     leave_out(lines[lines < start], "text above the table")
-    names = [""] * len(grid.strips)
+    names = [""] * len(grid.columns)
     if header is None:
         notes.append("No header row was found, so the columns are named 1, 2 and so on.")
     else:
@@ -56,9 +57,15 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
             names = _with_second_line(names, grid.line(int(lines[0])))
             leave_out(lines[:1], "units or a second line of the header")
         leave_out(_repeats_of(grid, header, lines), "the header repeated")
-    leave_out(_footer(grid, lines), "totals or notes below the table")
+        if edition > FIRST_EDITION:
+            leave_out(further_headings(grid, lines, numeric), "further lines of the header")
+    end = len(lines) - len(_footer(grid, lines))
+    while edition > FIRST_EDITION and len(found := footnotes(grid, lines[:end], numeric)):
+        end -= len(found)
+        end -= len(_footer(grid, lines[:end]))  # totals may stand between the data and the notes
+    leave_out(lines[end:], "totals or notes below the table")
     remarks = lines[grid.widths[lines] < np.median(grid.widths[lines])] if len(lines) else lines
-    first = grid.strips[0]
+    first = grid.columns[0]
     leave_out(np.array([at for at in remarks.tolist() if first.text(at).startswith("#")]), "comments")
     if len(lines) == 0:
         raise UserError("it has a header but no rows of data")
@@ -69,13 +76,13 @@ def find_layout(grid: Grid, header_row: int | None) -> Layout:
     return Layout(header, names, lines, notes + _check_widths(grid, header, lines))
 
 
-def _numeric_strips(grid: Grid) -> np.ndarray:
+def _numeric_columns(grid: Grid) -> np.ndarray:
     numeric = []
-    for strip in grid.strips:
-        is_number = ~np.isnan(strip.numbers)
-        n_numbers = strip.counts.sum(where=is_number)
+    for column in grid.columns:
+        is_number = ~np.isnan(column.numbers)
+        n_numbers = column.counts.sum(where=is_number)
         others = np.flatnonzero(~is_number).tolist() if n_numbers else []
-        n_words = sum(strip.counts[at] for at in others if not is_missing(strip.texts[at]))
+        n_words = sum(column.counts[at] for at in others if not is_missing(column.texts[at]))
         numeric.append(n_numbers > 0 and n_numbers >= n_words - 2)  # a title and a header are words too
     return np.array(numeric)
 
@@ -111,7 +118,7 @@ def _find_header(grid: Grid, lines: list[int], numeric: np.ndarray) -> tuple[int
 
 def _recurs(grid: Grid, line: int) -> bool:
     """Whether many of the line's cells occur again in their columns, as values do and names do not."""
-    again = sum(strip.filled[line] and strip.counts[strip.cells[line]] > 1 for strip in grid.strips)
+    again = sum(column.filled[line] and column.counts[column.cells[line]] > 1 for column in grid.columns)
     return bool(again > grid.filled[line] / 3)
 
 
@@ -127,7 +134,7 @@ def _are_labels(grid: Grid, line: int, numbers: np.ndarray, n_words: int) -> boo
 
 def _header_names(grid: Grid, header: int) -> list[str]:
     """A cell merged over two rows has its text in the upper one."""
-    above = grid.line(header - 1) if header and grid.filled[header - 1] > 1 else [""] * len(grid.strips)
+    above = grid.line(header - 1) if header and grid.filled[header - 1] > 1 else [""] * len(grid.columns)
     return [" ".join((name or upper).split()) for name, upper in zip(grid.line(header), above, strict=True)]
 
 
@@ -154,8 +161,8 @@ def _with_second_line(names: list[str], cells: list[str]) -> list[str]:
 
 
 def _repeats_of(grid: Grid, header: int, lines: np.ndarray) -> np.ndarray:
-    for strip in grid.strips:
-        lines = lines[strip.cells[lines] == strip.cells[header]]
+    for column in grid.columns:
+        lines = lines[column.cells[lines] == column.cells[header]]
     return lines
 
 
@@ -164,8 +171,8 @@ def _footer(grid: Grid, lines: np.ndarray) -> np.ndarray:
     end = len(lines)
     while end > max(1, len(lines) - SEARCHED_LINES):
         line = lines[end - 1]
-        label, strip = next((cell, strip) for cell, strip in zip(grid.line(line), grid.strips, strict=True) if cell)
-        once = strip.counts[strip.cells[line]] == 1 and np.isnan(strip.numbers[strip.cells[line]])
+        label, column = next((cell, column) for cell, column in zip(grid.line(line), grid.columns, strict=True) if cell)
+        once = column.counts[column.cells[line]] == 1 and np.isnan(column.numbers[column.cells[line]])
         apart = line - lines[end - 2] > 1 or grid.widths[line] < grid.widths[lines[0]]
         remark = grid.filled[line] == 1 < usual and (label.count(" ") > 2 or (apart and not is_missing(label)))
         if not ((once and _SUMMARY.fullmatch(level_key(label))) or (remark and (once or label.startswith("`")))):
@@ -176,8 +183,8 @@ def _footer(grid: Grid, lines: np.ndarray) -> np.ndarray:
 
 def _has_row_names(grid: Grid, header: int, lines: np.ndarray) -> bool:
     """R writes a name before each row, and no header over those names."""
-    one_short = grid.widths[header] + 1 == len(grid.strips) and (grid.widths[lines] == len(grid.strips)).all()
-    return bool(one_short and grid.strips[-1].filled[lines].all() and grid.strips[0].counts.max() == 1)
+    one_short = grid.widths[header] + 1 == len(grid.columns) and (grid.widths[lines] == len(grid.columns)).all()
+    return bool(one_short and grid.columns[-1].filled[lines].all() and grid.columns[0].counts.max() == 1)
 
 
 def _check_widths(grid: Grid, header: int | None, lines: np.ndarray) -> list[str]:
@@ -186,16 +193,18 @@ def _check_widths(grid: Grid, header: int | None, lines: np.ndarray) -> list[str
     usual = int(np.bincount(widths).argmax())
     expected = usual if header is None else int(grid.widths[header])
     surplus = np.zeros(len(lines), bool)
-    for strip in grid.strips[expected:]:
-        surplus |= strip.filled[lines]
-    needed = max(place for place, strip in enumerate(grid.strips, 1) if strip.filled[lines].any())
+    for column in grid.columns[expected:]:
+        surplus |= column.filled[lines]
+    needed = max(place for place, column in enumerate(grid.columns, 1) if column.filled[lines].any())
     short = widths < min(expected, needed)
     # Some programs stop a row at its last value. They never write an empty last cell.
-    writes_empty_ends = not grid.strips[needed - 1].filled[lines[widths >= needed]].all()
+    writes_empty_ends = not grid.columns[needed - 1].filled[lines[widths >= needed]].all()
     cut_off = short[-1] and np.count_nonzero(short) == 1
     wrong = surplus | (short & (writes_empty_ends or cut_off))
     if wrong.any():
         at = wrong.argmax()
         cause = "a value may hold the separator without quotes" if surplus[at] else "the file may be cut off or damaged"
         raise UserError(f"row {lines[at] + 1:,} of the file has {counted(widths[at], 'cell')}, not {expected}; {cause}")
-    return [f"Rows that end early have missing last cells (file row {some_of(lines[short] + 1)})."] * bool(short.any())
+    if not short.any():
+        return []
+    return [f"Rows that end early have missing last cells (file row {some_of(lines[short] + 1)})."]

@@ -9,37 +9,41 @@ from itertools import compress
 import numpy as np
 
 from medclust_gui.cohort.cells import UNIT, evident_marks, parse_number, parse_numbers
-from medclust_gui.formats.table.grid import Strip
+from medclust_gui.formats.table.grid import RawColumn
 from medclust_gui.jobs.errors import UserError
 
 _TWO_WAYS = re.compile(r"^[^\w\n.,]{0,3}[1-9]\d{0,2}[.,]\d{3}[^\w\n.,]{0,2}$", re.MULTILINE)
 _WITH_UNIT = re.compile(r"\n[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", re.MULTILINE)
 
 
-def _without_unit(strip: Strip) -> Strip:
+def _without_unit(column: RawColumn) -> RawColumn:
     """Drops the unit that most of a column's words end in, as in 72 kg. Cells in another unit remain words."""
-    words = [*filter(None, compress(strip.texts, np.isnan(strip.numbers[: len(strip.texts)]).tolist()))]
+    words = [*filter(None, compress(column.texts, np.isnan(column.numbers[: len(column.texts)]).tolist()))]
+    if not words:
+        return column
     endings = Counter(map(str.strip, _WITH_UNIT.findall("\n" + "\n".join(words))))
     for unit, count in endings.most_common(1):
-        if count > max(len(words), len(strip.numbers) - len(words) - 1) / 2 and UNIT.fullmatch(unit):
-            texts = [text.removesuffix(unit).rstrip() for text in strip.texts]
-            return replace(strip, texts=texts).reread(parse_numbers(texts))
-    return strip
+        if count > max(len(words), len(column.numbers) - len(words) - 1) / 2 and UNIT.fullmatch(unit):
+            texts = [text.removesuffix(unit).rstrip() for text in column.texts]
+            return replace(column, texts=texts).reread(parse_numbers(texts))
+    return column
 
 
-def _written(strip: Strip) -> list[str]:
-    return [*compress(strip.texts, (~strip.typed & ~np.isnan(strip.numbers[: len(strip.texts)])).tolist())]
+def _written(column: RawColumn) -> list[str]:
+    return [*compress(column.texts, (~column.typed & ~np.isnan(column.numbers[: len(column.texts)])).tolist())]
 
 
-def read_numbers(strips: Sequence[Strip], names: Sequence[str], mark: str | None, separator: str) -> list[np.ndarray]:
-    """Each strip's numbers. Without a given `mark`, the column decides, then the file, then its separator."""
-    strips = [_without_unit(strip) for strip in strips]
-    written = [_written(strip) for strip in strips]
+def read_numbers(
+    columns: Sequence[RawColumn], names: Sequence[str], mark: str | None, separator: str
+) -> list[np.ndarray]:
+    """Each column's numbers. Without a given `mark`, the column decides, then the file, then its separator."""
+    columns = [_without_unit(column) for column in columns]
+    written = [_written(column) for column in columns]
     if mark is None and separator != "semicolon" and not any("," in "".join(texts) for texts in written):
-        return [strip.numbers for strip in strips]
+        return [column.numbers for column in columns]
     in_file: set[str] | None = None
     found = []
-    for strip, name, texts in zip(strips, names, written, strict=True):
+    for column, name, texts in zip(columns, names, written, strict=True):
         doubtful = _TWO_WAYS.findall("\n".join(texts))
         chosen = {mark} if mark else {"."} if not doubtful else evident_marks(texts)
         if len(chosen) != 1:
@@ -51,8 +55,8 @@ def read_numbers(strips: Sequence[Strip], names: Sequence[str], mark: str | None
                 "choose the decimal mark (--decimal point or comma)"
             )
         if doubtful and chosen == {","}:
-            strip = strip.reread([parse_number(text, ",") for text in strip.texts])
-        found.append(strip.numbers)
+            column = column.reread([parse_number(text, ",") for text in column.texts])
+        found.append(column.numbers)
     return found
 
 

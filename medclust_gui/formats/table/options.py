@@ -28,6 +28,13 @@ ENCODINGS = {
     "cp1255": "Hebrew",
     "cp1256": "Arabic",
     "cp950": "Traditional Chinese",
+    "cp1257": "Baltic",
+    "cp874": "Thai",
+    "iso8859-2": "Central European (ISO)",
+    "koi8-r": "Cyrillic (KOI8)",
+    "cp866": "Cyrillic (DOS)",
+    "cp850": "Western European (DOS)",
+    "euc-jp": "Japanese (EUC)",
 }
 
 

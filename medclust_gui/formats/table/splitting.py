@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from medclust_gui.cohort.cells import EXACT_DIGITS, evident_marks
-from medclust_gui.formats.table.grid import Grid, Strip, tidy
+from medclust_gui.formats.table.grid import Grid, RawColumn, tidy
 from medclust_gui.formats.table.options import check_size
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import Progress
@@ -37,15 +37,15 @@ def split_with_arrow(text: str, separator: str, width: int, decimal: str | None,
     except pa.ArrowInvalid:
         return None
     usual = {"."} if separator == "," and not quoted else set()  # such a file can hold no decimal comma
-    read = partial(_strip, usual=usual, decimal=decimal)
-    strips = thread_map(read, table.columns, progress.part(0.5, 1), "Reading the table")
+    read = partial(_raw_column, usual=usual, decimal=decimal)
+    columns = thread_map(read, table.columns, progress.part(0.5, 1), "Reading the table")
     widths = np.full(len(table), width)
     if short:
         places = np.array([row.number - 1 for row in short])
         widths[places] = [row.actual_columns for row in short]
         order = np.argsort(np.append(np.delete(np.arange(len(table)), places), places), kind="stable")
-        strips = [strip.take(order) for strip in strips]
-    return Grid(strips, widths)
+        columns = [column.take(order) for column in columns]
+    return Grid(columns, widths)
 
 
 def _places(body: bytes, byte: int) -> np.ndarray:
@@ -80,7 +80,7 @@ def _parse(body: bytes, separator: str, width: int, quoted: bool) -> tuple[pa.Ta
     return table, short
 
 
-def _strip(column: pa.ChunkedArray, usual: set[str], decimal: str | None) -> Strip:
+def _raw_column(column: pa.ChunkedArray, usual: set[str], decimal: str | None) -> RawColumn:
     cells = column.combine_chunks()
     top, rest = cells[:LINES_AS_WRITTEN], cells[LINES_AS_WRITTEN:]
     distinct = top.unique()
@@ -96,10 +96,10 @@ def _strip(column: pa.ChunkedArray, usual: set[str], decimal: str | None) -> Str
     return written.with_numbers(np.flatnonzero(np.from_dlpack(is_plain.cast(pa.uint8()))) + len(top), numbers)
 
 
-def _as_written(cells: pa.Array) -> Strip:
+def _as_written(cells: pa.Array) -> RawColumn:
     coded = cells.dictionary_encode()
     texts = coded.dictionary.to_pylist()
     joined = "".join(texts)
     if not joined.isascii() or any(padding in joined for padding in " \t\n\0"):
         texts = [*map(tidy, texts)]
-    return Strip.of(texts, np.from_dlpack(coded.indices))
+    return RawColumn.of(texts, np.from_dlpack(coded.indices))

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import filterfalse, islice
 
 import chardet
 
@@ -15,28 +15,53 @@ from medclust_gui.formats.table.grid import Grid, grid_from_rows, tidy
 from medclust_gui.formats.table.options import AUTO, ENCODINGS, SEPARATORS
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.wording import shortened
 
-# With any other code page on this list, chardet takes some Western European files for it.
-DETECTED_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1254")
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
+# How far the detector's confidence in a code page is believed. The rare ones fit many Western words by accident.
+RARE = dict.fromkeys(("mac-roman", "cp850", "iso8859-2", "cp1257", "koi8-r", "cp866", "euc-jp"), 0.6)
+PRIORS = dict.fromkeys([*UNICODE, *ENCODINGS], 1.0) | RARE | {"cp1252": 1.5}
+CLEAR_LEAD = 1.2  # of the likeliest reading over any that gives other letters
+EVIDENCE_LINES = 2_000
 SAMPLE_CHARACTERS, SAMPLE_LINES = 200_000, 100
 LONG_TEXT = 100_000  # characters; a shorter one is read before Arrow could be imported
+_WORD = re.compile(rb"[@-\xff]+")  # letters of any code page, with the second bytes of Asian ones
+_NAMES = {"big5hkscs": "cp950", "euc_jis_2004": "euc-jp"}  # chardet's for ours
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
 
 
 def decode(data: bytes, encoding: str) -> tuple[str, str]:
     """The text, with plain line ends, and its encoding."""
     if encoding == AUTO:
-        found = chardet.detect(data, include_encodings=DETECTED_ENCODINGS, max_bytes=len(data), compat_names=False)
-        encoding = found["encoding"] or ""
-    if not encoding:
-        raise UserError("it holds binary data, not a table of text")
+        encoding = _detect(_evidence(data))
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
-        raise UserError(
-            f"it is not {ENCODINGS.get(encoding, encoding)} text; choose another encoding (--encoding)"
-        ) from None
+        raise UserError(f"it is not {ENCODINGS.get(encoding, encoding)} text; choose another encoding") from None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, encoding
+
+
+def _evidence(data: bytes) -> bytes:
+    """The distinct words that are not plain ASCII, since digits and repeats would drown them."""
+    if data.isascii() or b"\0" in data[:1000]:  # no words to judge by, or UTF-16, or no text
+        return data[:1000]
+    lines = islice(filterfalse(bytes.isascii, io.BytesIO(data)), EVIDENCE_LINES)
+    words = dict.fromkeys(filterfalse(bytes.isascii, _WORD.findall(b"".join(lines))))
+    return b" ".join(words)
+
+
+def _detect(evidence: bytes) -> str:
+    found = chardet.detect_all(evidence, ignore_threshold=True, include_encodings=PRIORS, compat_names=False)
+    scores = {_NAMES.get(name, name): each["confidence"] for each in found if (name := each["encoding"])}
+    ranked = sorted(((score * PRIORS[name], name) for name, score in scores.items()), reverse=True)
+    if not ranked:
+        raise UserError("it holds binary data, not a table of text")
+    close = [name for score, name in ranked if score * CLEAR_LEAD >= ranked[0][0]]
+    readings = {evidence.decode(name, "replace"): name for name in reversed(close)}
+    if len(readings) > 1:
+        shown = (f'{ENCODINGS[name]} ({name}: "{shortened(text, 24)}")' for text, name in reversed(readings.items()))
+        raise UserError(f"its letters could be {' or '.join(shown)}; choose the encoding, or save it as UTF-8")
+    return close[0]
 
 
 def find_separator(text: str) -> str:

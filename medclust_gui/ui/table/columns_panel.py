@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
-from medclust_gui.cohort.doubts import Doubt
+from medclust_gui.cohort.doubts import Doubt, Kind
 from medclust_gui.cohort.table import Role
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import RIGHT
@@ -107,7 +107,7 @@ class ColumnsPanel(QWidget):
 
     def _real(self) -> None:
         doubt = self._doubts[0]
-        if doubt.is_stray:  # words are values only among categories
+        if doubt.kind is Kind.WORD:  # words are values only among categories
             set_role(self._session, [doubt.column], Role.CATEGORY)
         else:
             add_rules(self._session, "Keep as real values", "real", [doubt.rule])

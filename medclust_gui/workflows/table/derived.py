@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,10 +11,13 @@ from medclust_gui.cluster.cmeans import fit_cmeans
 from medclust_gui.cohort.choices import configured
 from medclust_gui.cohort.doubts import Doubt, find_doubts
 from medclust_gui.cohort.experiment import score_against
+from medclust_gui.cohort.outcomes import unclustered_outcomes
+from medclust_gui.cohort.patients import PatientInDoubt, number_patients, patient_column
 from medclust_gui.cohort.profile import Trait, profile
 from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.cohort.strength import Strength, strength_of
 from medclust_gui.cohort.subgroups import Patients
-from medclust_gui.cohort.table import Table, in_prose
+from medclust_gui.cohort.table import Column, Table, in_prose
 from medclust_gui.review.run import Run
 from medclust_gui.workflows.study import Study
 
@@ -30,6 +32,29 @@ class Chosen:
     @cached_property
     def doubts(self) -> list[Doubt]:
         return find_doubts(self.table, self.settings)
+
+    @cached_property
+    def outcomes(self) -> list[str]:
+        """The columns that stay out of the subgroups for being outcomes."""
+        return unclustered_outcomes(self.table, self.settings)
+
+    @cached_property
+    def patient(self) -> Column | PatientInDoubt | None:
+        """The column that tells whose each row is, or the question that the user must answer first."""
+        try:
+            return patient_column(self.table, self.settings)
+        except PatientInDoubt as doubt:
+            return doubt.with_traceback(None)
+
+    @cached_property
+    def patients(self) -> np.ndarray:
+        """Per row, its patient's number from 0."""
+        known = self.patient if isinstance(self.patient, Column) else None
+        return number_patients(known, np.arange(self.table.n_rows))
+
+    @property
+    def n_patients(self) -> int | None:
+        return None if isinstance(self.patient, PatientInDoubt) else int(self.patients.max()) + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +99,14 @@ class Subgroups:
 
     def by_row(self, n_rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """`labels`, `rival` and `membership` for each row of the table; -1 or NaN where it was left out."""
-        labels, rivals, memberships = np.full(n_rows, -1), np.full(n_rows, -1), np.full(n_rows, np.nan)
-        rows = self.patients.cohort.rows
-        labels[rows], rivals[rows], memberships[rows] = self.labels, self.rival, self.membership
-        return labels, rivals, memberships
+        items = self.patients.cohort.items_by_row(n_rows)
+        labels, rivals = (np.append(each, -1)[items] for each in (self.labels, self.rival))
+        return labels, rivals, np.append(self.membership, np.nan)[items]
+
+    @cached_property
+    def strength(self) -> Strength:
+        """Judged on the untreated table, since denoising blends neighbours into groups by itself."""
+        return strength_of(self.patients.untreated, self.labels)
 
     @cached_property
     def doubtful(self) -> np.ndarray:
@@ -110,28 +139,22 @@ class Subgroups:
             return ""
         untreated = f" ({self.untreated_score.overall:.1%} without denoising)" if self.untreated_score else ""
         n_classes = len(target.classes)
-        unequal = f" A full match needs {n_classes} clusters, one for each class." * (n_classes != len(self.names))
-        return (
-            f"Clusters match {in_prose(target.name)} in {score.overall:.1%} of rows{untreated}; always guessing the "
-            f"largest class gives {score.majority:.1%}. "
-            f"Adjusted Rand index {score.adjusted_rand:.2f}, where 0 is chance.{unequal}"
+        verdict = (
+            f"Clusters match {in_prose(target.name)} in {score.overall:.1%} of {self.patients.cohort.noun}s"
+            f"{untreated}; always guessing the largest class gives {score.majority:.1%}. "
+            f"Adjusted Rand index {score.adjusted_rand:.2f}, where 0 is chance."
         )
-
-
-_chosen: WeakKeyDictionary[object, Chosen] = WeakKeyDictionary()
-_subgroups: WeakKeyDictionary[object, Subgroups] = WeakKeyDictionary()
+        if n_classes != len(self.names):
+            verdict += f" A full match needs {n_classes} clusters, one for each class."
+        return verdict
 
 
 def chosen_of(study: Study) -> Chosen:
-    choices, known = study.state.settings.choices, _chosen.get(study.source)
-    if known is None or known.settings != choices:
-        known = _chosen[study.source] = Chosen(configured(study.source.table, choices), choices)
-    return known
+    table, choices = study.source.table, study.state.settings.choices
+    return study.views.get("chosen", (table, choices), lambda: Chosen(configured(table, choices), choices))
 
 
 def subgroups_of(study: Study) -> Subgroups:
-    partition = study.partition
-    if partition not in _subgroups:
-        names = tuple(cluster.name for cluster in partition.clusters)
-        _subgroups[partition] = Subgroups(study.run, partition.labels, names)
-    return _subgroups[partition]
+    run, partition = study.run, study.partition
+    names = tuple(cluster.name for cluster in partition.clusters)
+    return study.views.get("subgroups", partition, lambda: Subgroups(run, partition.labels, names))

@@ -12,12 +12,11 @@ class PlaneMap(ItemMap):
     def page(self, number: int) -> Page:
         points, shares = self.prepared.plane
         x, y = (f"Component {place} ({share:.0%})" for place, share in enumerate(shares, 1))
-        return Page("Each dot is a row, placed by the two components that hold most variance", x, y, points=points)
+        caption = f"Each dot is a {self.prepared.cohort.noun}, placed by the two components that hold most variance"
+        return Page(caption, x, y, points=points)
 
     def items(self, prepared: Patients, number: int) -> np.ndarray:
-        by_row = np.full(self.source.table.n_rows, -1)
-        by_row[prepared.cohort.rows] = np.arange(len(prepared.cohort.rows))
-        return by_row[self.prepared.cohort.rows]
+        return prepared.cohort.items_by_row(self.source.table.n_rows)[self.prepared.cohort.rows]
 
 
 MAP = PlaneMap

@@ -10,10 +10,11 @@ import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.cohort.demo import OUTCOME, SUBTYPE, SUBTYPES, demo_table
-from medclust_gui.cohort.encoding import MISSING_RULE
+from medclust_gui.cohort.doubts import Kind as DoubtKind
 from medclust_gui.cohort.profile import profile, suggest_names
+from medclust_gui.cohort.slips import find_slips
 from medclust_gui.cohort.subgroups import Patients, SubgroupSettings, denoise_patients, encode_patients
-from medclust_gui.cohort.table import FACTORS
+from medclust_gui.cohort.table import EDITION, Column
 from medclust_gui.cohort.target import choose_cohort
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.formats.table.options import ReadOptions
@@ -28,8 +29,11 @@ from medclust_gui.wavelets.settings import NONE
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kind import DenoisingSample, Kind
 from medclust_gui.workflows.study import Study
+from medclust_gui.workflows.table.anonymous import anonymised
 from medclust_gui.workflows.table.derived import chosen_of, subgroups_of
-from medclust_gui.workflows.table.edits import TableEdits, current_analyses, results_module
+from medclust_gui.workflows.table.edits import TableEdits
+from medclust_gui.workflows.table.notes import is_provisional, notes_on
+from medclust_gui.workflows.table.results import results_of
 from medclust_gui.workflows.table.sheets import column_sheets, rows_sheet, subgroup_sheets
 
 TableStudy = Study[TableFile, SubgroupSettings, Patients, TableEdits]
@@ -38,11 +42,13 @@ SYNTHETIC = (
     "This table is synthetic. No row is a real patient. "
     f'As the target, try "{SUBTYPE}" to score the clusters, or "{OUTCOME}" for risk factors and a tree.'
 )
+PROVISIONAL = "PROVISIONAL, as some cells are still to be checked."
 SAMPLE_ROWS = 256
 
 
-class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
+class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits, TableStudy]):
     name = "table"
+    edition = EDITION
     options_type = ReadOptions
     settings_type = SubgroupSettings
     prepared_type = Patients
@@ -55,6 +61,21 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
 
     def read(self, path: Path, options: ReadOptions, progress: Progress) -> TableFile:
         return read_table(path, options, progress)
+
+    def read_as_of(self, edition: int, path: Path, options: ReadOptions, progress: Progress) -> TableFile:
+        return read_table(path, options, progress, edition)
+
+    def demo_as_of(self, edition: int, name: str) -> TableFile:
+        source = self.demo(name)
+        return replace(source, table=replace(source.table, edition=edition))
+
+    def layout(self, source: TableFile) -> str:
+        return f"{source.table.n_rows} rows of {len(source.table.columns)} columns"
+
+    def reads_alike(self, before: TableFile, today: TableFile) -> bool:
+        if self.layout(before) != self.layout(today) or any(len(find_slips(c).impossible) for c in today.table.columns):
+            return False
+        return all(map(_same_column, before.table.columns, today.table.columns))
 
     def demo(self, name: str) -> TableFile:
         table = replace(demo_table(), notes=(SYNTHETIC,))
@@ -88,70 +109,66 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
         return suggest_names(traits, clustering.n_clusters, MAX_NAME_LENGTH)
 
     def carry(self, old: Patients, members: np.ndarray, new: Patients) -> np.ndarray:
-        return np.isin(new.cohort.rows, old.cohort.rows[members])
+        n_rows = 1 + max(int((each.visits or each).rows.max()) for each in (old.cohort, new.cohort))
+        return np.append(members, False)[old.cohort.items_by_row(n_rows)[new.cohort.rows]]
+
+    def anonymised(self, study: TableStudy) -> TableStudy:
+        return anonymised(study)
 
     def cluster_facts(self, study: TableStudy) -> dict[str, Sequence[float]]:
         subgroups = subgroups_of(study)
         doubtful = {"Doubtful": subgroups.doubtful.tolist()} if study.run.clustering.rule.rough else {}
-        return {"Rows": subgroups.sizes.tolist(), **doubtful}
+        return {f"{subgroups.patients.cohort.noun.title()}s": subgroups.sizes.tolist(), **doubtful}
 
     def description(self, study: TableStudy) -> dict[str, str]:
         table, settings = study.source.table, study.state.settings
         facts = {"Table": f"{counted(table.n_rows, 'row')}, {counted(len(table.columns), 'column')}"}
+        if (n_patients := chosen_of(study).n_patients) not in (None, table.n_rows):
+            facts["Patients"] = f"{n_patients:,}"
         if study.origin.path is None:
             facts["Source"] = "SYNTHETIC demo"
         if study.state.run is not None:
             cohort = study.run.prepared.cohort
-            facts["Clustered"] = f"{counted(len(cohort.rows), 'row')} on {counted(len(cohort.factors), 'column')}"
+            facts["Clustered"] = f"{counted(len(cohort.rows), cohort.noun)} on {counted(len(cohort.factors), 'column')}"
         chosen = {"Filter": " and ".join(settings.where), "Target": settings.target}
         return facts | {label: text for label, text in chosen.items() if text}
 
     def notes(self, study: TableStudy) -> tuple[str, ...]:
-        chosen = chosen_of(study)
-        notes = [*chosen.table.notes, *(doubt.in_words(quote_strays=False) for doubt in chosen.doubts)]
-        if not all(doubt.counts_as_missing for doubt in chosen.doubts):
-            notes.append(
-                "What may be a code counts as a value until settled: under Columns, or by --missing or --real."
-            )
-        unused = [column for column in study.source.table.columns if column.role not in FACTORS]
-        unused = [column for column in unused if chosen.table.column(column.name).role is column.role]
-        if unused:
-            notes.append(f"Not analysed: {some_of(f'{column.name} ({column.role})' for column in unused)}.")
-        if study.state.run is not None:
-            cohort = study.run.prepared.cohort
-            notes += cohort.notes
-            if not all(column.known.all() for column in cohort.factors):
-                notes.append(MISSING_RULE)
-        return tuple(notes)
+        return notes_on(study)
 
     def headline(self, study: TableStudy) -> Headline:
-        parts = [results_module(name).headline(analysis) for name, analysis in current_analyses(study).items()]
+        parts = [each.headline() for each in results_of(study)]
         if study.state.run is not None:
-            sizes = subgroups_of(study).sizes
-            parts.insert(0, f"{counted(len(sizes), 'subgroup')} in {counted(sizes.sum(), 'row')}.")
-        return Headline(" ".join(parts) or self.description(study)["Table"])
+            subgroups = subgroups_of(study)
+            n_subgroups = counted(len(subgroups.sizes), "weak subgroup" if subgroups.strength.weak else "subgroup")
+            found = f"{n_subgroups} in {counted(subgroups.sizes.sum(), subgroups.patients.cohort.noun)}."
+            parts = [PROVISIONAL if is_provisional(study) else "", found, *parts]
+        return Headline(" ".join(filter(None, parts)) or self.description(study)["Table"])
 
     def details(self, study: TableStudy) -> list[str]:
         lines = []
         if study.state.run is not None:
             subgroups = subgroups_of(study)
-            lines += [
-                f"{title}: {counted(n, 'row')}" for title, n in zip(subgroups.titles, subgroups.sizes, strict=True)
-            ]
+            sizes = (counted(size, subgroups.patients.cohort.noun) for size in subgroups.sizes)
+            lines += [f"{title}: {size}" for title, size in zip(subgroups.titles, sizes, strict=True)]
             lines += filter(None, [subgroups.verdict])
-        for name, analysis in current_analyses(study).items():
-            lines += results_module(name).details(analysis)
-        strays = [doubt for doubt in chosen_of(study).doubts if doubt.is_stray]
+        lines += [line for each in results_of(study) for line in each.details()]
+        strays = [doubt for doubt in chosen_of(study).doubts if doubt.kind is DoubtKind.WORD]
         return lines + [f"Words among the numbers of {doubt.column}: {some_of(doubt.values)}" for doubt in strays]
 
     def summary(self, study: TableStudy) -> dict[str, Any]:
-        table = study.source.table
-        summary: dict[str, Any] = {"n_rows": table.n_rows, "n_columns": len(table.columns)}
-        summary["roles"] = {column.name: column.role.value for column in chosen_of(study).table.columns}
+        chosen = chosen_of(study)
+        summary: dict[str, Any] = {
+            "n_rows": chosen.table.n_rows,
+            "n_patients": chosen.n_patients,
+            "patient_column": chosen.patient.name if isinstance(chosen.patient, Column) else None,
+            "n_columns": len(chosen.table.columns),
+            "roles": {column.name: column.role.value for column in chosen.table.columns},
+        }
         if study.state.run is not None:
             summary |= _subgroup_summary(study)
-        for name, analysis in current_analyses(study).items():
-            summary |= results_module(name).summary(analysis)
+        for each in results_of(study):
+            summary |= each.summary()
         return summary
 
     def sheets(self, study: TableStudy, export: ExportSettings) -> list[Sheet]:
@@ -159,13 +176,12 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
         if study.state.run is not None:
             subgroups = subgroups_of(study)
             sheets += [rows_sheet(subgroups, chosen, study.source.table, export.anonymous), *subgroup_sheets(subgroups)]
-        for name, analysis in current_analyses(study).items():
-            sheets += results_module(name).sheets(analysis)
+        sheets += [sheet for each in results_of(study) for sheet in each.sheets()]
         return [*sheets, *column_sheets(chosen, export.anonymous)]
 
     def write_files(self, study: TableStudy, folder: Path, export: ExportSettings, progress: Progress) -> list[str]:
-        for name, analysis in current_analyses(study).items():
-            for file_name, text in results_module(name).texts(analysis).items():
+        for each in results_of(study):
+            for file_name, text in each.texts().items():
                 (folder / file_name).write_text(text, encoding="utf-8")
         return []
 
@@ -182,6 +198,12 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits]):
         return DenoisingSample(shown.image(before).T, shown.image(after).T, caption, "SD", (-3, 3))
 
 
+def _same_column(before: Column, today: Column) -> bool:
+    if (before.name, before.role, before.order) != (today.name, today.role, today.order):
+        return False
+    return np.array_equal(before.values, today.values, equal_nan=True) and np.array_equal(before.codes, today.codes)
+
+
 def _subgroup_summary(study: TableStudy) -> dict[str, Any]:
     subgroups = subgroups_of(study)
     cohort = subgroups.patients.cohort
@@ -189,6 +211,9 @@ def _subgroup_summary(study: TableStudy) -> dict[str, Any]:
     summary: dict[str, Any] = {
         "n_clusters": len(subgroups.names),
         "n_clustered": len(cohort.rows),
+        "silhouette": subgroups.strength.silhouette,
+        "weak": subgroups.strength.weak,
+        "provisional": is_provisional(study),
         "clustered_columns": [column.name for column in cohort.factors],
         "clusters": [
             {"name": cluster.name, "confirmed": cluster.confirmed, "rows": size, "doubtful": doubtful}

@@ -1,14 +1,19 @@
 """The result tables of a clustered patient table."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from medclust_gui.cohort.cells import is_missing
+from medclust_gui.cohort.doubts import Kind
+from medclust_gui.cohort.numeric_roles import may_name_someone
+from medclust_gui.cohort.slips import find_slips
 from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, level_key
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.workflows.table.derived import Chosen, Subgroups
 
+LONG_NUMBER = 10_000
 _KEPT_AS_WRITTEN = re.compile(r"\n(?:[<>≤≥]|0\d|(?<=[^\d.]\n))")  # a bound, a code with leading zeros, a unit
 
 
@@ -25,7 +30,7 @@ def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: b
         "other_cluster": numbers[rivals],
     }
     for guessed, column in zip(source.columns, chosen.table.columns, strict=True):
-        if column.role in ANALYSED or not anonymous:
+        if not anonymous or _names_nobody(guessed, column):
             name = column.name
             while name in results or level_key(name) in ("row", "cluster"):
                 name += " (source)"
@@ -33,13 +38,21 @@ def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: b
     return Sheet("clusters", list(results), list(results.values()))
 
 
-def _cells(column: Column, hide_words: bool) -> np.ndarray:
+def _names_nobody(guessed: Column, column: Column) -> bool:
+    return column.role in ANALYSED and guessed.role is not Role.DATE and not may_name_someone(column)
+
+
+def _cells(column: Column, hide_strays: bool) -> np.ndarray:
     """Numbers as numbers, whatever decimal mark the file had; everything else as it was written."""
-    if column.role in (Role.IDENTIFIER, Role.DATE):
+    if column.role in (Role.IDENTIFIER, Role.DATE) or (column.order and not hide_strays):
         return np.array([*map(column.text, range(len(column.numbers)))], object)[column.cells]
     cells = np.array(column.texts, object)
     is_number = ~np.isnan(column.numbers[: len(cells)])
-    if hide_words:  # a stray word may be a name
+    if hide_strays:  # a stray word may be a name, and a stray long number a telephone's
+        slips = find_slips(column).wrong(far_too=True)
+        too_long = np.isin(column.numbers, slips[slips >= LONG_NUMBER])
+        column = replace(column, numbers=np.where(too_long, np.nan, column.numbers))
+        is_number &= ~np.isnan(column.numbers[: len(cells)])
         cells[~is_number] = ""
     if _KEPT_AS_WRITTEN.search("\n".join(["", *cells[is_number], ""])):
         is_number[is_number] = [not _KEPT_AS_WRITTEN.search(f"\n{text}\n") for text in cells[is_number]]
@@ -79,13 +92,13 @@ def column_sheets(chosen: Chosen, anonymous: bool) -> list[Sheet]:
     """How each column was understood, and every cell that is still in doubt."""
     columns = [(column.name, column.role.value, column.n_unknown) for column in chosen.table.columns]
     sheets = [Sheet.from_rows("columns", ["column", "role", "missing"], columns)]
-    cells = []
+    cells: list[tuple[int | None, str, str | None, str]] = []
     for doubt in chosen.doubts:
         column = chosen.table.column(doubt.column)
-        problem = "not a number" if doubt.is_stray else "may be a missing code"
-        problem += "; counts as missing" if doubt.counts_as_missing else "; counts as a value"
+        if doubt.kind is Kind.ROLE:
+            cells.append((None, column.name, None, doubt.problem))
         for row in doubt.rows.tolist():
-            cells.append((row + 1, column.name, None if anonymous else column.text(column.cells[row]), problem))
+            cells.append((row + 1, column.name, None if anonymous else column.text(column.cells[row]), doubt.problem))
     if cells:
         sheets.append(Sheet.from_rows("cells-to-check", ["row", "column", "cell", "problem"], cells))
     return sheets

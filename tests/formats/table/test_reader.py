@@ -236,7 +236,7 @@ def test_a_mark_that_nothing_settles_is_asked_about(read):
         (CLEAN.replace("7.25", "7,25"), "row 3 of the file has 5 cells"),
         (CLEAN.replace("P4", '"P4'), "quotation mark in row 5"),
         (bytes(range(256)) * 4, "binary"),
-        ("<html><table><tr><td>1</td></tr></table></html>", "web page"),
+        ("<html><p>1</p></html>", "web page"),
         (xlsx({"Data": ROWS})[:-40], "damaged"),
         (xlsx({"Data": []}), "empty"),
     ],
@@ -262,7 +262,7 @@ def test_sizes_past_the_limits_are_refused(read, monkeypatch):
     with pytest.raises(FileError, match="50,000,000 cells"):
         read(far_cell.getvalue())
     monkeypatch.setattr(table_options, "MAX_BYTES", 1_000_000)
-    with pytest.raises(FileError, match="over 1 MB"):
+    with pytest.raises(FileError, match="past the limit of 1 MB"):
         read(ods([["a" * 2_000_000]]))
 
 

@@ -30,7 +30,7 @@ def run(tmp_path):
         assert (
             main(["table", str(tmp_path / "register.csv"), "-o", str(tmp_path / "out"), "--clusters", "2", *flags]) == 0
         )
-        return tmp_path / "out" / "register"
+        return next((tmp_path / "out").glob("*/summary.json")).parent
 
     return run
 

@@ -1,0 +1,48 @@
+"""Finds the columns that are plainly outcomes. Subgroups made from one would predict it by construction."""
+
+import re
+
+from medclust_gui.cohort.choices import named_columns, split_rule
+from medclust_gui.cohort.headings import is_named, mentions
+from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.cohort.table import FACTORS, Column, Table, level_key
+
+MAX_LEVELS = 10  # of an outcome: the Glasgow Outcome Scale has 8 at most
+_OUTCOME = re.compile(
+    r"\b(outcomes?|death|[df]?dead|died|deceased|mortality|expired?|surviv(al|ed|or)|[df]?alive|endpoint"
+    r"|vital status|exitus|readmi(tted|ssion)|mace"
+    r"|tod|verstorben|décès|décédé|muerte|fallecido|óbito|decesso|zgon|ölüm|исход|смерть|умер)\b"
+    r"|死亡|结局|転帰|사망"
+    r"|\b(m ?rs|rankin|gos ?e?) .*\b(\d+|discharge)\b|\b(\d+ \w+|discharge) (m ?rs|rankin|gos ?e?)\b"
+)
+_ALONE = re.compile(r"poor|target|label|class|event|response|censor(ed)?|relapse|recurrence")
+_EARLIER = re.compile(r"\b(family|history|hx|prior|previous|past|pre|father|mother|parents?|baseline|predicted|risk)\b")
+_DEATH = frozenset({"dead", "died", "deceased", "expired", "alive", "survived", "survivor"})
+_FOLLOW_UP = re.compile(
+    r"(fu|s)?time|follow ?up( .*)?|(overall )?survival( (time|days|months|years))?"
+    r"|(os|pfs|dfs|fu) (time|days|months|years)|(time|days|months) to (death|event)|los|length of stay( .*)?"
+)
+
+
+def plain_outcomes(table: Table) -> list[Column]:
+    """Among the factors: outcomes by their heading or their values, and with them the length of follow-up."""
+    factors = table.with_role(*FACTORS)
+    outcomes = [column for column in factors if _is_outcome(column)]
+    has_outcome = outcomes or any(_is_outcome(column) for column in table.columns if column.role not in FACTORS)
+    return [c for c in factors if c in outcomes or (has_outcome and is_named(_FOLLOW_UP, c.name))]
+
+
+def unclustered_outcomes(table: Table, settings: TableSettings) -> list[str]:
+    """Those of a configured table that the user has not asked for, by naming them or by giving them a role."""
+    asked = {*named_columns(settings.columns, table), *(split_rule(rule, table)[0].name for rule in settings.role)}
+    outcomes = [column.name for column in plain_outcomes(table) if column.name not in asked]
+    return outcomes if len(outcomes) < len(table.with_role(*FACTORS)) else []
+
+
+def _is_outcome(column: Column) -> bool:
+    if mentions(_EARLIER, column.name):
+        return False
+    if mentions(_OUTCOME, column.name) or is_named(_ALONE, column.name):
+        return column.n_levels <= MAX_LEVELS
+    words = column.order or (column.words if len(column.texts) <= 3 * MAX_LEVELS else ())
+    return not _DEATH.isdisjoint(map(level_key, words))

@@ -1,0 +1,74 @@
+"""Finds lines of text at the top and bottom of the data: further rows of headings, footnotes and legends."""
+
+import re
+
+import numpy as np
+
+from medclust_gui.cohort.cells import DATE, FORMULA_ERROR, is_missing
+from medclust_gui.formats.table.grid import Grid, RawColumn
+
+MAX_HEADER_LINES = 4  # below the names
+MAX_NOTE_LINES = 60
+MIN_BODY = 8  # lines that show what the columns hold
+SAMPLE = 50
+_DIGIT = re.compile(r"\d")
+
+
+def further_headings(grid: Grid, lines: np.ndarray, numeric: np.ndarray) -> np.ndarray:
+    """The leading lines that say something different about each column, such as a survey's questions."""
+    count = 0
+    while count < min(MAX_HEADER_LINES, len(lines) - 2):
+        misfits = _misfits(grid, int(lines[count]), lines[count + 1 :], numeric)
+        if misfits is None or len(set(misfits)) < max(2, min(np.count_nonzero(numeric), grid.filled[lines[count]]) / 2):
+            break
+        count += 1
+    return lines[:count]
+
+
+def footnotes(grid: Grid, lines: np.ndarray, numeric: np.ndarray) -> np.ndarray:
+    """The last lines, if they hold no value that their columns do; or a sparse block below an empty line."""
+    first = end = len(lines)
+    while end > max(2, len(lines) - MAX_NOTE_LINES):
+        misfits = _misfits(grid, int(lines[end - 1]), lines[: end - 1], numeric)
+        if misfits is None:
+            break
+        end -= 1
+        first = end if misfits else first
+    tail = max(MIN_BODY, len(lines) - MAX_NOTE_LINES)
+    gaps = np.flatnonzero(np.diff(lines[tail - 1 :]) > 1) + tail
+    for start in gaps[gaps < first].tolist():
+        sparse = grid.filled[lines[start:]].max() <= np.median(grid.filled[lines[:start]]) / 2
+        if sparse and _misfits(grid, int(lines[start]), lines[:start], numeric):
+            return lines[start:]
+    return lines[first:]
+
+
+def _misfits(grid: Grid, line: int, body: np.ndarray, numeric: np.ndarray) -> list[str] | None:
+    """The line's cells that are unlike their columns; None if any cell is like its own."""
+    misfits = []
+    sample = body[:: len(body) // SAMPLE + 1]
+    for column, is_numeric in zip(grid.columns, numeric, strict=True):
+        text = column.text(line)
+        if is_missing(text) or FORMULA_ERROR.fullmatch(text):
+            continue
+        entry = column.cells[line]
+        if not np.isnan(column.numbers[entry]) or DATE.fullmatch(text) or column.counts[entry] > 2:
+            return None
+        fits = False if is_numeric else _fits(column, text, sample)
+        if fits:
+            return None
+        if fits is not None:
+            misfits.append(text)
+    return misfits
+
+
+def _fits(column: RawColumn, text: str, sample: np.ndarray) -> bool | None:
+    """Whether a word belongs among a column's words. None where they are too varied to tell."""
+    others = [each for each in map(column.text, sample.tolist()) if not is_missing(each)]
+    if text.casefold() in map(str.casefold, others):
+        return True
+    if len(others) < MIN_BODY:
+        return None
+    if np.mean([_DIGIT.search(each) is not None for each in others]) > 0.9:  # codes or dates
+        return _DIGIT.search(text) is not None and text.count(" ") <= max(each.count(" ") for each in others)
+    return False if len(set(others)) <= len(others) / 3 else None
