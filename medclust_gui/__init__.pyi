@@ -7,6 +7,8 @@ from medclust_gui.jobs.errors import UserError as UserError
 from medclust_gui.jobs.progress import Progress as Progress
 from medclust_gui.workflows.ct.decisions import judge as judge
 from medclust_gui.workflows.ct.results import findings_of as findings_of
+from medclust_gui.workflows.examples import like as like
+from medclust_gui.workflows.examples import save_scheme as save_scheme
 from medclust_gui.workflows.opening import open_demo as open_demo
 from medclust_gui.workflows.opening import open_study as open_study
 from medclust_gui.workflows.opening import save_study as save_study

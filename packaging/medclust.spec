@@ -17,7 +17,7 @@ from medclust_gui import __version__
 LEFT_OUT = [
     *("readline", "dbm", "curses", "_curses", "tkinter"),  # the first two link to GPL libraries
     *("dask", "distributed", "tornado"),  # a cluster's workers need a Python install of their own
-    *("torch", "onnx", "sympy", "onnxruntime.tools", "onnxruntime.transformers"),  # for training and converting
+    *("torch", "onnx", "sympy"),  # for training
     *("skimage", "pytest", "hypothesis", "mypy", "rich", "setuptools"),
     *("mne.gui", "mne.commands", "pyqtgraph.examples", "pyqtgraph.opengl", "PySide6.QtNetwork"),
 ]

@@ -38,7 +38,7 @@ class Naming:
             raise UserError("Select at least two clusters to merge.")
         parts = [self.partition.clusters[at] for at in clusters]
         lead = max(parts, key=lambda part: (part.confirmed, part.size))
-        carved = any(part.group and part.group.carved for part in parts)
+        carved = any(part.carved for part in parts)
         merged = self._group(lead.name, lead.confirmed, self.partition.members(clusters))
         return self._replace(clusters, [replace(merged, merged=True, carved=carved)])
 
@@ -64,8 +64,8 @@ class Naming:
 
     def _restate(self, cluster: int, name: str, confirmed: bool) -> Group:
         group = self._group(name, confirmed, self.partition.members([cluster]))
-        earlier = self.partition.clusters[cluster].group
-        return replace(group, merged=earlier.merged, carved=earlier.carved) if earlier else group
+        earlier = self.partition.clusters[cluster]
+        return replace(group, merged=earlier.group is not None and earlier.group.merged, carved=earlier.carved)
 
     def _replace(self, clusters: Sequence[int], made: list[Group]) -> tuple[Group, ...]:
         ended = {self.partition.clusters[at].group for at in clusters}

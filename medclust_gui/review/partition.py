@@ -9,6 +9,7 @@ import numpy as np
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.review.run import Run
 from medclust_gui.review.state import Group
+from medclust_gui.review.teaching.matching import UNNAMED, Suggestion
 
 # The Jaccard overlap at which a cluster counts as found again, as in bootstrap stability.
 FITS = 0.75
@@ -21,10 +22,16 @@ class Cluster:
     size: float
     slot: int  # picks its colour; the number of the run's cluster wherever that is free
     group: Group | None = None
+    fit: float | None = None  # of a name that examples suggest: the share of its items that resemble them
+    carved: bool = False  # it is part of one of the run's clusters
 
     @property
     def confirmed(self) -> bool:
         return self.group is not None and self.group.confirmed
+
+    @property
+    def unlike_examples(self) -> bool:
+        return self.fit is not None and self.name == UNNAMED
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +68,16 @@ def resolve(run: Run, groups: Sequence[Group], members_of: Callable[[Group], np.
             kept.append((group, members))
             misfits.append(group)
     parts = part_of[found]
+    suggestions = dict(enumerate(run.taught.clusters)) if run.taught else {}
+    unowned = np.array([owner is None for owner in owners])
+    for taught in run.taught.parts if run.taught else ():
+        suggestions[len(owners)] = taught.suggestion
+        parts[taught.members & unowned[found]] = len(owners)
+        owners.append(None)
     for group, members in kept:
         parts[members] = len(owners)
         owners.append(group)
-    return Partition(*_list_clusters(run, parts, owners), tuple(carried), tuple(misfits))
+    return Partition(*_list_clusters(run, parts, owners, suggestions), tuple(carried), tuple(misfits))
 
 
 def _matching_clusters(run: Run, members: np.ndarray) -> np.ndarray:
@@ -77,20 +90,36 @@ def _matching_clusters(run: Run, members: np.ndarray) -> np.ndarray:
     return matches if shared >= FITS * (whole[matches].sum() + inside.sum() - shared) else matches[:0]
 
 
-def _list_clusters(run: Run, parts: np.ndarray, owners: list[Group | None]) -> tuple[np.ndarray, tuple[Cluster, ...]]:
+def _list_clusters(
+    run: Run, parts: np.ndarray, owners: list[Group | None], suggestions: dict[int, Suggestion]
+) -> tuple[np.ndarray, tuple[Cluster, ...]]:
     """Drop the emptied parts, and order the rest as the run orders its clusters."""
     n_found = len(run.suggested)
     overlap = count_table(parts, run.clustering.labels, run.prepared.sizes, (len(owners), n_found))
     mostly = overlap.argmax(axis=1)
     order = sorted(np.flatnonzero(np.bincount(parts)), key=lambda part: mostly[part])
-    spare_slots = count(n_found)
-    clusters: list[Cluster] = []
+    divided = overlap[[part for part in suggestions if part >= n_found]].any(axis=0)
+    clusters = []
     for part in order:
-        group, slot = owners[part], int(mostly[part])
+        group, slot, taught = owners[part], int(mostly[part]), suggestions.get(part)
         suggested = run.suggested[slot]
-        cluster = Cluster(group.name if group else suggested, suggested, float(overlap[part].sum()), slot, group)
-        taken = any(other.slot == slot for other in clusters)
-        clusters.append(replace(cluster, slot=next(spare_slots)) if taken else cluster)
+        cluster = Cluster(suggested, suggested, float(overlap[part].sum()), slot, carved=bool(divided[slot]))
+        if group is not None:
+            cluster = replace(cluster, name=group.name, group=group, carved=group.carved)
+        elif taught is not None and taught.name:
+            cluster = replace(cluster, name=taught.name, fit=taught.fit)
+        clusters.append(cluster)
     position = np.zeros(len(owners), np.int16)
     position[order] = np.arange(len(order))
-    return position[parts], tuple(clusters)
+    return position[parts], _coloured(clusters, run.taught.slots if run.taught else {}, n_found)
+
+
+def _coloured(clusters: list[Cluster], taught: dict[str, int], n_found: int) -> tuple[Cluster, ...]:
+    """Taught names take their colours first. Each of the others keeps its own if that is still free."""
+    slots: dict[int, int] = {}
+    wishes = [(at, taught[each.name]) for at, each in enumerate(clusters) if each.name in taught]
+    for at, slot in [*wishes, *enumerate(each.slot for each in clusters)]:
+        if at not in slots and slot not in slots.values():
+            slots[at] = slot
+    spare = (slot for slot in count(n_found) if slot not in slots.values())
+    return tuple(replace(each, slot=slots[at] if at in slots else next(spare)) for at, each in enumerate(clusters))

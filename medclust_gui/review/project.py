@@ -13,6 +13,7 @@ from medclust_gui.review.migrations import FORMAT_VERSION, upgrade, upgrade_shar
 from medclust_gui.review.migrations.document import OldDocument
 from medclust_gui.review.run import P, Run, S
 from medclust_gui.review.state import E, Group, Signature, State
+from medclust_gui.review.teaching.scheme import Scheme
 
 Options = TypeVar("Options")
 
@@ -102,6 +103,8 @@ class _Document(Generic[Options, S, P, E]):
     groups: tuple[Group[Any], ...]
     edits: E
     signature: Signature | None
+    scheme: Scheme | None
+    unaided: bool
 
 
 def document_type(schema: Schema) -> type[_Document[Any, Any, Any, Any]]:
@@ -139,6 +142,8 @@ def save_project(
         groups=tuple(replace(group, prepared=index[id(group.prepared)]) for group in state.groups),
         edits=state.edits,
         signature=state.signature,
+        scheme=state.scheme,
+        unaided=state.unaided,
     )
     write_archive(path, document, private)
 
@@ -162,6 +167,8 @@ def load_project(path: Path, schema_of: Callable[[str], Schema]) -> Project:
             replace(run, prepared=prepared[run.prepared]) if run else None,
             tuple(replace(group, prepared=prepared[group.prepared]) for group in document.groups),
             document.signature,
+            document.scheme,
+            document.unaided,
         )
     origin = Origin(
         kind=document.kind,

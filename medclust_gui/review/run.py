@@ -7,6 +7,7 @@ import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.cluster.settings import ClusterSettings
+from medclust_gui.review.teaching.matching import Taught
 
 
 class Prepared(Protocol):
@@ -36,3 +37,4 @@ class Run(Generic[S, P]):
     prepared: P
     clustering: Clustering
     suggested: tuple[str, ...]  # a name for each cluster
+    taught: Taught | None = None  # what examples suggest in their place

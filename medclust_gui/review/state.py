@@ -8,6 +8,7 @@ from uuid import uuid4
 import numpy as np
 
 from medclust_gui.review.run import P, Run, S
+from medclust_gui.review.teaching.scheme import Scheme
 
 E = TypeVar("E")
 
@@ -52,6 +53,8 @@ class State(Generic[S, P, E]):
     run: Run[S, P] | None = None
     groups: tuple[Group[P], ...] = ()
     signature: Signature | None = None
+    scheme: Scheme | None = None  # the examples that suggest names for each run
+    unaided: bool = False  # the reader works without the algorithm's findings and suggestions
 
     @property
     def stale(self) -> bool:

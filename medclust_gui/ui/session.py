@@ -32,6 +32,7 @@ class Session(QObject):
         self.history = History(study.state)
         self.saved_serial: int | None = self.history.serial
         self.runs: deque[Run] = deque([self.study.run] if self.has_run else [], RUNS_KEPT)
+        self.blinded = False  # the views must offer no other reader's opinion
         self.problem = ""  # why the analysis of the present settings failed
         self.selected: tuple[int, ...] = ()  # indices into study.partition.clusters
         self.hidden: frozenset[int] = frozenset()

@@ -12,6 +12,7 @@ from typing_extensions import TypeVar
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.cache import StageCache
+from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.settings import Settings
 from medclust_gui.jobs.wording import some_of
@@ -20,6 +21,7 @@ from medclust_gui.review.partition import Partition
 from medclust_gui.review.project import Headline
 from medclust_gui.review.run import P, S
 from medclust_gui.review.state import E, State
+from medclust_gui.review.teaching.teacher import Teacher
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import KINDS
 
@@ -48,6 +50,7 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
     edits_type: type  # called with no arguments, it gives a case without edits
     export_type: type = ExportSettings
     standard_names: tuple[str, ...] = ()
+    names_are_proposals = True  # so that an unaided reader gets numbers in their place
     demo_settings: S | None = None  # where the defaults do not suit the demo
     edition = 2  # raised by the first release that reads some file, or generates a demo, differently
     digest_is_of_files = True  # false where it is of the data as read, so that the files are hashed as well
@@ -104,7 +107,7 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
         """Turn the source into items. Return the cached object itself when only the clustering's settings changed."""
 
     def suggest(self, prepared: P, clustering: Clustering) -> tuple[str, ...]:
-        return tuple(f"Cluster {number + 1}" for number in range(len(clustering.centres)))
+        return numbered_names(clustering)
 
     @abstractmethod
     def carry(self, old: P, members: np.ndarray, new: P) -> np.ndarray:
@@ -113,6 +116,14 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
     def settle(self, before: S, wanted: S, given: Sequence[str]) -> S:
         """Let the settings that were `given` bring others along."""
         return wanted
+
+    def teacher(self) -> Teacher:
+        """How this kind's names pass from one case to the next."""
+        raise UserError(f"{KINDS[self.name].title} cannot be taught by examples.")
+
+    def without_proposals(self, prepared: P) -> P:
+        """The same items with none of the algorithm's findings, for a reader who is to work unaided."""
+        return prepared
 
     # Review
 
@@ -195,6 +206,10 @@ class DenoisingSample:
     shown_range: tuple[float, float] | None = None  # of the grey scale, for an image
     step: float = 1.0  # seconds a sample, for a signal
     sides: tuple[str, str] = ("", "")  # what lies at an image's left and right edge
+
+
+def numbered_names(clustering: Clustering) -> tuple[str, ...]:
+    return tuple(f"Cluster {number + 1}" for number in range(len(clustering.centres)))
 
 
 def _cluster(study: K, _: Settings, progress: Progress) -> K:

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from medclust_gui.workflows.kind import Command, Kind
 
 PROJECT_SUFFIX = ".medclust"
+SCHEME_SUFFIX = ".medscheme"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, Self
 from weakref import WeakKeyDictionary
 
@@ -22,7 +22,10 @@ from medclust_gui.review.partition import Partition, resolve
 from medclust_gui.review.project import Origin
 from medclust_gui.review.run import P, Run, S
 from medclust_gui.review.state import E, Group, Signature, State, new_request
-from medclust_gui.workflows.kind import Kind, Source
+from medclust_gui.review.teaching.matching import Taught
+from medclust_gui.review.teaching.notes import teaching_notes
+from medclust_gui.review.teaching.scheme import Scheme
+from medclust_gui.workflows.kind import Kind, Source, numbered_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,13 +89,15 @@ class Study(Generic[Source, S, P, E]):
     def notes(self) -> tuple[str, ...]:
         study = self.showing_stale()
         notes = (*filter(None, [self.origin.note]), *self.kind.notes(study))
+        if self.state.unaided:
+            notes += ("Read unaided: the algorithm's findings and suggestions were withheld.",)
         if self.state.run is None:
             return notes
         misfits = [
             f"“{name}” no longer fits any cluster. It stays on the items it was given to."
             for name in dict.fromkeys(group.name for group in study.partition.misfits)
         ]
-        return (*notes, *study.run.clustering.notes, *misfits)
+        return (*notes, *study.run.clustering.notes, *misfits, *teaching_notes(study.run, study.partition))
 
     def at(self, state: State[S, P, E]) -> Self:
         return replace(self, state=state)
@@ -126,6 +131,8 @@ class Study(Generic[Source, S, P, E]):
             return self
         settings = self.state.settings
         prepared = self.kind.prepare(self.source, settings, self.state.edits, self.cache, progress.part(0, 0.8))
+        if self.state.unaided:
+            prepared = self.cache.get("unaided", prepared, partial(self.kind.without_proposals, prepared))
         clustering = fit_cmeans(prepared.space, settings, prepared.weights, progress=progress.part(0.8, 1))
         return self._with_run(prepared, clustering)
 
@@ -143,9 +150,23 @@ class Study(Generic[Source, S, P, E]):
         wanting = self._changed(settings=settings, request=new_request())
         return wanting._with_run(self.run.prepared, clustering)
 
+    def taught(self, scheme: Scheme | None) -> Self:
+        """With names suggested by these examples, now and after every later run. The settings stay as they are."""
+        if scheme is not None and self.state.unaided:
+            raise UserError("This case is being read unaided, so it takes no suggestions from examples.")
+        study = self._changed(scheme=scheme)
+        if self.state.stale:
+            return study
+        return study._changed(run=replace(self.run, taught=study._taught(self.run.prepared, self.run.clustering)))
+
+    def _taught(self, prepared: P, clustering: Clustering) -> Taught | None:
+        return self.kind.teacher().teach(self.state.scheme, prepared, clustering) if self.state.scheme else None
+
     def _with_run(self, prepared: P, clustering: Clustering) -> Self:
-        state = self.state
-        run = Run(state.request, state.settings, prepared, clustering, self.kind.suggest(prepared, clustering))
+        state, kind = self.state, self.kind
+        numbered = state.unaided and kind.names_are_proposals
+        names = numbered_names(clustering) if numbered else kind.suggest(prepared, clustering)
+        run = Run(state.request, state.settings, prepared, clustering, names, self._taught(prepared, clustering))
         return self._changed(run=run)
 
     # Decisions
@@ -163,7 +184,9 @@ class Study(Generic[Source, S, P, E]):
         return self._changed(groups=self._naming.name(names))
 
     def all_confirmed(self) -> Self:
-        waiting = {at: cluster.name for at, cluster in enumerate(self.partition.clusters) if not cluster.confirmed}
+        """What resembles no example has no name to confirm."""
+        clusters = enumerate(self.partition.clusters)
+        waiting = {at: each.name for at, each in clusters if not (each.confirmed or each.unlike_examples)}
         return self.named(waiting) if waiting else self
 
     def merged(self, clusters: Sequence[int]) -> Self:

@@ -13,3 +13,5 @@ def to_version_2(old: OldDocument) -> None:
     old.add("headline", finding="", blood_ml=None, score="", coverage=None)
     layout = _FIRST_DEMO_LAYOUTS[old.root["kind"]] if old.root["source"]["demo"] else ""
     old.add("source", edition=1, files_sha256="", layout=layout)
+    old.add("run", taught=None)
+    old.root.update(scheme=None, unaided=False)

@@ -1,0 +1,1 @@
+"""Carries the names of reviewed cases to the next one, as suggestions."""

@@ -1,0 +1,62 @@
+"""What reviewed cases teach, and the file that shares it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from medclust_gui import __version__
+from medclust_gui.jobs.errors import FileError
+from medclust_gui.review.archive import read_archive, write_archive
+from medclust_gui.review.teaching.prototypes import Prototypes
+
+SCHEME_VERSION = 1
+MAX_EXAMPLES = 50  # the latest are kept, so that teaching stays quick
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    key: str  # the same for the same data, so that a corrected review replaces its earlier self
+    items: Prototypes
+    moments: Prototypes | None = None  # of a recording: all channels together, every half second
+
+
+@dataclass(frozen=True, eq=False)
+class Scheme:
+    """Settings, names, colours and averages. It holds no path, date, reviewer, or value of any one item."""
+
+    kind: str
+    settings: dict[str, Any]  # of the latest example
+    slots: dict[str, int]  # the colour of each name
+    examples: tuple[Example, ...]  # oldest first
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(each.name for one in self.examples for each in one.items.members if each.name))
+
+
+@dataclass(frozen=True)
+class _Document:
+    scheme_version: int
+    software: str
+    scheme: Scheme
+
+
+def joined(schemes: Sequence[Scheme]) -> Scheme:
+    """Of one kind, oldest first. A name keeps its first colour."""
+    examples = {example.key: example for scheme in schemes for example in scheme.examples}
+    slots = {name: slot for scheme in reversed(schemes) for name, slot in scheme.slots.items()}
+    return replace(schemes[-1], slots=slots, examples=tuple(examples.values())[-MAX_EXAMPLES:])
+
+
+def write_scheme(path: Path, scheme: Scheme, private: bool = False) -> None:
+    write_archive(path, _Document(SCHEME_VERSION, __version__, scheme), private)
+
+
+def read_scheme(path: Path) -> Scheme:
+    with read_archive(path) as archive:
+        stored = archive.document
+        if stored["scheme_version"] > SCHEME_VERSION:
+            raise FileError(path, f"was saved by MedClust {stored['software']}, and needs that version or a later.")
+        archive.verify()
+        return archive.convert(stored, _Document).scheme

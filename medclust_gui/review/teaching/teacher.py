@@ -1,0 +1,70 @@
+"""What a kind of data brings to teaching."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from medclust_gui.cluster.clustering import Clustering
+from medclust_gui.review.teaching.matching import ProposedEvent, Suggestion, Taught, applies, match_clusters
+from medclust_gui.review.teaching.prototypes import Described, Prototypes
+from medclust_gui.review.teaching.scheme import Scheme
+
+
+@dataclass(frozen=True, eq=False)
+class Named:
+    """What the reviewer made of a run's items."""
+
+    codes: np.ndarray  # for each item, an index into the others
+    names: list[str]  # empty unless confirmed
+    carved: list[bool]
+
+
+class Teacher(ABC):
+    """An example is learnt from its project alone, so the `study` that these methods get may have no source."""
+
+    least_items = 1  # that a name needs to be learnt
+    own_settings: tuple[str, ...] = ()  # belong to one case or one computer, and are never carried
+
+    @abstractmethod
+    def describe(self, prepared: Any) -> Described: ...
+
+    def named(self, study: Any) -> Named:
+        clusters = study.partition.clusters
+        names = [each.name if each.confirmed else "" for each in clusters]
+        return Named(study.partition.labels, names, [each.carved for each in clusters])
+
+    def settings_to_teach(self, study: Any) -> dict[str, Any]:
+        return {name: value for name, value in asdict(study.run.settings).items() if name not in self.own_settings}
+
+    def settings_to_take(self, source: Any, scheme: Scheme) -> dict[str, Any]:
+        """Raises a UserError if the examples have nothing to say about this source."""
+        return scheme.settings
+
+    def learn_moments(self, study: Any, named: Named) -> Prototypes | None:
+        """For data that runs in time."""
+        return None
+
+    def propose_events(
+        self, prepared: Any, moments: Sequence[Prototypes], named: np.ndarray, suggestions: Sequence[Suggestion]
+    ) -> tuple[ProposedEvent, ...]:
+        """`named` gives each item's suggestion, as an index into `suggestions`."""
+        return ()
+
+    def teach(self, scheme: Scheme, prepared: Any, clustering: Clustering) -> Taught:
+        items = self.describe(prepared)
+        examples = [example for example in scheme.examples if applies(example.items, items.features)]
+        if not examples:
+            return Taught((), (), {}, 0)
+        clusters, parts = match_clusters(
+            [example.items for example in examples], items, clustering.labels, clustering.n_clusters
+        )
+        named = clustering.labels.astype(np.intp)
+        for at, part in enumerate(parts, len(clusters)):
+            named[part.members] = at
+        suggestions = [*clusters, *(part.suggestion for part in parts)]
+        moments = [example.moments for example in examples if example.moments]
+        events = self.propose_events(prepared, moments, named, suggestions)
+        return Taught(clusters, parts, scheme.slots, len(examples), events)

@@ -1,0 +1,112 @@
+"""EEG is taught twice over: by segment for the names of clusters, and by moment for events that last."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from medclust_gui.eeg.event_rules import event_rule, event_spans
+from medclust_gui.eeg.features import FEATURES
+from medclust_gui.eeg.moments import STEP_S, Moments, moments_of
+from medclust_gui.eeg.names import event_name, is_background
+from medclust_gui.review.teaching.matching import UNNAMED, ProposedEvent, Suggestion
+from medclust_gui.review.teaching.prototypes import Described, Prototypes, learn_prototypes, pooled
+from medclust_gui.review.teaching.teacher import Named, Teacher
+from medclust_gui.workflows.eeg.prepared import EegStudy, PreparedEeg
+from medclust_gui.workflows.eeg.review import LABELLED, SUGGESTED, review_of
+
+CONTEXT_S = 2.0
+SMOOTHING_S = 7.0  # of the votes for a lasting name
+NAMED_CHANNELS = 0.15  # the share on which a cluster's name is the moment's; a label counts on one
+LEAST_MOMENTS = 4  # that a prototype needs
+UNLIKE = 1.25  # times the reach. Tuned: the next seizure of the same patient lay within it, and other people beyond
+LEAST_UNLIKE_S = 3.0
+
+
+class EegTeacher(Teacher):
+    least_items = 3
+    own_settings = ("doubtful_unit", "include", "exclude")
+
+    def describe(self, prepared: PreparedEeg) -> Described:
+        """In µV and Hz, never against the recording's own average, which is seizure where seizure is usual."""
+        segments, moments = prepared.segments, moments_of(prepared.segments)
+        around = moments.smoothed(moments.logs, CONTEXT_S).astype(np.float32)[moments.nearest(segments.middle)]
+        names = (*FEATURES, *(f"{name} on all channels" for name in FEATURES))
+        return Described(names, np.hstack([moments.segment_logs, around]), segments.duration)
+
+    def named(self, study: EegStudy) -> Named:
+        review = review_of(study)
+        names = ["" if origin == SUGGESTED else name for name, origin in zip(review.names, review.origins, strict=True)]
+        carved = [each.carved for each in study.partition.clusters]
+        # Something brief that the reader labelled is rare in its cluster, and would never be split off by its share.
+        carved += [not _lasts(name) and not is_background(name) for name in names[len(carved) :]]
+        return Named(review.segment_codes, names, carved)
+
+    def learn_moments(self, study: EegStudy, named: Named) -> Prototypes:
+        """All that bears no lasting name is learnt as the rest, one prototype for each cluster that leads in it."""
+        moments, origins = moments_of(study.run.prepared.segments), review_of(study).origins
+        own = [event_name(name) if _lasts(name) else "" for name in named.names]
+        names = list(dict.fromkeys(["", *own]))
+        weights = np.array([1 / NAMED_CHANNELS if origin != LABELLED else len(moments.segments) for origin in origins])
+        votes = moments.tally(np.array([names.index(name) for name in own])[named.codes], weights[named.codes])
+        votes[:, 0] = 1 - 1e-6
+        codes = votes.argmax(axis=1)
+        clustering = study.run.clustering
+        leading = moments.tally(clustering.labels, np.ones(len(clustering.labels))).argmax(axis=1)
+        clusters = np.where(codes > 0, 0, leading + 1)
+        return learn_prototypes(_described(moments), clusters, codes, names, [False] * len(names), LEAST_MOMENTS)
+
+    def propose_events(
+        self, prepared: PreparedEeg, moments: Sequence[Prototypes], named: np.ndarray, suggestions: Sequence[Suggestion]
+    ) -> tuple[ProposedEvent, ...]:
+        events = _brief_events(prepared, named, suggestions)
+        if examples := [each for each in moments if each.members]:
+            events += _lasting_events(moments_of(prepared.segments), pooled(examples))
+        return tuple(sorted(events, key=lambda event: (event.name != UNNAMED, event.start)))
+
+
+def _lasts(name: str) -> bool:
+    return bool(name) and not is_background(name) and event_rule(name).least_s > 0
+
+
+def _described(moments: Moments) -> Described:
+    return Described(FEATURES, moments.logs, np.full(len(moments.times), STEP_S))
+
+
+def _brief_events(prepared: PreparedEeg, named: np.ndarray, suggestions: Sequence[Suggestion]) -> list[ProposedEvent]:
+    """As the suggested clusters would make them if they were confirmed."""
+    segments, events = prepared.segments, []
+    for name in dict.fromkeys(event_name(each.name) for each in suggestions):
+        if name not in ("", UNNAMED) and not is_background(name) and not _lasts(name):
+            alike = [at for at, each in enumerate(suggestions) if event_name(each.name) == name]
+            chosen = np.isin(named, alike)
+            fit = round(float(np.array([each.fit for each in suggestions])[named[chosen]].mean()), 3)
+            spans = event_spans(name, segments.start[chosen], segments.end[chosen])
+            events += [ProposedEvent(name, start, end, fit) for start, end in spans]
+    return events
+
+
+def _lasting_events(moments: Moments, example: Prototypes) -> list[ProposedEvent]:
+    """Each moment votes for its nearest prototypes. An event that is far from all of them stays unnamed."""
+    distances = example.distances(_described(moments), np.array([each.mean for each in example.members]))
+    remoteness = distances / np.array([each.reach for each in example.members], np.float32)
+    names = list(dict.fromkeys(each.name for each in example.members))
+    of_name = [[at for at, each in enumerate(example.members) if each.name == name] for name in names]
+    squares = np.column_stack([np.square(distances[:, own].min(axis=1)) for own in of_name])
+    likelihoods = np.exp((squares.min(axis=1, keepdims=True) - squares) / 2)
+    winners = moments.smoothed(likelihoods / likelihoods.sum(axis=1, keepdims=True), SMOOTHING_S).argmax(axis=1)
+    unlike = moments.smoothed(remoteness.min(axis=1, keepdims=True) > UNLIKE, SMOOTHING_S)[:, 0] > 0.5
+    events = []
+    for code, name in enumerate(names):
+        for start, end in event_spans(name, *moments.spans(winners == code)) if name else ():
+            within = moments.between(start, end)
+            own = remoteness[within][:, of_name[code]].min(axis=1)
+            if np.median(own) <= UNLIKE:
+                events.append(ProposedEvent(name, start, end, round(float(np.mean(own <= 1)), 3)))
+                unlike[within] = False
+            else:
+                unlike[within] = True
+    spans = event_spans(UNNAMED, *moments.spans(unlike))
+    return events + [ProposedEvent(UNNAMED, start, end, 0.0) for start, end in spans if end - start >= LEAST_UNLIKE_S]
+
+
+TEACHER = EegTeacher()
