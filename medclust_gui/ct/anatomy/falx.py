@@ -10,14 +10,14 @@ from medclust_gui.ct.anatomy.frame import Frame
 from medclust_gui.ct.anatomy.upright import UprightHead
 from medclust_gui.ct.symmetry.midline import Midline
 
-SEARCH_CELLS = 24  # on either side of the line of symmetry
+SEARCH_CELLS = 30  # on either side of the line of symmetry
 FRONT_FALX_MM, BACK_FALX_MM = (-3, 16), (3, 36)  # inwards from the inner table: the stretches that no mass displaces
 FALX_ABOVE_MM = -8.0  # in the frame; lower down, the crests of the skull base take its place
 FALX_REACH_MM = 25.0  # slabs count less, the further they lie from the septum's
 FALX_HU = (-15, 25)  # around the tissue level
-SYMMETRY_SPREAD_MM = 9.0  # how far the attachments may lie from the line of symmetry; tuned
-FALX_SHARE = 0.65  # tuned
-NARROWEST_VAULT_MM = 50
+FALX_SPREAD_MM = 4.0  # how far the attachments usually lie from the middle of the skull; tuned
+NARROWEST_VAULT_MM = 70
+VAULT_MM = (-5, 50)  # the heights, in the frame, at which its walls are smooth and steep
 SEPTUM_MM = (0, 8, 13)  # its middle, in the frame
 
 
@@ -35,23 +35,28 @@ class Plane:
 
 def find_true_plane(head: UprightHead, frame: Frame) -> Plane:
     """Skulls are lopsided and the falx leans at the occiput, each by a millimetre or two, so both have a say."""
-    falx, skull = _falx_plane(head, frame), _skull_plane(head, frame)
-    return Plane(*(FALX_SHARE * falx + (1 - FALX_SHARE) * skull).tolist())
+    skull = _skull_plane(head, frame)
+    return Plane(*((skull + _falx_plane(head, frame, skull)) / 2).tolist())
 
 
 def _skull_plane(head: UprightHead, frame: Frame) -> np.ndarray:
     """Midway between the left and the right wall of the vault."""
     depths, backs, lefts = head.axes_mm()
-    slab, row = np.nonzero(head.brain.sum(axis=2) > NARROWEST_VAULT_MM)
-    lines = head.brain[slab, row]
-    first, last = lines.argmax(axis=1), len(lefts) - 1 - lines[:, ::-1].argmax(axis=1)
+    first, last = head.brain.argmax(axis=2), len(lefts) - 1 - head.brain[..., ::-1].argmax(axis=2)
+    half_width = np.where(head.brain.any(axis=2), (last - first) / 2, 0)
+    # The slices cut a rolled head obliquely, and so meet the two walls at different heights.
+    oblique = np.tan(np.radians(head.roll)) * half_width * np.gradient(half_width, depths, axis=0)
+    middles = (lefts[first] + lefts[last]) / 2 - oblique
+    slab, row = np.nonzero(2 * half_width > NARROWEST_VAULT_MM)
     places = np.stack([np.ones(len(row)), backs[row], depths[slab]])
-    vault = frame.places(places * [[0], [-1], [1]])[2] > 0
-    vault &= head.seen[slab, row, (first - 2).clip(0)] & head.seen[slab, row, (last + 2).clip(0, len(lefts) - 1)]
-    return np.linalg.lstsq(places.T[vault], ((lefts[first] + lefts[last]) / 2)[vault])[0]
+    height = frame.places(places * [[0], [-1], [1]])[2]
+    vault = (height > VAULT_MM[0]) & (height < VAULT_MM[1])
+    for wall in (first[slab, row] - 2, last[slab, row] + 2):
+        vault &= head.seen[slab, row, wall.clip(0, len(lefts) - 1)]
+    return np.linalg.lstsq(places.T[vault], middles[slab, row][vault])[0]
 
 
-def _falx_plane(head: UprightHead, frame: Frame) -> np.ndarray:
+def _falx_plane(head: UprightHead, frame: Frame, skull: np.ndarray) -> np.ndarray:
     depths, backs, _ = head.axes_mm()
     middle = head.hu.shape[2] // 2
     strip = np.s_[middle - SEARCH_CELLS : middle + SEARCH_CELLS]
@@ -68,17 +73,19 @@ def _falx_plane(head: UprightHead, frame: Frame) -> np.ndarray:
                 profiles.append(nearness * _falx_profile(head.excess[slab, band, strip]))
                 places.append((depth, back))
     if len({back > 0 for _, back in places}) < 2:
-        return np.zeros(3)
+        return skull
     depth, back = np.transpose(places)
     stack = np.array(profiles)
-    best = np.zeros(3)
+    best, usual = np.zeros(3), skull @ np.stack([np.ones_like(back), back, depth])
     for step_mm, count in ((1.0, 10), (0.25, 4)):
         steps = np.arange(-count, count + 1) * step_mm
         planes = best + np.array(list(product(steps, steps / 80, steps[::2] / 60)))
         lefts = planes @ np.stack([np.ones_like(back), back, depth - level])
         cells = (lefts + SEARCH_CELLS - 0.5).astype(np.float32)
-        found = cv2.remap(stack, cells, np.broadcast_to(np.arange(len(stack), dtype=np.float32), cells.shape), 1)
-        scores = found.sum(axis=1) * np.exp(-0.5 * np.mean(lefts**2, axis=1) / SYMMETRY_SPREAD_MM**2)
+        found = cv2.remap(
+            stack, cells, np.broadcast_to(np.arange(len(stack), dtype=np.float32), cells.shape), cv2.INTER_LINEAR
+        )
+        scores = found.sum(axis=1) * np.exp(-0.5 * np.mean((lefts - usual) ** 2, axis=1) / FALX_SPREAD_MM**2)
         best = planes[np.argmax(scores)]
     return best - (best[2] * level, 0, 0)
 
@@ -88,16 +95,14 @@ def _septum_depth(head: UprightHead, frame: Frame) -> float:
     return float(np.linalg.solve(frame.matrix[:, :3], place)[2] * np.cos(np.radians(head.roll)))
 
 
-def ridges_across(image: np.ndarray, widths: tuple[int, ...]) -> np.ndarray:
-    """How far each cell stands above both its neighbours to left and right, at the best of these distances."""
-    return np.max([image - np.maximum(np.roll(image, d, -1), np.roll(image, -d, -1)) for d in widths], axis=0).clip(0)
-
-
 def _falx_profile(excess: np.ndarray) -> np.ndarray:
     """How much each column is like a falx, the bony crest that holds it, or the fissure in which it lies."""
     along = cv2.blur(excess.clip(*FALX_HU), (1, 5))
-    ridges = np.sqrt(ridges_across(along, (2, 4))) + 0.5 * np.sqrt(ridges_across(-along, (3,)))
-    return cv2.GaussianBlur(ridges.mean(axis=0, keepdims=True), (3, 1), 0)[0] ** 2
+    detail = along - cv2.blur(along, (9, 1))
+    detail = np.sign(detail) * np.sqrt(np.abs(detail))  # so that a speck of calcium does not decide
+    # The cortex on either bank is a ridge too, but its surroundings are no mirror images.
+    mirrored = sum(np.roll(detail, d, 1) * np.roll(detail, -d, 1) for d in range(1, 7)) + detail.clip(0) ** 2
+    return cv2.GaussianBlur(mirrored.mean(axis=0, keepdims=True), (3, 1), 0)[0].clip(0)
 
 
 def true_midline(head: UprightHead, midline: Midline, plane: Plane) -> Midline:

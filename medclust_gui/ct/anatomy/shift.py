@@ -5,16 +5,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from medclust_gui.ct.anatomy.falx import SEARCH_CELLS, Plane, ridges_across
+from medclust_gui.ct.anatomy.falx import SEARCH_CELLS, Plane
 from medclust_gui.ct.anatomy.fitted import Shift
 from medclust_gui.ct.anatomy.frame import Frame
 from medclust_gui.ct.anatomy.upright import UprightHead
 
 SEPTUM_Y_MM, SEPTUM_Z_MM = (-6.0, 22.0), (3.0, 23.0)  # in the frame
-SEPTUM_SPREAD_MM = 14.0
-WIDEST_SHIFT_MM = 18.0
-WHITE_HU = -5.0  # against the tissue level; fluid, even with blood in it, is darker
-FAINTEST_SIGNS = (0.3, 0.1)  # tuned
+SEPTUM_SPREAD_MM = 25.0  # so that of two equal signs the nearer one wins
+WIDEST_SHIFT_MM = 22.0
+# Against the tissue level, from partly to wholly so: clear CSF, and CSF with blood in it.
+CLEAR_HU, BLOODY_HU = (-8.0, -18.0), (-5.0, -10.0)
+FAINTEST_SIGNS = (0.15, 0.1)  # tuned
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,15 @@ def find_septum(head: UprightHead, frame: Frame, plane: Plane) -> Septum | None:
 def _septum_signs(excess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A ridge with fluid on both sides. Where none shows, the middle of the two horns, or a step between them."""
     dark = excess.clip(-30, 0)
-    clear, bloody = (np.clip((WHITE_HU - dark) / ramp_hu, 0, 1) for ramp_hu in (12, 5))
-    step = np.abs(np.roll(dark, 1, 1) - np.roll(dark, -1, 1)) / -WHITE_HU
-    wall = ridges_across(dark, (2, 3, 5)) * _on_both_sides(clear, 7)
+    clear, bloody = (np.clip((start - dark) / (start - end), 0, 1) for start, end in (CLEAR_HU, BLOODY_HU))
+    step = np.abs(np.roll(dark, 1, 1) - np.roll(dark, -1, 1)) / -BLOODY_HU[0]
+    wall = _ridges(dark, (2, 3, 4)) * _on_both_sides(clear, 7)
     return wall, _on_both_sides(bloody, 13) * (1 + bloody * step * _on_both_sides(bloody, 5))
+
+
+def _ridges(image: np.ndarray, widths: tuple[int, ...]) -> np.ndarray:
+    """How far each cell stands above both its neighbours to left and right, at the best of these distances."""
+    return np.max([image - np.maximum(np.roll(image, d, -1), np.roll(image, -d, -1)) for d in widths], axis=0).clip(0)
 
 
 def _on_both_sides(fluid: np.ndarray, reach: int) -> np.ndarray:

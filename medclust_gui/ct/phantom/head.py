@@ -8,7 +8,8 @@ import numpy as np
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.grids.planes import blur
 from medclust_gui.ct.labels import Label
-from medclust_gui.ct.phantom import shapes as atlas
+from medclust_gui.ct.phantom import shapes
+from medclust_gui.ct.phantom.brain import BRAIN, Brain
 from medclust_gui.ct.phantom.drawing import (
     CODE,
     FIELD_MM,
@@ -18,10 +19,10 @@ from medclust_gui.ct.phantom.drawing import (
     SULCI_PER_SIDE,
     X_MM,
     Y_MM,
-    Anatomy,
+    Person,
     draw_level,
-    ellipses,
     pixels_at,
+    section,
 )
 from medclust_gui.ct.volume import Identity, Volume
 from medclust_gui.jobs.errors import UserError
@@ -38,11 +39,11 @@ class Case:
     atrophy: float
     grey_hu: float = 0.0  # of infarcted grey matter
     white_hu: float = 0.0
-    push_mm: float = 0.0  # how far swelling displaces its surroundings
+    swollen: bool = False
 
 
 CASES = {
-    "fresh": Case("Fresh infarct with swelling", 1.0, grey_hu=22, white_hu=19, push_mm=3.5),
+    "fresh": Case("Fresh infarct with swelling", 1.0, grey_hu=22, white_hu=19, swollen=True),
     "chronic": Case("Chronic infarct", 1.5, grey_hu=11, white_hu=9),
     "subtle": Case("Subtle infarct", 1.4, grey_hu=29, white_hu=24),
     "healthy": Case("No infarct", 1.0),
@@ -56,7 +57,7 @@ class Phantom:
 
 
 def make_phantom(
-    case: str = "fresh", slices: int = 28, size: int = 512, seed: int = 0, noise_hu: float = 3.0
+    case: str = "fresh", slices: int = 28, size: int = 512, seed: int = 0, noise_hu: float = 3.0, brain: Brain = BRAIN
 ) -> Phantom:
     """A whole head, 140 mm high in a 230 mm field, cut into `slices` of `size` × `size` pixels.
 
@@ -64,10 +65,10 @@ def make_phantom(
     """
     if case not in CASES:
         raise UserError(f"The demo case must be one of {', '.join(CASES)}, not {case!r}.")
-    chosen, infarct = CASES[case], atlas.INFARCTS.get(case)
+    chosen, infarct = CASES[case], brain.infarcts.get(case)
     random = np.random.default_rng(seed)
-    anatomy = Anatomy(random.random((2, SULCI_PER_SIDE, 5)), chosen.atrophy, infarct if chosen.push_mm else None)
-    step_mm, pixel_mm = (atlas.HIGHEST_MM - atlas.LOWEST_MM) / slices, FIELD_MM / size
+    person = Person(brain, random.random((2, SULCI_PER_SIDE, 5)), chosen.atrophy, infarct if chosen.swollen else None)
+    step_mm, pixel_mm = (shapes.HIGHEST_MM - shapes.LOWEST_MM) / slices, FIELD_MM / size
     x, y = _pose(random)
     ragged = _ripples(random, 28) * 0.7
     # Every slice takes its noise from another place in one larger field.
@@ -77,9 +78,9 @@ def make_phantom(
     voxels, truth = np.empty((slices, size, size), np.int16), np.empty((slices, size, size), np.uint8)
 
     def scan(index: int) -> None:
-        z = atlas.LOWEST_MM + (index + 0.5) * step_mm
-        hu, labels = _densities(z, anatomy, chosen, infarct, ragged)
-        source = _displaced(x, y, z, chosen.push_mm)
+        z = shapes.LOWEST_MM + (index + 0.5) * step_mm
+        hu, labels = _densities(z, person, chosen, infarct, ragged)
+        source = _displaced(x, y, z, brain.push_mm if chosen.swollen else 0)
         posed = cv2.remap(hu, *source, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         top, left = corners[index]
         voxels[index] = np.rint(cv2.resize(posed, (size, size)) + noise[top : top + size, left : left + size])
@@ -93,13 +94,13 @@ def make_phantom(
 
 
 def _densities(
-    z: float, anatomy: Anatomy, case: Case, infarct: atlas.Shape | None, ragged: np.ndarray
+    z: float, person: Person, case: Case, infarct: shapes.Shape | None, ragged: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """One upright level as a scanner without noise would see it, and its true labels."""
-    materials = draw_level(z, anatomy)
+    materials = draw_level(z, person)
     hu, labels = _DENSITIES.astype(np.float32).take(materials), _LABELS.astype(np.uint8).take(materials)
     if infarct:
-        reach = _soften(ellipses(z, infarct, both_sides=False), 4)
+        reach = _soften(section(z, infarct, both_sides=False), 4)
         dead = np.clip((reach + ragged * reach * (1 - reach) - 0.5) * 4 + 0.5, 0, 1)
         for name, dead_hu in (("grey", case.grey_hu), ("white", case.white_hu)):
             tissue = materials == CODE[name]

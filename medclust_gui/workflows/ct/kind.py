@@ -65,6 +65,12 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
 
         return CtSource(Scan(make_phantom(name).volume))
 
+    def demo_as_of(self, edition: int, name: str) -> CtSource:
+        from medclust_gui.ct.phantom.first_brain import FIRST_BRAIN
+        from medclust_gui.ct.phantom.head import make_phantom
+
+        return CtSource(Scan(make_phantom(name, brain=FIRST_BRAIN).volume)) if edition == 1 else self.demo(name)
+
     def digest(self, source: CtSource) -> str:
         return scan_digest(source.scan)
 
