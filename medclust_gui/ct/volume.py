@@ -13,6 +13,9 @@ BONE_FROM_HU = 105  # clotted blood stays below this
 BRAIN_WINDOW_HU = (0, 80)
 
 SYNTHETIC, CONTRAST, BONE_KERNEL = "synthetic", "contrast", "bone kernel"
+LOSSY, STRONGLY_LOSSY = "lossy compression", "strong lossy compression"
+VIRTUAL_NON_CONTRAST, MONOENERGETIC, PROJECTION = "virtual non-contrast", "monoenergetic", "projection"
+PROCESSING_MARKS = (VIRTUAL_NON_CONTRAST, MONOENERGETIC, PROJECTION, LOSSY, STRONGLY_LOSSY)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,10 @@ class Identity:
     accession: str = ""
     series: str = ""  # free text from the scanner, so it may hold a name too
 
+    @property
+    def in_brief(self) -> str:
+        return " · ".join(filter(None, [self.name, self.patient_id]))
+
 
 @dataclass(frozen=True, eq=False)
 class Volume:
@@ -39,6 +46,7 @@ class Volume:
     synthetic: bool = False
     identity: Identity = field(default_factory=Identity, repr=False)
     notes: tuple[str, ...] = ()  # what the reader left out or found odd; free of identity and file names
+    processing: tuple[str, ...] = ()  # of PROCESSING_MARKS: what changed the values after the scan
 
     @property
     def shown_range(self) -> tuple[int, int]:
@@ -54,4 +62,4 @@ class Volume:
     def marks(self) -> tuple[str, ...]:
         """What every view and export must say of this scan."""
         flags = {CONTRAST: self.contrast, BONE_KERNEL: self.bone_kernel, SYNTHETIC: self.synthetic}
-        return tuple(mark for mark, holds in flags.items() if holds)
+        return (*(mark for mark, holds in flags.items() if holds), *self.processing)

@@ -1,4 +1,4 @@
-"""Opens a head CT from whatever the user points at: a folder, CD, zip, DICOM file, NIfTI or picture."""
+"""Opens a head CT from whatever the user points at: a folder, CD, zip, DICOM file, volume file or picture."""
 
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -7,8 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from medclust_gui.formats.ct.files import Format, ScanFile, folder_entries, walk, zip_members
-from medclust_gui.formats.ct.scan import EDITION, Scan, Series
+from medclust_gui.formats.ct import EDITION, FIRST_EDITION
+from medclust_gui.formats.ct.files import (
+    NIFTI_SUFFIXES,
+    VOLUME_FORMATS,
+    Format,
+    ScanFile,
+    folder_entries,
+    walk,
+    zip_members,
+)
+from medclust_gui.formats.ct.scan import Scan, Series
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -23,8 +32,13 @@ def read_scan(path: Path | str, series: str | None = None, progress: Progress = 
     return choose_series(path, listed, series).read(progress.part(0.3, 1))
 
 
-def list_series(path: Path | str, progress: Progress = SILENT, edition: int = EDITION) -> tuple[Series, ...]:
-    """Every series under `path`, likeliest first. Never empty: a path with no image is an error."""
+def list_series(
+    path: Path | str, progress: Progress = SILENT, edition: int = EDITION, with_mri: bool = False
+) -> tuple[Series, ...]:
+    """Every series under `path`, likeliest first. Never empty: a path with no image is an error.
+
+    `edition` is that of the readers. `with_mri` is for a scan that is only shown.
+    """
     path = Path(path)
     if path.name.upper() == "DICOMDIR" and path.is_file():
         path = path.parent  # the index of a CD is often stale, so the files themselves are read
@@ -33,12 +47,12 @@ def list_series(path: Path | str, progress: Progress = SILENT, edition: int = ED
         files = [file for _, found in walk(path) for file in found]
     elif file.format() is Format.DICOM:
         files, only = folder_entries(path.parent)[0], file
-        files += [file] * (file not in files)
+        files = files if file in files else [*files, file]
     else:
-        files = [file]
-    listed = _list_files(path, files, progress, only)
+        files = [file.header()]
+    listed = _list_files(path, files, progress, only, edition, with_mri)
     if not listed:
-        raise FileError(path, "it holds no DICOM image, NIfTI file, or PNG, JPEG or TIFF picture.")
+        raise FileError(path, "it holds no DICOM image, NIfTI, NRRD or MetaImage file, or PNG, JPEG or TIFF picture.")
     own = Counter(series.patient_key for series in listed)  # a case tells nothing of other patients
     return tuple(
         replace(series, notes=(f"Read {series.summary}, one of {own[series.patient_key]} found.", *series.notes))
@@ -82,25 +96,34 @@ def sort_by_format(files: list[ScanFile], progress: Progress = SILENT) -> dict[F
     return found
 
 
-def _list_files(path: Path, files: list[ScanFile], progress: Progress, only: ScanFile | None = None) -> list[Series]:
+def _list_files(
+    path: Path, files: list[ScanFile], progress: Progress, only: ScanFile | None, edition: int, with_mri: bool
+) -> list[Series]:
     """The best format present wins, so the icons of a CD's viewer or an earlier export do not count as scans."""
     found = sort_by_format(files, progress)
     if found[Format.DICOM]:
+        from medclust_gui.formats.ct.dicom.decoder import start_if_needed
+
+        start_if_needed(found[Format.DICOM][-1])  # before pydicom, which is slow to load
         from medclust_gui.formats.ct.dicom.series import list_dicom_series
 
-        listed = list_dicom_series(path, found[Format.DICOM], progress, only)
+        listed = list_dicom_series(path, found[Format.DICOM], progress, only, edition, with_mri)
         like_slices = {(f.path.parent, f.path.suffix) for f in found[Format.DICOM] if f.path.name != "DICOMDIR"}
         if misnamed := sum((file.path.parent, file.path.suffix) in like_slices for file in found[Format.OTHER]):
             note = f"Left out {counted(misnamed, 'file')} named like a slice but not DICOM. A slice may be missing."
             listed = [replace(series, notes=(*series.notes, note)) for series in listed]
         if listed:
             return listed
-    if found[Format.NIFTI]:
-        from medclust_gui.formats.ct.nifti import nifti_series
+    volumes = [file for kind in VOLUME_FORMATS for file in found[kind]]
+    if edition == FIRST_EDITION:
+        volumes = [file for file in volumes if file.path.name.lower().endswith(NIFTI_SUFFIXES)]
+    if volumes:
+        from medclust_gui.formats.ct.volume_series import volume_series
 
-        return nifti_series(path, found[Format.NIFTI])
+        return volume_series(path, volumes, edition, with_mri)
     if zips := [file for file in found[Format.ZIP] if file.archive is None]:
-        return _list_files(path, [member for file in zips for member in zip_members(file.path)], progress)
+        members = [member for file in zips for member in zip_members(file.path)]
+        return _list_files(path, members, progress, None, edition, with_mri)
     if found[Format.PICTURE]:
         from medclust_gui.formats.ct.picture import picture_series
 
@@ -112,4 +135,4 @@ def _list_files(path: Path, files: list[ScanFile], progress: Progress, only: Sca
 
 def _spell_out(listed: tuple[Series, ...]) -> str:
     spelled = [f"{series.key} = {series.summary}" for series in listed[:MAX_LISTED]]
-    return "; ".join(spelled + ["and more"] * (len(listed) > MAX_LISTED))
+    return "; ".join(spelled) + ("; and more" if len(listed) > MAX_LISTED else "")

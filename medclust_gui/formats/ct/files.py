@@ -1,13 +1,14 @@
 """The files under a path, on disk or inside a zip, and which image format each holds."""
 
+import errno
 import io
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import TYPE_CHECKING, Any, cast
 
 from medclust_gui.jobs.errors import FileError, UserError
@@ -31,9 +32,20 @@ PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff")
 class Format(Enum):
     DICOM = auto()
     NIFTI = auto()
+    NRRD = auto()
+    METAIMAGE = auto()
     PICTURE = auto()
     ZIP = auto()
     OTHER = auto()
+
+
+_HEADER_SUFFIXES = {
+    Format.NIFTI: (".hdr", ".hdr.gz"),
+    Format.NRRD: (".nrrd", ".nhdr"),
+    Format.METAIMAGE: (".mha", ".mhd"),
+}
+VOLUME_FORMATS = tuple(_HEADER_SUFFIXES)
+VOLUME_SUFFIXES = sum(_HEADER_SUFFIXES.values(), NIFTI_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -58,6 +70,30 @@ class ScanFile:
             with io.BufferedReader(cast(io.RawIOBase, raw)) as stream:
                 yield stream
 
+    def companion(self, *names: str) -> "ScanFile":
+        """The first of these files that lies beside this one, in any letter case. A header's paths are not followed."""
+        if self.archive is None:
+            beside = folder_entries(self.path.parent)[0]
+        else:
+            folder = PurePosixPath(self.member).parent
+            members = (PurePosixPath(name) for name in self.archive.namelist())
+            beside = [
+                ScanFile(self.path.with_name(m.name), self.archive, str(m)) for m in members if m.parent == folder
+            ]
+        for name in (PureWindowsPath(name).name for name in names):
+            alike = [file for file in beside if file.path.name.lower() == name.lower()]
+            if alike:
+                return next((file for file in alike if file.path.name == name), alike[0])
+        raise FileError(self.path, f"the file with its voxels, {PureWindowsPath(names[0]).name}, is not beside it.")
+
+    def header(self) -> "ScanFile":
+        """The header that this data file belongs to, or else this file."""
+        stem = re.sub(r"\.(img|z?raw)(\.gz|\.bz2)?$", "", self.path.name, flags=re.IGNORECASE)
+        with suppress(FileError):
+            if stem != self.path.name:
+                return self.companion(*(stem + suffix for suffix in (".hdr", ".hdr.gz", ".mhd", ".nhdr")))
+        return self
+
     def format(self) -> Format:
         """By content for DICOM, whose files go by any name; by name for the rest."""
         name = self.path.name.lower()
@@ -70,6 +106,9 @@ class ScanFile:
             return Format.DICOM
         if head and (bytes(128) + b"DICM").startswith(head):  # cut off within the preamble
             return Format.DICOM
+        for kind, suffixes in _HEADER_SUFFIXES.items():
+            if name.endswith(suffixes):
+                return kind
         if name.endswith(PICTURE_SUFFIXES):
             return Format.PICTURE
         return Format.ZIP if name.endswith(".zip") else Format.OTHER
@@ -86,11 +125,11 @@ def blamed_on(path: Path) -> Iterator[None]:
         yield
     except UserError:
         raise
-    except (FileNotFoundError, PermissionError, IsADirectoryError, NotADirectoryError) as error:
-        raise FileError(path, f"it cannot be opened ({error.strerror}).") from None
     except MemoryError:
         raise FileError(path, TOO_LARGE) from None
-    except Exception:
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):  # a wild offset makes a seek invalid
+            raise FileError.from_os(path, error) from None
         raise FileError(path, "it is damaged or cut short.") from None
 
 
@@ -121,21 +160,18 @@ def walk(root: Path) -> Iterator[tuple[Path, list[ScanFile]]]:
 
 def zip_members(path: Path) -> list[ScanFile]:
     """Members are unpacked in memory as they are read, so no copy of a patient's data is left on disk."""
-    from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+    from zipfile import ZipFile
+
+    from medclust_gui.jobs.zips import check_zip
 
     with blamed_on(path):
         archive = ZipFile(path)
     members = [member for member in archive.infolist() if not member.filename.endswith("/")]
     _check_count(path, len(members))
-    unpacked = sum(member.file_size for member in members)
-    if unpacked > min(MAX_ZIP_BYTES, max(SMALL_ZIP_BYTES, MAX_ZIP_RATIO * path.stat().st_size)):
-        limit = f"{MAX_ZIP_BYTES >> 30} GB, or {MAX_ZIP_RATIO} times its own size"
-        raise FileError(path, f"it unpacks to {unpacked / 2**30:.1f} GB, past the limit of {limit}.")
-    if any(member.flag_bits & 1 for member in members):
-        raise FileError(path, "it is protected by a password. Unpack it first.")
-    # The other methods have no bound on what a single read may expand to.
-    if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
-        raise FileError(path, "it is packed by a method other than Deflate. Unpack it first.")
+    try:
+        check_zip(archive, min(MAX_ZIP_BYTES, max(SMALL_ZIP_BYTES, MAX_ZIP_RATIO * path.stat().st_size)))
+    except UserError as error:
+        raise FileError(path, str(error)) from None
     return [
         ScanFile(path / name.lstrip("/"), archive, name)
         for name in sorted({member.filename for member in members}, key=_natural)

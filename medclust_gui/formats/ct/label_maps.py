@@ -9,6 +9,7 @@ from nibabel.nifti1 import Nifti1Header
 
 from medclust_gui.ct.grids.resample import OrthogonalGrid, orthogonal_grid
 from medclust_gui.ct.volume import AIR_HU
+from medclust_gui.formats.ct.acquired_slices import layout_record
 from medclust_gui.formats.ct.nifti_export import header_at, header_like, unplaced_header, write_nifti
 from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.jobs.parallel import thread_map
@@ -35,7 +36,7 @@ def write_label_maps(
         grid = _write_orthogonal(scan, maps, folder, marks)
         return () if grid.unchanged else (_resampling_note(scan, grid),)
     _write_as_stored(scan, header_like(scan.nifti_header), maps, folder, marks)
-    if not (volume.sided and _is_sheared(volume.geometry.affine)):
+    if not (volume.sided and _is_sheared((scan.file_grid or volume).geometry.affine)):
         return ()
     _write_orthogonal(scan, maps, folder / ORTHOGONAL_FOLDER, marks)
     return (
@@ -48,6 +49,8 @@ def _write_as_stored(
     scan: Scan, header: Nifti1Header, maps: Mapping[str, np.ndarray], folder: Path, marks: Sequence[str]
 ) -> None:
     def planes(array: np.ndarray) -> Iterator[tuple[np.ndarray, int]]:
+        if scan.file_grid is not None:
+            array = scan.file_grid.whole(array, _blank(array))
         return ((plane, 1) for plane in scan.order.undo(array))
 
     folder.mkdir(parents=True, exist_ok=True)
@@ -60,7 +63,8 @@ def _write_orthogonal(scan: Scan, maps: Mapping[str, np.ndarray], folder: Path, 
     voxels = scan.volume.voxels
     grid = orthogonal_grid(scan.volume.geometry, voxels.shape)
     write = partial(write_nifti, placement=header_at(grid.geometry, grid.shape), marks=marks)
-    files = [partial(write, folder / CT_NAME, dtype=np.int16, runs=grid.runs(voxels, AIR_HU))]
+    layout = layout_record(scan.volume.geometry, grid)
+    files = [partial(write, folder / CT_NAME, dtype=np.int16, runs=grid.runs(voxels, AIR_HU), comment=layout)]
     for name, array in maps.items():
         files.append(partial(write, folder / name, dtype=_dtype(array), runs=grid.runs(array, _blank(array))))
     folder.mkdir(parents=True, exist_ok=True)

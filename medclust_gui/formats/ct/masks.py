@@ -1,4 +1,4 @@
-"""Loads a second reader's mask, NIfTI or DICOM SEG, onto the acquired voxels of a scan."""
+"""Loads a second reader's mask, a volume file or a DICOM SEG, onto the acquired voxels of a scan."""
 
 from pathlib import Path
 
@@ -8,8 +8,12 @@ from medclust_gui.ct.geometry import POSITION_TOLERANCE_MM, Geometry, affine_geo
 from medclust_gui.ct.grids.resample import sample_plane, sample_slices, values_at
 from medclust_gui.ct.labels import LABEL_NAMES
 from medclust_gui.formats.ct.colour_tables import read_label_names
-from medclust_gui.formats.ct.files import Format, ScanFile, blamed_on
-from medclust_gui.formats.ct.scan import Scan, size_problem
+from medclust_gui.formats.ct.files import VOLUME_FORMATS, Format, ScanFile, blamed_on
+from medclust_gui.formats.ct.limits import size_problem
+from medclust_gui.formats.ct.mask_grids import on_itk_grid, shares_voxels
+from medclust_gui.formats.ct.nifti_export import marks_in
+from medclust_gui.formats.ct.scan import Scan
+from medclust_gui.formats.ct.volume_files import VolumeFile, open_volume_file
 from medclust_gui.jobs.errors import FileError
 
 MAX_SHARE_OUTSIDE = 0.2  # of the labelled voxels, beyond the scan or in its air
@@ -22,40 +26,56 @@ Mask = tuple[np.ndarray, dict[int, str]]
 def read_mask(path: Path | str, scan: Scan) -> Mask:
     """The mask as uint8 on the scan's grid, and the name of each value in it."""
     file = ScanFile(Path(path))
-    reader = {Format.NIFTI: _read_nifti, Format.DICOM: _read_seg}.get(file.format())
-    if reader is None:
-        raise FileError(path, "it is neither a NIfTI mask (.nii, .nii.gz) nor a DICOM SEG.")
+    file = file.header() if file.format() is Format.OTHER else file
+    if file.format() not in (*VOLUME_FORMATS, Format.DICOM):
+        raise FileError(path, "it is neither a NIfTI, NRRD or MetaImage mask nor a DICOM SEG.")
     with blamed_on(file.path):
-        return reader(file, scan)
+        return (_read_seg if file.format() is Format.DICOM else _read_volume_file)(file, scan)
 
 
-def _read_nifti(file: ScanFile, scan: Scan) -> Mask:
-    from medclust_gui.formats.ct.nifti import open_nifti
-    from medclust_gui.formats.ct.nifti_export import marks_in
+def _read_volume_file(file: ScanFile, scan: Scan) -> Mask:
+    opened, volume = open_volume_file(file), scan.volume
+    stored, names = _layered_labels(opened) if opened.described.data.volumes > 1 else _labels(opened)
+    if not volume.calibrated:
+        if stored.shape != volume.voxels.shape:
+            raise FileError(file.path, "it is not of this picture: their sizes differ.")
+        return stored, names
+    if scan.nifti_header is not None and scan.file_grid is None and shares_voxels(opened.header, scan.nifti_header):
+        return np.ascontiguousarray(scan.order.apply(stored)), names
+    if opened.described.doubt and volume.sided:
+        raise FileError(file.path, f"{opened.described.doubt}, so it cannot be laid over the scan.")
+    upright = opened.order.apply(stored)
+    labels = on_itk_grid(upright, opened.geometry, volume)
+    return _lay_over(file, upright, opened.geometry, scan) if labels is None else np.ascontiguousarray(labels), names
 
-    nifti, volume = open_nifti(file), scan.volume
-    if nifti.doubt and volume.sided:
-        raise FileError(file.path, f"{nifti.doubt}, so it cannot be laid over the scan.")
-    stored, seen = np.empty(nifti.shape, np.uint8), np.zeros(256, bool)
-    slope, intercept = nifti.scaling
-    for index, plane in enumerate(nifti.planes()):
+
+def _labels(opened: VolumeFile) -> Mask:
+    stored, seen = np.empty(opened.described.data.shape, np.uint8), np.zeros(256, bool)
+    slope, intercept = opened.described.scaling
+    for index, plane in enumerate(opened.described.data.planes()):
         values = plane if (slope, intercept) == (1, 0) else plane * slope + intercept
         whole = values if values.dtype.kind != "f" else np.rint(values)
         if not (whole.min() >= 0 and whole.max() <= 255 and (whole is values or np.abs(values - whole).max() < 0.01)):
-            raise FileError(file.path, "it is not a mask: its values are not whole numbers from 0 to 255.")
+            raise FileError(opened.file.path, "it is not a mask: its values are not whole numbers from 0 to 255.")
         stored[index] = whole
         present = stored[index].tobytes()
         seen[[value for value in range(1, int(whole.max()) + 1) if not seen[value] and value in present]] = True
-    if volume.calibrated:
-        labels = _lay_over(file, nifti.order.apply(stored), nifti.geometry, scan)
-    elif stored.shape == volume.voxels.shape:
-        labels = stored
-    else:
-        raise FileError(file.path, "it is not of this picture: their sizes differ.")
-    known: dict[int, str] = {}
-    if marks_in(nifti.header)[:1] == ["labels"]:
-        known = {int(value): name for value, name in LABEL_NAMES.items()} | read_label_names(file.path.parent)
-    return labels, {value: known.get(value, f"Label {value}") for value in np.flatnonzero(seen).tolist()}
+    known = {value: name for (_, value), name in opened.described.segments.items()}
+    if marks_in(opened.header)[:1] == ["labels"]:
+        known = {int(value): name for value, name in LABEL_NAMES.items()} | read_label_names(opened.file.path.parent)
+    return stored, {value: known.get(value, f"Label {value}") for value in np.flatnonzero(seen).tolist()}
+
+
+def _layered_labels(opened: VolumeFile) -> Mask:
+    """Slicer keeps overlapping segments in layers. Where they overlap the smaller shows, as in a SEG."""
+    data, segments = opened.described.data, opened.described.segments
+    if not 0 < len(segments) <= 255:
+        raise FileError(opened.file.path, f"it holds {data.volumes} volumes, where a mask has one.")
+    layers, stored = data.whole(), np.zeros(data.shape, np.uint8)
+    sizes = [np.count_nonzero(layers[layer] == value) for layer, value in segments]
+    for number, (layer, value) in sorted(enumerate(segments, 1), key=lambda entry: -sizes[entry[0] - 1]):
+        stored[layers[layer] == value] = number
+    return stored, dict(enumerate(segments.values(), 1))
 
 
 def _read_seg(file: ScanFile, scan: Scan) -> Mask:
@@ -65,6 +85,8 @@ def _read_seg(file: ScanFile, scan: Scan) -> Mask:
         raise FileError(file.path, "the scan has no position in a patient, so a DICOM SEG cannot be laid over it.")
     seg, geometry, shape = read_seg(file, scan), scan.volume.geometry, scan.volume.voxels.shape
     drawn = seg.geometry
+    if (labels := on_itk_grid(seg.planes, drawn, scan.volume)) is not None:
+        return labels, seg.names
     apart = np.abs((drawn.origins @ geometry.normal)[:, None] - geometry.depths_mm)
     if abs(drawn.normal @ geometry.normal) < 1 - 1e-6 or apart.min(axis=1).max() > POSITION_TOLERANCE_MM:
         return _lay_over(file, *_fill_gaps(file, seg.planes, drawn), scan), seg.names

@@ -1,6 +1,5 @@
 """Reads PNG, JPEG and TIFF slices as grey levels from 0 to 255, with no HU, side or size."""
 
-import warnings
 from collections import defaultdict
 from functools import partial
 
@@ -10,15 +9,14 @@ from PIL import Image, ImageOps, ImageSequence
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.volume import Volume
 from medclust_gui.formats.ct.files import ScanFile, on_disk
-from medclust_gui.formats.ct.scan import MAX_SIDE, Scan, Series, make_key, size_problem
+from medclust_gui.formats.ct.limits import MAX_SIDE, size_problem
+from medclust_gui.formats.ct.scan import Scan, Series, make_key
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
 
 NOMINAL_FIELD_MM = 230  # filters need some scale: a usual field of view and step, never reported
 NOMINAL_STEP_MM = 5
 _FORMATS = ("PNG", "JPEG", "TIFF")
-
-warnings.filterwarnings("ignore", module="PIL")  # sizes are checked here, and damage is reported as an error
 
 
 def picture_series(files: list[ScanFile]) -> list[Series]:

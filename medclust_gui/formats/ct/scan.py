@@ -1,15 +1,16 @@
-"""What every CT reader offers and returns, and how large a scan may be."""
+"""What every CT reader offers and returns."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
-from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from medclust_gui.ct.volume import BRAIN_WINDOW_HU, Volume
+from medclust_gui.ct.grids.resample import OrthogonalGrid
+from medclust_gui.ct.volume import BONE_KERNEL, BRAIN_WINDOW_HU, CONTRAST, Volume
 from medclust_gui.formats.ct.files import TOO_LARGE
 from medclust_gui.formats.ct.voxel_order import VoxelOrder
 from medclust_gui.jobs.errors import FileError
@@ -21,13 +22,8 @@ if TYPE_CHECKING:
 
     from medclust_gui.formats.ct.dicom.header import Frame
 
-MAKER = "MedClust"  # as its exports name it
-# A review is always reopened with the edition of the readers that it was made with. Edition 1 is release 0.1.0.
-EDITION = 2
-MAX_VOXELS = 512 * 512 * 2048
-MAX_SIDE = 8192
-VOXEL_RANGE_MM = (0.01, 50.0)
 THUMBNAIL_SIDE = 128
+_NOBODY = re.compile(r"(?:anon\w*|unknown|removed|none|patient|de-?identified|[\W0_x])*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +34,9 @@ class Scan:
     series: str = ""  # the key that reads the same series again
     order: VoxelOrder = field(default_factory=VoxelOrder)  # from the source's array to the volume's
     frames: "tuple[Frame, ...]" = field(default=(), repr=False)  # a DICOM source, in the order of its array
-    nifti_header: "Nifti1Header | None" = field(default=None, repr=False)  # a NIfTI source
+    nifti_header: "Nifti1Header | None" = field(default=None, repr=False)  # a NIfTI, NRRD or MetaImage source
+    file_grid: OrthogonalGrid | None = None  # its grid, if that holds the slices moved or repeated
+    mri: str = ""  # what kind, if it is an MRI, which is only ever shown
     files: tuple[Path, ...] = field(default=(), repr=False)  # what it was read from, on disk
 
 
@@ -57,19 +55,30 @@ class Series:
     middle_slice: Callable[[], np.ndarray] = field(repr=False)  # upright, as the volume would hold it
     study_key: str = ""  # equal for the series of one DICOM study
     parts: tuple[str, ...] = ()  # the keys of the adjoining series that this one joins
+    part_names: str = ""
     thickness: float | None = None  # mm
     date: str = field(default="", repr=False)
     problem: str = ""  # why it cannot be used; empty if it can
     contrast: bool = False
     bone_kernel: bool = False
+    processing: tuple[str, ...] = ()  # as in `Volume`
+    mri: str = ""
     notes: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.part_names or (self.key if self.number is None else str(self.number))
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        flags = {CONTRAST: self.contrast, BONE_KERNEL: self.bone_kernel}
+        return (*(mark for mark, holds in flags.items() if holds), *self.processing)
 
     @property
     def summary(self) -> str:
         """The series in a few words, free of identity."""
-        facts = [counted(self.slices, "slice") + (f" of {self.thickness:.3g} mm" if self.thickness else "")]
-        facts += ["contrast"] * self.contrast + ["bone kernel"] * self.bone_kernel
-        return f"series {self.key if self.number is None else self.number} ({', '.join(facts)})"
+        size = counted(self.slices, "slice") + (f" of {self.thickness:.3g} mm" if self.thickness else "")
+        return f"series {self.name} ({', '.join(filter(None, [self.mri, size, *self.marks]))})"
 
     def read(self, progress: Progress = SILENT) -> Scan:
         if self.problem:
@@ -99,18 +108,6 @@ def make_key(*parts: object) -> str:
     return "s" + sha256(ascii(parts).encode()).hexdigest()[:9]
 
 
-def size_problem(shape: tuple[int, ...]) -> str:
-    size = " × ".join(map(str, shape))
-    if min(shape) < 1:
-        return f"its header gives an impossible size, {size}."
-    if max(shape) > MAX_SIDE or prod(shape) > MAX_VOXELS:
-        return f"at {size} voxels it is past the limit of {MAX_VOXELS:,} voxels, and {MAX_SIDE:,} along one side."
-    return ""
-
-
-def spacing_problem(sizes_mm: np.ndarray) -> str:
-    if all(VOXEL_RANGE_MM[0] <= size <= VOXEL_RANGE_MM[1] for size in sizes_mm):
-        return ""
-    return (
-        f"its header gives a voxel size of {' × '.join(f'{size:.3g}' for size in sizes_mm)} mm, which no head CT has."
-    )
+def is_placeholder(name_or_id: str) -> bool:
+    """Whether this is empty, or what an anonymiser gives everyone."""
+    return len(name_or_id) < 40 and bool(_NOBODY.fullmatch(name_or_id))

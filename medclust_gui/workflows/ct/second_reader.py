@@ -11,10 +11,10 @@ from medclust_gui.ct.reading.label_map import voxel_size
 from medclust_gui.formats.ct.masks import read_mask
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
-from medclust_gui.review.project import load_project
+from medclust_gui.review.project import glance_at, load_project
 from medclust_gui.workflows.ct.results import label_map_of
 from medclust_gui.workflows.ct.source import CtStudy
-from medclust_gui.workflows.kinds import is_project, kind_named
+from medclust_gui.workflows.kinds import is_project
 from medclust_gui.workflows.study import Study
 
 TISSUES_FILL = 0.8  # of the brain
@@ -44,8 +44,8 @@ class Agreement:
 def load_second_reading(study: CtStudy, path: Path, progress: Progress = SILENT) -> SecondReading:
     progress(0, "Reading the second reader's labels")
     if is_project(path):
-        project = load_project(path, kind_named)
-        if project.origin.sha256 != study.origin.sha256 or project.state.run is None:
+        project = load_project(path, lambda _: study.kind) if glance_at(path).kind == study.kind.name else None
+        if project is None or project.origin.sha256 != study.origin.sha256 or project.state.run is None:
             raise FileError(path, "is not a review of this scan.")
         other: CtStudy = Study(study.kind, study.source, project.origin, project.state)
         return SecondReading(other.labels, label_map_of(other).label_names, f"{other.status}.")

@@ -38,6 +38,11 @@ class CtExport(ExportSettings):
         metavar="PATH",
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.dicom_report:  # it wraps the PDF
+            object.__setattr__(self, "report", True)
+
 
 @dataclass(frozen=True, eq=False)
 class CtSource:

@@ -14,3 +14,13 @@ def nifti_image(volume, dtype=np.int16, kind=nib.Nifti1Image):
 def write_nifti(volume, path, **options):
     nib.save(nifti_image(volume, **options), path)
     return path
+
+
+def itk_image(volume):
+    import SimpleITK as sitk
+
+    steps, image = volume.geometry.affine[:3, 2::-1], sitk.GetImageFromArray(volume.voxels)
+    image.SetOrigin(volume.geometry.origins[0].tolist())
+    image.SetSpacing(np.linalg.norm(steps, axis=0).tolist())
+    image.SetDirection((steps / np.linalg.norm(steps, axis=0)).ravel().tolist())
+    return image

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pydicom
 import pytest
@@ -16,7 +17,7 @@ from pydicom.encaps import encapsulate, generate_frames
 
 from medclust_gui.formats.ct.dicom import decoder
 from medclust_gui.formats.ct.dicom.header import read_image
-from medclust_gui.formats.ct.dicom.lossless_jpeg import has_bits_to_spare
+from medclust_gui.formats.ct.dicom.lossless_jpeg import Ending, ending_of
 from medclust_gui.formats.ct.dicom.pixels import stored_planes
 from medclust_gui.formats.ct.files import ScanFile
 from medclust_gui.formats.scans import list_series, read_scan
@@ -136,7 +137,7 @@ def test_lossless_jpeg_keeps_every_depth_and_sign_and_is_never_doubted(tmp_path,
     for path in save_images(images, tmp_path).iterdir():
         compress(path, "JPEGLosslessProcess14_1")
         image = pydicom.dcmread(path)
-        assert not has_bits_to_spare(*generate_frames(image.PixelData, number_of_frames=1), image.pixel_array)
+        assert ending_of(*generate_frames(image.PixelData, number_of_frames=1), image.pixel_array) is Ending.SOUND
     assert_same_volume(read_scan(tmp_path).volume, volume)
 
 
@@ -162,6 +163,40 @@ def test_spare_bits_are_damage_on_one_slice_and_the_encoders_habit_on_all(tmp_pa
     for path in paths[1:]:
         pad_with_zeros(path)
     assert_same_volume(read_scan(tmp_path).volume, volume)
+
+
+def lossless_jpeg_series(volume, folder, predictor=1, change=lambda index, frame: frame):
+    images = list(series_images(volume))
+    for index, (image, plane) in enumerate(zip(images, volume.voxels, strict=True)):
+        frame = imagecodecs.jpeg8_encode(plane.view(np.uint16), lossless=True, predictor=predictor, bitspersample=16)
+        image.file_meta.TransferSyntaxUID = uid.JPEGLossless
+        image.PixelData = encapsulate([change(index, frame)])
+    return save_images(images, folder)
+
+
+@pytest.mark.parametrize("predictor", range(1, 8))
+@pytest.mark.parametrize("damaged", [4, 8])
+def test_any_number_of_damaged_slices_is_refused_with_any_predictor(tmp_path, predictor, damaged):
+    volume = noise(gantry(np.arange(8) * 5.0))
+    assert_same_volume(read_scan(lossless_jpeg_series(volume, tmp_path, predictor)).volume, volume)
+
+    def with_stray_bytes(index, frame):
+        return frame[:300] + b"\x55" * 9 + frame[300:] if index < damaged else frame
+
+    with pytest.raises(FileError, match=r"slice000\d\.dcm.*damaged"):
+        read_scan(lossless_jpeg_series(volume, tmp_path, predictor, with_stray_bytes))
+
+
+@pytest.mark.parametrize("codec", CODECS)
+@pytest.mark.parametrize(("bits", "signed"), [(12, 0), (12, 1), (16, 1)])
+def test_the_quick_codecs_give_what_the_first_edition_read(tmp_path, codec, bits, signed):
+    stored = {"BitsStored": bits, "HighBit": bits - 1, "PixelRepresentation": signed}
+    volume = noise(gantry([0]), (40, 48))
+    (image,) = series_images(volume, RescaleIntercept=0 if signed else -1024, **stored)
+    image.PixelData = (volume.voxels[0] - np.int16(image.RescaleIntercept)).tobytes()
+    compress(save_images([image], tmp_path) / "slice0000.dcm", codec)
+    for edition in (1, 2):
+        assert_same_volume(list_series(tmp_path, edition=edition)[0].read().volume, volume)
 
 
 def test_damage_to_a_real_lossless_stream_is_refused_or_stays_within_a_row(real_data, tmp_path):

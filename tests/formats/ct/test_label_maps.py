@@ -11,8 +11,9 @@ from PIL import Image
 from medclust_gui.ct.volume import Volume
 from medclust_gui.formats.ct.colour_tables import ITK_SNAP_NAME, SLICER_NAME, write_colour_tables
 from medclust_gui.formats.ct.label_maps import write_label_maps
+from medclust_gui.formats.ct.masks import read_mask
 from medclust_gui.formats.ct.scan import Scan
-from medclust_gui.formats.scans import read_scan
+from medclust_gui.formats.scans import read_scan, scan_digest
 from medclust_gui.jobs.errors import FileError
 from tests.formats.ct.dicom_builder import gantry, labels_of, noise, positions, write_series
 from tests.formats.ct.nifti_builder import nifti_image, write_nifti
@@ -141,3 +142,32 @@ def test_the_real_tilted_series_keeps_every_labels_volume(real_data, tmp_path):
     for value in range(1, 8):
         millilitres = np.count_nonzero(exported == value) * np.prod(image.GetSpacing()) / 1000
         assert millilitres == pytest.approx(scan.volume.geometry.millilitres(acquired == value), rel=0.005)
+
+
+@pytest.mark.parametrize(("depths", "tilt"), [(UNEVEN, 18), (np.arange(8) * 5.0, -20), ([0, 5, 10, 15, 30, 35], 0)])
+def test_our_own_ct_reads_back_as_its_source_and_gets_labels_on_its_own_grid(tmp_path, depths, tilt):
+    source = Scan(noise(gantry(depths, tilt)))
+    export(source, tmp_path)
+    again = read_scan(tmp_path / "ct.nii")
+    assert scan_digest(again) == scan_digest(source)
+    export(again, tmp_path / "again")
+    first, second = (nib.load(folder / "labels.nii.gz") for folder in (tmp_path, tmp_path / "again"))
+    np.testing.assert_array_equal(first.affine, second.affine)
+    np.testing.assert_array_equal(first.dataobj, second.dataobj)
+    np.testing.assert_array_equal(read_mask(tmp_path / "labels.nii.gz", again)[0], labels_of(source.volume.voxels))
+
+
+def test_the_record_of_its_slices_is_ignored_once_another_program_has_moved_it(tmp_path):
+    export(Scan(noise(gantry(np.arange(8) * 5.0, 20))), tmp_path)
+    image = nib.load(tmp_path / "ct.nii")
+    nib.save(nib.Nifti1Image(image.dataobj, np.diag([2, 2, 1, 1]) @ image.affine, image.header), tmp_path / "b.nii")
+    assert read_scan(tmp_path / "b.nii").volume.geometry.pixel_mm == pytest.approx((1.9, 2), abs=0.1)
+
+
+def test_slices_that_any_program_repeated_are_analysed_once(tmp_path):
+    volume = noise()
+    thin = Volume(volume.voxels.repeat(5, axis=0), gantry(np.arange(30) - 2.0, pixel_mm=(0.8, 0.5)))
+    scan = read_scan(write_nifti(thin, tmp_path / "thin.nii"))
+    assert_same_volume(scan.volume, volume)
+    export(scan, tmp_path)
+    np.testing.assert_array_equal(np.asarray(nib.load(tmp_path / "labels.nii.gz").dataobj).T, labels_of(thin.voxels))

@@ -5,6 +5,7 @@ import nibabel as nib
 import numpy as np
 import pydicom
 import pytest
+import SimpleITK as sitk
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -18,7 +19,7 @@ from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.formats.scans import read_scan
 from medclust_gui.jobs.errors import FileError
 from tests.formats.ct.dicom_builder import gantry, labels_of, noise, write_series
-from tests.formats.ct.nifti_builder import write_nifti
+from tests.formats.ct.nifti_builder import nifti_image, write_nifti
 from tests.formats.ct.reorder import ORDERS, stored_as
 
 VOLUME = noise(gantry(np.arange(6) * 5.0), (16, 24))
@@ -132,3 +133,27 @@ def test_a_seg_on_slices_twice_as_thick_covers_both_of_the_scans(tmp_path):
     }
     labels, _ = foreign_seg(tmp_path, drawn, "BINARY", **placing)
     np.testing.assert_array_equal(labels, np.array([0, 8, 3])[drawn].repeat(2, axis=0))
+
+
+@pytest.mark.parametrize(("depths", "tilt"), [(np.arange(6) * 5.0, 20), ([0, 3, 6, 13, 20, 27], 0)])
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize("part", [np.s_[:, :, :], np.s_[3:20, 2:9, 1:5]])
+def test_a_mask_drawn_through_itk_lands_on_the_voxels_that_were_painted(tmp_path, depths, tilt, direction, part):
+    scan = read_scan(folder := write_series(replace(VOLUME, geometry=gantry(depths, tilt)), tmp_path / "in"))
+    series = sitk.ReadImage(sorted(map(str, folder.iterdir()))[::direction])
+    mask = sitk.GetImageFromArray(labels_of(sitk.GetArrayFromImage(series)))
+    mask.CopyInformation(series)
+    sitk.WriteImage(mask[part], tmp_path / "mask.nii.gz")
+    kept = np.zeros(LABELS.shape, bool)
+    kept[::direction][part[::-1]] = True
+    np.testing.assert_array_equal(read_mask(tmp_path / "mask.nii.gz", scan)[0], LABELS * kept)
+
+
+@pytest.mark.parametrize("form", ["get_sform", "get_qform"])
+def test_a_mask_may_keep_either_form_of_a_registered_scan(tmp_path, form):
+    image = nib.Nifti1Image(VOLUME.voxels.T, None)
+    image.header.set_qform(nifti_image(VOLUME).affine, "scanner")
+    image.header.set_sform(np.diag([1.2, 1.1, 1.3, 1]) @ image.header.get_qform(), "mni")
+    nib.save(image, tmp_path / "ct.nii")
+    nib.save(nib.Nifti1Image(LABELS.T, getattr(image.header, form)()), tmp_path / "mask.nii")
+    np.testing.assert_array_equal(read_mask(tmp_path / "mask.nii", read_scan(tmp_path / "ct.nii"))[0], LABELS)

@@ -120,3 +120,56 @@ def test_several_in_a_folder_must_be_chosen_between_and_a_damaged_one_blocks_no_
         read_scan(tmp_path)
     assert_same_volume(read_scan(tmp_path, "2").volume, VOLUME)
     assert "not a NIfTI" in list_series(tmp_path)[2].problem
+
+
+TEMPLATE = np.array([[1.1, 0.05, 0, 3], [-0.04, 1.12, 0.2, -9], [0, -0.2, 1.15, 4], [0, 0, 0, 1]])
+
+
+def with_forms(sform, sform_code, qform_code):
+    """`sform` makes the sform from the true affine. The qform and pixdim are true."""
+    affine, image = nifti_image(VOLUME).affine, nib.Nifti1Image(VOLUME.voxels.T, None)
+    image.header.set_qform(affine, qform_code)
+    image.header.set_sform(sform(affine), sform_code)
+    return image
+
+
+@pytest.mark.parametrize("code", [1, 2, 4])
+@pytest.mark.parametrize("sform", [TEMPLATE.__matmul__, lambda _: np.eye(4)])
+def test_the_scanners_qform_outweighs_a_stretched_or_identity_sform(read, sform, code):
+    volume = read(with_forms(sform, code, 1))
+    assert_same_volume(volume, VOLUME)
+    assert volume.sided
+    assert "sform disagrees" in volume.notes[0]
+
+
+@pytest.mark.parametrize(("sform", "sided"), [(TEMPLATE.__matmul__, True), (lambda _: np.eye(4), False)])
+def test_without_a_qform_the_size_comes_from_pixdim(read, tmp_path, sform, sided):
+    image = with_forms(sform, 2, 0)
+    volume = read(image)
+    assert volume.geometry.voxel_ml == pytest.approx(VOLUME.geometry.voxel_ml)
+    assert volume.sided == sided
+    as_signed = list_series(tmp_path, edition=1)[0].read().volume
+    assert as_signed.geometry.voxel_ml[0] == pytest.approx(np.linalg.det(image.header.get_sform()) / 1000)
+
+
+def test_a_pixdim_left_at_its_default_does_not_outweigh_the_sform(read):
+    image = with_forms(lambda affine: affine, 2, 0)
+    image.header.set_zooms((1, 1, 1))
+    assert_same_volume(read(image), VOLUME)
+
+
+def test_a_thick_slice_scan_saved_with_no_geometry_at_all_claims_no_side(read):
+    volume = read(nib.Nifti1Image(np.zeros((256, 256, 28), np.int16), np.eye(4)))
+    assert not volume.sided
+    assert "every volume is wrong" in volume.notes[1]
+
+
+def test_signed_values_cast_to_unsigned_are_put_back(read):
+    volume = replace(VOLUME, voxels=np.where(VOLUME.voxels < 200, -1000, VOLUME.voxels))
+    assert_same_volume(read(nifti_image(volume, np.uint16)), volume)
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (-2.5, 4)])
+def test_normalised_values_are_named_as_they_are(read, low, high):
+    with pytest.raises(FileError, match=f"run from {low} to {high} "):
+        read(nib.Nifti1Image(np.linspace(low, high, 64).reshape(4, 4, 4), np.eye(4)))

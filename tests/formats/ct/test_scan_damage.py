@@ -9,6 +9,7 @@ import zlib
 import nibabel as nib
 import numpy as np
 import pytest
+import SimpleITK as sitk
 from PIL import Image
 from pydicom.uid import DeflatedExplicitVRLittleEndian
 
@@ -28,7 +29,7 @@ from tests.formats.ct.dicom_builder import (
     series_images,
     write_series,
 )
-from tests.formats.ct.nifti_builder import write_nifti
+from tests.formats.ct.nifti_builder import itk_image, write_nifti
 
 TRIALS = 60
 VOLUME = noise(gantry(np.arange(4) * 5.0, 10), (12, 12))
@@ -48,6 +49,11 @@ def picture(folder, name):
     return folder / name, folder / name
 
 
+def by_itk(folder, name, packed=False):
+    sitk.WriteImage(itk_image(noise(size=(12, 12))), folder / name, packed)
+    return folder / name, folder / name
+
+
 def zipped(folder):
     shutil.make_archive(folder / "a", "zip", write_series(VOLUME, folder / "in"))
     return folder / "a.zip", folder / "a.zip"
@@ -59,6 +65,8 @@ FORMATS = {
     "JPEG DICOM": lambda folder: dicom(folder, "JPEGLosslessProcess14_1"),
     "multi-frame": lambda f: (save_images([multiframe(list(series_images(VOLUME)))], f), f / "slice0000.dcm"),
     "NIfTI": lambda folder: [write_nifti(VOLUME, folder / "a.nii")] * 2,
+    "NRRD": lambda folder: by_itk(folder, "a.nrrd"),
+    "packed MetaImage": lambda folder: by_itk(folder, "a.mha", packed=True),
     "JPEG": lambda folder: picture(folder, "a.jpg"),
     "TIFF": lambda folder: picture(folder, "a.tif"),
     "packed NIfTI": lambda folder: [write_nifti(VOLUME, folder / "a.nii.gz")] * 2,

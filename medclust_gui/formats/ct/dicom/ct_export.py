@@ -8,7 +8,7 @@ from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.uid import CTImageStorage, ExplicitVRLittleEndian, generate_uid
 from pydicom.valuerep import format_number_as_ds
 
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.volume import LOSSY, STRONGLY_LOSSY, Volume
 from medclust_gui.formats.ct.dicom.series import SYNTHETIC_MARK
 from medclust_gui.formats.ct.dicom.study import UTF_8, data_set, fitted
 from medclust_gui.formats.ct.scan import make_key
@@ -27,7 +27,7 @@ def ct_slices(volume: Volume, study: Dataset, seed: str) -> Iterator[Dataset]:
             "SOPClassUID": CTImageStorage,
             "Modality": "CT",
             "BodyPartExamined": "HEAD",
-            "ImageType": ["DERIVED", "SECONDARY", "AXIAL", *[SYNTHETIC_MARK] * volume.synthetic],
+            "ImageType": ["DERIVED", "SECONDARY", "AXIAL", *([SYNTHETIC_MARK] if volume.synthetic else [])],
             "SeriesInstanceUID": generate_uid(entropy_srcs=[seed, "series"]),
             "SeriesNumber": 1,
             "SeriesDescription": fitted(", ".join(["MedClust CT", *volume.marks]), 64),
@@ -48,6 +48,8 @@ def ct_slices(volume: Volume, study: Dataset, seed: str) -> Iterator[Dataset]:
             "WindowWidth": 80,
         }
     )
+    if {LOSSY, STRONGLY_LOSSY} & set(volume.processing):
+        shared.LossyImageCompression = "01"
     for index, plane in enumerate(volume.voxels):
         image = Dataset()
         image.update(study)

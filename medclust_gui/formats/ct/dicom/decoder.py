@@ -12,23 +12,43 @@ import subprocess
 import sys
 from contextlib import suppress
 from functools import cache
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 from tempfile import TemporaryFile
 from threading import Timer
 from typing import Any
 
-MAX_CHILDREN = 4
+import numpy as np
+
+from medclust_gui.formats.ct.dicom.lossless_jpeg import Ending
+from medclust_gui.formats.ct.files import ScanFile
+from medclust_gui.jobs.parallel import MAX_THREADS, thread_count
+
 TIMEOUT_S = 60
 _COMPLAINT = re.compile(rb"corrupt|premature|invalid sos", re.IGNORECASE)
 
-_JPEG = tuple(f"1.2.840.10008.1.2.4.{process}" for process in (51, 57, 70))  # extended and lossless
+_COMPRESSED_SYNTAX = re.compile(rb"1\.2\.840\.10008\.1\.2\.(?:4\.|5)")
+_META_BYTES = 1024
 
 Child = subprocess.Popen[bytes]
-Decoded = tuple[bytes, str]  # the samples and their NumPy type; a child starts sooner without NumPy
 
 
-def decode(encoded: bytes, syntax: str, options: dict[str, Any]) -> Decoded | None:
-    """One frame's stored values, or None if it cannot be decoded. `options` are those of pydicom's decoders."""
+def start_if_needed(file: ScanFile) -> None:
+    """If this file is compressed, let the children load their codecs while the headers are read."""
+    with file.open() as stream:
+        if not _COMPRESSED_SYNTAX.search(stream.read(_META_BYTES)):
+            return
+    idle, taken = _idle_children(os.getpid()), []
+    with suppress(Empty):
+        for _ in range(thread_count()):
+            taken.append(idle.get_nowait())
+    for child in reversed(taken):
+        with suppress(OSError):  # `decode` tries again, and reports it
+            child = child or _start()
+        idle.put(child)
+
+
+def decode(encoded: bytes, syntax: str, options: dict[str, Any], quick: bool) -> tuple[np.ndarray, Ending] | None:
+    """What `codecs.decode_frame` gives, or None if the frame cannot be decoded."""
     idle = _idle_children(os.getpid())
     child = idle.get()
     try:
@@ -38,7 +58,7 @@ def decode(encoded: bytes, syntax: str, options: dict[str, Any]) -> Decoded | No
         watchdog = Timer(TIMEOUT_S, child.kill)
         watchdog.start()
         try:
-            pickle.dump((encoded, syntax, options), child.stdin)
+            pickle.dump((encoded, syntax, options, quick), child.stdin)
             child.stdin.flush()
             return pickle.load(child.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
@@ -54,7 +74,7 @@ def decode(encoded: bytes, syntax: str, options: dict[str, Any]) -> Decoded | No
 def _idle_children(process: int) -> LifoQueue[Child | None]:
     """By process, so that a forked batch worker never shares its parent's pipes. None is a child not yet started."""
     idle: LifoQueue[Child | None] = LifoQueue()
-    for _ in range(MAX_CHILDREN):
+    for _ in range(MAX_THREADS):
         idle.put(None)
 
     @atexit.register
@@ -85,50 +105,22 @@ def _stop(child: Child) -> None:
 
 def serve() -> None:
     """Answer requests on standard input until it closes."""
+    from medclust_gui.formats.ct.dicom.codecs import decode_frame
+
     with open(os.dup(1), "wb") as answers, open(0, "rb") as requests, TemporaryFile(buffering=0) as printed:  # noqa: PTH123
         os.dup2(printed.fileno(), 1)
         os.dup2(printed.fileno(), 2)
         while requests.peek(1):
-            encoded, syntax, options = pickle.load(requests)
+            request = pickle.load(requests)
             printed.seek(0)
             printed.truncate()
             try:
-                is_jpeg = syntax in _JPEG and options["bits_allocated"] == 16
-                plane = (_by_gdcm if is_jpeg else _by_pydicom)(encoded, syntax, options)
+                plane = decode_frame(*request)
             except Exception:
                 plane = None
             printed.seek(0)
-            pickle.dump(None if _COMPLAINT.search(printed.read()) else plane, answers)
+            pickle.dump(None if _COMPLAINT.search(printed.read()) else plane, answers, protocol=5)
             answers.flush()
-
-
-def _by_pydicom(encoded: bytes, syntax: str, options: dict[str, Any]) -> Decoded:
-    sys.modules["requests"] = None  # type: ignore[assignment]  # pydicom would load it, slowly, to fetch its examples
-    from pydicom.encaps import encapsulate
-    from pydicom.pixels import get_decoder
-
-    plane, _ = get_decoder(syntax).as_array(encapsulate([encoded]), raw=True, **options)
-    return plane.tobytes(), plane.dtype.str
-
-
-def _by_gdcm(encoded: bytes, syntax: str, options: dict[str, Any]) -> Decoded:
-    """pydicom is slow to load, and will not pass 12-bit lossy JPEG on to GDCM, which decodes it rightly."""
-    import gdcm
-
-    fragment, fragments = gdcm.Fragment(), gdcm.SequenceOfFragments.New()
-    fragment.SetByteStringValue(encoded)
-    fragments.AddFragment(fragment)
-    pixel_data = gdcm.DataElement(gdcm.Tag(0x7FE0, 0x0010))
-    pixel_data.SetValue(fragments.__ref__())
-    bits, signed = options["bits_stored"], options["pixel_representation"]
-    image = gdcm.Image()
-    image.SetNumberOfDimensions(2)
-    image.SetDimensions((options["columns"], options["rows"], 1))
-    image.SetPixelFormat(gdcm.PixelFormat(1, 16, bits, bits - 1, signed))
-    image.SetPhotometricInterpretation(gdcm.PhotometricInterpretation(gdcm.PhotometricInterpretation.MONOCHROME2))
-    image.SetTransferSyntax(gdcm.TransferSyntax(gdcm.TransferSyntax.GetTSType(syntax)))
-    image.SetDataElement(pixel_data)
-    return image.GetBuffer().encode("utf-8", "surrogateescape"), "ui"[signed] + "2"  # its buffer arrives as text
 
 
 if __name__ == "__main__":

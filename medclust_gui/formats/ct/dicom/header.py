@@ -1,8 +1,6 @@
 """Parses a DICOM file's header, once, into one `Frame` for each image that it holds."""
 
 import io
-import logging
-import warnings
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +13,7 @@ from pydicom.dataset import Dataset
 from pydicom.filereader import read_dataset, read_preamble
 from pydicom.uid import UID, CTImageStorage, ImplicitVRLittleEndian
 
+from medclust_gui.formats.ct import EDITION, FIRST_EDITION
 from medclust_gui.formats.ct.dicom.tags import (
     Numbers,
     functional_group,
@@ -27,12 +26,8 @@ from medclust_gui.formats.ct.dicom.tags import (
     text,
 )
 from medclust_gui.formats.ct.files import ScanFile, blamed_on
-from medclust_gui.formats.ct.scan import MAX_SIDE, MAX_VOXELS, size_problem
+from medclust_gui.formats.ct.limits import MAX_SIDE, MAX_VOXELS, size_problem
 from medclust_gui.jobs.errors import FileError
-
-# pydicom's complaints about a value quote the value, which may be a patient's name.
-logging.getLogger("pydicom").propagate = False
-warnings.filterwarnings("ignore", module="pydicom")
 
 MAX_FRAMES = 8 * MAX_SIDE  # a segmentation has a frame for each segment on each slice
 MAX_INFLATED_BYTES = MAX_VOXELS // 2
@@ -53,6 +48,7 @@ class Image:
     shape: tuple[int, int, int]  # frames, rows, columns
     uid: str
     series_uid: str
+    edition: int  # of the reader
 
     @property
     def is_segmentation(self) -> bool:
@@ -70,17 +66,19 @@ class Frame:
     spacing: Numbers  # between rows, then between columns
     thickness: float  # 0 when unknown
     rescale: Numbers  # slope and intercept
+    slope: float  # also where the intercept is missing
     image_type: str
-    acquisition: float
+    terms: str  # all that is said of what the values are: the frame's and the image's type, and the rescale type
+    acquisition: tuple  # equal within one pass over the head; sorts in the order of acquiring
     instance: float
 
     @property
     def scaling(self) -> tuple[float, float]:
         """From stored values to HU."""
-        return (self.rescale[0], self.rescale[1]) if self.rescale else (1, 0)
+        return (self.rescale[0], self.rescale[1]) if self.rescale else (self.slope, 0)
 
 
-def read_image(file: ScanFile) -> Image | None:
+def read_image(file: ScanFile, edition: int = EDITION) -> Image | None:
     """None for a DICOM file that is no image, such as a DICOMDIR or a dose report."""
     with open_data_set(file) as (meta, syntax, stream):
         header = _read_up_to(LAST_HEADER_TAG, syntax, stream)
@@ -95,7 +93,7 @@ def read_image(file: ScanFile) -> Image | None:
         shape = (count, short(header, "Rows"), short(header, "Columns"))
         _enter_pixels(file, header, syntax, shape, stream)
         uids = text(header, "SOPInstanceUID"), text(header, "SeriesInstanceUID")
-        return Image(file, header, kind, syntax, stream.tell(), shape, *uids)
+        return Image(file, header, kind, syntax, stream.tell(), shape, *uids, edition)
 
 
 def frames_of(image: Image | None) -> list[Frame]:
@@ -141,6 +139,17 @@ def _frame(image: Image, index: int) -> Frame:
 
     measures, rescale = group("PixelMeasuresSequence"), group("PixelValueTransformationSequence")
     intercept = numbers(rescale, "RescaleIntercept", 1)
+    own_type = text(group("CTImageFrameTypeSequence"), "FrameType") if enhanced else ""
+    image_type = text(header, "ImageType")
+    acquisition: tuple = (hint(header, "AcquisitionNumber", 0),)
+    if image.edition > FIRST_EDITION:
+        content, kernel = group("FrameContentSequence"), text(group("CTReconstructionSequence"), "ConvolutionKernel")
+        if enhanced:
+            moment, run = content.get("TemporalPositionIndex") or 0, content.get("FrameAcquisitionNumber") or 0
+            acquisition += (int(moment), text(content, "StackID").zfill(16), int(run))
+        else:
+            acquisition += (hint(header, "TemporalPositionIdentifier", 0), "", 0)
+        acquisition += (not (own_type or image_type).startswith("ORIGINAL"), own_type or image_type, kernel)
     return Frame(
         image,
         index,
@@ -149,8 +158,10 @@ def _frame(image: Image, index: int) -> Frame:
         spacing=numbers(measures, "PixelSpacing", 2),
         thickness=abs(number(measures, "SliceThickness", 0) or number(measures, "SpacingBetweenSlices", 0)),
         rescale=(number(rescale, "RescaleSlope", 1), *intercept) if intercept else (),
-        image_type=text(group("CTImageFrameTypeSequence"), "FrameType") or text(header, "ImageType"),
-        acquisition=hint(header, "AcquisitionNumber", 0),
+        slope=number(rescale, "RescaleSlope", 1) if not intercept and image.edition > FIRST_EDITION else 1,
+        image_type=own_type or image_type,
+        terms="\\".join([own_type, image_type, text(rescale, "RescaleType")]),
+        acquisition=acquisition,
         instance=hint(header, "InstanceNumber", 0),
     )
 

@@ -1,10 +1,11 @@
 """What a series' tags say of how it was scanned, in the words of several vendors and languages."""
 
 import re
+from functools import lru_cache
 
 from pydicom.dataset import Dataset
 
-from medclust_gui.formats.ct.dicom.tags import functional_group, hint, text, words
+from medclust_gui.formats.ct.dicom.tags import functional_group, functional_items, hint, tag, text, words
 
 _AGENT = r"(?:iv ?)?(?:contrast[eo]?|contr|con|kontrast(?:mittel|li)?|km|cm|ce|iv|injection|inj|mdc|enh\w*)"
 _PLAIN = re.compile(
@@ -40,49 +41,60 @@ _RENDERED = re.compile(r"\b(?:mip|minip|vrt?|3d|screen save|dose)\b")
 
 def has_contrast(header: Dataset) -> bool:
     """A recorded agent outweighs a description: a plain scan so marked is seen and overruled, the reverse is not."""
-    described = _said_of_contrast(_plain_text(header, "SeriesDescription"))
-    if described or _records_an_agent(header):
+    described = _said_of_contrast(plain_text(header, "SeriesDescription"))
+    if described or records_an_agent(header):
         return True
     # A protocol covers several series, so "stroke CTA" says nothing of this one; only an outright "with contrast" does.
-    protocol = _plain_text(header, "ProtocolName")
+    protocol = plain_text(header, "ProtocolName")
     return described is None and bool(_said_of_contrast(protocol) and _WITH_AGENT.search(protocol))
 
 
-def has_bone_kernel(header: Dataset) -> bool:
-    reconstruction = functional_group(header, 0, "CTReconstructionSequence")
-    kernel = text(reconstruction, "ConvolutionKernel").lower().split("\\")[0]
+def has_bone_kernel(header: Dataset, index: int = 0) -> bool:
+    reconstruction = functional_group(header, index, "CTReconstructionSequence")
+    kernels = (text(tags, "ConvolutionKernel") for tags in (reconstruction, *_classic_tags(header, index)))
+    kernel = next(filter(None, kernels), "").lower().split("\\")[0]
     if _SHARP_KERNEL.search(kernel) or text(reconstruction, "ConvolutionKernelGroup") in ("BONE", "LUNG"):
         return True
-    described = _plain_text(header, "SeriesDescription")
+    described = plain_text(header, "SeriesDescription")
     # A soft kernel shown in a bone window is still soft.
     return bool(_BONE_WORDS.search(described)) and not _SOFT_KERNEL.search(kernel)
 
 
 def shows_other_body_part(header: Dataset) -> bool:
     for keyword in ("SeriesDescription", "BodyPartExamined", "ProtocolName"):
-        said = _plain_text(header, keyword)
+        said = plain_text(header, keyword)
         if _HEAD_WORDS.search(said) or _OTHER_PARTS.search(said):
             return not _HEAD_WORDS.search(said)
     return False
 
 
+@lru_cache(maxsize=64)
 def is_scout(image_type: str) -> bool:
     return bool(_NOT_SLICES.search(image_type.lower()))
 
 
 def is_rendering(header: Dataset) -> bool:
     """Projections through a slab, and the like: stacked like slices, but a poor choice."""
-    return bool(_RENDERED.search(_plain_text(header, "ImageType") + " " + _plain_text(header, "SeriesDescription")))
+    return bool(_RENDERED.search(plain_text(header, "ImageType") + " " + plain_text(header, "SeriesDescription")))
 
 
-def _records_an_agent(header: Dataset) -> bool:
-    usage = functional_group(header, 0, "ContrastBolusUsageSequence")
-    if usage is not header:
-        return text(usage, "ContrastBolusAgentAdministered") == "YES"
-    agent = _plain_text(header, "ContrastBolusAgent")
-    if agent:
+def records_an_agent(header: Dataset, index: int = 0) -> bool:
+    if usages := functional_items(header, index, "ContrastBolusUsageSequence"):
+        return any(text(usage, "ContrastBolusAgentAdministered") == "YES" for usage in usages)
+    return any(map(_names_an_agent, _classic_tags(header, index)))
+
+
+def _names_an_agent(tags: Dataset) -> bool:
+    if text(tags, "ContrastBolusAgent") and (agent := plain_text(tags, "ContrastBolusAgent")):
         return not (_NO_AGENT.fullmatch(agent) or _PLAIN.search(agent))
-    return bool(header.get("ContrastBolusAgentSequence")) or hint(header, "ContrastBolusVolume", 0) > 0
+    is_coded = tag("ContrastBolusAgentSequence") in tags and bool(tags.ContrastBolusAgentSequence)
+    return is_coded or hint(tags, "ContrastBolusVolume", 0) > 0
+
+
+def _classic_tags(header: Dataset, index: int) -> list[Dataset]:
+    """A series that was converted to one multi-frame image keeps its slices' tags aside (PS3.3 C.7.6.16.2.25)."""
+    aside = ("UnassignedPerFrameConvertedAttributesSequence", "UnassignedSharedConvertedAttributesSequence")
+    return [header, *(item for keyword in aside for item in functional_items(header, index, keyword))]
 
 
 def _said_of_contrast(description: str) -> bool | None:
@@ -96,5 +108,5 @@ def _said_of_contrast(description: str) -> bool | None:
     return not plain
 
 
-def _plain_text(header: Dataset, keyword: str) -> str:
+def plain_text(header: Dataset, keyword: str) -> str:
     return re.sub(r"[_^.,()]", " ", words(header, keyword).lower()).translate(str.maketrans("éèıç", "eeic")).strip()

@@ -8,6 +8,7 @@ from pydicom.dataset import FileMetaDataset
 from pydicom.uid import EncapsulatedPDFStorage, ExplicitVRLittleEndian, generate_uid
 
 from medclust_gui import __version__
+from medclust_gui.formats.ct import MAKER
 from medclust_gui.formats.ct.dicom.study import (
     UTF_8,
     data_set,
@@ -17,7 +18,7 @@ from medclust_gui.formats.ct.dicom.study import (
     study_tags,
     uid_seed,
 )
-from medclust_gui.formats.ct.scan import MAKER, Scan
+from medclust_gui.formats.ct.scan import Scan
 
 SERIES_NUMBER = 9003  # after the segmentations
 _IMAGING_REPORT = {"CodeValue": "18748-4", "CodingSchemeDesignator": "LN", "CodeMeaning": "Diagnostic Imaging Report"}

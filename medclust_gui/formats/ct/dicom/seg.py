@@ -14,6 +14,7 @@ from medclust_gui import __version__
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.grids.resample import OrthogonalGrid, orthogonal_grid
 from medclust_gui.ct.volume import AIR_HU
+from medclust_gui.formats.ct import MAKER
 from medclust_gui.formats.ct.colour_tables import LabelEntry
 from medclust_gui.formats.ct.dicom import seg_codes
 from medclust_gui.formats.ct.dicom.ct_export import ct_slices, decimals, write_ct_series
@@ -32,7 +33,7 @@ from medclust_gui.formats.ct.dicom.study import (
 )
 from medclust_gui.formats.ct.dicom.tags import text
 from medclust_gui.formats.ct.files import ScanFile
-from medclust_gui.formats.ct.scan import MAKER, Scan
+from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.jobs.errors import UserError
 
 SERIES_FOLDER = "dicom"

@@ -16,7 +16,8 @@ from medclust_gui.formats.ct.dicom.header import Frame, frames_of, read_image
 from medclust_gui.formats.ct.dicom.pixels import stored_planes
 from medclust_gui.formats.ct.dicom.tags import functional_group, number, text, words
 from medclust_gui.formats.ct.files import ScanFile, blamed_on
-from medclust_gui.formats.ct.scan import Scan, size_problem
+from medclust_gui.formats.ct.limits import size_problem
+from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.jobs.errors import FileError
 
 

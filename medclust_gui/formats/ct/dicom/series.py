@@ -2,23 +2,26 @@
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from pydicom.dataset import Dataset
 
 from medclust_gui.ct.volume import Identity, Volume
-from medclust_gui.formats.ct.dicom import protocol
-from medclust_gui.formats.ct.dicom.header import Frame, Image, frames_of, read_image, series_uid_so_far
-from medclust_gui.formats.ct.dicom.pixels import read_hounsfield
+from medclust_gui.formats.ct import EDITION, FIRST_EDITION
+from medclust_gui.formats.ct.dicom import joining, meaning, protocol
+from medclust_gui.formats.ct.dicom.grouping import Damaged, group_frames
+from medclust_gui.formats.ct.dicom.header import Frame
+from medclust_gui.formats.ct.dicom.identity import identity_of, patient_key, study_key
+from medclust_gui.formats.ct.dicom.mri import mri_series
+from medclust_gui.formats.ct.dicom.pixels import middle_slice, read_hounsfield
 from medclust_gui.formats.ct.dicom.stacks import Stack, split_into_stacks
-from medclust_gui.formats.ct.dicom.tags import hint, text, words
+from medclust_gui.formats.ct.dicom.tags import hint, text
 from medclust_gui.formats.ct.files import ScanFile, blamed_on, on_disk
-from medclust_gui.formats.ct.scan import Scan, Series, make_key, size_problem
+from medclust_gui.formats.ct.scan import Scan, Series, make_key
 from medclust_gui.jobs.errors import FileError
-from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import counted
 
 SYNTHETIC_MARK = "SYNTHETIC"  # in Image Type, on the series that MedClust writes from a phantom
@@ -35,131 +38,152 @@ _MODALITIES = {
     "XA": "an angiogram",
     "SEG": "a segmentation",
 }
-_NOBODY = re.compile(r"(?:anon\w*|unknown|removed|none|patient|de-?identified|[\W0_x])*", re.IGNORECASE)
 
 
-def list_dicom_series(path: Path, files: list[ScanFile], progress: Progress, only: ScanFile | None) -> list[Series]:
-    """Likeliest first. With `only`, just the series that this file belongs to."""
-    grouped: dict[tuple[str, ...], list[Frame]] = defaultdict(list)
-    damaged: dict[tuple[Path, str], FileError] = {}  # by folder and series UID
-    for done, file in enumerate(files):
-        progress(done / len(files), "Reading headers")
-        try:
-            image = read_image(file)
-            # A segmentation beside its scan is neither a series to choose nor, if anonymous, another patient.
-            frames = [] if image and image.is_segmentation and file != only else frames_of(image)
-        except FileError as error:
-            if file == only:
-                raise
-            damaged.setdefault((file.path.parent, series_uid_so_far(file)), error)
-            continue
-        if frames:
-            grouped[_series_of(frames[0])] += frames
-    grouped = _rejoin_scattered(grouped)
-    if any(frame.image.file == only for frames in grouped.values() for frame in frames):
-        grouped = {key: frames for key, frames in grouped.items() if any(f.image.file == only for f in frames)}
-    elif only:
+@dataclass(frozen=True, eq=False)
+class _Entry:
+    series: Series
+    stack: Stack
+    rank: tuple  # lowest first
+    wanted: bool  # false for a series that was only read in case it continues the one asked for
+
+
+def list_dicom_series(
+    path: Path,
+    files: list[ScanFile],
+    progress: Progress,
+    only: ScanFile | None,
+    edition: int = EDITION,
+    with_mri: bool = False,
+) -> list[Series]:
+    """Likeliest first. With `only`, just the series that this file belongs to, and any head that it is part of."""
+    grouped, damaged = group_frames(files, progress, only, edition)
+    asked = [key for key, frames in grouped.items() if only and any(frame.image.file == only for frame in frames)]
+    if only and not asked:
         raise FileError(only.path, "it is DICOM, but holds no image.")
     if damaged and not grouped:
         raise next(iter(damaged.values()))
-    ranked = []
+    entries = []
     for key, frames in grouped.items():
-        stacks = split_into_stacks(frames)
-        for part, stack in enumerate(stacks):
-            with blamed_on(stack.frames[0].image.file.path):
-                series = _describe(path, stack, make_key(*key[:2], part), len(frames))
-                rank = _rank(series, stack)
-            ranked.append((rank, _with_damage(series, stack, damaged) if damaged else series))
-    ranked.sort(key=lambda entry: entry[0])
-    keys = Counter(series.key for _, series in ranked)
-    return [s if keys[s.key] == 1 else replace(s, key=make_key(s.key, s.patient_key)) for _, s in ranked]
+        wanted, header = not only or key in asked, frames[0].image.header
+        if not wanted and study_key(header) != study_key(grouped[asked[0]][0].image.header):
+            continue
+        if with_mri and text(header, "Modality") == "MR":
+            for series, stack, rank in mri_series(path, frames, key[:2]):
+                entries.append(_Entry(series, stack, (bool(series.problem), True, *rank), wanted))
+            continue
+        for part, stack in enumerate(split_into_stacks(frames)):
+            entries.append(_entry(path, stack, make_key(*key[:2], part), len(frames), wanted))
+    if edition > FIRST_EDITION:
+        entries = _with_whole_heads(path, entries)
+    entries = sorted((entry for entry in entries if entry.wanted), key=lambda entry: entry.rank)
+    listed = [_with_damage(entry.series, entry.stack, damaged) if damaged else entry.series for entry in entries]
+    keys = Counter(series.key for series in listed)
+    return [s if keys[s.key] == 1 else replace(s, key=make_key(s.key, s.patient_key)) for s in listed]
 
 
-def patient_key(header: Dataset) -> str:
-    """Anonymisers give everyone the same placeholder, and then only the study tells patients apart."""
-    who = [words(header, "PatientID"), words(header, "PatientName").strip("^ ").upper()]
-    nameless = all(len(part) < 40 and _NOBODY.fullmatch(part) for part in who)
-    return make_key(*who, text(header, "PatientBirthDate"), text(header, "StudyInstanceUID") if nameless else "")
+def _entry(path: Path, stack: Stack, key: str, frames_in_series: int, wanted: bool) -> _Entry:
+    with blamed_on(stack.frames[0].image.file.path):
+        series = _describe(path, stack, key, frames_in_series)
+        return _Entry(series, stack, _rank(series, stack), wanted)
 
 
-def study_key(header: Dataset) -> str:
-    return make_key(patient_key(header), text(header, "StudyInstanceUID"), text(header, "StudyDate"))
+def _with_whole_heads(path: Path, entries: list[_Entry]) -> list[_Entry]:
+    """Each head that is stored in parts is listed as a whole, ahead of its parts."""
+    spaces = defaultdict(list)
+    for entry in entries:
+        header = entry.stack.frames[0].image.header
+        is_usable = not (entry.series.problem or entry.series.mri or protocol.shows_other_body_part(header))
+        if is_usable and entry.stack.axial:
+            spaces[entry.series.study_key, text(header, "FrameOfReferenceUID")].append(entry)
+    wholes, noted = [], {}
+    for near in spaces.values():
+        kinds = [entry.series.marks for entry in near]
+        found = joining.chains([entry.stack for entry in near], kinds)
+        wholes += [_whole(path, [near[index] for index in members], stack) for members, stack in found]
+        joined = {index for members, _ in found for index in members}
+        for index, entry in enumerate(near):
+            rest = (other for other in near if other is not entry and other.series.marks == kinds[index])
+            if other := next((each for each in rest if joining.adjoins(entry.stack, each.stack)), None):
+                cause = "" if index in joined else ", but has another tilt or pixel size and cannot be joined to it"
+                note = f"Another series continues this head{cause}: {other.series.summary}."
+                noted[entry] = replace(entry, series=replace(entry.series, notes=(*entry.series.notes, note)))
+    return wholes + [noted.get(entry, entry) for entry in entries]
 
 
-def _series_of(frame: Frame) -> tuple[str, ...]:
-    header = frame.image.header
-    unnamed = "" if frame.image.series_uid else text(header, "StudyInstanceUID") + text(header, "SeriesNumber")
-    return frame.image.series_uid, unnamed, *(text(header, tag) for tag in ("PatientID", "PatientName", "Modality"))
+def _whole(path: Path, parts: list[_Entry], stack: Stack) -> _Entry:
+    keys = tuple(part.series.key for part in parts)
+    entry = _entry(path, stack, make_key(*keys), len(stack.frames) + stack.repeats, any(p.wanted for p in parts))
+    names = " + ".join(part.series.name for part in parts)
+    notes = (f"The head was stored as {len(parts)} adjoining series, which were joined.", *entry.series.notes)
+    series = replace(entry.series, number=None, parts=keys, part_names=names, notes=notes)
+    return replace(entry, series=series, rank=min(entry.rank, *(part.rank for part in parts)))
 
 
-def _rejoin_scattered(grouped: dict[tuple[str, ...], list[Frame]]) -> dict[tuple[str, ...], list[Frame]]:
-    """Some anonymisers give every slice a series UID of its own. Study and series number still unite them."""
-    joined: dict[tuple[str, ...], list[Frame]] = defaultdict(list)
-    for key, frames in grouped.items():
-        study, series = (text(frames[0].image.header, keyword) for keyword in ("StudyInstanceUID", "SeriesNumber"))
-        joined[("", study + series, *key[2:]) if len(frames) == 1 and study and series else key] += frames
-    return joined
-
-
-def _with_damage(series: Series, stack: Stack, damaged: dict[tuple[Path, str], FileError]) -> Series:
+def _with_damage(series: Series, stack: Stack, damaged: Damaged) -> Series:
     """A file too damaged to name its series may be a slice of any series beside it."""
-    folders, own = {frame.image.file.path.parent for frame in stack.frames}, stack.frames[0].image.series_uid
+    folders = {frame.image.file.path.parent for frame in stack.frames}
+    own = {frame.image.series_uid for frame in stack.frames}
     for (folder, uid), error in damaged.items():
-        if not series.problem and ((uid and uid == own) or (folder in folders and own.startswith(uid))):
+        if not series.problem and ((uid and uid in own) or (folder in folders and any(u.startswith(uid) for u in own))):
             return replace(series, path=error.path, problem=f"{error.cause} Replace or remove this file.")
     return replace(series, notes=(*series.notes, "Damaged DICOM files of another series were left out."))
 
 
 def _describe(path: Path, stack: Stack, key: str, frames_in_series: int) -> Series:
-    header = stack.frames[0].image.header
-    identity = _identity(header)
-    problem = _kind_problem(stack.frames[0].image) or stack.problem()
-    notes = [] if problem else stack.notes()
+    first, middle = stack.frames[0], stack.frames[len(stack.frames) // 2]
+    header = first.image.header
+    identity = identity_of(header)
+    problem = _kind_problem(first) or stack.problem()
+    processing = {} if problem else meaning.processing_of(stack.frames)
+    notes = [] if problem else [*stack.notes(), *processing.values()]
     if others := frames_in_series - len(stack.frames) - stack.repeats:
         notes.append(f"Left out {counted(others, 'image')} of this series: a scout, another orientation, size or pass.")
     # Contrast may begin part of the way through a series.
-    contrast = any(protocol.has_contrast(stack.frames[end].image.header) for end in (0, -1))
-    bone_kernel = protocol.has_bone_kernel(header)
+    contrast = protocol.has_contrast(header) or any(
+        protocol.records_an_agent(frame.image.header, frame.index) for frame in stack.frames
+    )
+    bone_kernel = any(protocol.has_bone_kernel(frame.image.header, frame.index) for frame in {first, middle})
     series_number = hint(header, "SeriesNumber", np.nan)
     return Series(
         path=path,
         key=key,
         number=None if np.isnan(series_number) else int(series_number),
         description=identity.series,
-        patient=" · ".join(filter(None, [identity.name, identity.patient_id])),
+        patient=identity.in_brief,
         patient_key=patient_key(header),
         study_key=study_key(header),
         slices=len(stack.frames),
-        thickness=stack.frames[len(stack.frames) // 2].thickness or None,
+        thickness=middle.thickness or None,
         date=identity.study_date,
         problem=problem,
         contrast=contrast,
         bone_kernel=bone_kernel,
+        processing=tuple(processing),
         notes=tuple(notes),
-        load=partial(_load, path, stack, identity, contrast, bone_kernel),
-        middle_slice=partial(_middle_slice, path, stack, upright=not problem),
+        load=partial(_load, path, stack, identity, contrast, bone_kernel, tuple(processing)),
+        middle_slice=partial(middle_slice, path, stack, upright=not problem),
     )
 
 
-def _kind_problem(image: Image) -> str:
-    header, kind = image.header, image.kind.name
+def _kind_problem(frame: Frame) -> str:
+    header, kind = frame.image.header, frame.image.kind.name
     modality = text(header, "Modality")
     if modality != "CT" and (modality in _MODALITIES or "CT Image" not in kind):
         return f"it is {_MODALITIES.get(modality, 'another kind of image')}, not a CT scan."
     if not text(header, "PhotometricInterpretation").startswith("MONOCHROME") or header.BitsAllocated < 16:
         return "it is a screen capture or a colour picture, with no Hounsfield units."
-    if text(header, "RescaleType").upper().startswith(("MGML", "MG/ML", "Z_EFF", "ED", "PCT", "HU_MOD")):
-        return "it is a spectral map, whose values are not Hounsfield units."
-    return ""
+    return meaning.units_problem(frame) if frame.image.edition > FIRST_EDITION else ""
 
 
 def _rank(series: Series, stack: Stack) -> tuple:
     first = stack.frames[0]
     if series.problem:
-        return (True, text(first.image.header, "Modality") != "CT", -series.slices, series.key)
+        return (True, False, text(first.image.header, "Modality") != "CT", -series.slices, series.key)
     length = stack.acquired.extents_mm.sum()
     return (
         False,
+        False,  # CT comes before MRI
         protocol.shows_other_body_part(first.image.header),
         protocol.is_rendering(first.image.header),
         length < WHOLE_BRAIN_MM / 4,
@@ -167,6 +191,7 @@ def _rank(series: Series, stack: Stack) -> tuple:
         series.bone_kernel,
         not stack.axial,
         -min(length, WHOLE_BRAIN_MM) // 20,
+        len(series.processing),
         round(abs(np.log2((series.thickness or length / series.slices) / READING_THICKNESS_MM))),
         not first.image_type.startswith("ORIGINAL"),
         -int(re.sub(r"\D", "", series.date) or 0),
@@ -176,36 +201,25 @@ def _rank(series: Series, stack: Stack) -> tuple:
     )
 
 
-def _identity(header: Dataset) -> Identity:
-    return Identity(
-        name=" ".join(words(header, "PatientName").split("=")[0].replace("^", " ").split()),
-        patient_id=words(header, "PatientID"),
-        birth_date=_date(text(header, "PatientBirthDate")),
-        sex=text(header, "PatientSex"),
-        study_date=_date(text(header, "StudyDate")),
-        accession=words(header, "AccessionNumber"),
-        series=words(header, "SeriesDescription"),
-    )
-
-
-def _date(written: str) -> str:
-    return re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", written)
-
-
-def _load(path: Path, stack: Stack, identity: Identity, contrast: bool, bone_kernel: bool, progress: Progress) -> Scan:
+def _load(
+    path: Path,
+    stack: Stack,
+    identity: Identity,
+    contrast: bool,
+    bone_kernel: bool,
+    processing: tuple[str, ...],
+    progress: Progress,
+) -> Scan:
     voxels = stack.order.allocate(stack.shape, np.int16)
-    read_hounsfield(path, stack.frames, stack.order.undo(voxels), progress)
-    synthetic = SYNTHETIC_MARK in stack.frames[0].image_type
+    notes = read_hounsfield(path, stack.frames, stack.order.undo(voxels), progress)
     volume = Volume(
-        voxels, stack.geometry, contrast=contrast, bone_kernel=bone_kernel, synthetic=synthetic, identity=identity
+        voxels,
+        stack.geometry,
+        contrast=contrast,
+        bone_kernel=bone_kernel,
+        synthetic=SYNTHETIC_MARK in stack.frames[0].image_type,
+        identity=identity,
+        notes=notes,
+        processing=processing,
     )
     return Scan(volume, order=stack.order, frames=stack.frames, files=on_disk(f.image.file for f in stack.frames))
-
-
-def _middle_slice(path: Path, stack: Stack, upright: bool) -> np.ndarray:
-    shape = (1, *stack.shape[1:])
-    if problem := size_problem(shape):
-        raise FileError(path, problem)
-    plane = np.empty(shape, np.int16)
-    read_hounsfield(path, [stack.frames[len(stack.frames) // 2]], plane, SILENT)
-    return (stack.order.apply(plane) if upright and stack.axial else plane)[0]

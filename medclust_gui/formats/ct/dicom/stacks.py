@@ -9,9 +9,11 @@ from itertools import islice
 import numpy as np
 
 from medclust_gui.ct.geometry import Geometry, affine_geometry, stacked_geometry
+from medclust_gui.formats.ct import FIRST_EDITION
 from medclust_gui.formats.ct.dicom.header import Frame
+from medclust_gui.formats.ct.dicom.meaning import map_named_by
 from medclust_gui.formats.ct.dicom.protocol import is_scout
-from medclust_gui.formats.ct.scan import size_problem, spacing_problem
+from medclust_gui.formats.ct.limits import size_problem, spacing_problem
 from medclust_gui.formats.ct.voxel_order import VoxelOrder, upright_order
 from medclust_gui.jobs.wording import counted
 
@@ -20,12 +22,14 @@ SAME_DIRECTION = 1e-3  # in a direction cosine or a pixel size: a quarter of a m
 NEAR_IN_ORDER = 16  # like grids sort close together, so no more are compared
 MAX_OFF_LINE_MM = 30  # how far sideways a slice may lie from the line through its stack
 MAX_LENGTH_MM = 2500
+MAX_TILT_DEGREES = 60
 
 
 @dataclass(frozen=True, eq=False)
 class Stack:
     frames: tuple[Frame, ...]  # ascending along the normal of the source's own rows and columns
     repeats: int = 0  # frames left out because another lies at the same position
+    images: int = 0  # how many different ones it was sorted from; a copy of a file does not count
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -66,6 +70,8 @@ class Stack:
             return f"it has no {' and no '.join(missing)}, so its slices cannot be placed or measured."
         if not _is_orthonormal(first.orientation):
             return "its Image Orientation (Patient) is damaged."
+        if len(self.frames) == 1 and self.images > 2 and first.image.edition > FIRST_EDITION:
+            return f"its {self.images} images all have the same Image Position (Patient), so they form no stack."
         if len(self.frames) == 1 and not first.thickness:
             return "it is one slice with no Slice Thickness, so no volume can be measured."
         if len({bool(frame.rescale) for frame in self.frames}) > 1:
@@ -77,7 +83,7 @@ class Stack:
         depths = acquired.depths_mm - acquired.depths_mm[0]
         line = np.outer(depths, acquired.slice_step / (acquired.slice_step @ acquired.normal))
         off_line = np.abs(acquired.origins - acquired.origins[0] - line).max()
-        if depths[-1] > MAX_LENGTH_MM or off_line > MAX_OFF_LINE_MM or acquired.tilt_degrees > 60:
+        if depths[-1] > MAX_LENGTH_MM or off_line > MAX_OFF_LINE_MM or acquired.tilt_degrees > MAX_TILT_DEGREES:
             return "its slice positions do not form a stack: an Image Position (Patient) is damaged."
         if not self.axial and (len(self.frames) < 3 or not acquired.evenly_spaced):
             return "it is coronal or sagittal, with too few or unevenly spaced slices to turn into axial ones."
@@ -98,26 +104,40 @@ class Stack:
 
 def split_into_stacks(frames: list[Frame]) -> list[Stack]:
     """Largest first. Scouts, other orientations and later passes over the same anatomy each form their own."""
+    stacks = [stack for group in same_grid_groups(frames) for stack in _passes(group)]
+    return sorted(stacks, key=lambda stack: -len(stack.frames))
+
+
+def single_pass(frames: list[Frame]) -> Stack:
+    """One frame for each position."""
+    return Stack(tuple(frames) if _missing_tags(frames[0]) else _without_repeats(frames, _depths(frames)).frames)
+
+
+def same_grid_groups(frames: list[Frame]) -> list[list[Frame]]:
     exact: dict[tuple, list[Frame]] = defaultdict(list)
     for frame in frames:
-        kind = (frame.image.shape[1:], is_scout(frame.image_type), *_missing_tags(frame))
+        values = map_named_by(frame.terms) if frame.image.edition > FIRST_EDITION else ""
+        kind = (frame.image.shape[1:], is_scout(frame.image_type), values, *_missing_tags(frame))
         exact[kind, frame.orientation + frame.spacing].append(frame)
     groups: dict[tuple, list[Frame]] = {}
     for (kind, grid), members in sorted(exact.items()):
         recent = islice(reversed(groups), NEAR_IN_ORDER)
         near = (key for key in recent if key[0] == kind and np.allclose(key[1], grid, 0, SAME_DIRECTION))
         groups.setdefault(next(near, (kind, grid)), []).extend(members)
-    stacks = [stack for group in groups.values() for stack in _passes(group)]
-    return sorted(stacks, key=lambda stack: -len(stack.frames))
+    return list(groups.values())
+
+
+def _depths(frames: list[Frame]) -> dict[Frame, float]:
+    normal = np.cross(frames[0].orientation[:3], frames[0].orientation[3:])
+    return dict(zip(frames, (np.array([frame.position for frame in frames]) @ normal).tolist(), strict=True))
 
 
 def _passes(frames: list[Frame]) -> list[Stack]:
     """A step-and-shoot scan has many acquisitions side by side; only those that overlap are separate passes."""
     if _missing_tags(frames[0]):
         return [Stack(tuple(frames))]
-    normal = np.cross(frames[0].orientation[:3], frames[0].orientation[3:])
-    depths = dict(zip(frames, (np.array([frame.position for frame in frames]) @ normal).tolist(), strict=True))
-    acquisitions: dict[float, list[Frame]] = defaultdict(list)
+    depths = _depths(frames)
+    acquisitions: dict[tuple, list[Frame]] = defaultdict(list)
     for frame in sorted(frames, key=lambda frame: (frame.acquisition, frame.instance, frame.image.uid, frame.index)):
         acquisitions[frame.acquisition].append(frame)
     passes: list[tuple[list[Frame], list[tuple[float, float]]]] = []
@@ -145,7 +165,7 @@ def _without_repeats(frames: list[Frame], depths: dict[Frame, float]) -> Stack:
             kept.append(frame)
         elif turn[frame] < turn[kept[-1]]:
             kept[-1] = frame
-    return Stack(tuple(kept), len(frames) - len(kept))
+    return Stack(tuple(kept), len(frames) - len(kept), len({(f.image.uid, f.instance, f.index) for f in frames}))
 
 
 def _missing_tags(frame: Frame) -> list[str]:

@@ -9,9 +9,10 @@ from datetime import date
 from pydicom.dataset import Dataset
 from pydicom.uid import generate_uid
 
+from medclust_gui.formats.ct import MAKER
 from medclust_gui.formats.ct.dicom.header import Frame, Image
 from medclust_gui.formats.ct.dicom.tags import is_uid, text, words
-from medclust_gui.formats.ct.scan import MAKER, Scan
+from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.formats.scans import scan_digest
 
 UTF_8 = "ISO_IR 192"

@@ -65,10 +65,15 @@ def hint(header: Dataset, keyword: str, default: float) -> float:
 
 def functional_group(header: Dataset, index: int, keyword: str) -> Dataset:
     """Where a frame's tags of one group are (PS3.3 C.7.6.16): its own item, the shared one, or the header itself."""
+    return (functional_items(header, index, keyword) or [header])[0]
+
+
+def functional_items(header: Dataset, index: int, keyword: str) -> Sequence[Dataset]:
     for sequence, item in (("PerFrameFunctionalGroupsSequence", index), ("SharedFunctionalGroupsSequence", 0)):
-        if tag(sequence) in header and (groups := header[tag(sequence)].value) and groups[item].get(keyword):
-            return groups[item].get(keyword)[0]
-    return header
+        groups = header[tag(sequence)].value if tag(sequence) in header else None
+        if groups and tag(keyword) in groups[item] and (items := groups[item][tag(keyword)].value):
+            return items
+    return ()
 
 
 def is_uid(value: str) -> bool:
