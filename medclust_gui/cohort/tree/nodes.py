@@ -44,18 +44,19 @@ class Tree:
         ended[inner] -= self.counts[inner + 1] + self.counts[self.end[inner + 1]]
         return ended
 
-    def apply(self, records: np.ndarray) -> np.ndarray:
-        """The node at which each record ends."""
+    def apply(self, records: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+        """The node at which each record ends, or each of these rows."""
+        rows = np.arange(len(records)) if rows is None else rows
         reached = np.zeros(len(records), np.intp)
-        waiting = [(0, np.arange(len(records)))]
+        waiting = [(0, rows)]
         while waiting:
-            node, rows = waiting.pop()
-            reached[rows] = node
-            if not self.is_leaf[node] and len(rows):
-                side = sides_of(records[rows, self.column[node]], self.threshold[node], self.sides[node])
+            node, here = waiting.pop()
+            reached[here] = node
+            if not self.is_leaf[node] and len(here):
+                side = sides_of(records[here, self.column[node]], self.threshold[node], self.sides[node])
                 left, right = self.children(node)
-                waiting += [(left, rows[side == LEFT]), (right, rows[side == RIGHT])]
-        return reached
+                waiting += [(left, here[side == LEFT]), (right, here[side == RIGHT])]
+        return reached[rows]
 
     def passes_through(self, node: int, reached: np.ndarray) -> np.ndarray:
         """Which of the records that end at `reached` came by this node."""

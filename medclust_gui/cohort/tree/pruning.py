@@ -67,7 +67,7 @@ def _held_out(grower: Grower, train: np.ndarray, test: np.ndarray, costs: np.nda
     tree = grower.grow(train)
     points = collapse_points(tree)
     # Records of one class that end at one node are scored together.
-    kinds = np.bincount(tree.apply(grower.records.values[test]) * grower.n_classes + grower.classes[test])
+    kinds = np.bincount(tree.apply(grower.records.values, test) * grower.n_classes + grower.classes[test])
     nodes, classes = np.divmod(np.flatnonzero(kinds), grower.n_classes)
     counts, truth = kinds[kinds > 0], np.eye(grower.n_classes)[classes]
     losses, influences = np.zeros((2, len(costs))), np.zeros((2, len(costs), len(counts)))
