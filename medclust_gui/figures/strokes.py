@@ -27,6 +27,11 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 
 FAMILIES = ["Inter", "Segoe UI", "Helvetica Neue", "Noto Sans", "Liberation Sans", "DejaVu Sans"]
+_STROKES: dict[str, list[tuple[float, float]]] = {
+    "plus": [(1, 0), (0, 1)],
+    "cross": [(0.8, 0.8), (0.8, -0.8)],
+    "tick": [(0, 1)],
+}
 _IMAGE_FORMATS = {1: QImage.Format.Format_Grayscale8, 3: QImage.Format.Format_RGB888, 4: QImage.Format.Format_RGBA8888}
 
 
@@ -73,9 +78,6 @@ class Font:
         painter.setFont(self.font)
         painter.setPen(QColor(colour))
         painter.drawText(box, int(align) | int(Qt.TextFlag.TextDontClip), text)
-
-
-Type = Font
 
 
 def tint(colour: str, opacity: float) -> QColor:
@@ -128,11 +130,15 @@ def draw_symbols(
     elif symbol == "diamond":
         path.addPolygon(polygon(1.25 * radius * np.array([1, 0, -1, 0]), 1.25 * radius * np.array([0, 1, 0, -1])))
     else:
-        for across, down in [(1, 0), (0, 1)] if symbol == "plus" else [(0.8, 0.8), (0.8, -0.8)]:
+        for across, down in _STROKES[symbol]:
             path.moveTo(-across * radius, -down * radius)
             path.lineTo(across * radius, down * radius)
-    stroked = symbol in ("ring", "cross", "plus")
-    painter.setPen(pen(colour, 1.3 if symbol == "ring" else 2) if stroked else Qt.PenStyle.NoPen)
+    stroked = symbol == "ring" or symbol in _STROKES
+    painter.setPen(
+        pen(colour, 2 if symbol in ("cross", "plus") else 1.3 if symbol == "ring" else 0.9)
+        if stroked
+        else Qt.PenStyle.NoPen
+    )
     painter.setBrush(Qt.BrushStyle.NoBrush if stroked else tint(colour, opacity))
     for place in zip(x.tolist(), y.tolist(), strict=True):
         painter.drawPath(path.translated(*place))

@@ -77,7 +77,7 @@ def gallery():
                 c.Cards(
                     [0.5, 0, 1],
                     [1, 0, 0],
-                    [(names[1], "90 rows"), (MARKUP, "30 rows"), ("Smoker", "60 rows")],
+                    [(names[1], "", "90 rows"), (MARKUP, "Good", "30 rows"), ("Smoker", "Poor", "60 rows")],
                     np.array([[0.5, 0.5], [0.9, 0.1], [0.3, 0.7]]),
                     ["#56b4e9", "#e69f00"],
                     width=0.8,

@@ -1,6 +1,5 @@
 """Finds the columns that all but give the target away, as those recorded after the outcome do."""
 
-import re
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.classes import Target
+from medclust_gui.cohort.prediction.later_columns import named_like_follow_up, recorded_later
 from medclust_gui.cohort.prediction.roc import rank_by_risk
 from medclust_gui.cohort.table import Column, Role, in_prose
 from medclust_gui.cohort.target import Cohort
@@ -19,18 +19,18 @@ MIN_EVIDENCE = 20  # chi-squared; a small table can line up with anything
 MIN_CLASS_SHARE = 0.05  # of several classes, a smaller one is not what the analysis is about
 MAX_SCORE_LEVELS = 12  # a number with so few values is a grade that someone gave, and not a measurement
 PURITY = 0.03  # exceptions, as a share of those that chance would bring
-MIN_FOLLOW_UP_AUC = 0.7
-_FOLLOW_UP = re.compile(
-    r"^(time|days|months|futime|stime)$|follow.?up|^surv(ival)?([\W_]|time|days|months|years|$)"
-    r"|^(os|pfs|dfs|fu)[\W_]?(time|days|months|years)|(time|days|months)[\W_]?to[\W_]?(death|event)",
-    re.IGNORECASE,
-)
+MIN_FOLLOW_UP_AUC = 0.6  # for a column that is named like follow-up
+MIN_UNNAMED_AUC = 0.75  # for one that only behaves so
+MIN_DAYS = 30  # different values; a clinical scale has fewer
+EARLY = 0.25  # the first quarter of events comes within this share of the others' median follow-up
 
 
 class Sign(Enum):
     COPIES = auto()  # its codes, or its blanks, are the target under another name
     RESTATES = auto()  # they come close to that, as a diagnostic test's may
     FOLLOW_UP = auto()  # the time observed, which the event itself cuts short
+    LATER = auto()  # its name dates it after baseline, as a length of stay's does
+    SHORTENED = auto()  # whole numbers that the event seems to cut short, whatever they are called
     SETTLES = auto()  # some of its values occur in one class only
     SEPARATES = auto()  # a measurement that parts the classes, as a true marker may
 
@@ -49,7 +49,13 @@ def screen_cohort(cohort: Cohort, target: Target, confirmed: bool) -> tuple[Coho
     is pregnant), is left out only from a table that is seen to hold a follow-up form.
     """
     signs = {column.name: sign for column in cohort.factors if (sign := _examine(column, target))}
-    dropped = {name for name, (sign, _) in signs.items() if sign in (Sign.COPIES, Sign.FOLLOW_UP) and not confirmed}
+    for column in cohort.factors:
+        if reason := recorded_later(column.name, target.name):
+            signs[column.name] = Sign.LATER, reason
+        elif column.name not in signs and not confirmed and _cut_short(column, target):
+            signs[column.name] = Sign.SHORTENED, "it behaves like a count of days that the event cuts short"
+    certain = (Sign.COPIES, Sign.FOLLOW_UP, Sign.LATER)
+    dropped = {name for name, (sign, _) in signs.items() if sign in certain and not confirmed}
     conditional = [c for c in cohort.factors if c.name in signs and c.n_unknown >= MIN_CLASS_SHARE * len(cohort.rows)]
     if dropped and len(conditional) >= MIN_CONDITIONAL:
         signs |= _tied_to_outcomes(cohort.factors, set(signs))
@@ -88,7 +94,7 @@ def _examine(column: Column, target: Target) -> tuple[Sign, str] | None:
         sign = Sign.COPIES if one_each and coded[:, explained >= EXACTLY].sum() > rows / 2 else Sign.RESTATES
         return sign, f"its values tell {name} almost exactly ({explained.max():.0%} of the variance)"
     if not is_coded:
-        if _FOLLOW_UP.search(column.name) and _follows_target(column, target):
+        if named_like_follow_up(column.name) and _follows_target(column, target, MIN_FOLLOW_UP_AUC):
             return Sign.FOLLOW_UP, "it looks like the length of follow-up, which the outcome itself cuts short"
         below = np.cumsum(counts[1:], axis=0)
         if _explained(np.stack([below, below[-1] - below], axis=1)).max(initial=0) >= NEARLY_ALL:
@@ -122,13 +128,24 @@ def _settled(counts: np.ndarray, shares: np.ndarray) -> tuple[int, int] | None:
     return (int(level), int(code)) if evidence[level, code] >= MIN_EVIDENCE else None
 
 
-def _follows_target(column: Column, target: Target) -> bool:
+def _cut_short(column: Column, target: Target) -> bool:
+    """Times to an event crowd towards zero, while those of the patients without it run on. Measurements seldom do."""
+    if column.role is not Role.MEASURED or len(target.classes) != 2 or column.n_levels < MIN_DAYS:
+        return False
+    values, events = column.values[column.known], target.codes[column.known] == 1
+    if values.min() < 0 or (values % 1).any() or events.all() or not events.any():
+        return False
+    early = np.quantile(values[events], 0.25) < EARLY * np.median(values[~events])
+    return bool(early) and _follows_target(column, target, MIN_UNNAMED_AUC)
+
+
+def _follows_target(column: Column, target: Target, least_auc: float) -> bool:
     """Whether it ranks some class strongly, and beyond doubt."""
     values, classes = column.values[column.known], target.codes[column.known]
     for code in np.unique(classes):
         own = classes == code
         if ranking := rank_by_risk(np.c_[values, values], own.astype(int)):
             by_chance = np.sqrt((len(own) + 1) / (12 * own.sum() * (~own).sum()))
-            if abs(ranking.auc - 0.5) >= max(MIN_FOLLOW_UP_AUC - 0.5, 3 * by_chance):
+            if abs(ranking.auc - 0.5) >= max(least_auc - 0.5, 3 * by_chance):
                 return True
     return False

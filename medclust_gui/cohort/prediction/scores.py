@@ -2,31 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import isnan, nan, sqrt
+from math import isnan, nan
 
 import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
+from medclust_gui.cohort.prediction.calibration import Calibration, brier_score, calibrate
+from medclust_gui.cohort.prediction.estimate import Estimate, wilson_interval
 from medclust_gui.cohort.prediction.roc import FALSE_POSITIVE_RATES, rank_by_risk
 from medclust_gui.cohort.prediction.validation import Validation
 
-Z95 = 1.959963984540054
 RESAMPLES = 1_000
 MAX_RESAMPLED = 2_000  # patients; past this the resampled AUC is normal, and is drawn as such
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A value and its 95% interval. NaN where there is none."""
-
-    value: float = nan
-    low: float = nan
-    high: float = nan
-
-    def spelled(self, form: str) -> str:
-        if isnan(self.value):
-            return "n/a"
-        return f"{self.value:{form}}" + ("" if isnan(self.low) else f" ({self.low:{form}} to {self.high:{form}})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,25 +38,31 @@ class Scores:
     auc: Estimate
     roc: np.ndarray  # true positive rates at FALSE_POSITIVE_RATES
     confusion: np.ndarray  # true x predicted class, per repeat
+    brier: Estimate
+    calibration: Calibration | None = None  # needs a target of two classes
+
+    @classmethod
+    def unknown(cls) -> "Scores":
+        """For a model that too few patients can test."""
+        none = Estimate()
+        return cls(nan, none, none, none, none, none, np.full(len(FALSE_POSITIVE_RATES), nan), np.zeros((0, 0)), none)
+
+    @property
+    def majority_brier(self) -> float:
+        """The Brier score of giving every patient the cohort's own rates."""
+        shares = self.confusion.sum(axis=1) / self.confusion.sum()
+        return float(shares @ (1 - shares)) / (2 if len(shares) == 2 else 1)
 
     @property
     def verdict(self) -> str:
+        if isnan(self.accuracy.value):
+            return "Too few patients to test"
         ranks = self.auc.low > 0.5
         if self.accuracy.low > self.majority:
             return "Better than the majority baseline" if ranks else "Above the baseline, but the AUC may be chance"
         if ranks:
             return "Ranks better than chance, but no clear gain in accuracy over the majority baseline"
         return "No better than the majority baseline or chance"
-
-
-def wilson_interval(share: float, n: float) -> Estimate:
-    if not n:
-        return Estimate()
-    pull = Z95**2 / n
-    middle, reach = share + pull / 2, sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return Estimate(
-        float(share), max(float(middle - reach) / (1 + pull), 0), min(float(middle + reach) / (1 + pull), 1)
-    )
 
 
 class Scorer:
@@ -79,6 +72,7 @@ class Scorer:
         self.validation = validation
         tested = np.concatenate(validation.held_out)
         self._truth, patients = validation.classes[tested], validation.patients[tested]
+        self._patients = patients
         self._n_tested = len(np.unique(patients))
         self._n_of_class = [len(np.unique(patients[self._truth == code])) for code in range(validation.n_classes)]
         self._n_patients = n = int(validation.patients.max()) + 1
@@ -89,9 +83,10 @@ class Scorer:
             drawn = rng.integers(n, size=(RESAMPLES, n)) + n * np.arange(RESAMPLES)[:, None]
             self._times_drawn = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(-1, n).astype(float)
 
-    def __call__(self, predictions: Sequence[Prediction]) -> Scores:
+    def __call__(self, predictions: Sequence[Prediction], calibrated: bool = True) -> Scores:
         k = self.validation.n_classes
         predicted = np.concatenate([prediction.classes for prediction in predictions])
+        risks = np.concatenate([prediction.shares for prediction in predictions])
         confusion = count_table(self._truth, predicted, shape=(k, k))
         shares = confusion.diagonal() / np.maximum(confusion.sum(axis=1), 1)
         recalls = [wilson_interval(share, n) for share, n in zip(shares, self._n_of_class, strict=True)]
@@ -104,6 +99,8 @@ class Scorer:
             specificity,
             *self._auc(predictions),
             confusion / len(self.validation.repeats),
+            brier_score(risks, self._truth, self._patients),
+            calibrate(risks[:, 1], self._truth, self._n_tested) if calibrated and k == 2 else None,
         )
 
     def _auc(self, predictions: Sequence[Prediction]) -> tuple[Estimate, np.ndarray]:

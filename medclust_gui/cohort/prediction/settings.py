@@ -32,10 +32,18 @@ class PredictionSettings(Settings):
     repeats: int | None = setting(
         None,
         "Repeats",
-        "How often cross-validation is repeated. Automatic is 10, and fewer past 2,000 rows, where they change little.",
+        "How often cross-validation is repeated. Automatic is 10, and fewer past 2,000 rows or a million cells.",
         within=(1, 100),
         advanced=True,
     )
     fold_seed: int = setting(
         0, "Seed", "The same seed holds out the same patients.", within=(0, 2**31 - 1), advanced=True
+    )
+    threshold: float | None = setting(
+        None,
+        "Threshold",
+        "The risk from which a patient is called positive. Automatic is the event's rate in the cohort.",
+        within=(0.001, 0.999),
+        in_form=False,
+        metavar="RISK",
     )

@@ -11,10 +11,12 @@ from scipy import stats
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.risk.findings import Comparison, Test
+from medclust_gui.cohort.risk.spread import robust_spread
 from medclust_gui.cohort.table import Column, Role
 
 MIN_EXPECTED = 5  # per cell, for the chi-squared distribution to hold
 PERMUTATIONS = 9_999
+SKEWED = 1  # skewness, beyond which mean and SD mislead
 _CELLS_AT_ONCE = 2_000_000
 
 
@@ -49,6 +51,11 @@ def _measured(column: Column, target: Target) -> Comparison:
     summary = np.array([_summary(group) for group in groups]).T
     sizes = np.array([len(group) for group in groups])
     found = Comparison(column.name, (), summary, sizes, _unknown(column, target))
+    if sizes.any():
+        values = np.concatenate(groups)
+        skewed = values.std() > 0 and abs(np.mean(((values - values.mean()) / values.std()) ** 3)) > SKEWED
+        quartiles = tuple(np.quantile(values, [0.5, 0.25, 0.75]).tolist())
+        found = replace(found, quartiles=quartiles, spread=robust_spread(values), skewed=bool(skewed))
     filled = [group for group in groups if len(group)]
     if len(filled) < 2 or np.ptp(np.concatenate(filled)) == 0:
         return found

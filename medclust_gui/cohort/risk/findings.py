@@ -6,8 +6,10 @@ from math import nan
 import numpy as np
 
 from medclust_gui.cohort.prediction.caveats import Caveats
-from medclust_gui.cohort.prediction.scores import Estimate, Scores
+from medclust_gui.cohort.prediction.estimate import Estimate
+from medclust_gui.cohort.prediction.scores import Scores
 from medclust_gui.cohort.risk.settings import RiskSettings
+from medclust_gui.cohort.survival.curves import CurveSet, FollowUpSummary
 
 SIGNIFICANT = 0.05
 CLASSIFIERS = ("Logistic regression", "k-NN", "MLP")
@@ -19,6 +21,7 @@ class Model:
     classifier: str
     inputs: str  # ALL_FACTORS, COMPONENTS or a factor's name
     scores: Scores
+    n_patients: int | None = None  # those who have the single factor; None if all were used, with blanks filled
 
     @property
     def name(self) -> str:
@@ -50,6 +53,20 @@ class Comparison:
     effect_name: str = ""
     effect: float = nan
     q: float = nan
+    quartiles: tuple[float, ...] = ()  # of a measured factor in all groups together: median, lower and upper
+    spread: float = nan  # robust, of the same
+    skewed: bool = False
+
+    @property
+    def overall(self) -> np.ndarray:
+        """A column of `summary` for all groups together."""
+        if self.levels:
+            return self.summary.sum(axis=1)
+        means, spreads = np.nan_to_num(self.summary[:2])
+        n = int(self.known.sum())
+        mean = self.known @ means / n if n else nan
+        squares = (self.known - 1) @ spreads**2 + self.known @ (means - mean) ** 2
+        return np.array([mean, np.sqrt(squares / (n - 1)) if n > 1 else nan, *(self.quartiles or (nan, nan, nan))])
 
     @property
     def differs(self) -> bool:
@@ -67,7 +84,9 @@ class Normality:
 
 
 @dataclass(frozen=True)
-class OddsRatio:
+class Ratio:
+    """Of odds or of hazards."""
+
     factor: str
     contrast: str  # "per 10", or "Y vs N"
     n: int  # rows behind the crude ratio
@@ -75,6 +94,9 @@ class OddsRatio:
     crude_p: float
     adjusted: Estimate = field(default_factory=Estimate)
     adjusted_p: float = nan
+    adjusted_n: int | None = None
+    level: str = ""  # the two sides of a category's contrast
+    reference: str = ""
 
     @property
     def label(self) -> str:
@@ -82,13 +104,20 @@ class OddsRatio:
 
 
 @dataclass(frozen=True)
-class OddsTable:
-    """The odds of one class against all others."""
+class RatioTable:
+    """The odds of one class against all others, or the hazard of the event."""
 
     event: str
-    ratios: tuple[OddsRatio, ...]
+    ratios: tuple[Ratio, ...]
     warnings: tuple[str, ...]
     basis: str  # the rows and terms of the adjusted model
+
+
+@dataclass(frozen=True, eq=False)
+class Survival:
+    follow_up: FollowUpSummary
+    by_factor: tuple[CurveSet, ...]
+    hazards: RatioTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +149,7 @@ class RiskAnalysis:
     n_rows: int
     comparisons: tuple[Comparison, ...]
     normality: tuple[Normality, ...]
-    odds: tuple[OddsTable, ...]
+    odds: tuple[RatioTable, ...]
     structure: Structure
     sample: Sample
     models: tuple[Model, ...]
@@ -128,6 +157,7 @@ class RiskAnalysis:
     validation: str
     caveats: Caveats
     notes: tuple[str, ...]
+    survival: Survival | None = None
 
     @property
     def measured_by_p(self) -> list[str]:

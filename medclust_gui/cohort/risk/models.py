@@ -3,14 +3,16 @@
 Everything that is learnt from data, the encoding and the components too, is learnt from a trial's training rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.cluster.pca import principal_components
 from medclust_gui.cohort.encoding import fit_encoding
-from medclust_gui.cohort.prediction.scores import Prediction, Scorer
-from medclust_gui.cohort.prediction.validation import Validation
+from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
+from medclust_gui.cohort.prediction.validation import Validation, plan_among
 from medclust_gui.cohort.risk.findings import ALL_FACTORS, CLASSIFIERS, COMPONENTS, Model
 from medclust_gui.cohort.risk.fold import Fold, make_fold
 from medclust_gui.cohort.risk.neighbours import vote
@@ -38,29 +40,44 @@ def score_models(
     """The models that use every factor, and those that use one."""
     scorer = Scorer(validation, settings.fold_seed)
 
-    def predict(inputs: _Inputs, trials: range) -> list[tuple[Prediction, ...]]:
-        folds = [_fold(inputs, validation, trial) for trial in trials]
+    def predict(inputs: _Inputs, plan: Validation, trials: range) -> list[tuple[Prediction, ...]]:
+        folds = [_fold(inputs, plan, trial) for trial in trials]
         samples = [fold.sample(MAX_LEARNT) for fold in folds]
         logistic = LOGISTIC.predict(folds, settings.fold_seed, progress.quiet)
         neighbours = [vote(sample, settings.neighbours, progress.quiet) for sample in samples]
         return list(zip(logistic, neighbours, MLP.predict(samples, settings.fold_seed, progress.quiet), strict=True))
 
     def scored(inputs: _Inputs, batches: list[list[tuple[Prediction, ...]]]) -> list[Model]:
-        by_classifier = zip(*(trial for batch in batches for trial in batch), strict=True)
-        return [Model(name, inputs.name, scorer(own)) for name, own in zip(CLASSIFIERS, by_classifier, strict=True)]
+        return [Model(name, inputs.name, scorer(own)) for name, own in _by_classifier(batches)]
 
     def alone(column: Column) -> list[Model]:
-        inputs = _Inputs(column.name, [column])
-        return scored(inputs, [predict(inputs, trials) for trials in _batches(inputs, validation)])
+        """On the rows that have the factor: filled blanks would drag its score towards chance."""
+        plan, own_scorer = validation, scorer
+        if not column.known.all():
+            if (found := plan_among(validation, column.known, settings)) is None:
+                n_known = len(np.unique(validation.patients[column.known]))
+                return [Model(name, column.name, Scores.unknown(), n_known) for name in CLASSIFIERS]
+            column, plan = column.take(found[0]), found[1]
+            own_scorer = Scorer(plan, settings.fold_seed)
+        inputs, n_patients = _Inputs(column.name, [column]), int(plan.patients.max()) + 1
+        batches = [predict(inputs, plan, trials) for trials in _batches(inputs, plan)]
+        return [
+            Model(name, column.name, own_scorer(own, calibrated=False), n_patients)
+            for name, own in _by_classifier(batches)
+        ]
 
     joint = [_Inputs(ALL_FACTORS, factors), _Inputs(COMPONENTS, factors, settings.components)]
     batches = _batches(joint[0], validation)
     with one_blas_thread():
-        work = [(inputs, trials) for inputs in joint for trials in batches]
+        work = [(inputs, validation, trials) for inputs in joint for trials in batches]
         done = thread_map(lambda piece: predict(*piece), work, progress.part(0, 0.7), "Testing the models")
         together = scored(joint[0], done[: len(batches)]) + scored(joint[1], done[len(batches) :])
         singly = thread_map(alone, factors, progress.part(0.7, 1), "Testing each factor alone")
     return tuple(together), tuple(model for models in singly for model in models)
+
+
+def _by_classifier(batches: list[list[tuple[Prediction, ...]]]) -> Iterator[tuple[str, Sequence[Prediction]]]:
+    return zip(CLASSIFIERS, zip(*(trial for batch in batches for trial in batch), strict=True), strict=True)
 
 
 def _batches(inputs: _Inputs, validation: Validation) -> list[range]:

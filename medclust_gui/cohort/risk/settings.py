@@ -22,8 +22,43 @@ class RiskSettings(PredictionSettings):
     reference: tuple[str, ...] = setting(
         (),
         "Reference levels",
-        'What odds ratios compare with, in place of "no", the first of two levels or the commonest. May be repeated.',
+        'What the ratios compare with, in place of "no", the first of two levels or the commonest. May be repeated.',
         in_form=False,
         repeated=True,
         metavar="COL=LEVEL",
+    )
+    unit: tuple[str, ...] = setting(
+        (),
+        "Units of the ratios",
+        "The step of a measured factor that its odds or hazard ratio is for, as in age=5. May be repeated.",
+        in_form=False,
+        repeated=True,
+        metavar="COL=STEP",
+    )
+    adjust: tuple[str, ...] = setting(
+        (),
+        "Adjusted for",
+        "The columns that every ratio is adjusted for. By default the factors are adjusted for each other.",
+        in_form=False,
+        metavar="A,B",
+    )
+    summary: str = setting(
+        "auto",
+        "Table 1 summary",
+        "How a measured factor is summed up.",
+        choices={"auto": "Mean (SD), or median (IQR) if skewed", "mean": "Mean (SD)", "median": "Median (IQR)"},
+    )
+    curves: tuple[str, ...] = setting(
+        (),
+        "Survival curves",
+        "The factors whose curves the report draws. By default, the four with the smallest log-rank p.",
+        in_form=False,
+        metavar="A,B",
+    )
+    ties: str = setting(
+        "efron",
+        "Tied times",
+        "How Cox regression treats events at one time. Efron's is R's default, Breslow's that of SPSS and Stata.",
+        choices={"efron": "Efron", "breslow": "Breslow"},
+        advanced=True,
     )

@@ -14,7 +14,7 @@ from medclust_gui.cohort.prediction.scores import Prediction, Scorer, Scores
 from medclust_gui.cohort.prediction.settings import PredictionSettings
 from medclust_gui.cohort.prediction.validation import plan_validation
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import Column, Role, Table
+from medclust_gui.cohort.table import EDITION, Column, Role, Table
 from medclust_gui.cohort.target import Cohort
 from medclust_gui.cohort.tree.growth import Grower, usual_leaf_size
 from medclust_gui.cohort.tree.nodes import Tree
@@ -73,11 +73,16 @@ def analyse_tree(
     table: Table, choices: TableSettings, settings: TreeSettings, progress: Progress = SILENT
 ) -> TreeAnalysis:
     cohort, target, caveats = baseline_cohort(table, choices, settings.baseline)
-    return replace(_fit(cohort, target, settings, progress), caveats=caveats)
+    return replace(_fit(cohort, target, settings, table.edition, progress), caveats=caveats)
 
 
 def explain_clusters(
-    cohort: Cohort, labels: np.ndarray, names: Sequence[str], settings: TreeSettings, progress: Progress = SILENT
+    cohort: Cohort,
+    labels: np.ndarray,
+    names: Sequence[str],
+    settings: TreeSettings,
+    progress: Progress = SILENT,
+    edition: int = EDITION,
 ) -> TreeAnalysis:
     """Rules for a clustering. `labels` holds an index into `names` for each of the cohort's rows."""
     digest = clustering_digest(labels, names)
@@ -91,35 +96,34 @@ def explain_clusters(
     target = Target("Cluster", tuple(names[code] for code in usable.tolist()), np.searchsorted(usable, labels[kept]))
     patients = np.unique(cohort.patients[kept], return_inverse=True)[1]
     cohort = Cohort(cohort.rows[kept], tuple(column.take(kept) for column in cohort.factors), target, patients, notes)
-    return replace(_fit(cohort, target, settings, progress), clusters=digest)
+    return replace(_fit(cohort, target, settings, edition, progress), clusters=digest)
 
 
 def clustering_digest(labels: np.ndarray, names: Sequence[str]) -> str:
     return sha256(repr(list(names)).encode() + labels.astype("<u2").tobytes()).hexdigest()
 
 
-def _fit(cohort: Cohort, target: Target, settings: TreeSettings, progress: Progress) -> TreeAnalysis:
-    validation = plan_validation(target, cohort.patients, settings)
+def _fit(cohort: Cohort, target: Target, settings: TreeSettings, edition: int, progress: Progress) -> TreeAnalysis:
+    validation = plan_validation(target, cohort.patients, settings, len(cohort.factors))
     levels = tuple(column.levels if column.role is Role.CATEGORY else () for column in cohort.factors)
     values = np.array([_numbers(column) for column in cohort.factors]).T
     records = rank_records(values, np.array([bool(each) for each in levels]))
-    leaf_size = settings.leaf_size or usual_leaf_size(len(values))
+    grower = Grower(records, target.codes, settings.depth, settings.leaf_size or usual_leaf_size(len(values)))
     n_trials = len(validation.held_out)
 
     def fit(trial: int) -> Tree:
         rows = validation.training(trial) if trial < n_trials else np.arange(len(values))
-        grower = Grower(records, target.codes, settings.depth, leaf_size)
         if not settings.prune:
             return grower.grow(rows)
         return grow_pruned(grower, rows, cohort.patients, np.random.default_rng([settings.fold_seed, trial]))
 
     *tested, tree = thread_map(fit, range(n_trials + 1), progress, "Growing and testing trees")
     predictions = [
-        Prediction.of_likeliest(each.shares[each.apply(values[rows])])
+        Prediction.of_likeliest(each.shares[each.apply(values, rows)])
         for each, rows in zip(tested, validation.held_out, strict=True)
     ]
     names, codes = tuple(column.name for column in cohort.factors), tuple(map(missing_codes, cohort.factors))
-    model = NamedTree(tree, target.name, target.classes, names, levels, codes)
+    model = NamedTree(tree, target.name, target.classes, names, levels, codes, edition)
     scores = Scorer(validation, settings.fold_seed)(predictions)
     return TreeAnalysis(
         settings, model, cohort.rows, tree.apply(values), scores, validation.description, Caveats(), cohort.notes

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from medclust_gui.cohort.choices import entries_meaning
-from medclust_gui.cohort.table import Table, in_prose
+from medclust_gui.cohort.editions import as_first_edition
+from medclust_gui.cohort.labels import Labels
+from medclust_gui.cohort.table import EDITION, Table, in_prose
 from medclust_gui.cohort.tree.nodes import LEFT, RIGHT, Tree
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import counted
@@ -34,6 +36,20 @@ class NamedTree:
     columns: tuple[str, ...]
     levels: tuple[tuple[str, ...], ...]  # per column; none for a measured one
     missing_codes: tuple[tuple[str, ...], ...]  # per column: values such as 999, which new rows may hold too
+    edition: int = EDITION  # of the reading rules that its thresholds and levels are in
+
+    def labelled(self, labels: Labels) -> "NamedTree":
+        """To be read only: it no longer knows the table's columns."""
+        return replace(
+            self,
+            target=labels.column(self.target),
+            classes=tuple(labels.value(self.target, name) for name in self.classes),
+            columns=tuple(map(labels.column, self.columns)),
+            levels=tuple(
+                tuple(labels.value(column, level) for level in levels)
+                for column, levels in zip(self.columns, self.levels, strict=True)
+            ),
+        )
 
     def column_name(self, column: int) -> str:
         return in_prose(self.columns[column])
@@ -110,6 +126,8 @@ class NamedTree:
 
     def apply(self, table: Table) -> np.ndarray:
         """The node at which each row ends. The table needs only the columns that the tree tests."""
+        if self.edition < table.edition:
+            table = as_first_edition(table)
         records = np.full((table.n_rows, len(self.columns)), np.nan, order="F")
         for place in np.unique(self.tree.column[~self.tree.is_leaf]):
             column, levels = table.column(self.columns[place]), self.levels[place]

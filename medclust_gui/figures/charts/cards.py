@@ -13,7 +13,7 @@ BAR_HEIGHT, PADDING, CORNER = 5, 3, 3
 
 def draw_cards(painter: QPainter, cards: Cards, to: Projection, style: Style) -> None:
     heavy, light = Font(11, bold=True), Font(10)
-    for x, y, (title, footer), shares in zip(cards.x, cards.y, cards.texts, cards.shares, strict=True):
+    for x, y, (title, verdict, footer), shares in zip(cards.x, cards.y, cards.texts, cards.shares, strict=True):
         box = to.box(x, y, cards.width, cards.height)
         painter.setPen(pen(style.muted, 0.6))
         painter.setBrush(QColor(style.grid))
@@ -30,8 +30,11 @@ def draw_cards(painter: QPainter, cards: Cards, to: Projection, style: Style) ->
         if room < 1 or inner.width() < 16:
             continue
         first, *rest = heavy.wrap(title, inner.width())
-        titles = [first, title.removeprefix(first).strip()] if rest and room > 2 else [title]
-        lines = [*((heavy, text, style.ink) for text in titles), (light, footer, style.muted)][:room]
+        below = (
+            [(heavy, verdict, style.accent), (light, footer, style.ink)] if verdict else [(light, footer, style.muted)]
+        )
+        titles = [first, title.removeprefix(first).strip()] if rest and room > 1 + len(below) else [title]
+        lines = [*((heavy, text, style.ink) for text in titles), *below][:room]
         top = inner.center().y() - len(lines) * light.height / 2
         for index, (font, text, colour) in enumerate(lines):
             line = QRectF(inner.left(), top + index * light.height, inner.width(), light.height)

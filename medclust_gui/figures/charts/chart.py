@@ -12,7 +12,7 @@ from typing import Literal
 import numpy as np
 
 Numbers = np.ndarray | Sequence[float]
-Symbol = Literal["dot", "ring", "square", "diamond", "cross", "plus"]
+Symbol = Literal["dot", "ring", "square", "diamond", "cross", "plus", "tick"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ class Cards:
 
     x: Numbers
     y: Numbers
-    texts: Sequence[tuple[str, str]]  # title and footer
+    texts: Sequence[tuple[str, str, str]]  # title, verdict (which may be empty) and footer
     shares: np.ndarray  # (cards, parts), each row summing to 1
     colours: Sequence[str]  # of the parts
     _: KW_ONLY
@@ -157,6 +157,24 @@ class Axis:
     whole: bool = False  # ticks on whole numbers only
     tick_format: str = ""  # such as ".0%"
     ticks: bool = True
+    at: Sequence[float] = ()  # where the ticks go, in place of round values
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    """Figures to the right of the data, one for each category of the y axis, as in a forest plot."""
+
+    heading: str
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class TextRow:
+    """Figures below the data, one for each place in the x axis's `at`, such as the numbers at risk."""
+
+    label: str
+    colour: str
+    texts: Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,6 +187,9 @@ class Chart:
     equal_aspect: bool = False
     legend: bool = True
     sides: tuple[str, str] = ("", "")  # written at the left and right edge at any zoom, such as ("R", "L")
+    columns: Sequence[TextColumn] = ()
+    rows: Sequence[TextRow] = ()
+    rows_heading: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from medclust_gui.figures.charts.layers import layer_colours
 from medclust_gui.figures.palette import Style
 from medclust_gui.figures.strokes import Font, draw_symbols, pen
 
-KEY_WIDTH, GAP, LONGEST_LABEL = 20, 12, 220
+KEY_WIDTH, GAP, LONGEST_LABEL = 20, 12, 300
 
 
 class Legend:

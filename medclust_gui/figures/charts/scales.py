@@ -118,6 +118,9 @@ def ticks(axis: Axis, span: Span, room: float) -> list[Tick]:
     if len(axis.categories):
         shown = range(max(math.ceil(low), 0), min(math.floor(high) + 1, len(axis.categories)))
         return [(index, str(axis.categories[index])) for index in shown[:: max(math.ceil(len(shown) / room), 1)]]
+    if len(axis.at):
+        marks = [(float(on_axis(axis, value)), format(value, axis.tick_format or ",g")) for value in axis.at]
+        return [mark for mark in marks if low - 1e-9 <= mark[0] <= high + 1e-9]
     if not axis.log:
         values, step = _round_values(low, high, room, axis.whole)
         return [

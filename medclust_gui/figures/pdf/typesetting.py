@@ -33,6 +33,7 @@ URGENT = "#b3261e"
 GAP, CELL_PADDING, SWATCH = 10, 6, 15
 MOST_LINES = 12  # in a box
 NARROWEST_WRAPPED_COLUMN = 110
+WIDEST_WORD = 170  # that is kept whole in a cell
 _NUMBER = re.compile(r"[<>≤≥~±+−-]? ?\.?\d([^a-zA-Z]|to )*(e[+-]?\d+| ?[a-zA-Zµ]{1,3})?|n/a|[–—-]?")
 
 Paint = Callable[[QPainter], None]
@@ -136,9 +137,12 @@ class Typesetter:
         least, full = [], []
         for index, name in enumerate(table.header):
             extra = 2 * CELL_PADDING + 1 + (SWATCH if index == 0 and table.swatches else 0)
-            widest = max(map(self.small.width, {row[index] for row in table.rows}), default=0)
+            texts = {row[index] for row in table.rows}
+            widest = max(map(self.small.width, texts), default=0)
             word = max(map(self.small_strong.width, name.split()), default=0)
-            least.append(min(max(widest, word), NARROWEST_WRAPPED_COLUMN) + extra)
+            if widest > NARROWEST_WRAPPED_COLUMN:
+                word = max([word, *(self.small.width(part) for text in texts for part in text.split())])
+            least.append(max(min(widest, NARROWEST_WRAPPED_COLUMN), min(word, WIDEST_WORD)) + extra)
             full.append(min(max(widest, self.small_strong.width(name)), self.width) + extra)
         return np.array(least), np.array(full)
 

@@ -62,12 +62,12 @@ def _on_components(subgroups: Subgroups, layers: list[Scatter]) -> Chart:
     return Chart(layers, "", x, y)
 
 
-def confusion_chart(score: MatchedAccuracy, target: Target) -> Chart:
+def confusion_chart(score: MatchedAccuracy, target: Target, titles: Sequence[str]) -> Chart:
     """Clusters stand in the order of their classes, so that agreement lies on the diagonal."""
     order = list(dict.fromkeys([*score.match[score.match >= 0].tolist(), *range(score.table.shape[1])]))
-    clusters = [str(cluster + 1) for cluster in order]
-    counts = HeatMap(score.table[:, order], "Rows", value_format=",.0f", limits=(0, score.table.max()))
-    return Chart([counts], "Confusion matrix", Axis("Cluster", categories=clusters), Axis(categories=target.classes))
+    counts = HeatMap(score.table[:, order].T, value_format=",.0f", limits=(0, score.table.max()), colour_bar=False)
+    classes, clusters = Axis(target.name, categories=target.classes), Axis(categories=[titles[at] for at in order])
+    return Chart([counts], "Confusion matrix", classes, clusters)
 
 
 def accuracy_chart(score: MatchedAccuracy, target: Target, colours: Sequence[str]) -> Chart:

@@ -1,6 +1,9 @@
 """The result tables that window and report both show."""
 
+from dataclasses import replace
+
 from medclust_gui.cohort.experiment import Experiment
+from medclust_gui.cohort.labels import Labels
 from medclust_gui.figures.pdf.document import Table
 from medclust_gui.jobs.wording import shortened
 from medclust_gui.workflows.table.derived import Subgroups
@@ -24,8 +27,12 @@ def experiment_table(experiment: Experiment) -> Table:
     return Table(["Table and algorithm", "All rows", *classes, "Adjusted Rand"], rows)
 
 
-def profile_table(subgroups: Subgroups, n_traits: int) -> Table:
+def profile_table(subgroups: Subgroups, n_traits: int, labels: Labels) -> Table:
+    traits = [
+        replace(trait, column=labels.column(trait.column), level=labels.value(trait.column, trait.level))
+        for trait in subgroups.traits[:n_traits]
+    ]
     return Table(
-        ["Mean or share", "All", *(f"Cluster {number}" for number in range(1, len(subgroups.names) + 1))],
-        [[trait.name, *map(trait.spell, (trait.overall, *trait.values))] for trait in subgroups.traits[:n_traits]],
+        ["Mean or share", "All", *(f"Subgroup {number}" for number in range(1, len(subgroups.names) + 1))],
+        [[trait.name, *map(trait.spell, (trait.overall, *trait.values))] for trait in traits],
     )

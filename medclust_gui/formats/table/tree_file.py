@@ -32,7 +32,7 @@ class _Node(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 class _File(msgspec.Struct):
     format: Literal["medclust-tree"]
-    version: Literal[1]
+    version: Literal[1, 2]  # the edition of the reading rules
     target: str
     classes: tuple[str, ...]
     columns: list[_Column]
@@ -52,7 +52,7 @@ def tree_json(model: NamedTree) -> str:
             node.at_most = float(tree.threshold[place])
     used = np.unique(tree.column[~tree.is_leaf])
     columns = [_Column(model.columns[place], model.levels[place], model.missing_codes[place]) for place in used]
-    content = _File("medclust-tree", 1, model.target, model.classes, columns, nodes)
+    content = _File("medclust-tree", 1 if model.edition == 1 else 2, model.target, model.classes, columns, nodes)
     return msgspec.json.format(msgspec.json.encode(content)).decode() + "\n"
 
 
@@ -64,7 +64,7 @@ def read_tree(path: Path) -> NamedTree:
             raise ValueError(f"it is larger than {MAX_BYTES // 2**20} MB")
         return _model(msgspec.json.decode(content, type=_File))
     except OSError as error:
-        raise FileError(path, f"could not be read: {error.strerror}.") from error
+        raise FileError.from_os(path, error) from error
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise FileError(path, f"is damaged, or is not a tree that MedClust saved ({error}).") from error
 
@@ -101,6 +101,7 @@ def _model(file: _File) -> NamedTree:
         tuple(column.name for column in file.columns),
         tuple(column.categories for column in file.columns),
         tuple(column.missing_codes for column in file.columns),
+        file.version,
     )
 
 

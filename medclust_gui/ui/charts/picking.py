@@ -56,7 +56,7 @@ class Points:
     def describe(self, chart: Chart, point: int) -> str:
         layer = chart.layers[self.layers[point]]
         if isinstance(layer, Cards):
-            return "\n".join(layer.texts[point - np.searchsorted(self.layers, self.layers[point])])
+            return "\n".join(filter(None, layer.texts[point - np.searchsorted(self.layers, self.layers[point])]))
         lines = [getattr(layer, "label", "")]
         for axis, value in ((chart.x, self.x[point]), (chart.y, self.y[point])):
             named = 0 <= round(value) < len(axis.categories)

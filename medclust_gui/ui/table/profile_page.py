@@ -1,9 +1,11 @@
 """What sets each cluster apart."""
 
 import textwrap
+from functools import partial
 
 from PySide6.QtGui import QColor
 
+from medclust_gui.cohort.labels import Labels
 from medclust_gui.figures.pdf.document import Table
 from medclust_gui.figures.strokes import LEFT
 from medclust_gui.figures.table.tables import profile_table
@@ -12,6 +14,7 @@ from medclust_gui.ui.table.page import WAITING, Page
 from medclust_gui.ui.widgets.controls import column, label, plain_tip, swatch
 from medclust_gui.ui.widgets.result_table import ResultTable
 from medclust_gui.workflows.table.derived import Subgroups
+from medclust_gui.workflows.table.labelling import labels_of
 
 SHOWN_CELLS = 1500
 FULL_TINT = 1.5  # effect size
@@ -32,7 +35,8 @@ class ProfilePage(Page):
     def refresh(self) -> None:
         if self.session.has_run:
             colours = self.session.study.kind.colours(self.session.study)
-            self.work_out(_profile, lambda made: self._show(colours, *made))
+            labels = labels_of(self.session.study)
+            self.work_out(partial(_profile, labels), lambda made: self._show(colours, *made), labels.rules)
         else:
             self.forget()
             self.caption.setText(WAITING)
@@ -41,7 +45,7 @@ class ProfilePage(Page):
     def _show(self, colours: list[str], subgroups: Subgroups, table: Table) -> None:
         traits = subgroups.traits[: len(table.rows)]
         rest = len(subgroups.traits) - len(traits)
-        self.caption.setText(EXPLANATION + f" The export has {rest:,} more." * bool(rest))
+        self.caption.setText(EXPLANATION + (f" The export has {rest:,} more." if rest else ""))
         names = [textwrap.fill(title, 16, max_lines=3, placeholder="…") for title in subgroups.titles]
         header = [*table.header[:2], *(f"{name}\nn = {n:,}" for name, n in zip(names, subgroups.sizes, strict=True))]
         self.table.show_table(Table(header, table.rows), [[None, None, *map(_tint, trait.effects)] for trait in traits])
@@ -53,8 +57,8 @@ class ProfilePage(Page):
         self.table.fit_columns()
 
 
-def _profile(subgroups: Subgroups) -> tuple[Subgroups, Table]:
-    return subgroups, profile_table(subgroups, SHOWN_CELLS // (len(subgroups.names) + 2))
+def _profile(labels: Labels, subgroups: Subgroups) -> tuple[Subgroups, Table]:
+    return subgroups, profile_table(subgroups, SHOWN_CELLS // (len(subgroups.names) + 2), labels)
 
 
 def _tint(effect: float) -> QColor:

@@ -1,44 +1,85 @@
-"""How well the clusters recover the target's classes."""
+"""How each subgroup fares on the target: its rate, its survival, and how well the subgroups recover the classes."""
 
-from medclust_gui.figures.charts.chart import Chart
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
 from medclust_gui.figures.table.charts import accuracy_chart, confusion_chart
+from medclust_gui.figures.table.outcomes import OUTCOMES_NOTE, curve_colours, rates_chart, rates_table
+from medclust_gui.figures.table.prediction.survival import CURVES_NOTE, survival_chart
+from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.page import WAITING, Page
-from medclust_gui.ui.widgets.controls import column, label
-from medclust_gui.workflows.table.derived import Subgroups
+from medclust_gui.ui.table.prediction.entry_questions import labels_button
+from medclust_gui.ui.table.prediction.follow_up_question import follow_up_button
+from medclust_gui.ui.table.prediction.parts import stacked
+from medclust_gui.ui.widgets.controls import column, label, row
+from medclust_gui.ui.widgets.result_table import ResultTable
+from medclust_gui.workflows.table.labelling import labels_of
+from medclust_gui.workflows.table.outcomes import Outcomes, labelled, outcomes_of, rates_in_words, survival_in_words
 
-NO_TARGET = "Choose the subtype column as the target above, to see how well the clusters match it."
+NO_TARGET = "Choose the outcome or subtype as the target above, to see how each subgroup fares."
+NO_TIME = "Press Follow-up… and name the time to the event, to see each subgroup's survival."
 
 
 class SubtypesPage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.verdict, self.confusion, self.accuracy = label(), ChartWidget(), ChartWidget()
-        layout = column(self.verdict, margin=6)
-        layout.addWidget(self.confusion, 1)
-        layout.addWidget(self.accuracy, 1)
-        self.setLayout(layout)
+        self.verdict, self.rates_text, self.survival_text = label(), label(), label(tone="muted")
+        self.rates, self.survival, self.confusion, self.accuracy = (ChartWidget() for _ in range(4))
+        self.table, self.follow_up = ResultTable("Rates by subgroup"), follow_up_button(self, session)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(stacked(self.rates_text, self.rates, self.table), "Rates")
+        self.tabs.addTab(stacked(self.survival, self.survival_text), "Survival")
+        self.tabs.addTab(stacked(self.verdict, self.confusion, self.accuracy), "Agreement")
+        corner = QWidget()
+        corner.setLayout(row(self.follow_up, labels_button(self, session)))
+        self.tabs.setCornerWidget(corner)
+        self.setLayout(column(self.tabs, margin=6))
+        self.setFocusProxy(self.tabs)
 
     def refresh(self) -> None:
         study = self.session.study
-        if not self.session.has_run or (target := study.run.prepared.cohort.target) is None:
+        self.follow_up.setEnabled(bool(study.state.settings.target))
+        if (outcomes := outcomes_of(study)) is None:
             self.forget()
-            self.verdict.clear()
-            self.confusion.show_message(WAITING if study.state.settings.target else NO_TARGET)
+            for text in (self.verdict, self.rates_text, self.survival_text):
+                text.clear()
+            for chart in (self.rates, self.survival, self.confusion):
+                chart.show_message(WAITING if study.state.settings.target else NO_TARGET)
             self.accuracy.show_message("")
+            self.table.hide()
+            self.rates.show()
             return
-        colours = study.kind.colours(study)
+        colours, labels = study.kind.colours(study), labels_of(study)
+        self.work_out(lambda _: self._prepared(labelled(outcomes, labels), colours), lambda show: show(), labels.rules)
 
-        def work(subgroups: Subgroups) -> tuple[str, Chart, Chart]:
-            score, classes = subgroups.score, len(target.classes)
-            assert score is not None
-            advice = f" Each class is matched to one cluster, so try {classes} clusters." * (classes != len(colours))
-            return subgroups.verdict + advice, confusion_chart(score, target), accuracy_chart(score, target, colours)
+    def _prepared(self, outcomes: Outcomes, colours: list[str]) -> Callable[[], None]:
+        """Works out what is slow, in a worker, and returns the step that shows it."""
+        try:
+            survival = survival_in_words(outcomes)
+        except UserError as error:
+            return partial(self._show, outcomes, colours, outcomes.subgroups.verdict, "", str(error))
+        return partial(self._show, outcomes, colours, outcomes.subgroups.verdict, survival, NO_TIME)
 
-        self.work_out(work, lambda made: self._show(*made))
-
-    def _show(self, verdict: str, confusion: Chart, accuracy: Chart) -> None:
+    def _show(self, outcomes: Outcomes, colours: list[str], verdict: str, survival: str, otherwise: str) -> None:
+        subgroups, target = outcomes.subgroups, outcomes.target
+        two_classes = len(target.classes) == 2
+        self.rates_text.setText(f"{rates_in_words(outcomes)} {OUTCOMES_NOTE}".strip())
+        self.rates.show_chart(rates_chart(outcomes, outcomes.events[-1], colours))
+        self.rates.setVisible(two_classes)
+        self.table.show_table(rates_table(outcomes))
+        self.table.setVisible(not two_classes)
+        self.survival_text.setText(survival and f"{survival} {CURVES_NOTE}")
+        if survival and outcomes.survival:
+            overall, curves = outcomes.survival
+            own = curve_colours(outcomes, curves, colours)
+            self.survival.show_chart(survival_chart(overall, curves, outcomes.event_name(1), own))
+        else:
+            self.survival.show_message(otherwise)
+        assert subgroups.score is not None
         self.verdict.setText(verdict)
-        self.confusion.show_chart(confusion)
-        self.accuracy.show_chart(accuracy)
+        self.confusion.show_chart(confusion_chart(subgroups.score, target, subgroups.titles))
+        self.accuracy.show_chart(accuracy_chart(subgroups.score, target, colours))

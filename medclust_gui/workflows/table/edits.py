@@ -1,8 +1,6 @@
 """The analyses kept with a table beside its clustering, and the choices of rows and columns that each rests on."""
 
 from dataclasses import dataclass, field
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 from medclust_gui.cohort.experiment import Experiment
@@ -21,6 +19,7 @@ class TableEdits:
     tree: TreeAnalysis | None = None
     scoring: Scoring | None = None
     basis: dict[str, TableSettings] = field(default_factory=dict)  # by the name of the field, oldest first
+    labels: tuple[str, ...] = ()  # the rules of `cohort.labels.Labels`
 
 
 def with_analysis(study: Study, name: str, analysis: Any, basis: TableSettings) -> Study:
@@ -42,9 +41,3 @@ def _outlived(analysis: object, study: Study) -> bool:
         return False
     subgroups = study.state.run and subgroups_of(study)
     return not subgroups or analysis.clusters != clustering_digest(subgroups.labels, subgroups.titles)
-
-
-def results_module(name: str) -> ModuleType:
-    """Offers `headline`, `details`, `summary`, `sheets` and `texts`, each a function of the analysis."""
-    home = {"risk": "risk.", "tree": "tree.", "scoring": "tree.scoring_", "experiment": "experiment_"}[name]
-    return import_module(f"medclust_gui.workflows.table.{home}results")

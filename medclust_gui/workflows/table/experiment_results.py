@@ -1,9 +1,16 @@
 """The stroke-subtype experiment in words and tables."""
 
+from dataclasses import replace
 from typing import Any
 
 from medclust_gui.cohort.experiment import Experiment
+from medclust_gui.cohort.labels import Labels
 from medclust_gui.formats.table.export import Sheet
+
+
+def labelled(experiment: Experiment, labels: Labels) -> Experiment:
+    classes = tuple(labels.value(experiment.target, name) for name in experiment.classes)
+    return replace(experiment, target=labels.column(experiment.target), classes=classes)
 
 
 def headline(experiment: Experiment) -> str:
@@ -21,7 +28,7 @@ def summary(experiment: Experiment) -> dict[str, Any]:
     return {"experiment": scores}
 
 
-def sheets(experiment: Experiment) -> list[Sheet]:
+def sheets(experiment: Experiment, labels: Labels) -> list[Sheet]:
     header = ["table", "algorithm", "fuzzifier", "accuracy", "majority_accuracy", "adjusted_rand"]
     rows = [
         [

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from medclust_gui.cohort.labels import Labels
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.table import experiment_results
+from medclust_gui.workflows.table import experiment_results, outcomes
 from medclust_gui.workflows.table.edits import current_analyses
+from medclust_gui.workflows.table.labelling import labels_of
 from medclust_gui.workflows.table.risk import results as risk_results
 from medclust_gui.workflows.table.tree import results as tree_results
 from medclust_gui.workflows.table.tree import scoring_results
@@ -15,13 +17,16 @@ from medclust_gui.workflows.table.tree import scoring_results
 class Wording(Protocol):
     """What the results module of an analysis offers."""
 
+    def labelled(self, analysis: Any, labels: Labels, /) -> Any:
+        """The analysis as it is shown and printed. Files that programs read keep the table's own names."""
+
     def headline(self, analysis: Any, /) -> str: ...
 
     def details(self, analysis: Any, /) -> list[str]: ...
 
     def summary(self, analysis: Any, /) -> dict[str, Any]: ...
 
-    def sheets(self, analysis: Any, /) -> list[Sheet]: ...
+    def sheets(self, analysis: Any, labels: Labels, /) -> list[Sheet]: ...
 
     def texts(self, analysis: Any, /) -> dict[str, str]: ...
 
@@ -39,23 +44,37 @@ WORDINGS: dict[str, Wording] = {
 class Results:
     wording: Wording
     analysis: Any
+    labels: Labels
+
+    @property
+    def labelled(self) -> Any:
+        return self.wording.labelled(self.analysis, self.labels)
 
     def headline(self) -> str:
-        return self.wording.headline(self.analysis)
+        return self.wording.headline(self.labelled)
 
     def details(self) -> list[str]:
-        return self.wording.details(self.analysis)
+        return self.wording.details(self.labelled)
 
     def summary(self) -> dict[str, Any]:
         return self.wording.summary(self.analysis)
 
     def sheets(self) -> list[Sheet]:
-        return self.wording.sheets(self.analysis)
+        return self.wording.sheets(self.analysis, self.labels)
 
     def texts(self) -> dict[str, str]:
         """The content of each further file, by its name."""
         return self.wording.texts(self.analysis)
 
 
+def analyses_of(study: Study) -> dict[str, Results]:
+    """Those that the user asked for and that still hold, oldest first."""
+    labels = labels_of(study)
+    return {name: Results(WORDINGS[name], analysis, labels) for name, analysis in current_analyses(study).items()}
+
+
 def results_of(study: Study) -> list[Results]:
-    return [Results(WORDINGS[name], analysis) for name, analysis in current_analyses(study).items()]
+    found = list(analyses_of(study).values())
+    if by_subgroup := outcomes.outcomes_of(study):
+        found.insert(0, Results(outcomes, by_subgroup, labels_of(study)))
+    return found

@@ -12,10 +12,11 @@ from medclust_gui.workflows.kind import Command
 from medclust_gui.workflows.table.derived import subgroups_of
 from medclust_gui.workflows.table.edits import with_analysis
 from medclust_gui.workflows.table.kind import KIND, TableStudy
+from medclust_gui.workflows.table.labelling import LabelFlags, with_labels
 
 
 @dataclass(frozen=True)
-class TreeFlags(TreeSettings):
+class TreeFlags(LabelFlags, TreeSettings):
     model: str = setting("", "Saved tree", "Grow no tree, but score the rows with this tree.json.", metavar="FILE")
     explain: bool = setting(False, "Explain", "Give rules for a project's clusters in place of a target.")
 
@@ -23,10 +24,13 @@ class TreeFlags(TreeSettings):
 def explain_study(study: TableStudy, settings: TreeSettings, progress: Progress) -> TreeAnalysis:
     """Rules for the clusters, as the expert has merged, split and named them."""
     subgroups = subgroups_of(study)
-    return explain_clusters(subgroups.patients.cohort, subgroups.labels, subgroups.titles, settings, progress)
+    return explain_clusters(
+        subgroups.patients.cohort, subgroups.labels, subgroups.titles, settings, progress, study.source.table.edition
+    )
 
 
 def _analyse(study: TableStudy, flags: TreeFlags, progress: Progress) -> TableStudy:
+    study = with_labels(study, flags.label)
     table, choices = study.source.table, study.state.settings
     if flags.model:
         return with_analysis(study, "scoring", score_rows(read_tree(Path(flags.model)), table, choices), choices)

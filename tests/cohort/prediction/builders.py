@@ -33,6 +33,15 @@ def stroke_columns(n=300, seed=0):
     }
 
 
+def followed_columns(n=300, seed=0):
+    """Age and smoking raise the hazard of death, and follow-up ends at random."""
+    columns, rng = stroke_columns(n, seed), np.random.default_rng(seed + 1)
+    death = rng.exponential(300 * np.exp(-(columns["age"] - 65) / 20 - 0.7 * (columns["smoker"] == "yes")))
+    end = rng.uniform(20, 365, n)
+    factors = {name: columns[name] for name in ("age", "smoker", "noise")}
+    return factors | {"days": np.ceil(np.minimum(death, end)), "died": np.where(death < end, "yes", "no")}
+
+
 def stroke_table(n=300, seed=0, **more):
     return table_from(stroke_columns(n, seed) | more)
 

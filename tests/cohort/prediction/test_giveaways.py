@@ -69,3 +69,43 @@ def test_the_stroke_trial_loses_its_outcomes_and_no_baseline_column(real_data):
     found = flags(read_table(real_data / "tables" / "IST.csv").table, TableSettings(**IST_OUTCOME))
     assert all(found[name] for name in ("FDEAD", "FDENNIS", "FRECOVER", "DIED", "DDEAD", "DALIVE", "TD", "DEAD1"))
     assert not set(found) & set(IST_BASELINE.split(","))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("los", "LOS_days", "icuLOS", "Length of stay (d)", "hospital_days", "DaysInICU", "vent_free_days"),
+        *("duration of ventilation", "Verweildauer", "durée de séjour", "días de estancia", "住院天数"),
+        *("NIHSS at discharge", "discharge_destination", "mRS_90d", "mrs3m", "30-day mortality"),
+    ],
+)
+def test_a_stay_and_its_like_are_left_out_however_weakly_they_predict(name):
+    assert flags(stroke_table(N, **{name: (20 * LUCK + EVENT).round()})) == {name: True}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("weight loss", "blood_loss", "prothrombin time", "onset to hospital time", "duration of diabetes"),
+        *(
+            "nipple discharge",
+            "pre-stroke mRS",
+            "previous hospital days",
+            "predicted 30 day mortality",
+            "cigarettes/day",
+        ),
+    ],
+)
+def test_a_baseline_column_of_a_like_name_stays(name):
+    assert flags(stroke_table(N, **{name: (20 * LUCK + 5 * EVENT + 10).round()})) == {}
+
+
+def test_the_first_stay_is_baseline_for_a_readmission():
+    table = table_from({"los": (20 * LUCK).round(), "readmitted": EVENT * 1})
+    assert flags(table, TableSettings(target="readmitted")) == {}
+
+
+def test_days_that_the_event_cuts_short_are_flagged_under_any_name_until_vouched_for():
+    table = stroke_table(N, v7=np.where(EVENT, 200 * LUCK**2, 60 + 240 * LUCK).round())
+    assert flags(table) == {"v7": False}
+    assert flags(table, baseline=("age", "v7")) == {}

@@ -3,6 +3,8 @@ from threading import Event
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
+from sklearn.metrics import roc_auc_score
 
 from medclust_gui.cohort.risk import models
 from medclust_gui.cohort.risk.analysis import analyse_risk
@@ -13,6 +15,7 @@ from medclust_gui.jobs.progress import Progress
 from tests.cohort.prediction.builders import OUTCOME, stroke_columns, stroke_table
 
 QUICK = RiskSettings(repeats=1)
+EACH_ROW = replace(OUTCOME, per_patient="each")
 
 
 def areas(analysis):
@@ -54,7 +57,7 @@ def test_repeated_visits_cannot_vouch_for_each_other():
     columns = {name: rng.normal(size=80)[visits] + rng.normal(0, 0.01, 320) for name in ("a", "b", "c")}
     columns["outcome"] = visits % 2
     unlinked = analyse_risk(table_from(columns), OUTCOME, QUICK)
-    linked = analyse_risk(table_from(columns | {"patient id": [f"P{number}" for number in visits]}), OUTCOME, QUICK)
+    linked = analyse_risk(table_from(columns | {"patient id": [f"P{number}" for number in visits]}), EACH_ROW, QUICK)
     assert linked.models[1].scores.auc.value < 0.6 < 0.7 < unlinked.models[1].scores.auc.value
     assert (linked.n_rows, linked.sizes) == (320, (40, 40))
 
@@ -62,7 +65,7 @@ def test_repeated_visits_cannot_vouch_for_each_other():
 def test_repeated_visits_give_one_table_1_in_any_order():
     columns = stroke_columns(240) | {"patient id": np.arange(240) // 3}
     forward, backward = (
-        analyse_risk(table_from({name: values[::step] for name, values in columns.items()}), OUTCOME, QUICK)
+        analyse_risk(table_from({name: values[::step] for name, values in columns.items()}), EACH_ROW, QUICK)
         for step in (1, -1)
     )
     assert sum(forward.sizes) == 80
@@ -117,3 +120,34 @@ def test_it_can_be_cancelled_while_models_are_fitted():
     progress = Progress(lambda done, _: done > 0.2 and stop.set(), stop)
     with pytest.raises(Cancelled):
         analyse_risk(stroke_table(), OUTCOME, RiskSettings(), progress)
+
+
+def test_a_single_factor_is_scored_on_the_patients_who_have_it():
+    events, rng = stroke_columns(400)["outcome"] == "yes", np.random.default_rng(1)
+    drawn = rng.random(400) < 0.25
+    marker = np.where(drawn, rng.normal(2.4 * events).round(2), np.nan)
+    rare = np.where(events & (np.arange(400) < 40), rng.normal(size=400).round(2), np.nan)
+    found = analyse_risk(stroke_table(400, marker=marker, rare=rare), OUTCOME, QUICK).single_factor_models
+    alone = {model.inputs: model for model in found if model.classifier == "Logistic regression"}
+    assert alone["marker"].scores.auc.value == pytest.approx(roc_auc_score(events[drawn], marker[drawn]), abs=0.02)
+    assert (alone["marker"].n_patients, alone["age"].n_patients) == (drawn.sum(), 400)
+    assert np.isnan(alone["rare"].scores.auc.value)  # known in one class only
+
+
+def test_an_adjustment_set_and_units_equal_statsmodels_and_leave_table_1_alone():
+    columns = stroke_columns()
+    settings = replace(QUICK, baseline=("smoker", "noise"), adjust=("AGE",), unit=("age=5",))
+    found = analyse_risk(table_from(columns), OUTCOME, settings)
+    assert [each.factor for each in found.comparisons] == ["smoker", "noise"]
+    ratios = {ratio.label: ratio.adjusted.value for ratio in found.odds[0].ratios}
+
+    def peer(*terms):
+        fit = sm.Logit(columns["outcome"] == "yes", sm.add_constant(np.column_stack(terms))).fit(disp=False)
+        return pytest.approx(np.exp(fit.params[1]))
+
+    age = columns["age"] / 5
+    assert ratios == {
+        "smoker, yes vs no": peer(columns["smoker"] == "yes", age),
+        "noise, per 1": peer(columns["noise"], age),
+        "age, per 5": peer(age),
+    }

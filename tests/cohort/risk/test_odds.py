@@ -5,9 +5,13 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
-from medclust_gui.cohort.risk.odds import odds_ratio, odds_ratios
+from medclust_gui.cohort.prediction.estimate import Estimate
+from medclust_gui.cohort.risk.odds import Odds, odds_ratio
+from medclust_gui.cohort.risk.ratios import ratio_table
+from medclust_gui.cohort.risk.terms import terms_of, usual_unit
 from medclust_gui.cohort.roles import table_from
 from medclust_gui.jobs.progress import SILENT
+from medclust_gui.workflows.table.prediction.wording import spell_ratio
 from tests.cohort.prediction.builders import stroke_columns
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -16,7 +20,8 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def odds_of(columns, references=None):
     columns = dict(columns)
     events = columns.pop("outcome") == "yes"
-    table = odds_ratios(table_from(columns).columns, events, "yes", references or {}, SILENT)
+    terms = [terms_of(column, (references or {}).get(column.name)) for column in table_from(columns).columns]
+    table = ratio_table(Odds(events, SILENT), "yes", terms, [], SILENT)
     return table, {ratio.label: ratio for ratio in table.ratios}
 
 
@@ -105,6 +110,28 @@ def test_a_factor_that_is_mostly_missing_does_not_shrink_the_adjusted_model():
     columns = stroke_columns()
     columns["noise"][:200] = np.nan
     table, ratios = odds_of(columns)
-    assert "300 of 300" in table.basis
+    assert "all 300" in table.basis
     assert "Too often missing to adjust for: noise" in table.basis
     assert ratios["noise, per 1"].n == 100
+
+
+@pytest.mark.parametrize("slip", [1, 100, 1e6])
+def test_a_wild_value_does_not_choose_the_unit(slip):
+    sodium = np.random.default_rng(0).normal(140, 3, 200).round(1)
+    troponin = np.where(np.arange(200) % 5, 0.01, 0.01 + sodium / 1000)
+    sodium[0] *= slip
+    troponin[0] *= slip
+    assert (usual_unit(sodium), usual_unit(troponin)) == (1, 0.1)
+
+
+@pytest.mark.parametrize(
+    ("ratio", "text"),
+    [
+        ((1.5, 0.98, 12.34), "1.50 (0.98–12.3)"),
+        ((1.004, 1.001, 1.008), "1.004 (1.001–1.008)"),
+        ((9.9e135, 420, 1e200), ">999 (420–>999)"),
+        ((0.02, 1e-9, 0.3), "0.020 (<0.001–0.300)"),
+    ],
+)
+def test_a_ratio_is_printed_without_powers_of_ten(ratio, text):
+    assert spell_ratio(Estimate(*ratio)) == text

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,15 @@ def test_a_tree_that_the_first_release_saved_opens_whole():
     assert read.tree.shares[reached, 1] == pytest.approx([21 / 179, 58 / 159, 96 / 155, 97 / 107])
 
 
+def test_a_first_release_tree_scores_percent_cells_as_the_fractions_it_was_grown_on(tmp_path):
+    nodes = [{"counts": [5, 5], "column": "stenosis", "at_most": 0.7}, {"counts": [5, 0]}, {"counts": [0, 5]}]
+    file = {"format": "medclust-tree", "target": "y", "classes": ["no", "yes"], "columns": [{"name": "stenosis"}]}
+    table = replace(table_from({"stenosis": [41, 93]}), percentages=("stenosis",))
+    for version, reached in ((1, [1, 2]), (2, [2, 2])):
+        (tmp_path / "tree.json").write_text(json.dumps(file | {"version": version, "nodes": nodes}))
+        assert read_tree(tmp_path / "tree.json").apply(table).tolist() == reached
+
+
 @pytest.mark.parametrize(
     "damage",
     [
@@ -43,7 +53,7 @@ def test_a_tree_that_the_first_release_saved_opens_whole():
         lambda file: file["nodes"][0].update(column="other"),
         lambda file: file["nodes"][0].update(counts=[1, 1]),
         lambda file: file["classes"].pop(),
-        lambda file: file.update(version=2),
+        lambda file: file.update(version=3),
     ],
 )
 def test_a_tree_that_does_not_hold_together_is_refused(model, tmp_path, damage):

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QTableWidget
 
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.charts.surface import SurfaceWidget
 from medclust_gui.ui.table.prediction.baseline_question import Checklist
 from medclust_gui.ui.widgets.result_table import ResultTable
 from medclust_gui.ui.widgets.settings_form import SettingsForm
-from tests.cohort.prediction.builders import stroke_columns, write_table
+from tests.cohort.prediction.builders import followed_columns, stroke_columns, write_table
 
 
 @pytest.fixture
@@ -95,11 +95,12 @@ def test_every_tab_shows_its_result_and_answers_its_controls(driver, page):
     scatter.findChild(QComboBox).setCurrentText("weight")
     assert scatter.findChild(SurfaceWidget).chart.axis_labels[0] == "weight"
 
-    levels = page.view("Odds ratios").references.menu().actions()[-1].menu()
+    menus = [each.menu() for each in page.view("Ratios").findChildren(QPushButton) if each.menu()]
+    levels = menus[0].actions()[-1].menu()
     levels.aboutToShow.emit()
     levels.actions()[0].trigger()
     driver.settle()
-    assert "ward, north vs east" in page.view("Odds ratios").findChild(ChartWidget).chart.y.categories
+    assert "ward, vs east" in page.view("Ratios").findChild(ChartWidget).chart.y.categories
 
 
 def test_a_result_is_kept_exported_and_never_shown_for_other_rows(driver, page, tmp_path):
@@ -123,3 +124,67 @@ def test_a_result_is_kept_exported_and_never_shown_for_other_rows(driver, page, 
     driver.save(tmp_path / "study.medclust")
     driver.open(tmp_path / "study.medclust")
     assert driver.workspace.show_page("Risk factors").verdict.text() == verdict
+
+
+def press(driver, view, text, answer):
+    driver.answers.append(answer)
+    next(each for each in view.findChildren(QPushButton) if each.text() == text).click()
+    driver.settle()
+
+
+def typing(name, text):
+    def answer(dialog):
+        sheet = dialog.findChild(QTableWidget)
+        sheet.setCurrentCell(sheet.findItems(name, Qt.MatchFlag.MatchExactly)[0].row(), 1)
+        sheet.editItem(sheet.currentItem())
+        QTest.keyClicks(sheet.focusWidget(), text)
+        dialog.accept()
+
+    return answer
+
+
+def test_labels_units_and_the_adjustment_set_reach_the_result(driver, page):
+    def tick_age(dialog):
+        dialog.findChild(Checklist).lines[0].setCheckState(0, Qt.CheckState.Checked)
+        dialog.accept()
+
+    analyse(driver, page)
+    before = page.shown
+    press(driver, page, "Labels…", typing("age", "Age in years"))
+    assert page.shown is before
+    assert page.view("Table 1").findChild(ResultTable).item(0, 0).text() == "Age in years, mean (SD)"
+    press(driver, page.view("Ratios"), "Units…", typing("age", "5"))
+    press(driver, page.view("Ratios"), "Adjust for…", tick_age)
+    assert page.view("Ratios").findChild(ChartWidget).chart.y.categories[0] == "Age in years, per 5"
+    assert page.shown.odds[0].basis.startswith("Adjusted for age,")
+
+
+def test_the_threshold_moves_by_key_without_a_new_analysis_and_undoes_as_one_step(driver, page):
+    analyse(driver, page)
+    models, view = page.shown.models, page.view("Threshold")
+    before = view.table.item(0, 1).text()
+    for _ in range(3):
+        QTest.keyClick(view.slider, Qt.Key.Key_PageUp)
+    assert page.view("Threshold") is view and page.shown.models is models
+    assert driver.session.study.state.edits.risk.settings.threshold == view.slider.value() / 1000
+    assert view.table.item(0, 1).text() != before
+    driver.press("Ctrl+Z")
+    assert page.view("Threshold").table.item(0, 1).text() == before
+
+
+def test_follow_up_brings_curves_for_factors_and_for_subgroups(driver, tmp_path):
+    driver.open(write_table(tmp_path / "cohort.csv", followed_columns(120)))
+    driver.session.change_settings(target="died")
+    page = driver.workspace.show_page("Risk factors")
+    press(driver, page, "Follow-up…", "Apply")
+    assert driver.session.study.state.settings.time == ("days",)
+    analyse(driver, page)
+    assert page.view("Ratios").findChild(ChartWidget).chart.x.label == "Hazard ratio"
+    view = page.view("Survival")
+    view.findChild(QComboBox).setCurrentText("smoker")
+    assert [row.label for row in view.findChild(ChartWidget).chart.rows] == ["no", "yes"]
+    view.findChild(QCheckBox).click()
+    assert page.shown.settings.curves == ("smoker",)
+    subgroups = driver.workspace.show_page("Subtypes")
+    driver.settle()
+    assert sum(int(row.texts[0]) for row in subgroups.survival.chart.rows) == 120

@@ -60,7 +60,14 @@ def test_the_report_and_workbook_keep_text_as_text(qapp, tmp_path):
         tmp_path, "--report", "--xlsx", **{"=SUM(A1)": COLUMNS["noise"][::-1], "<b>x": COLUMNS["age"][::-1]}
     )
     text = pdf_text(folder / "report.pdf")
-    for words in ("Table 1", "Odds of outcome = yes", "Majority baseline", "Scree plot", "Normality", "<b>x, per 10"):
+    for words in (
+        "Table 1",
+        "Odds of outcome = yes",
+        "Majority baseline",
+        "Calibration",
+        "normality.csv",
+        "<b>x, per 10",
+    ):
         assert words in text
     cells = [cell for sheet in openpyxl.load_workbook(folder / "tables.xlsx") for row in sheet for cell in row]
     assert {cell.data_type for cell in cells if str(cell.value).startswith("=SUM")} == {"s"}

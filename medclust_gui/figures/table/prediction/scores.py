@@ -7,8 +7,10 @@ from medclust_gui.cohort.prediction.roc import FALSE_POSITIVE_RATES
 from medclust_gui.cohort.prediction.scores import Scores
 from medclust_gui.figures.charts.chart import Axis, Chart, Line
 from medclust_gui.figures.palette import MUTED
-from medclust_gui.figures.pdf.document import Block, Notice, Paragraph, Table
-from medclust_gui.jobs.settings import Settings
+from medclust_gui.figures.pdf.document import Block, Heading, Paragraph, Table
+from medclust_gui.workflows.table.prediction.wording import spell_share
+
+MOST_FLAGGED = 8  # in a report
 
 
 def roc_chart(by_model: Mapping[str, Scores], title: str) -> Chart:
@@ -30,17 +32,17 @@ def scores_table(by_model: Mapping[str, Scores]) -> Table:
     header = [
         "Model",
         "AUC" if n_classes == 2 else "AUC, mean of classes",
-        "Accuracy, %",
-        "Balanced, %",
-        "Sensitivity, %",
-        "Specificity, %",
+        "Brier score",
+        "Accuracy",
+        "Balanced accuracy",
     ]
-    rows = [["Majority baseline", "0.50", f"{100 * first.majority:.0f}", f"{100 / n_classes:.0f}", "", ""]]
+    rows = [
+        ["Majority baseline", "0.50", f"{first.majority_brier:.3f}", f"{first.majority:.0%}", f"{1 / n_classes:.0%}"]
+    ]
     for name, scores in by_model.items():
-        shares = (scores.accuracy, scores.balanced_accuracy, scores.sensitivity, scores.specificity)
-        rows.append([name, scores.auc.spelled(".2f"), *(share.spelled(".0%").replace("%", "") for share in shares)])
-    width = len(header) if n_classes == 2 else 4
-    return Table(header[:width], [row[:width] for row in rows])
+        areas = (scores.auc.spelled(".2f").replace(" to ", "–"), scores.brier.spelled(".3f").replace(" to ", "–"))
+        rows.append([name, *areas, spell_share(scores.accuracy), spell_share(scores.balanced_accuracy)])
+    return Table(header, rows)
 
 
 def verdicts(by_model: Mapping[str, Scores]) -> str:
@@ -52,11 +54,15 @@ def verdicts(by_model: Mapping[str, Scores]) -> str:
     return " ".join(f"{verdict}: {'; '.join(names)}." for verdict, names in alike.items())
 
 
-def settings_note(settings: Settings) -> Paragraph:
-    chosen = (f"{label}: {value}" for label, value in settings.in_words().items() if value != "none")
-    return Paragraph("; ".join(chosen) + ".", small=True)
-
-
-def caveat_blocks(caveats: Caveats) -> list[Block]:
-    reasons = [[each.column, each.reason] for each in caveats.giveaways]
-    return [*map(Notice, caveats.warnings), *[Table(["Column", "Flagged because"], reasons)] * bool(reasons)]
+def flagged_blocks(caveats: Caveats, file_name: str) -> list[Block]:
+    if not caveats.giveaways:
+        return []
+    used_first = sorted(caveats.giveaways, key=lambda each: each.left_out)
+    rows = [[each.column, "left out" if each.left_out else "used", each.reason] for each in used_first[:MOST_FLAGGED]]
+    blocks: list[Block] = [
+        Heading("Columns that may give the target away", level=2),
+        Table(["Column", "Was", "Flagged because"], rows),
+    ]
+    if rest := len(used_first) - len(rows):
+        blocks.append(Paragraph(f"{file_name} has {rest:,} more.", small=True))
+    return blocks

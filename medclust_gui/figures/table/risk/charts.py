@@ -6,8 +6,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from medclust_gui.cohort.prediction.scores import Estimate
-from medclust_gui.cohort.risk.findings import CLASSIFIERS, Model, OddsRatio, RiskAnalysis, Structure
+from medclust_gui.cohort.risk.findings import Model, RiskAnalysis, Structure
 from medclust_gui.figures.charts.chart import (
     Axis,
     Bars,
@@ -19,31 +18,15 @@ from medclust_gui.figures.charts.chart import (
     Scatter,
     Scatter3D,
     Series,
-    Symbol,
+    TextColumn,
 )
 from medclust_gui.figures.palette import INK, MUTED
 from medclust_gui.figures.table.prediction.scores import roc_chart
 from medclust_gui.jobs.wording import shortened
 
-WIDEST_ODDS = 100  # an interval past this, or its inverse, ends in an arrow
-ROWS_IN_VIEW = 12
 MOST_COMPONENTS = 20
 MOST_LOADINGS = 20
 LONGEST_NAME = 28  # characters of a class, in a legend that shares its line with the title
-SYMBOLS: tuple[Symbol, ...] = ("square", "diamond", "dot")
-
-
-def forest_chart(ratios: Sequence[OddsRatio], title: str) -> Chart:
-    series = {"Crude": [ratio.crude for ratio in ratios], "Adjusted": [ratio.adjusted for ratio in ratios]}
-    series = {name: own for name, own in series.items() if any(np.isfinite(each.value) for each in own)}
-    bounds = np.array([0.5, 2, *(bound for own in series.values() for each in own for bound in astuple(each))])
-    limits = max(np.nanmin(bounds) / 1.1, 1 / WIDEST_ODDS), min(np.nanmax(bounds) * 1.1, WIDEST_ODDS)
-    return Chart(
-        [*_guides(len(ratios), 1, (0.1, 0.2, 0.5, 2, 5, 10, 50)), *_side_by_side(series)],
-        title,
-        Axis("Odds ratio, with its 95% interval", log=True, limits=limits),
-        Axis(categories=[ratio.label for ratio in ratios]),
-    )
 
 
 def roc_charts(analysis: RiskAnalysis) -> list[Chart]:
@@ -64,34 +47,26 @@ def by_inputs(models: Sequence[Model]) -> dict[str, list[Model]]:
 
 def ranked_factors(analysis: RiskAnalysis) -> list[list[Model]]:
     """The models of each single factor, those with the best logistic regression first."""
-    return sorted(by_inputs(analysis.single_factor_models).values(), key=lambda models: -models[0].scores.auc.value)
+    factors = by_inputs(analysis.single_factor_models).values()
+    return sorted(factors, key=lambda models: -np.nan_to_num(models[0].scores.auc.value))
 
 
 def single_factor_chart(factors: Sequence[Sequence[Model]]) -> Chart:
-    series = {name: [models[place].scores.auc for models in factors] for place, name in enumerate(CLASSIFIERS)}
-    highest = max(model.scores.auc.high for models in factors for model in models)
+    """By logistic regression. The MLP stands beside it in figures, since it also finds a risk at both ends."""
+    values, low, high = np.transpose([astuple(models[0].scores.auc) for models in factors])
+    columns = [
+        TextColumn(models[0].short_name, [each.scores.auc.spelled(".2f").replace(" to ", "–") for each in models])
+        for models in ([own[place] for own in factors] for place in (0, -1))
+    ]
+    if factors[0][0].n_patients is not None:
+        columns.insert(0, TextColumn("n", [f"{models[0].n_patients:,}" for models in factors]))
     return Chart(
-        [*_guides(len(factors), 0.5, [at for at in (0.6, 0.7, 0.8, 0.9) if at < highest]), *_side_by_side(series)],
+        [Rule(x=0.5, colour=INK), Intervals(values, low, high, colour=INK)],
         "Each factor alone",
-        Axis("Held-out AUC, with its 95% interval; 0.5 is chance"),
+        Axis("Held-out AUC (95% CI); 0.5 is chance"),
         Axis(categories=[models[0].inputs for models in factors]),
+        columns=columns,
     )
-
-
-def _guides(n_rows: int, null: float, others: Sequence[float]) -> list[Rule]:
-    """The line of no effect. A chart too tall to see at once gets its scale at the top too."""
-    if n_rows <= ROWS_IN_VIEW:
-        return [Rule(x=null, colour=INK)]
-    return [Rule(x=null, text=f"{null:g}", colour=INK), *(Rule(x=at, text=f"{at:g}") for at in others)]
-
-
-def _side_by_side(series: dict[str, list[Estimate]]) -> list[Intervals]:
-    layers = []
-    for place, (name, estimates) in enumerate(series.items()):
-        values, low, high = np.array([astuple(each) for each in estimates]).T
-        positions = np.arange(len(values)) + (place - (len(series) - 1) / 2) * 0.75 / len(series)
-        layers.append(Intervals(values, low, high, name, positions=positions, symbol=SYMBOLS[place]))
-    return layers
 
 
 def correlation_chart(structure: Structure, method: str) -> Chart:

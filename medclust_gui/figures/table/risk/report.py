@@ -1,87 +1,147 @@
-"""A risk factor analysis in a report."""
+"""A risk factor analysis in a report: the findings first, and the long lists left to the CSV files."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from collections.abc import Iterator
 
-from medclust_gui.cohort.risk.findings import RiskAnalysis
+import numpy as np
+
+from medclust_gui.cohort.risk.findings import RatioTable, RiskAnalysis, Survival
 from medclust_gui.figures.pdf.document import Block, Charts, Heading, Notice, Paragraph, Table
-from medclust_gui.figures.table.prediction.scores import caveat_blocks, scores_table, settings_note, verdicts
+from medclust_gui.figures.table.prediction.calibration import (
+    CALIBRATION_NOTE,
+    calibration_chart,
+    threshold_note,
+    threshold_table,
+)
+from medclust_gui.figures.table.prediction.scores import flagged_blocks, scores_table
+from medclust_gui.figures.table.prediction.survival import CURVES_NOTE, survival_chart
 from medclust_gui.figures.table.risk import charts, tables
-from medclust_gui.workflows.table.risk.results import groups_in_words, headline
-from medclust_gui.workflows.table.risk.table_one import FOOTNOTE, table_one
+from medclust_gui.figures.table.risk.forest import RATIOS_NOTE, Row, forest_chart, forest_rows, ratio_names
+from medclust_gui.workflows.table.prediction.wording import class_name
+from medclust_gui.workflows.table.risk.results import headline, main_findings
+from medclust_gui.workflows.table.risk.table_one import footnote, table_one
 
-T = TypeVar("T")
-
-ROWS_PER_CHART = 36
-REPORTED_SINGLE_FACTORS = 20
+ROWS_PER_CHART, ROW_MM, FRAME_MM = 28, 6.6, 28
+MOST_FOREST_ROWS = 84  # of all classes together
+REPORTED_SINGLE_FACTORS, REPORTED_CURVES, MOST_CORRELATED = 15, 4, 20
 
 
 def blocks(analysis: RiskAnalysis) -> list[Block]:
     return [
-        Heading("Risk factors"),
-        Paragraph(headline(analysis)),
-        *caveat_blocks(analysis.caveats),
-        Paragraph(" ".join([groups_in_words(analysis), *analysis.notes])),
-        Heading("Table 1", level=2),
-        Table(*table_one(analysis)),
-        Paragraph(FOOTNOTE, small=True),
-        *_odds(analysis),
+        Heading(f"Risk factors for {analysis.target}"),
+        *map(Paragraph, [headline(analysis), *main_findings(analysis)]),
+        *map(Notice, analysis.caveats.warnings),
+        Heading(f"Table 1. Patients by {analysis.target}", level=2),
+        Table(*table_one(analysis, for_print=True)),
+        Paragraph(" ".join([footnote(analysis, for_print=True), *analysis.notes]), small=True),
+        *(_survival(analysis, analysis.survival) if analysis.survival else _odds(analysis)),
         *_models(analysis),
-        *_structure(analysis),
+        *_further(analysis),
+        *flagged_blocks(analysis.caveats, "flagged-columns.csv"),
     ]
 
 
 def _odds(analysis: RiskAnalysis) -> list[Block]:
-    results: list[Block] = [Heading("Odds ratios", level=2)]
-    for odds in analysis.odds:
-        title = tables.odds_title(analysis, odds)
-        for ratios in _pages(odds.ratios):
-            results.append(Charts([charts.forest_chart(ratios, title)], per_row=1, height_mm=24 + 5.5 * len(ratios)))
+    most = MOST_FOREST_ROWS // min(len(analysis.odds), 6)
+    forests = (_forest(analysis, odds, most, "Logistic regression.", "odds-ratios.csv") for odds in analysis.odds)
+    return [Heading("Odds ratios", level=2), *(block for forest in forests for block in forest)]
+
+
+def _survival(analysis: RiskAnalysis, survival: Survival) -> list[Block]:
+    method = f"Cox regression, with {analysis.settings.ties.capitalize()}'s method for tied times."
+    results = [
+        Heading("Hazard ratios", level=2),
+        *_forest(analysis, survival.hazards, MOST_FOREST_ROWS, method, "hazard-ratios.csv"),
+    ]
+    shown = [each for each in survival.by_factor if each.by in analysis.settings.curves]
+    caption = CURVES_NOTE
+    if not shown:
+        shown = sorted(survival.by_factor, key=lambda each: np.nan_to_num(each.p, nan=2))[:REPORTED_CURVES]
+        if len(shown) < len(survival.by_factor):
+            caption += (
+                f" The {len(shown)} of {len(survival.by_factor)} factors with the smallest p; log-rank.csv has all."
+            )
+    if shown:
+        event = class_name(analysis.target, survival.hazards.event)
+        curves = [survival_chart(survival.follow_up, each, event) for each in shown]
+        height = 66 + 4 * max(len(each.curves) for each in shown)
         results += [
-            *map(Notice, odds.warnings),
-            tables.odds_table(odds),
-            Paragraph(f"{odds.basis} {tables.ODDS_NOTE}", small=True),
+            Heading("Survival", level=2),
+            Charts(curves, f"{caption} A measurement is cut into thirds.", height_mm=height),
         ]
     return results
 
 
-def _models(analysis: RiskAnalysis) -> list[Block]:
-    models = tables.scores_by_model(analysis)
-    factors = charts.ranked_factors(analysis)
-    best = factors[:REPORTED_SINGLE_FACTORS]
+def _forest(analysis: RiskAnalysis, table: RatioTable, most_rows: int, method: str, file_name: str) -> list[Block]:
+    factors = forest_rows(table.ratios)
+    caption = f"{method} {table.basis} {RATIOS_NOTE}"
+    if sum(map(len, factors)) > most_rows:
+        least_p = [min(np.nan_to_num(ratio.crude_p, nan=2) for _, ratio in rows if ratio) for rows in factors]
+        ranked = np.argsort(least_p, kind="stable")
+        kept = np.sort(ranked[: max(np.count_nonzero(np.cumsum([len(factors[at]) for at in ranked]) <= most_rows), 1)])
+        caption += (
+            f" Shown are the {len(kept)} of {len(factors)} factors with the smallest crude p; {file_name} has all."
+        )
+        factors = [factors[at] for at in kept]
+    pages = list(_pages(factors))
     return [
-        Heading("Prediction", level=2),
-        scores_table(models),
-        Paragraph(verdicts(models)),
-        Paragraph(tables.MODELS_NOTE.format(validation=analysis.validation), small=True),
-        settings_note(analysis.settings),
-        Charts(charts.roc_charts(analysis), height_mm=90),
-        Charts(
-            [charts.single_factor_chart(best)],
-            f"The best {len(best)} of {len(factors)} factors." if len(best) < len(factors) else "",
-            per_row=1,
-            height_mm=24 + 7 * len(best),
+        *(
+            Charts(
+                [forest_chart(rows, table, *ratio_names(analysis, table))],
+                caption if rows is pages[-1] else "",
+                per_row=1,
+                height_mm=FRAME_MM + ROW_MM * len(rows),
+            )
+            for rows in pages
         ),
-        tables.single_factor_table(best),
+        *map(Notice, table.warnings),
     ]
 
 
-def _structure(analysis: RiskAnalysis) -> list[Block]:
-    structure = analysis.structure
-    results: list[Block] = [Heading("How the factors go together", level=2)]
-    if len(structure.correlated) > 1:
-        height = min(50 + 6 * len(structure.correlated), 190)
-        heat_map = charts.correlation_chart(structure, "Pearson")
-        results.append(Charts([heat_map], tables.CORRELATION_NOTE, per_row=1, height_mm=height))
-    results.append(Charts([charts.scree_chart(structure), charts.loadings_chart(structure)], tables.COMPONENTS_NOTE))
-    if len(analysis.measured_by_p) >= 3:
-        scatter = charts.three_factor_chart(analysis, analysis.measured_by_p[:3])
-        results.append(Charts([scatter], "The three measured factors with the smallest p.", per_row=1, height_mm=95))
-    if analysis.normality:
-        note = Paragraph(tables.NORMALITY_NOTE, small=True)
-        results += [Heading("Normality", level=2), tables.normality_table(analysis), note]
-    return results
+def _pages(factors: list[list[Row]]) -> Iterator[list[Row]]:
+    """No factor is parted from its heading."""
+    page: list[Row] = []
+    for rows in factors:
+        if page and len(page) + len(rows) > ROWS_PER_CHART:
+            yield page
+            page = []
+        page += rows
+    if page:
+        yield page
 
 
-def _pages(rows: Sequence[T]) -> list[Sequence[T]]:
-    return [rows[start : start + ROWS_PER_CHART] for start in range(0, len(rows), ROWS_PER_CHART)]
+def _models(analysis: RiskAnalysis) -> list[Block]:
+    models, threshold = tables.scores_by_model(analysis), analysis.settings.threshold
+    results: list[Block] = [
+        Heading("Prediction", level=2),
+        scores_table(models),
+        Paragraph(tables.models_note(analysis), small=True),
+    ]
+    roc, on_components = charts.roc_charts(analysis)
+    if calibration := analysis.models[0].scores.calibration:
+        both = [roc, calibration_chart(calibration, "Calibration of logistic regression")]
+        results += [
+            Charts(both, CALIBRATION_NOTE, height_mm=85),
+            threshold_table(dict([*models.items()][:3]), threshold),
+            Paragraph(threshold_note(threshold), small=True),
+        ]
+    else:
+        results.append(Charts([roc, on_components], height_mm=85))
+    factors = charts.ranked_factors(analysis)
+    best = factors[:REPORTED_SINGLE_FACTORS]
+    caption = tables.SINGLE_FACTORS_NOTE
+    if len(best) < len(factors):
+        caption += f" The best {len(best)} of {len(factors)}; single-factors.csv has all."
+    return [*results, Charts([charts.single_factor_chart(best)], caption, per_row=1, height_mm=24 + ROW_MM * len(best))]
+
+
+def _further(analysis: RiskAnalysis) -> list[Block]:
+    results: list[Block] = []
+    if 1 < (count := len(analysis.structure.correlated)) <= MOST_CORRELATED:
+        heat_map = charts.correlation_chart(analysis.structure, "Spearman")
+        results.append(Charts([heat_map], tables.CORRELATION_NOTE, per_row=1, height_mm=45 + 5 * count))
+    odds = "odds ratios, which ignore the length of follow-up (odds-ratios.csv); " if analysis.survival else ""
+    files = (
+        f"In the files beside this report: {odds}effect sizes and further tests (tests.csv); normality "
+        "(normality.csv); correlations (correlations-*.csv); principal components (components.csv, loadings.csv)."
+    )
+    return [*results, Paragraph(files, small=True)]

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from medclust_gui.cohort.prediction.estimate import proportion
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.figures.charts.chart import Axis, Bars, Chart, Series
 from medclust_gui.figures.palette import MUTED
 from medclust_gui.figures.pdf.document import Table
+from medclust_gui.workflows.table.prediction.wording import spell_share
 from medclust_gui.workflows.table.tree.results import PADDING, haar_names
 
 HAAR_NOTE = (
@@ -36,7 +38,7 @@ def haar_chart(analysis: TreeAnalysis) -> Chart:
 def rules_table(model: NamedTree) -> Table:
     rows = []
     for path in (*model.paths, *model.missing_paths):
-        share = path.counts[model.classes.index(path.outcome)] / path.counts.sum()
+        share = proportion(path.counts[model.tree.counts[path.node].argmax()], path.counts.sum())
         conditions = " AND ".join(path.conditions) or "any patient"
-        rows.append([path.name, conditions, path.outcome, f"{path.counts.sum():,}", f"{share:.0%}"])
-    return Table(["Rule", "IF", f"THEN {model.target}", "Rows", "Right"], rows)
+        rows.append([path.name, conditions, path.outcome, f"{path.counts.sum():,}", spell_share(share)])
+    return Table(["Rule", "IF", f"THEN {model.target}", "Patients", "Rate (95% CI)"], rows)

@@ -8,10 +8,13 @@ import numpy as np
 from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.figures.charts.chart import Axis, Cards, Chart, Line, Scatter
 from medclust_gui.figures.palette import MUTED
+from medclust_gui.jobs.wording import shortened
 from medclust_gui.review.colours import cluster_colours
+from medclust_gui.workflows.table.prediction.wording import are_codes, class_name
 
 OVERVIEW_LEVELS = 3  # at most eight rows of four boxes, which fit a page or a small screen
 CARD_WIDTH, CARD_HEIGHT = 0.9, 0.9  # of a column and of a row
+NAME_ROOM = 52  # characters for the target's name in a leaf, shared by the columns of the drawing
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +61,10 @@ class Diagram:
         model, nodes = self.model, np.array(list(self.places))
         x, y = np.array(list(self.places.values()), float).T
         colours = cluster_colours(len(model.classes))
-        texts = [(model.branch(node), self._footer(node)) for node in self.places]
+        texts = [(model.branch(node), self._verdict(node), self._footer(node)) for node in self.places]
         cards = Cards(x, y, texts, model.tree.shares[nodes], colours, width=CARD_WIDTH, height=CARD_HEIGHT, ids=nodes)
-        keys = [
-            Scatter([], [], name, colour, symbol="square") for name, colour in zip(model.classes, colours, strict=True)
-        ]
+        names = [class_name(model.target, name) if are_codes(model.classes) else name for name in model.classes]
+        keys = [Scatter([], [], name, colour, symbol="square") for name, colour in zip(names, colours, strict=True)]
         n_columns, n_rows = self.shape
         part = f", the branch with {self._rules_below(self.root)}" if self.root else ""
         return Chart(
@@ -82,11 +84,20 @@ class Diagram:
         across, down = np.transpose(points)
         return Line(across, down, colour=MUTED, width=1.2)
 
+    def _verdict(self, node: int) -> str:
+        if not self.model.tree.is_leaf[node]:
+            return ""
+        outcome = self.model.outcome(node)
+        if not are_codes(self.model.classes):
+            return outcome
+        n_columns = self.shape[0]
+        return f"{shortened(self.model.target, max(NAME_ROOM // n_columns, 8))} = {outcome}"
+
     def _footer(self, node: int) -> str:
         tree = self.model.tree
         size = f"n = {tree.counts[node].sum():,}"
         if tree.is_leaf[node]:
-            return f"{self._rule_names[node]} · {size} · {tree.shares[node].max():.0%} {self.model.outcome(node)}"
+            return f"{self._rule_names[node]} · {tree.shares[node].max():.0%} of {tree.counts[node].sum():,}"
         if node in self.folded:
             return f"{size} · {self._rules_below(node)} ›"
         return size + (f" · {stopped:,} stop here" if (stopped := tree.ended[node].sum()) else "")

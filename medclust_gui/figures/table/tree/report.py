@@ -1,33 +1,57 @@
 """A decision tree in a report."""
 
+from dataclasses import replace
+
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.cohort.tree.rules import NamedTree
-from medclust_gui.figures.pdf.document import Block, Charts, Heading, Paragraph
-from medclust_gui.figures.table.prediction.scores import caveat_blocks, roc_chart, scores_table, settings_note
-from medclust_gui.figures.table.tree.charts import HAAR_NOTE, PATHS_NOTE, haar_chart, path_histogram, rules_table
+from medclust_gui.figures.pdf.document import Block, Charts, Heading, Notice, Paragraph
+from medclust_gui.figures.table.prediction.calibration import (
+    CALIBRATION_NOTE,
+    calibration_chart,
+    threshold_note,
+    threshold_table,
+)
+from medclust_gui.figures.table.prediction.scores import flagged_blocks, roc_chart, scores_table
+from medclust_gui.figures.table.tree.charts import PATHS_NOTE, path_histogram, rules_table
 from medclust_gui.figures.table.tree.diagram import Diagram
 from medclust_gui.workflows.table.tree.results import NAME, headline, method
 
-ROWS_PER_PAGE = 12
-ROW_MM = 16
+ROWS_PER_PAGE = 11
+ROW_MM = 18
+MOST_RULES = 30
 
 
 def blocks(analysis: TreeAnalysis) -> list[Block]:
-    model, scores = analysis.model, {NAME: analysis.scores}
-    return [
+    model, scores, settings = analysis.model, {NAME: analysis.scores}, analysis.settings
+    rules = rules_table(model)
+    note = PATHS_NOTE if model.missing_paths else ""
+    if len(rules.rows) > MOST_RULES:
+        note += f" rules.txt has {len(rules.rows) - MOST_RULES:,} more."
+    limits = f"The depth is at most {settings.depth}, and the folds' seed is {settings.fold_seed}."
+    results: list[Block] = [
         Heading("Decision tree"),
         Paragraph(headline(analysis)),
-        *caveat_blocks(analysis.caveats),
-        scores_table(scores),
-        Paragraph(" ".join([method(analysis), *analysis.notes]), small=True),
-        settings_note(analysis.settings),
+        *map(Notice, analysis.caveats.warnings),
         *(Charts([each.chart()], per_row=1, height_mm=16 + ROW_MM * each.shape[1]) for each in _diagrams(model)),
         Heading("Rules", level=2),
-        rules_table(model),
-        Paragraph(PATHS_NOTE, small=True),
-        Charts([path_histogram(model), roc_chart(scores, "ROC and AUC of the tree")], height_mm=75),
-        Charts([haar_chart(analysis)], HAAR_NOTE, per_row=1, height_mm=60),
+        replace(rules, rows=rules.rows[:MOST_RULES]),
+        Paragraph(
+            f"{note} tree-paths.csv and tree-haar.csv have the counts and their Haar transform.".strip(), small=True
+        ),
+        Heading("How well the tree predicts", level=2),
+        scores_table(scores),
+        Paragraph(" ".join([method(analysis), limits, *analysis.notes]), small=True),
     ]
+    roc = roc_chart(scores, "ROC and AUC of the tree")
+    if calibration := analysis.scores.calibration:
+        results += [
+            Charts([roc, calibration_chart(calibration, "Calibration of the tree")], CALIBRATION_NOTE, height_mm=80),
+            threshold_table(scores, settings.threshold),
+            Paragraph(threshold_note(settings.threshold), small=True),
+        ]
+    else:
+        results.append(Charts([roc, path_histogram(model)], height_mm=80))
+    return [*results, *flagged_blocks(analysis.caveats, "tree-flagged-columns.csv")]
 
 
 def _diagrams(model: NamedTree) -> list[Diagram]:

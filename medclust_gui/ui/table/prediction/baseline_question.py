@@ -1,4 +1,4 @@
-"""Asks which columns were known at baseline."""
+"""Asks which columns were known at baseline, and which to adjust for."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -17,15 +17,21 @@ QUESTION = (
     "Which columns were known before {target}? Untick whatever was recorded later, such as follow-up, treatment given "
     "on the way or length of stay: it would flatter every score. Only the plainest cases can be flagged for you."
 )
+ADJUSTMENT = (
+    "Tick the confounders. They are adjusted for each other, and every other factor is adjusted for them. Table 1 and "
+    "the models stay as they are. With none ticked, all factors are adjusted for each other."
+)
 
 
 class Checklist(QTreeWidget):
-    def __init__(self, names: Sequence[str], ticked: Sequence[str], giveaways: Sequence[Giveaway]) -> None:
+    def __init__(
+        self, names: Sequence[str], ticked: Sequence[str], title: str, giveaways: Sequence[Giveaway] = ()
+    ) -> None:
         super().__init__()
         self.setRootIsDecorated(False)
         self.setMinimumHeight(340)
-        self.setAccessibleName("Columns known at baseline")
-        self.setHeaderLabels(["Known at baseline", "Flagged because"])
+        self.setAccessibleName(title)
+        self.setHeaderLabels([title, "Flagged because"] if giveaways else [title])
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.setToolTip("Space ticks or unticks the selected columns. Shift selects a run of them.")
         reasons = {each.column: each.reason for each in giveaways}
@@ -55,7 +61,7 @@ def ask_baseline(
     parent: QWidget, target: str, names: Sequence[str], ticked: Sequence[str], giveaways: Sequence[Giveaway]
 ) -> tuple[str, ...]:
     """The columns that the user vouches for, or none after a cancel."""
-    checklist = Checklist(names, ticked, giveaways)
+    checklist = Checklist(names, ticked, "Known at baseline", giveaways)
     shortcuts = [
         button("Tick all", "Every column was known at baseline.", partial(_tick, checklist.lines, True)),
         button("Untick all", "Start from an empty list.", partial(_tick, checklist.lines, False)),
@@ -74,6 +80,14 @@ def ask_baseline(
         dialogs.tell(parent, "Tick at least one column to predict from.")
         return ask_baseline(parent, target, names, ticked, giveaways)
     return checklist.ticked
+
+
+def ask_adjustment(parent: QWidget, names: Sequence[str], ticked: Sequence[str]) -> tuple[str, ...] | None:
+    """None after a cancel."""
+    checklist = Checklist(names, ticked, "Adjust for")
+    return (
+        checklist.ticked if dialogs.confirmed(parent, "Adjustment set", "Apply", label(ADJUSTMENT), checklist) else None
+    )
 
 
 def _tick(lines: Sequence[QTreeWidgetItem], on: bool) -> None:

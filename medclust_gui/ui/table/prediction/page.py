@@ -17,12 +17,13 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import add_rules
 from medclust_gui.ui.table.page import Page
 from medclust_gui.ui.table.prediction.baseline_question import ask_baseline
+from medclust_gui.ui.table.prediction.entry_questions import labels_button
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import button, column, label, row, show_text
 from medclust_gui.ui.widgets.settings_form import SettingsForm
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.table.edits import current_analyses, with_analysis
-from medclust_gui.workflows.table.results import WORDINGS
+from medclust_gui.workflows.table.edits import with_analysis
+from medclust_gui.workflows.table.results import Results, analyses_of
 
 NO_TARGET = " First choose the outcome as the target, above."
 OUTDATED = " The last result was for other rows, columns or classes, so it is not shown."
@@ -45,17 +46,19 @@ class PredictionPage(Page):
         """Each of `views` makes one tab's content from the analysis, when that tab is first looked at."""
         super().__init__(session)
         self.shown: Any = None
+        self._results: Results | None = None
         self._views, self._built = views, dict[str, QWidget]()
         self._wanted: Any = None  # settings chosen while there was nothing to run
         self.start = button(self.verb, "Choose the columns known at baseline, then analyse.", self.ask_and_run)
         self.adjust = button("Settings…", "Change how the analysis is made and validated.", self._ask_settings)
+        self.labels = labels_button(self, session)
         self.verdict, self.warning, self.results = label(), label(tone="notice"), QTabWidget(documentMode=True)
         for title in views:
             holder = QWidget()
             holder.setLayout(column())
             self.results.addTab(holder, title)
         self.results.currentChanged.connect(self._build_current)
-        layout = column(row(self.start, *buttons, None, self.adjust), self.verdict, self.warning, margin=6)
+        layout = column(row(self.start, *buttons, None, self.labels, self.adjust), self.verdict, self.warning, margin=6)
         layout.addWidget(self.results, 1000)
         layout.addStretch(1)
         self.setLayout(layout)
@@ -93,18 +96,31 @@ class PredictionPage(Page):
     def run_again(self, settings: Any) -> None:
         self.run(settings)
 
+    def keep_threshold(self, threshold: float | None) -> None:
+        self.keep_settings("Move the threshold", threshold=threshold)
+
+    def keep_settings(self, step: str, **changes: Any) -> None:
+        """Change what only the showing of the result depends on. The tab that asks for it shows it already."""
+        settings = replace(self.shown.settings, **changes)
+        if settings != self.shown.settings:
+            self.shown = changed = replace(self.shown, settings=settings)
+            self.session.decide(step, lambda study: study.edited(**{self.name: changed}), gesture=(self.name, step))
+
     def refresh(self) -> None:
         study = self.session.study
-        analysis, has_target = current_analyses(study).get(self.name), bool(study.state.settings.target)
+        results, has_target = analyses_of(study).get(self.name), bool(study.state.settings.target)
+        analysis = results and results.analysis
         self.start.setEnabled(has_target)
-        if analysis is None:
+        if results is None:
             outdated = getattr(study.state.edits, self.name) is not None
-            self.verdict.setText(self.invitation + (OUTDATED * outdated if has_target else NO_TARGET))
+            self.verdict.setText(self.invitation + (NO_TARGET if not has_target else OUTDATED if outdated else ""))
         else:
-            self.verdict.setText(WORDINGS[self.name].headline(analysis))
+            self.verdict.setText(results.headline())
         show_text(self.warning, " ".join(analysis.caveats.warnings) if analysis else "")
         self.results.setVisible(analysis is not None)
-        if analysis is not self.shown:
+        relabelled = results and self._results and results.labels.rules != self._results.labels.rules
+        self._results = results
+        if analysis is not self.shown or relabelled:
             self.shown = analysis
             while self._built:
                 old = self._built.popitem()[1]
@@ -114,8 +130,8 @@ class PredictionPage(Page):
 
     def _build_current(self) -> None:
         title = list(self._views)[self.results.currentIndex()]
-        if self.shown is not None and title not in self._built:
-            self._built[title] = self._views[title](self.shown)
+        if self._results is not None and title not in self._built:
+            self._built[title] = self._views[title](self._results.labelled)
             self.results.currentWidget().layout().addWidget(self._built[title])  # type: ignore[union-attr]
             self._built[title].show()
 

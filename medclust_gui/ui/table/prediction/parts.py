@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLayout, QWidget
 from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.figures.pdf.document import Table
 from medclust_gui.ui.charts.plot import ChartWidget
-from medclust_gui.ui.widgets.controls import column, plain_tip, scrolling
+from medclust_gui.ui.widgets.controls import column, label, plain_tip, scrolling
 from medclust_gui.ui.widgets.focus import ignore_wheel
 from medclust_gui.ui.widgets.result_table import ResultTable
 
@@ -20,6 +20,11 @@ def stacked(*parts: QWidget | QLayout | None) -> QWidget:
     made = QWidget()
     made.setLayout(column(*parts, margin=2))
     return made
+
+
+def instead(message: str) -> QWidget:
+    """What a tab says when it has nothing to show."""
+    return stacked(label(message, "muted"), None)
 
 
 def long_page(*parts: QWidget | QLayout | None) -> QWidget:
@@ -48,7 +53,7 @@ def tabled(table: Table, name: str, whole: bool = False) -> ResultTable:
 def _folded(title: str) -> str:
     """A long class name must not push the numbers out of sight. The group's size gets its own line."""
     name, mark, size = title.partition(" (n=")
-    return fill(name, HEADER_WIDTH, max_lines=3, placeholder="…") + f"\n(n={size}" * bool(mark)
+    return fill(name, HEADER_WIDTH, max_lines=3, placeholder="…") + (f"\n(n={size}" if mark else "")
 
 
 def chooser(name: str, tip: str, options: Sequence[str], current: int = 0) -> QComboBox:

@@ -10,7 +10,7 @@ from medclust_gui.ui.widgets.controls import button, column, label, row, scrolli
 
 MOST_LEVELS = 6  # drawn at once, or the picture would be metres high
 ROWS_IN_VIEW = 8
-COLUMN_WIDTH, ROW_HEIGHT, FRAME_HEIGHT = 140, 54, 56
+COLUMN_WIDTH, ROW_HEIGHT, FRAME_HEIGHT = 140, 66, 56
 HINT = "Click a box, or use the arrow keys and Enter, to pick its patients. A box with › opens its branch."
 
 

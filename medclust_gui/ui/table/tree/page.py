@@ -11,11 +11,13 @@ from PySide6.QtWidgets import QWidget
 from medclust_gui.cohort.tree.analysis import TreeAnalysis, TreeSettings, analyse_tree
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui.session import Session
+from medclust_gui.ui.table.prediction.calibration_view import calibration_view
 from medclust_gui.ui.table.prediction.page import PredictionPage
 from medclust_gui.ui.table.tree import views
 from medclust_gui.ui.table.tree.scoring_menu import ScoringButton
 from medclust_gui.ui.widgets.controls import button
 from medclust_gui.workflows.study import Study
+from medclust_gui.workflows.table.tree.results import NAME
 from medclust_gui.workflows.table.tree_command import explain_study
 
 
@@ -33,6 +35,9 @@ class TreePage(PredictionPage):
             "Rules": partial(views.rules_view, pick=self._pick),
             "Paths and Haar": views.paths_view,
             "Scores": views.scores_view,
+            "Threshold": lambda found: calibration_view(
+                {NAME: found.scores}, found.settings.threshold, self.keep_threshold
+            ),
         }
         super().__init__(session, tabs, explain, scoring)
         self.explain, self.scoring = explain, scoring

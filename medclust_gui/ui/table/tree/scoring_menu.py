@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QPushButton
 
+from medclust_gui.cohort.labels import Labels
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.tree.scoring import Scoring, score_rows
 from medclust_gui.formats.table.export import write_csv
@@ -46,7 +47,7 @@ class ScoringButton(QPushButton):
 
     def _score(self, work: Callable[[], Scoring], source: Path) -> None:
         def ask_where(scoring: Scoring) -> None:
-            (sheet,) = scoring_results.sheets(scoring)
+            (sheet,) = scoring_results.sheets(scoring, Labels())
             said = " ".join([scoring_results.headline(scoring), *scoring_results.details(scoring)])
             if dialogs.ask(self, said, ["Save the predictions…", dialogs.CANCEL]) != dialogs.CANCEL:
                 export_as_file(self, self._session, "predictions.csv", lambda draft: write_csv(draft, sheet), source)

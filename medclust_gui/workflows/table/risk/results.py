@@ -1,16 +1,27 @@
 """A risk factor analysis in words."""
 
+from math import isnan
 from typing import Any
 
-from medclust_gui.cohort.risk.findings import Model, RiskAnalysis
+from medclust_gui.cohort.risk.findings import SIGNIFICANT, RatioTable, RiskAnalysis
 from medclust_gui.cohort.table import in_prose
 from medclust_gui.jobs.wording import counted, shortened, some_of
-from medclust_gui.workflows.table.prediction.results import caveats_summary, scores_in_words, scores_summary
+from medclust_gui.workflows.table.prediction.results import (
+    caveat_lines,
+    caveats_summary,
+    scores_in_words,
+    scores_summary,
+    threshold_in_words,
+)
+from medclust_gui.workflows.table.prediction.survival import follow_up_in_words, follow_up_summary
+from medclust_gui.workflows.table.prediction.wording import class_name, spell_ratio
+from medclust_gui.workflows.table.risk.labelling import labelled
 from medclust_gui.workflows.table.risk.sheets import sheets
 
-__all__ = ["details", "headline", "sheets", "summary", "texts"]
+__all__ = ["details", "headline", "labelled", "sheets", "summary", "texts"]
 
-SEVERAL_CLASSES = " To set some of these against the rest, choose the event: under Classes, or with --event."
+SEVERAL_CLASSES = " To set some of these against the rest, choose the event."
+MOST_NAMED = 6
 
 
 def headline(analysis: RiskAnalysis) -> str:
@@ -22,24 +33,51 @@ def headline(analysis: RiskAnalysis) -> str:
     )
 
 
-def groups_in_words(analysis: RiskAnalysis) -> str:
-    sizes = "; ".join(f"{name}: {size:,}" for name, size in zip(analysis.classes, analysis.sizes, strict=True))
-    event = f" The event is {analysis.classes[1]}." if len(analysis.classes) == 2 else SEVERAL_CLASSES
-    return f"Patients by {in_prose(analysis.target)} ({sizes}).{event}"
+def main_findings(analysis: RiskAnalysis) -> list[str]:
+    """The sentences that an abstract would hold."""
+    n, two_classes = sum(analysis.sizes), len(analysis.classes) == 2
+    if two_classes:
+        event = class_name(analysis.target, analysis.classes[1])
+        lines = [f"The event is {event}, in {analysis.sizes[1]:,} of {n:,} patients ({analysis.sizes[1] / n:.1%})."]
+    else:
+        sizes = "; ".join(f"{name}: {size:,}" for name, size in zip(analysis.classes, analysis.sizes, strict=True))
+        lines = [f"{n:,} patients by {in_prose(analysis.target)} ({sizes}).{SEVERAL_CLASSES}"]
+    if survival := analysis.survival:
+        lines.append(" ".join([follow_up_in_words(survival.follow_up), *survival.follow_up.notes]))
+        lines.append(_leading_ratios(survival.hazards, "hazard ratios"))
+    elif two_classes:
+        lines.append(_leading_ratios(analysis.odds[0], "odds ratios"))
+    scores = analysis.models[0].scores
+    if scores.calibration:
+        lines.append(
+            f"Logistic regression has a Brier score of {scores.brier.value:.3f}, against {scores.majority_brier:.3f} "
+            f"with no model. {threshold_in_words(scores.calibration.at(analysis.settings.threshold))}"
+        )
+    return lines
+
+
+def _leading_ratios(table: RatioTable, noun: str) -> str:
+    found = [(each.adjusted_p, each.label, each.adjusted) for each in table.ratios if not isnan(each.adjusted_p)]
+    kind = "Adjusted" if found else "Crude"
+    found = found or [(each.crude_p, each.label, each.crude) for each in table.ratios]
+    clear = sorted((each for each in found if each[0] < SIGNIFICANT), key=lambda each: each[0])
+    listed = "; ".join(f"{label}: {spell_ratio(ratio)}" for _, label, ratio in clear[:MOST_NAMED]) or "none"
+    more = f"; and {len(clear) - MOST_NAMED:,} more" if len(clear) > MOST_NAMED else ""
+    return f"{kind} {noun} whose 95% interval excludes 1: {listed}{more}."
 
 
 def details(analysis: RiskAnalysis) -> list[str]:
     differing = sorted((each for each in analysis.comparisons if each.differs), key=lambda each: each.q)
     return [
-        *analysis.caveats.warnings,
-        groups_in_words(analysis),
+        *caveat_lines(analysis.caveats),
+        *main_findings(analysis),
         f"Differing after correction: {some_of((in_prose(each.factor) for each in differing), 10) or 'none'}.",
         f"Held-out scores by {analysis.validation}, with 95% intervals:",
         *(
             f"  {model.name:<44} AUC {model.scores.auc.spelled('.3f')}  accuracy {model.scores.accuracy.spelled('.1%')}"
             for model in analysis.models
         ),
-        *_odds_warnings(analysis),
+        *_ratio_warnings(analysis),
         *analysis.notes,
     ]
 
@@ -52,12 +90,13 @@ def summary(analysis: RiskAnalysis) -> dict[str, Any]:
         "n_analysed": analysis.n_rows,
         "validation": analysis.validation,
         "majority_accuracy": analysis.models[0].scores.majority,
-        "models": _by_name(analysis.models),
+        "models": {model.name: scores_summary(model.scores, analysis.settings.threshold) for model in analysis.models},
         "factors": {
             each.factor: {"test": each.test.name, "p": each.test.p, "q": each.q} for each in analysis.comparisons
         },
+        **_survival_summary(analysis),
         **caveats_summary(analysis.caveats),
-        "warnings": [*analysis.caveats.warnings, *_odds_warnings(analysis)],
+        "warnings": [*analysis.caveats.warnings, *_ratio_warnings(analysis)],
         "risk_notes": analysis.notes,
         "risk_settings": analysis.settings.in_words(),
     }
@@ -67,14 +106,16 @@ def texts(analysis: RiskAnalysis) -> dict[str, str]:
     return {}
 
 
-def _by_name(models: tuple[Model, ...]) -> dict[str, Any]:
-    return {model.name: scores_summary(model.scores) for model in models}
+def _survival_summary(analysis: RiskAnalysis) -> dict[str, Any]:
+    if (survival := analysis.survival) is None:
+        return {}
+    tests = {each.by: each.p for each in survival.by_factor}
+    return {"survival": follow_up_summary(survival.follow_up) | {"log_rank_p": tests}}
 
 
-def _odds_warnings(analysis: RiskAnalysis) -> list[str]:
-    several = len(analysis.odds) > 1
-    return [
-        f'Class "{shortened(odds.event, 30)}": ' * several + warning
-        for odds in analysis.odds
-        for warning in odds.warnings
-    ]
+def _ratio_warnings(analysis: RiskAnalysis) -> list[str]:
+    warnings = list(analysis.survival.hazards.warnings) if analysis.survival else []
+    for odds in analysis.odds:
+        whose = f'Class "{shortened(odds.event, 30)}": ' if len(analysis.odds) > 1 else ""
+        warnings += [whose + warning for warning in odds.warnings]
+    return warnings

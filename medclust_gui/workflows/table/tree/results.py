@@ -1,15 +1,19 @@
 """A decision tree in words and tables."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from medclust_gui.cohort.labels import Labels
 from medclust_gui.cohort.table import in_prose
 from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.formats.table.tree_file import tree_json
 from medclust_gui.jobs.wording import counted
 from medclust_gui.workflows.table.prediction.results import (
+    calibration_sheets,
+    caveat_lines,
     caveats_summary,
     confusion_sheet,
     giveaway_sheets,
@@ -30,6 +34,10 @@ CLUSTERS_NOTE = (
 )
 
 
+def labelled(analysis: TreeAnalysis, labels: Labels) -> TreeAnalysis:
+    return replace(analysis, model=analysis.model.labelled(labels))
+
+
 def headline(analysis: TreeAnalysis) -> str:
     model = analysis.model
     subject = "the clusters" if analysis.explains_clusters else in_prose(model.target)
@@ -42,14 +50,14 @@ def headline(analysis: TreeAnalysis) -> str:
 def method(analysis: TreeAnalysis) -> str:
     made = "grown and pruned" if analysis.settings.prune else "grown"
     scored = f"Scores are by {analysis.validation}, with 95% intervals; the tree is {made} anew in each fold."
-    return " ".join([scored, COUNTS_NOTE, *[CLUSTERS_NOTE] * analysis.explains_clusters])
+    return f"{scored} {COUNTS_NOTE}" + (f" {CLUSTERS_NOTE}" if analysis.explains_clusters else "")
 
 
 def details(analysis: TreeAnalysis) -> list[str]:
     rules = [path.rule for path in analysis.model.paths]
     if len(rules) > PRINTED_RULES:
         rules[PRINTED_RULES:] = [f"and {len(rules) - PRINTED_RULES:,} more in rules.txt"]
-    return [*analysis.caveats.warnings, *rules, method(analysis), *analysis.notes]
+    return [*caveat_lines(analysis.caveats), *rules, method(analysis), *analysis.notes]
 
 
 def summary(analysis: TreeAnalysis) -> dict[str, Any]:
@@ -59,7 +67,7 @@ def summary(analysis: TreeAnalysis) -> dict[str, Any]:
         "n_analysed": len(analysis.rows),
         "validation": analysis.validation,
         "majority_accuracy": analysis.scores.majority,
-        **scores_summary(analysis.scores),
+        **scores_summary(analysis.scores, analysis.settings.threshold),
         "n_rules": len(model.paths),
         "n_stopped_for_missing": model.tree.ended[~model.tree.is_leaf].sum(),
         **caveats_summary(analysis.caveats),
@@ -69,7 +77,7 @@ def summary(analysis: TreeAnalysis) -> dict[str, Any]:
     }
 
 
-def sheets(analysis: TreeAnalysis) -> list[Sheet]:
+def sheets(analysis: TreeAnalysis, labels: Labels) -> list[Sheet]:
     model, scores, order = analysis.model, {NAME: analysis.scores}, np.argsort(analysis.rows)
     by_class = [f"n: {name}" for name in model.classes]
     paths = [
@@ -82,6 +90,7 @@ def sheets(analysis: TreeAnalysis) -> list[Sheet]:
     return [
         scores_sheet("tree-scores", scores),
         roc_sheet("tree-roc", scores),
+        *calibration_sheets("tree-", scores),
         confusion_sheet("tree-confusion", scores, model.classes),
         Sheet.from_rows("tree-paths", ["rule", "if", "then", "n", *by_class, "stopped_earlier_for_missing"], paths),
         Sheet("tree-haar", ["coefficient", "all", *model.classes], [haar_names(analysis), *analysis.haar]),

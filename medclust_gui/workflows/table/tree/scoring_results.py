@@ -1,9 +1,11 @@
 """Rows scored by a fitted tree, in words and as a table."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from medclust_gui.cohort.labels import Labels
 from medclust_gui.cohort.tree.rules import NamedTree
 from medclust_gui.cohort.tree.scoring import Scoring
 from medclust_gui.formats.table.export import Sheet
@@ -25,6 +27,10 @@ def predicted_counts(scoring: Scoring) -> dict[str, int]:
     return dict(zip(classes, counts.tolist(), strict=True))
 
 
+def labelled(scoring: Scoring, labels: Labels) -> Scoring:
+    return replace(scoring, model=scoring.model.labelled(labels))
+
+
 def headline(scoring: Scoring) -> str:
     counts = "; ".join(f"{name}: {count:,}" for name, count in predicted_counts(scoring).items())
     return f"{counted(len(scoring.rows), 'row')} scored for {scoring.model.target} ({counts})."
@@ -43,7 +49,7 @@ def summary(scoring: Scoring) -> dict[str, Any]:
     return {"n_scored": len(scoring.rows), "n_stopped": scoring.n_stopped, "predicted": predicted_counts(scoring)}
 
 
-def sheets(scoring: Scoring) -> list[Sheet]:
+def sheets(scoring: Scoring, labels: Labels) -> list[Sheet]:
     return [rows_sheet("predictions", scoring.model, scoring.rows, scoring.reached)]
 
 

@@ -18,11 +18,8 @@ def fit_logistic(
 
     NaN for a term that the others determine, or that parts events from the rest completely.
     """
-    centred = terms - terms.mean(axis=1, keepdims=True)
-    spreads = np.where(np.ptp(terms, axis=1) > 0, centred.std(axis=1), np.inf)
-    centred /= spreads[:, None]
-    usable, aliased = _independent(centred @ centred.T / terms.shape[1])
-    design = np.vstack([centred[usable], np.ones(terms.shape[1])])
+    scaled, spreads, usable, aliased = standardised(terms)
+    design = np.vstack([scaled, np.ones(terms.shape[1])])
     beta, logits = np.zeros(len(design)), np.zeros(terms.shape[1])
     fit = _likelihood(logits, events, totals)
     for _ in range(MAX_STEPS):
@@ -45,6 +42,15 @@ def fit_logistic(
     found[:, np.flatnonzero(usable)[moves > _RUNNING_AWAY]] = np.nan
     found[:, aliased | (fit > -_PERFECT)] = np.nan
     return found[0] / spreads, found[1] / spreads
+
+
+def standardised(terms: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The usable terms with mean 0 and SD 1; then for every term its SD, and whether it is usable and aliased."""
+    centred = terms - terms.mean(axis=1, keepdims=True)
+    spreads = np.where(np.ptp(terms, axis=1) > 0, centred.std(axis=1), np.inf)
+    centred /= spreads[:, None]
+    usable, aliased = _independent(centred @ centred.T / terms.shape[1])
+    return centred[usable], spreads, usable, aliased
 
 
 def _likelihood(logits: np.ndarray, events: np.ndarray, totals: np.ndarray) -> float:

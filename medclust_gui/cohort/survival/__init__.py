@@ -1,0 +1,1 @@
+"""Time to an event: follow-up, Kaplan-Meier curves and the log-rank test."""
