@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPixmapCache
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from medclust_gui.jobs.crash_log import log_crash
@@ -244,6 +244,7 @@ class MainWindow(QMainWindow):
 
     def _free_memory(self) -> None:
         gc.collect()  # a closed case's views refer to each other, and hold the whole scan
+        QPixmapCache.clear()  # the style draws its arrows anew for each case's controls, and keeps the old ones
         if self.isVisible():
             self.workers.submit("free memory", lambda _: _return_free_memory(), quiet=True)
 
