@@ -1,5 +1,7 @@
 """Everything in the window that belongs to one case, and ends with it."""
 
+from collections.abc import Callable, Iterator
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
@@ -28,18 +30,8 @@ class Case(QObject):
         self.workspace = workspace_type(study.kind.name)(session)
         self.files = CaseFiles(window, session, self.workspace)
         self.autosave = Autosave(session, workers, arrival.autosave)
-        self.data = DataPanel(session, self.workspace.data_panel())
-        self.algorithm = AlgorithmPanel(session)
-        self.clusters = ClustersPanel(session)
-        self.validity = ValidityPanel(session, self.workspace)
         self.review = self.workspace.review_panel()
-        self.panels: dict[str, QWidget | None] = {
-            "Data": scrolling(self.data),
-            "Algorithm": scrolling(self.algorithm),
-            "Review": self.review,
-            "Clusters": self.clusters,
-            "Validity": self.validity,
-        }
+        self.panels: dict[str, QWidget | None] = {"Review": self.review}
 
         self.problem = label(tone="notice")
         self._banner, self.centre = QWidget(), QWidget()
@@ -61,6 +53,34 @@ class Case(QObject):
         session.changed.connect(self._refresh)
         self.files.saved.connect(self.autosave.write)
         self._refresh()
+
+    def next_turn(self, step: Callable[[], object]) -> None:
+        """Call it once the window has answered whatever is waiting, unless the case is closed by then."""
+        self.session.submit("opening", lambda _: None, lambda _: step(), quiet=True)
+
+    def make_panels(self, put: Callable[[str, QWidget], object], then: Callable[[], object]) -> None:
+        """One at a time, since together they would hold the window for as long as the view itself."""
+        makers = self._made_panels()
+
+        def step() -> None:
+            if made := next(makers, None):
+                self.panels[made[0]] = made[1]
+                put(*made)
+                self.next_turn(step)
+            else:
+                then()
+
+        self.next_turn(step)
+
+    def _made_panels(self) -> Iterator[tuple[str, QWidget]]:
+        self.data = DataPanel(self.session, self.workspace.data_panel())
+        yield "Data", scrolling(self.data)
+        self.clusters = ClustersPanel(self.session)
+        yield "Clusters", self.clusters
+        self.algorithm = AlgorithmPanel(self.session)
+        yield "Algorithm", scrolling(self.algorithm)
+        self.validity = ValidityPanel(self.session, self.workspace)
+        yield "Validity", self.validity
 
     def menus(self) -> dict[str, MenuEntries]:
         files, own = self.files, self.workspace.menus()

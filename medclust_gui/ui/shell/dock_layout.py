@@ -47,6 +47,13 @@ class DockLayout:
         shown.show()
         dock.setWindowTitle(title or name)
 
+    def empty(self, explained: bool) -> None:
+        """Take a case's panels out. Between two cases there is nothing to explain."""
+        for name in self.docks.keys() - {"Worklist"}:
+            self._placeholders[name].setText(WHEN_EMPTY[name] if explained else "")
+            if self.docks[name].widget() is not self._placeholders[name]:
+                self.put(name, None)
+
     def suit(self, kind: str) -> None:
         """Take up the layout that this kind of data was last read in."""
         if kind != self._kind:

@@ -1,16 +1,13 @@
 """The window, which holds one case at a time."""
 
-import ctypes
-import gc
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QPixmapCache
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
 
 from medclust_gui.jobs.crash_log import log_crash
 from medclust_gui.jobs.errors import UserError
@@ -21,22 +18,21 @@ from medclust_gui.ui.shell.batches import Batches
 from medclust_gui.ui.shell.changeover import Changeover, close_windows_of
 from medclust_gui.ui.shell.dock_layout import DockLayout
 from medclust_gui.ui.shell.help import show_about, show_crash, show_shortcuts
+from medclust_gui.ui.shell.memory import free_closed_cases, spare_imports_from_collection
+from medclust_gui.ui.shell.menu_bar import MenuBar, opening_entries
 from medclust_gui.ui.shell.opener import Opener
 from medclust_gui.ui.shell.recent import RecentMenu
 from medclust_gui.ui.shell.status_bar import StatusBar
 from medclust_gui.ui.shell.welcome import welcome_page
 from medclust_gui.ui.widgets import dialogs
-from medclust_gui.ui.widgets.controls import action, fill
+from medclust_gui.ui.widgets.controls import action
 from medclust_gui.ui.widgets.focus import bring_forward, tab_stops
-from medclust_gui.ui.widgets.held_keys import HeldKeys
 from medclust_gui.ui.workers import Workers
-from medclust_gui.workflows.kinds import KINDS
 
 if TYPE_CHECKING:
     from medclust_gui.ui.shell.case_panels import Case
 
 STILL_EXPORTING = "The signed cases are still being exported."
-MENUS = ("&File", "&Edit", "&Review", "&Analysis", "&View", "E&xamples", "&Help")
 
 
 class MainWindow(QMainWindow):
@@ -59,9 +55,8 @@ class MainWindow(QMainWindow):
         self.docks = DockLayout(self)
         self.docks.put("Worklist", self.worklist)
         self.docks.restore()
-        self.menus = {title.replace("&", ""): self.menuBar().addMenu(title) for title in MENUS}
-        self._before, self._after = self._standing_entries()
-        self._held_keys = HeldKeys(self)
+        self._menu_bar = self._standing_menus()
+        self.menus = self._menu_bar.menus
         self._may_close = self._reporting = False
 
         self.workers.refused.connect(self._tell)
@@ -70,7 +65,7 @@ class MainWindow(QMainWindow):
         self.opener.opened.connect(self._arrive)
         self.batches.listed.connect(self.docks.show_worklist)
         self.batches.said.connect(self.status_bar.say)
-        self._show_case(None)
+        self._close_case()
 
     def report_crash(self, error: BaseException) -> None:
         report = log_crash(error)
@@ -119,59 +114,36 @@ class MainWindow(QMainWindow):
             return
 
         self.docks.remember()
-        self._show_case(None)
+        self._close_case()
         self.workers.shut_down()
 
     def _close_for_good(self) -> None:
         self._may_close = True
         QTimer.singleShot(0, self, self.close)
 
-    def _standing_entries(self) -> tuple[dict[str, list], dict[str, list]]:
-        """What each menu holds before and after the entries of the open case."""
-        demos = QMenu("Open &demo", self)
-        for kind, listing in KINDS.items():
-            for name, shows in listing.demos.items():
-                opening = partial(self.opener.open_demo, kind, name)
-                demos.addAction(action(self, f"{listing.title}: {shows}", "Synthetic data", opening))
+    def _standing_menus(self) -> MenuBar:
+        close = partial(self._changeover.request, self._close_case)
         before: dict[str, list] = {
-            "File": [
-                action(
-                    self, "&Open file…", "Open a scan, recording, table or project", self.opener.pick_file, "Ctrl+O"
-                ),
-                action(
-                    self, "Open &folder…", "Open a DICOM folder or a batch", self.opener.pick_folder, "Ctrl+Shift+O"
-                ),
-                self.recent,
-                demos,
-                self.worklist.next,
-                self.worklist.export,
-            ],
+            "File": [*opening_entries(self, self.opener, self.recent), self.worklist.next, self.worklist.export],
             "Examples": example_entries(self, self.workers),
             "Help": [
                 action(self, "&Keys and mouse", "List the shortcuts", self._show_shortcuts, "F1"),
                 action(self, "&About MedClust", "Version and intended use", partial(show_about, self)),
             ],
         }
-        close = action(
-            self, "&Close case", "Close the case", partial(self._changeover.request, self._close_case), "Ctrl+W"
-        )
         centre = action(self, "Centre view", "Give the keyboard to the centre view", self._focus_centre, "Ctrl+0")
         after: dict[str, list] = {
-            "File": [close, action(self, "&Quit", "Close MedClust", self.close, "Ctrl+Q")],
+            "File": [
+                action(self, "&Close case", "Close the case", close, "Ctrl+W"),
+                action(self, "&Quit", "Close MedClust", self.close, "Ctrl+Q"),
+            ],
             "Analysis": [self.status_bar.cancel],
             "View": [centre, *self.docks.menu_entries()],
         }
-        return before, after
+        return MenuBar(self, before, after)
 
     def _fill_menus(self) -> None:
-        own = self.case.menus() if self.case else {}
-        for name, menu in self.menus.items():
-            menu.clear()  # deletes only its own separators
-            fill(menu, [*self._before.get(name, []), None, *own.get(name, []), None, *self._after.get(name, [])])
-            menu.setToolTipsVisible(True)
-            menu.setEnabled(any(not entry.isSeparator() for entry in menu.actions()))
-        entries = (entry for menu in self.menus.values() for entry in menu.actions())
-        self._held_keys.single = [entry for entry in entries if not entry.autoRepeat()]
+        self._menu_bar.fill(self.case.menus() if self.case else {})
 
     def _when_settled(self, then: Callable[[], object]) -> None:
         if self.case is None:
@@ -180,6 +152,8 @@ class MainWindow(QMainWindow):
             self.case.files.settle_unsaved(then)
 
     def _arrive(self, arrival: Arrival) -> None:
+        if self.case is None:
+            spare_imports_from_collection()
         if arrival.path is not None:
             self.recent.add(arrival.path)
 
@@ -203,6 +177,7 @@ class MainWindow(QMainWindow):
             self.opener.load_ahead(self.worklist.upcoming)
 
     def _open_case(self, arrival: Arrival) -> None:
+        """In steps, between which the window answers: make the view, show it, then fill the other panels."""
         from medclust_gui.ui.shell.case_panels import Case
 
         self.batches.opens_first = False
@@ -212,41 +187,48 @@ class MainWindow(QMainWindow):
         case.session.refused.connect(self._tell)
         case.session.reopen_wanted.connect(self._reopen)
         case.files.saved.connect(self._follow_save)
-        self._show_case(case)
+        self._close_case()
+        self.setUpdatesEnabled(False)  # or the welcome page would flash up
+        self.case = case
+        case.next_turn(partial(self._show, case))
+
+    def _show(self, case: "Case") -> None:
+        self.setUpdatesEnabled(True)
+        self.docks.suit(case.session.study.kind.name)
+        self.docks.empty(explained=False)
+        self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
+        self.docks.put("Review", case.review, case.workspace.review_title)
+        case.workspace.setFocus()
+        self.status_bar.offer(case.sign, case.export)
+        self.worklist.follow(case.session.project)
+        self._show_status()
         case.session.analyse()
+        case.make_panels(self.docks.put, self._finish_opening)
+
+    def _finish_opening(self) -> None:
+        self._fill_menus()
         self._load_ahead()
 
     def _close_case(self) -> None:
-        self._show_case(None)
-
-    def _show_case(self, case: "Case | None") -> None:
-        if (old := self.case) is not None:
-            close_windows_of(old.centre, *old.panels.values())
-        self.case = case
-        if focused := self.focusWidget():
-            focused.clearFocus()  # or it would be passed from one departing control to the next
-        if case is not None:
-            self.docks.suit(case.session.study.kind.name)
-            self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
-            case.workspace.setFocus()
-        for name in self.docks.docks.keys() - {"Worklist"}:
-            title = case.workspace.review_title if case and name == "Review" else ""
-            self.docks.put(name, case.panels[name] if case else None, title)
-        self._fill_menus()
-        self.status_bar.clearMessage()
-        self.status_bar.offer(*([case.sign, case.export] if case else []))
+        old, self.case = self.case, None
         if old is not None:
+            close_windows_of(old.centre, *old.panels.values())
+            if focused := self.focusWidget():
+                focused.clearFocus()  # or it would be passed from one departing control to the next
             self._centre.removeWidget(old.centre)
             old.close()
             QTimer.singleShot(200, self, self._free_memory)
-        self.worklist.follow(case.session.project if case else None)
+        self.setUpdatesEnabled(True)
+        self.docks.empty(explained=True)
+        self._fill_menus()
+        self.status_bar.clearMessage()
+        self.status_bar.offer()
+        self.worklist.follow(None)
         self._show_status()
 
     def _free_memory(self) -> None:
-        gc.collect()  # a closed case's views refer to each other, and hold the whole scan
-        QPixmapCache.clear()  # the style draws its arrows anew for each case's controls, and keeps the old ones
         if self.isVisible():
-            self.workers.submit("free memory", lambda _: _return_free_memory(), quiet=True)
+            free_closed_cases(self.workers)
 
     def _show_status(self) -> None:
         if self.case is None:
@@ -272,15 +254,8 @@ class MainWindow(QMainWindow):
             bring_forward(self.case.workspace)
 
     def _show_shortcuts(self) -> None:
-        show_shortcuts(
-            self.case.centre if self.case else self, self.menus, self.case.workspace.gestures if self.case else {}
-        )
+        case = self.case
+        show_shortcuts(case.centre if case else self, self.menus, case.workspace.gestures if case else {})
 
     def _tell(self, error: UserError) -> None:
         dialogs.tell(self, str(error))
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what each worker thread has freed, which comes to several scans' worth."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
