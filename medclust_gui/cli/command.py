@@ -56,7 +56,7 @@ def _parser(name: str, command: Command) -> argparse.ArgumentParser:
     add_flags(parser, name, command.extra_type)
     add_flags(parser, "exports", kind.export_type)
     if command.clusters:
-        add_flags(parser, "choosing and comparing", Extras)
+        add_flags(parser, "examples, choosing and comparing", Extras)
     batch = parser.add_argument_group("several inputs")
     batch.add_argument("--workers", type=int, metavar="N", help="Default: as many as cores and memory allow.")
     batch.add_argument(
@@ -73,6 +73,10 @@ def _request(name: str, command: Command, asked: argparse.Namespace) -> Request:
     if asked.workers is not None and asked.workers < 1:
         raise UserError("--workers must be 1 or more.")
     extra, export, extras = (made(**given(asked, made)) for made in (command.extra_type, kind.export_type, Extras))
+    if extras.like:
+        from medclust_gui.workflows.examples import scheme_of
+
+        scheme_of(kind.name, extras.like)  # a bad example too
     return Request(name, settings, extra, export, extras)
 
 

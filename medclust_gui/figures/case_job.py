@@ -24,6 +24,13 @@ from medclust_gui.workflows.study import Study
 
 @dataclass(frozen=True)
 class Extras(Settings):
+    like: tuple[str, ...] = setting(
+        (),
+        "Examples",
+        "Take the settings of this reviewed project, scheme or folder of them, and suggest its names. May be repeated.",
+        repeated=True,
+        metavar="PROJECT",
+    )
     validity: bool = setting(False, "Validity", "Sweep 2 to 12 clusters, and write the indices and their plots.")
     compare: bool = setting(False, "Comparison", "Run all four algorithms, and write how they differ.")
     denoising: bool = setting(False, "Denoising", "Draw a sample before and after denoising, with its regularity.")
@@ -42,7 +49,7 @@ class Request:
         """The files and folders that its settings name: a saved tree, weights, a prior scan."""
         settings = command_named(self.command).kind.settings_type(**self.settings)
         named = []
-        for holder in (settings, self.extra, self.export):
+        for holder in (settings, self.extra, self.export, self.extras):
             for entry in declared(type(holder)):
                 if entry.spec.metavar in PATH_METAVARS and (value := getattr(holder, entry.name)):
                     named += [Path(each) for each in (value if isinstance(value, tuple) else [value])]
@@ -107,6 +114,10 @@ def _process(task: Task, progress: Progress) -> Outcome:
     else:
         study = open_demo(command.kind.name, case.demo)
     companions = note_companions(case, () if is_project(case.path) else study.kind.files_read(study.source))
+    if request.extras.like:
+        from medclust_gui.workflows.examples import like
+
+        study = like(study, *request.extras.like)
     study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
     if request.export.anonymous:
         study = study.kind.anonymised(study)

@@ -15,6 +15,7 @@ from medclust_gui.jobs.files import SUMMARY
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.study import Study
+from medclust_gui.workflows.taught_results import taught_sheets, taught_summary
 
 
 def write_results(study: Study, folder: Path, export: ExportSettings, progress: Progress = SILENT) -> dict[str, Any]:
@@ -22,7 +23,7 @@ def write_results(study: Study, folder: Path, export: ExportSettings, progress: 
     if study.state.run is not None and study.state.stale:
         raise UserError("The result is not yet that of the present settings, so it cannot be exported.")
     notes = study.kind.write_files(study, folder, export, progress.part(0, 0.7))
-    sheets = study.kind.sheets(study, export)
+    sheets = [*study.kind.sheets(study, export), *taught_sheets(study)]
     status = status_sheet(study)
     for sheet in [*sheets, status]:
         write_csv(folder / f"{sheet.name}.csv", sheet, progress.part(0.7, 0.9))
@@ -48,6 +49,7 @@ def summarise(study: Study) -> dict[str, Any]:
         "signature": signature and {"reviewer": signature.reviewer, "time": signature.time},
         "headline": asdict(study.kind.headline(study)),
         **study.kind.summary(study),
+        **taught_summary(study),
         "notes": list(study.notes),
         "settings": asdict(study.state.settings),
         "software": SOFTWARE,

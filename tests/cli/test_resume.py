@@ -9,6 +9,7 @@ import pytest
 from medclust_gui.cli.main import main
 from medclust_gui.figures import case_job
 from medclust_gui.workflows.batch import fingerprints, pools
+from medclust_gui.workflows.opening import open_study, save_study
 from tests.formats.ct.dicom_builder import write_series
 from tests.workflows.ct.cases import phantom, series
 
@@ -41,6 +42,16 @@ def test_a_changed_model_scores_every_table_again(run, medclust):
         run("tree", "train.csv", "-o", "model", "--target", "poor", "--repeats", 1)
         assert run("tree", "new", "-o", "out", "--model", "model/train/tree.json") == ["a", "b"]
         assert run("tree", "new", "-o", "out", "--model", "model/train/tree.json") == []
+
+
+def test_a_review_saved_among_the_examples_redoes_the_cases_that_follow_them(run, medclust):
+    run("table", medclust.table("example.csv"), "-o", "examples")
+    project = Path("examples/example/example.medclust")
+    arguments = ("table", medclust.table("a.csv"), medclust.table("b.csv"), "-o", "out", "--like", "examples")
+    for name in ("Frail", "Fit"):
+        save_study(open_study(project).named({0: name}).all_confirmed().signed("Reader"), project)
+        assert run(*arguments) == ["a", "b"]
+        assert run(*arguments) == []
 
 
 def test_changed_code_or_weights_redo_every_case(run, medclust, monkeypatch, tmp_path):
