@@ -8,6 +8,7 @@ import pytest
 
 from medclust_gui.cli.main import main
 from medclust_gui.figures import case_job
+from medclust_gui.workflows import examples
 from medclust_gui.workflows.batch import fingerprints, pools
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.formats.ct.dicom_builder import write_series
@@ -44,7 +45,9 @@ def test_a_changed_model_scores_every_table_again(run, medclust):
         assert run("tree", "new", "-o", "out", "--model", "model/train/tree.json") == []
 
 
-def test_a_review_saved_among_the_examples_redoes_the_cases_that_follow_them(run, medclust):
+def test_a_review_saved_among_the_examples_redoes_the_cases_that_follow_them(run, monkeypatch, medclust):
+    monkeypatch.setattr(examples, "scheme_of", lambda *_: None)
+    monkeypatch.setattr(examples, "like", lambda study, *_: study)
     run("table", medclust.table("example.csv"), "-o", "examples")
     project = Path("examples/example/example.medclust")
     arguments = ("table", medclust.table("a.csv"), medclust.table("b.csv"), "-o", "out", "--like", "examples")

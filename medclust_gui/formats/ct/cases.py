@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from medclust_gui.formats.ct.files import Format, ScanFile, walk, zip_members
+from medclust_gui.formats.ct.files import VOLUME_FORMATS, Format, ScanFile, walk, zip_members
 from medclust_gui.formats.ct.scan import Series
 from medclust_gui.formats.scans import list_series
 from medclust_gui.jobs.errors import FileError
@@ -109,11 +109,11 @@ def _locked_in(folder: Path) -> list[Path]:
 
 
 def _is_label_map(file: ScanFile) -> bool:
-    if file.format() is Format.NIFTI:
-        from medclust_gui.formats.ct.nifti import open_nifti
+    if file.format() in VOLUME_FORMATS:
+        from medclust_gui.formats.ct.volume_files import open_volume_file
 
         with suppress(FileError):
-            return open_nifti(file).is_label_map
+            return open_volume_file(file).is_label_map
     return False
 
 

@@ -5,8 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
 from medclust_gui.formats.ct.dicom.header import read_image
-from medclust_gui.formats.ct.dicom.series import list_dicom_series, patient_key, study_key
-from medclust_gui.formats.ct.dicom.tags import text, words
+from medclust_gui.formats.ct.dicom.identity import identity_of, patient_key, study_key
+from medclust_gui.formats.ct.dicom.series import list_dicom_series
+from medclust_gui.formats.ct.dicom.tags import text
 from medclust_gui.formats.ct.files import ScanFile, blamed_on
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT
@@ -58,14 +59,14 @@ def study_of(file: ScanFile) -> DicomStudy | None:
         if image is None or image.is_segmentation:
             return None
         header = image.header
-        date = text(header, "StudyDate")
+        who = identity_of(header)
         written = (text(header, keyword) for keyword in ("StudyInstanceUID", "StudyDate", "PatientID"))
         return DicomStudy(
             study_key(header),
             patient_key(header),
-            words(header, "PatientID"),
-            " ".join(words(header, "PatientName").split("=")[0].replace("^", " ").split()),
-            re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1-\2-\3", date),
+            who.patient_id,
+            who.name,
+            who.study_date,
             text(header, "StudyTime").replace(":", "")[:4],
             text(header, "Modality") == "CT",
             tuple(value.encode("latin-1", "replace") for value in written if value),

@@ -99,6 +99,8 @@ class WorklistModel(QAbstractTableModel):
         if column == PATIENT:
             alike = not entry.patient or self._namesakes[entry.patient, entry.date] > 1
             return " · ".join(filter(None, (entry.name if alike else "", entry.patient)))
+        if column == FINDING and entry.status in ("refused", "unreadable"):
+            return "Not analysed"
         if column == FINDING:
             partial = "" if headline.coverage is None else f"◐ {headline.coverage:.0%} "
             return partial + (headline.finding or headline.text)

@@ -7,13 +7,14 @@ from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QTableView
 
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.ui.docks.worklist_model import COLUMNS, FINDING, PATIENT, WorklistModel
+from medclust_gui.ui.docks.worklist_model import COLUMNS, FINDING, PATIENT, REVIEWER, WorklistModel
 from medclust_gui.ui.widgets.controls import Index
 
 # What each column must have room for. Those that can be longer share the rest.
 _WIDEST = dict(zip(COLUMNS, ("Patient", "2024-00-00", "Finding", "000", "Score", "Reviewer", "refused"), strict=True))
 _SHARES = {PATIENT: 0.5, FINDING: 0.5}
 _PADDING = 8
+_LEAST_SPARE = 40
 Flag = QItemSelectionModel.SelectionFlag
 
 
@@ -72,6 +73,10 @@ class WorklistTable(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         least = {name: self.fontMetrics().horizontalAdvance(text) + _PADDING for name, text in _WIDEST.items()}
+        cramped = self.viewport().width() < sum(least.values()) + _LEAST_SPARE
+        self.setColumnHidden(COLUMNS.index(REVIEWER), cramped)  # the row's tooltip still has it
+        if cramped:
+            least[REVIEWER] = 0
         spare = max(0, self.viewport().width() - sum(least.values()))
         for place, name in enumerate(COLUMNS):
             self.setColumnWidth(place, least[name] + int(spare * _SHARES.get(name, 0)))
