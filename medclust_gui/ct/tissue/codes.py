@@ -9,12 +9,14 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from medclust_gui.ct.brain.preprocessing import empty_up_to
+from medclust_gui.ct.brain.preprocessing import empty_up_to, is_stripped
 from medclust_gui.ct.brain.surroundings import label_surroundings
 from medclust_gui.ct.finder.blood import HYPERDENSE_HU
 from medclust_gui.ct.grids.head_grid import HeadGrid
+from medclust_gui.ct.grids.planes import PixelMm
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
 from medclust_gui.ct.lesion import OUTLINE, Lesion
+from medclust_gui.ct.symmetry.midline import Midline
 from medclust_gui.ct.tissue.fluid_spaces import FLUID_HU
 from medclust_gui.ct.tissue.partial_volume import DARKEST_WHITE_HU, unmix
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
@@ -25,6 +27,7 @@ STEPS_PER_UNIT = 10
 DARKEST_FLUID_HU = -35.0  # against the tissue level; air and fat inside the skull are counted with CSF
 FLUID_SHARE = 0.1  # of the weight, whatever its volume
 SICK_WEIGHT = 0.1  # of a voxel too dark for sound white matter and too bright for CSF
+SMALLEST_BLANK_MM2 = 8.0
 ACTIVITY = "Measuring densities"
 
 
@@ -43,10 +46,12 @@ def code_tissue(
     excess: np.ndarray,
     hyperdense: np.ndarray,
     progress: Progress,
+    midline: Midline | None = None,
 ) -> Items:
     """The brain's densities, free of shading and partial volume, with fixed labels everywhere else."""
     limits = (round(head.tissue_hu + DARKEST_FLUID_HU), round(head.tissue_hu + HYPERDENSE_HU))
-    empty, parts = empty_up_to(volume.voxels), unmix(head, excess, hyperdense)
+    empty, parts = empty_up_to(volume.voxels), unmix(head, excess, hyperdense, midline)
+    stripped = is_stripped(volume.voxels)
 
     def enlarge(blocks: np.ndarray) -> np.ndarray:
         return head.blocks.enlarge(blocks.astype(np.float32, copy=False), cv2.INTER_LINEAR)
@@ -66,6 +71,8 @@ def code_tissue(
         is_calcium = plane >= BONE_FROM_HU
         inner[is_calcium] = np.where(enlarge(head.by_bone[index])[is_calcium] > 0, Label.SKULL, Label.HYPERDENSE)
         inner[enlarge(hyperdense[index]) > 0.4] = Label.HYPERDENSE
+        if stripped:
+            inner[_blank_patches(volume.voxels[index][head.box], empty, volume.geometry.pixel_mm)] = Label.BACKGROUND
         np.copyto(codes[head.box], inner, where=inside)
 
     return _collect(paint, brain.shape, limits, progress)
@@ -109,6 +116,13 @@ def balanced_weights(items: Items, infarcts: tuple[Lesion, ...], tissue_hu: floa
     if fluid.any() and not fluid.all():
         weights[fluid] *= FLUID_SHARE / (1 - FLUID_SHARE) * weights[~fluid].sum() / weights[fluid].sum()
     return weights
+
+
+def _blank_patches(plane: np.ndarray, empty: int, pixel_mm: PixelMm) -> np.ndarray:
+    """What skull stripping has emptied, though brain may enclose it. CSF has the blank's value only in specks."""
+    blank = (plane == empty) | (plane <= AIR_BELOW_HU)
+    _, numbers, facts, _ = cv2.connectedComponentsWithStats(blank.view(np.uint8))
+    return blank & (facts[:, cv2.CC_STAT_AREA] * np.prod(pixel_mm) >= SMALLEST_BLANK_MM2)[numbers]
 
 
 def _steps(values: np.ndarray, limits: tuple[int, int]) -> np.ndarray:

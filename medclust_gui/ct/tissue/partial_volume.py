@@ -11,7 +11,8 @@ import numpy as np
 
 from medclust_gui.ct.grids.head_grid import HeadGrid
 from medclust_gui.ct.grids.planes import CROSS, blur, disc, mean_across_slices, widened
-from medclust_gui.ct.tissue.fluid_spaces import FLUID_HU, find_fluid, sure_fluid_level
+from medclust_gui.ct.symmetry.midline import Midline
+from medclust_gui.ct.tissue.fluid_spaces import FLUID_HU, bloody_horn, find_fluid, sure_fluid_level
 from medclust_gui.ct.tissue.noise import noise_level
 from medclust_gui.ct.tissue.shading import HALF_CONTRAST_HU
 from medclust_gui.jobs.parallel import thread_map
@@ -34,7 +35,7 @@ class Unmixed:
     tissue: np.ndarray
 
 
-def unmix(head: HeadGrid, excess: np.ndarray, hyperdense: np.ndarray) -> Unmixed:
+def unmix(head: HeadGrid, excess: np.ndarray, hyperdense: np.ndarray, midline: Midline | None) -> Unmixed:
     pixel_mm = head.blocks.pixel_mm
     noise_hu = noise_level(head.grainy, head.interior, pixel_mm)
     sure_hu, pooling_mm = sure_fluid_level(excess, head.brain), POOLING_MM + POOLING_MM_PER_HU * noise_hu
@@ -46,9 +47,12 @@ def unmix(head: HeadGrid, excess: np.ndarray, hyperdense: np.ndarray) -> Unmixed
         smooth = _without_bone(head, index, excess[index])
         grainy = excess[index] + (head.grainy[index] - head.hu[index])
         spaces = find_fluid(smooth, grainy, head.brain[index], sure_hu, noise_hu, pixel_mm)
-        is_fluid[index], is_cortex[index] = spaces.sulci | spaces.pools, spaces.cortex
+        pools = spaces.pools
+        if midline is not None and midline.trusted:
+            pools = pools | bloody_horn(head, midline, index, smooth, pools)
+        is_fluid[index], is_cortex[index] = spaces.sulci | pools, spaces.cortex
         fluid[index] = np.minimum(cv2.erode(smooth, mixing), FLUID_HU - 2)
-        mixed = widened(spaces.sulci, CROSS) | widened(spaces.pools | hyperdense[index], mixing)
+        mixed = widened(spaces.sulci, CROSS) | widened(pools | hyperdense[index], mixing)
         pure = (head.brain[index] & ~mixed).astype(np.float32) + 1e-3
         total[index] = blur(smooth.clip(FLUID_HU) * pure, pooling_mm, pixel_mm)
         weight[index] = blur(pure, pooling_mm, pixel_mm)

@@ -132,3 +132,13 @@ def test_real_heads_have_plausible_volumes_and_no_blood(real_data, name):
     assert 0.42 < share[Label.GREY_MATTER] < 0.6
     assert share[Label.HYPERDENSE] < 0.005
     assert analysis.blood == analysis.marks == ()
+
+
+@pytest.mark.parametrize("background", [0, -1000])
+def test_what_skull_stripping_emptied_is_not_csf(background):
+    head = phantom()
+    _, y, x = millimetres(head.volume)
+    emptied = ~intracranial(head.truth) | (np.hypot(x - 40, y - 10) < 6)
+    labels = label_map(analyse(with_voxels(head.volume, np.where(emptied, background, head.volume.voxels))))
+    assert (labels[emptied & (depth_mm(emptied, head.volume) > 1)] == Label.BACKGROUND).all()
+    assert np.mean(labels[depth_mm(head.truth == Label.CSF, head.volume) > 2] == Label.CSF) > 0.9
