@@ -73,6 +73,7 @@ class Glance:
     signed_at: str  # ISO 8601; empty in a draft
     places: tuple[Path, ...]  # where the data was, then where it would be nearby; none for a demo
     options: dict[str, Any]  # how it was read, as stored
+    sha256: str  # of its data
 
 
 @dataclass(frozen=True)
@@ -197,6 +198,7 @@ def glance_at(path: Path) -> Glance:
             signed_at=signature["time"] if signature else "",
             places=tuple(dict.fromkeys(filter(None, places))),
             options=source.options,
+            sha256=source.sha256,
         )
 
 

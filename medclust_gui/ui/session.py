@@ -23,6 +23,7 @@ class Session(QObject):
     said = Signal(str)  # for the status bar
     warned = Signal(str)  # stays in sight until it is replaced, or emptied
     refused = Signal(UserError)  # for a message box
+    place_wanted = Signal(object)  # for the workspace's `go_to`
     reopen_wanted = Signal(object)  # read the same file again with these options
 
     def __init__(self, study: Study, workers: Workers, project: Path | None = None, stamp: str = "") -> None:

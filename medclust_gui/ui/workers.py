@@ -39,7 +39,7 @@ class Workers(QObject):
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self._pool = ThreadPoolExecutor(4, "job")
+        self._pool = ThreadPoolExecutor(8, "job")
         self._in_order = ThreadPoolExecutor(1, "essential")
         self._tickets: list[_Ticket] = []
         self._posted.connect(self._call, Qt.ConnectionType.QueuedConnection)

@@ -32,6 +32,7 @@ class Workspace(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        session.place_wanted.connect(self.go_to)
 
     @property
     def position(self) -> Any:

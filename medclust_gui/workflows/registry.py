@@ -1,8 +1,10 @@
 """The code behind each kind and command. Each import is spelled out, so that tools can follow it, and is lazy."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from medclust_gui.review.opinions import Opinions
     from medclust_gui.workflows.item_map import ItemMap
     from medclust_gui.workflows.kind import Command, Kind
     from medclust_gui.workflows.study import Study
@@ -57,3 +59,21 @@ def item_map_of(study: "Study") -> "ItemMap":
 
             return TABLE(study)
     raise ValueError(f"unknown kind of data {study.kind.name!r}")
+
+
+def opinions_of(kind: str, reviews: Sequence[Any]) -> "Opinions":
+    """Several readers' studies of one case, side by side. For CT some may be paths of masks."""
+    match kind:
+        case "ct":
+            from medclust_gui.workflows.ct import opinions as ct
+
+            return ct.opinions_of(reviews)
+        case "eeg":
+            from medclust_gui.workflows.eeg import opinions as eeg
+
+            return eeg.opinions_of(reviews)
+        case "table":
+            from medclust_gui.workflows.table import opinions as table
+
+            return table.opinions_of(reviews)
+    raise ValueError(f"unknown kind of data {kind!r}")

@@ -53,6 +53,14 @@ class Teacher(ABC):
         """`named` gives each item's suggestion, as an index into `suggestions`."""
         return ()
 
+    def undecided_events(self, study: Any) -> tuple[ProposedEvent, ...]:
+        """The proposed events that the reader has neither accepted nor labelled otherwise."""
+        return ()
+
+    def accepted(self, study: Any, event: ProposedEvent) -> Any:
+        """The study with this proposal as the reader's own label."""
+        raise NotImplementedError("only data that runs in time has events")
+
     def teach(self, scheme: Scheme, prepared: Any, clustering: Clustering) -> Taught:
         items = self.describe(prepared)
         examples = [example for example in scheme.examples if applies(example.items, items.features)]

@@ -9,6 +9,8 @@ from medclust_gui.figures.strokes import RIGHT
 from medclust_gui.jobs.wording import number_text
 from medclust_gui.review.naming import MAX_NAME_LENGTH
 from medclust_gui.review.partition import Cluster
+from medclust_gui.ui.docks.proposals import ProposalsPanel
+from medclust_gui.ui.preferences import remember_name, typed_names
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets.controls import (
     action,
@@ -41,7 +43,7 @@ class ClustersPanel(QWidget):
         self.list.header().setStretchLastSection(False)
         self.name = build(QComboBox, editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, accessibleName="Name")
         self.name.setToolTip("Pick a standard name or type your own, then press Enter.")
-        self.name.addItems(session.study.kind.standard_names)
+        self.name.addItems(self._offered_names())
         self.name.setCurrentIndex(-1)
         ignore_wheel(self.name)
         self._line = self.name.lineEdit()
@@ -67,7 +69,8 @@ class ClustersPanel(QWidget):
             *(action_button(each, each.iconText().split()[0]) for each in (self.merge, self.split, self.reset))
         )
         shaping.addWidget(action_button(self.confirm_all, "Confirm all"))
-        self.setLayout(column(self.list, self.notice, self.forget, naming, shaping, margin=6))
+        self.proposals = ProposalsPanel(self, session)
+        self.setLayout(column(self.list, self.notice, self.forget, naming, shaping, self.proposals, margin=6))
 
         self._line.returnPressed.connect(self._confirm)
         # Qt also reports a name as chosen when the arrows pass it or the box loses the keyboard. Only a click counts.
@@ -88,7 +91,15 @@ class ClustersPanel(QWidget):
 
     @property
     def _items(self) -> list[QTreeWidgetItem]:
-        return [item for at in range(self.list.topLevelItemCount()) if (item := self.list.topLevelItem(at))]
+        """In the order of the clusters, which is not always that of the list."""
+        items = [item for at in range(self.list.topLevelItemCount()) if (item := self.list.topLevelItem(at))]
+        return sorted(items, key=lambda item: item.data(0, Qt.ItemDataRole.UserRole))
+
+    def _offered_names(self) -> list[str]:
+        """Those typed before, in this case or an earlier one, follow the standard ones."""
+        study = self._session.study
+        taught = study.state.scheme.names if study.state.scheme else []
+        return list(dict.fromkeys([*study.kind.standard_names, *typed_names(study.kind.name), *taught]))
 
     def _refresh(self) -> None:
         study = self._session.study
@@ -101,7 +112,10 @@ class ClustersPanel(QWidget):
             carried, misfits = (
                 ", ".join(each.name for each in groups) for groups in (study.partition.carried, study.partition.misfits)
             )
-            show_text(self.notice, misfits and f"No longer fits a cluster, and stays where you put it: {misfits}.")
+            notices = [f"No longer fits a cluster, and stays where you put it: {misfits}."] if misfits else []
+            if any(cluster.unlike_examples for cluster in self._clusters):
+                notices.append("What is unnamed resembles nothing in the examples. Look at it first.")
+            show_text(self.notice, " ".join(notices))
             self.notice.setToolTip(plain_tip(carried and f"Passed on to matching clusters: {carried}."))
             self.forget.setVisible(bool(misfits))
         self._show_selection()
@@ -110,6 +124,8 @@ class ClustersPanel(QWidget):
         facts = {
             heading: [_figure(value) for value in values] for heading, values in study.kind.cluster_facts(study).items()
         }
+        if any(cluster.fit is not None for cluster in self._clusters):
+            facts["Fit"] = list(map(_fit, self._clusters))
         if self._shown == (study.partition, facts):
             return
         self._shown = study.partition, facts
@@ -119,13 +135,20 @@ class ClustersPanel(QWidget):
             self.list.setHeaderHidden(False)
             self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
             self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-            for at, (cluster, colour) in enumerate(zip(self._clusters, study.kind.colours(study), strict=True)):
-                self.list.addTopLevelItem(self._item(cluster, colour, [values[at] for values in facts.values()]))
+            clusters, colours = self._clusters, study.kind.colours(study)
+            for at in sorted(range(len(clusters)), key=lambda at: not clusters[at].unlike_examples):
+                item = self._item(clusters[at], colours[at], [values[at] for values in facts.values()])
+                item.setData(0, Qt.ItemDataRole.UserRole, at)
+                self.list.addTopLevelItem(item)
 
     def _item(self, cluster: Cluster, colour: str, figures: list[str]) -> QTreeWidgetItem:
         item = QTreeWidgetItem([f"{cluster.name} {'✓' if cluster.confirmed else '?'}", *figures])
         item.setIcon(0, swatch(colour))
         state = f"Confirmed. The suggestion was {cluster.suggested}." if cluster.confirmed else "Only a suggestion."
+        if cluster.unlike_examples:
+            state = f"It resembles nothing in the examples. The algorithm would call it {cluster.suggested}."
+        elif cluster.fit is not None:
+            state = f"Only a suggestion, from the examples. {cluster.fit:.0%} of it resembles theirs."
         item.setToolTip(0, plain_tip(f"{cluster.name}\n{state}"))
         if not cluster.confirmed:
             font = self.list.font()
@@ -147,7 +170,7 @@ class ClustersPanel(QWidget):
         self.name.setEditText(chosen[0].name if chosen else "")
         self.rename.setEnabled(bool(clusters))
         self.confirm.setEnabled(bool(chosen))
-        self.confirm_all.setEnabled(not all(cluster.confirmed for cluster in clusters))
+        self.confirm_all.setEnabled(not all(each.confirmed or each.unlike_examples for each in clusters))
         self.merge.setEnabled(len(chosen) > 1)
         self.split.setEnabled(len(chosen) == 1)
         self.reset.setEnabled(any(cluster.group for cluster in chosen))
@@ -175,7 +198,16 @@ class ClustersPanel(QWidget):
         }
         if names:
             self._session.decide("Name cluster", lambda study: study.named(names))
+            self._remember(name)
         self.list.setFocus()
+
+    def _remember(self, name: str) -> None:
+        """Only a name that the reader typed, and that the case took."""
+        given = [each for each in self._clusters if each.confirmed and each.name == " ".join(name.split())]
+        if given and given[0].name != given[0].suggested and self.name.findText(given[0].name) < 0:
+            remember_name(self._session.study.kind.name, given[0].name)
+            self.name.addItem(given[0].name)
+            self._show_selection()
 
     def _confirm_all(self) -> None:
         self._session.decide("Confirm names", Study.all_confirmed)
@@ -192,6 +224,10 @@ class ClustersPanel(QWidget):
 
     def _drop_misfits(self) -> None:
         self._session.decide("Drop names", Study.without_misfits)
+
+
+def _fit(cluster: Cluster) -> str:
+    return "" if cluster.fit is None else "unlike" if cluster.unlike_examples else f"{cluster.fit:.0%}"
 
 
 def _figure(value: float) -> str:

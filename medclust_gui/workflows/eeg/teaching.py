@@ -6,13 +6,14 @@ import numpy as np
 
 from medclust_gui.eeg.event_rules import event_rule, event_spans
 from medclust_gui.eeg.features import FEATURES
+from medclust_gui.eeg.labelling import Span
 from medclust_gui.eeg.moments import STEP_S, Moments, moments_of
 from medclust_gui.eeg.names import event_name, is_background
 from medclust_gui.review.teaching.matching import UNNAMED, ProposedEvent, Suggestion
 from medclust_gui.review.teaching.prototypes import Described, Prototypes, learn_prototypes, pooled
 from medclust_gui.review.teaching.teacher import Named, Teacher
 from medclust_gui.workflows.eeg.prepared import EegStudy, PreparedEeg
-from medclust_gui.workflows.eeg.review import LABELLED, SUGGESTED, review_of
+from medclust_gui.workflows.eeg.review import LABELLED, SUGGESTED, labelled, review_of
 
 CONTEXT_S = 2.0
 SMOOTHING_S = 7.0  # of the votes for a lasting name
@@ -62,6 +63,23 @@ class EegTeacher(Teacher):
         if examples := [each for each in moments if each.members]:
             events += _lasting_events(moments_of(prepared.segments), pooled(examples))
         return tuple(sorted(events, key=lambda event: (event.name != UNNAMED, event.start)))
+
+    def undecided_events(self, study: EegStudy) -> tuple[ProposedEvent, ...]:
+        """One is decided when its middle lies in a label on all channels, or in an event of its name."""
+        labels = [span for label in study.state.edits.labels if label.name for span in label.spans if not span.places]
+        decided = [("", span.start, span.end) for span in labels]
+        decided += [(each.name, each.onset, each.onset + each.duration) for each in review_of(study).events]
+        names, starts, ends = (np.array([row[at] for row in decided]) for at in range(3))
+
+        def is_decided(event: ProposedEvent) -> bool:
+            middle = (event.start + event.end) / 2
+            return bool(np.isin(names[(starts <= middle) & (middle <= ends)], ["", event.name]).any())
+
+        proposed = study.run.taught.events if study.run.taught else ()
+        return tuple(event for event in proposed if not (decided and is_decided(event)))
+
+    def accepted(self, study: EegStudy, event: ProposedEvent) -> EegStudy:
+        return labelled(study, [Span(event.start, event.end)], event.name)
 
 
 def _lasts(name: str) -> bool:

@@ -1,0 +1,162 @@
+"""The examples that the window has been given, one scheme for each kind of data, kept from one launch to the next."""
+
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QWidget
+
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.files import private_folder
+from medclust_gui.jobs.wording import counted, some_of
+from medclust_gui.ui.widgets import dialogs
+from medclust_gui.ui.widgets.controls import action, fill
+from medclust_gui.ui.workers import Workers
+from medclust_gui.workflows.kinds import PROJECT_SUFFIX, SCHEME_SUFFIX
+
+if TYPE_CHECKING:
+    from medclust_gui.review.teaching.scheme import Scheme
+    from medclust_gui.ui.session import Session
+    from medclust_gui.ui.shell.case_panels import Case
+    from medclust_gui.workflows.examples import Like
+    from medclust_gui.workflows.study import Study
+
+SUGGEST = "Suggest names from examples"
+
+
+class Teaching(QObject):
+    def __init__(self, window: QWidget, workers: Workers) -> None:
+        super().__init__(window)
+        self._window, self._workers = window, workers
+        self._session: Session | None = None
+        self._learnt: object = None  # the state of the open case that has joined the examples
+        self.use = action(self, "&Use this case as an example", "Suggest its names in later cases", self._use, "Ctrl+U")
+        self.add = action(
+            self, "Take examples from a &file…", "A reviewed project, or a colleague's scheme", self._file
+        )
+        self.add_folder = action(self, "Take examples from a f&older…", "Every reviewed project in it", self._folder)
+        self.save = action(self, "&Save as a scheme…", "One small file to share. It names no patient.", self._save)
+        self.forget = action(self, "Stop using the e&xamples", "For this kind of data. The cases stay.", self._forget)
+        self.menu = QMenu("&Teach", window, toolTipsVisible=True)
+        fill(self.menu, [self.use, self.add, self.add_folder, None, self.save, self.forget])
+        self.follow(None)
+
+    def follow(self, case: "Case | None") -> None:
+        """Call it before the case is first analysed."""
+        session = self._session = case.session if case is not None and not case.session.blinded else None
+        self._refresh()
+        if case is None or session is None:
+            return
+        self._learnt = session.study.state
+        case.files.saved.connect(self._learn_corrections)
+        session.changed.connect(self._learn_if_signed)
+        state, was_saved = session.study.state, not session.unsaved
+        if (scheme := self._kept()) is None or state.unaided or state.signature or state.groups:
+            return
+        with suppress(UserError):  # a table of other columns has nothing to learn from them
+            taught = _taught(session.study, scheme, with_settings=state.run is None)
+            session.decide(SUGGEST, lambda _: taught)
+            if was_saved:  # suggestions are no work of the reader's
+                session.saved_serial = session.history.serial
+            self._learnt = session.study.state
+
+    @property
+    def _path(self) -> Path:
+        assert self._session is not None
+        return private_folder("examples") / f"{self._session.study.kind.name}{SCHEME_SUFFIX}"
+
+    def _kept(self) -> "Scheme | None":
+        from medclust_gui.review.teaching.scheme import read_scheme
+
+        with suppress(OSError, UserError):  # none, or one that the next example replaces
+            return read_scheme(self._path)
+        return None
+
+    def _refresh(self) -> None:
+        self.menu.setEnabled(self._session is not None)
+        self.use.setEnabled(self._session is not None)
+        kept = self._session is not None and self._kept() is not None
+        self.save.setEnabled(kept)
+        self.forget.setEnabled(kept)
+
+    def _use(self) -> None:
+        if self._session is not None:
+            self._learnt = self._session.study.state
+            self._join(self._session.study)
+
+    def _file(self) -> None:
+        if path := dialogs.pick_file(
+            self._window, "Example", f"Projects and schemes (*{PROJECT_SUFFIX} *{SCHEME_SUFFIX})"
+        ):
+            self._join(path, apply=True)
+
+    def _folder(self) -> None:
+        if path := dialogs.pick_folder(self._window, "A folder of reviewed projects"):
+            self._join(path, apply=True)
+
+    def _learn_if_signed(self) -> None:
+        if self._session is not None and self._session.study.state.signature is not None:
+            self._learn_corrections()
+
+    def _learn_corrections(self) -> None:
+        """A taught case joins the examples when it is saved or signed. Work that is discarded teaches nothing."""
+        session = self._session
+        if session is not None and (state := session.study.state).scheme and state is not self._learnt:
+            self._learnt = state
+            if self._kept() is not None:
+                self._join(session.study, quiet=True)
+
+    def _join(self, example: "Like", apply: bool = False, quiet: bool = False) -> None:
+        session = self._session
+        if session is None:
+            return
+
+        def done(scheme: "Scheme") -> None:
+            self._refresh()
+            if session is self._session and not quiet:
+                examples = counted(len(scheme.examples), "example")
+                session.said.emit(f"Later cases get suggestions from {examples}: {some_of(scheme.names)}.")
+                if apply:
+                    session.decide_slowly(SUGGEST, lambda study, _: _taught(study, scheme, not study.state.groups))
+
+        job = partial(_joined, self._path, session.study.kind.name, example)
+        self._workers.submit("examples", job, done, (lambda _: None) if quiet else None, essential=True, quiet=quiet)
+
+    def _save(self) -> None:
+        from medclust_gui.review.teaching.scheme import write_scheme
+
+        scheme, session = self._kept(), self._session
+        if scheme and session and (path := dialogs.pick_new_file(self._window, "Save scheme", f"names{SCHEME_SUFFIX}")):
+            said = f"Saved {path}"
+            session.submit(
+                "scheme", lambda _: write_scheme(path, scheme), lambda _: session.said.emit(said), essential=True
+            )
+
+    def _forget(self) -> None:
+        session = self._session
+        question = "The examples will be forgotten, unless you have saved them as a scheme. Their cases stay."
+        if session is not None and dialogs.ask(self._window, question, ["Stop", dialogs.CANCEL]) == "Stop":
+            self._path.unlink(missing_ok=True)
+            self._refresh()
+            if session.study.state.scheme and not session.study.state.signature:
+                session.decide("Drop the suggestions", lambda study: study.taught(None))
+
+
+def _taught(study: "Study", scheme: "Scheme", with_settings: bool) -> "Study":
+    from medclust_gui.workflows.examples import like
+
+    wanting = like(study, scheme)  # which also refuses examples that do not suit the data
+    return wanting if with_settings else study.taught(scheme)
+
+
+def _joined(path: Path, kind: str, example: "Like", _: object) -> "Scheme":
+    from medclust_gui.review.teaching.scheme import joined, read_scheme, write_scheme
+    from medclust_gui.workflows.examples import scheme_of
+
+    scheme = scheme_of(kind, [example])
+    with suppress(UserError):
+        scheme = joined([read_scheme(path), scheme])
+    write_scheme(path, scheme, private=True)
+    return scheme

@@ -1,0 +1,1 @@
+"""Reader studies: how far several readers of the same cases agree."""
