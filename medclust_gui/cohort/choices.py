@@ -57,7 +57,10 @@ def entries_meaning(column: Column, values: Iterable[str]) -> np.ndarray:
         found |= [band_key(column.text(entry)) in written for entry in range(len(found))]
         unnamed = [parse_number(value) for value in values if band_key(value) not in map(band_key, column.order)]
         return found | np.isin(column.numbers, unnamed)
-    found = np.isin(column.numbers, [parse_number(value) for value in values])
+    numbers = np.array([parse_number(value) for value in values])
+    found = np.isin(column.numbers, numbers)
+    for number in numbers[numbers % 1 > 0]:  # a rule spells 15 digits, and a formula's result may have 17
+        found |= np.abs(column.numbers - number) <= 1e-14 * abs(number)
     keys = set(map(level_key, values))
     for index in np.flatnonzero(np.isnan(column.numbers)).tolist():
         found[index] = level_key(column.texts[index]) in keys

@@ -104,6 +104,13 @@ def find_doubts(table: Table, settings: TableSettings) -> list[Doubt]:
     return doubts
 
 
+def one_by_one(doubt: Doubt, column: Column, most: int) -> list[Doubt]:
+    """A doubt for each value, where a few numbers may deserve different answers."""
+    if doubt.kind not in (Kind.IMPOSSIBLE, Kind.FAR) or len(doubt.values) > most:
+        return [doubt]
+    return [_doubt(doubt.kind, column, entries_meaning(column, [value])) for value in doubt.values]
+
+
 def _raised(column: Column, all_settled: bool, checked: bool) -> list[tuple[Kind, np.ndarray]]:
     """Each kind of doubt that the column raises, with its entries."""
     raised = []

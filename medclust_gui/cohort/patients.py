@@ -19,6 +19,7 @@ MAX_AGEING = 8  # years between two rows of one patient
 MAX_CONFLICTS = 0.2  # of the pairs of rows, in sex, birth or age
 BY_CHANCE = 1e-3  # an agreement less likely than this is no coincidence
 MAX_COMPARED = 200  # columns
+SAMPLE = 5_000  # rows, or pairs of rows
 
 
 class Evidence(Enum):
@@ -36,6 +37,7 @@ class PatientInDoubt(UserError):
     def __init__(self, n_rows: int, choices: dict[str, int]) -> None:
         super().__init__(n_rows, choices)
         self.n_rows, self.choices = n_rows, choices  # per column, the patients that it would give
+        self.add_note(f"Use --patient COL, or --patient {NO_PATIENT_COLUMN}.")
 
     def __str__(self) -> str:
         named = ", ".join(f'"{name}" ({counted(count, "patient")})' for name, count in self.choices.items())
@@ -114,7 +116,7 @@ def _is_reused(table: Table, column: Column) -> bool:
 
 
 def evidence_of(table: Table, column: Column) -> Evidence:
-    earlier, later = _pairs(column)
+    earlier, later = (rows[:: len(rows) // SAMPLE + 1] for rows in _pairs(column))
     chance = 0.0  # its logarithm
     for trait in table.columns[:MAX_COMPARED]:
         is_age = measure_of(trait) is AGE
@@ -140,7 +142,7 @@ def _agreement(column: Column, earlier: np.ndarray, later: np.ndarray, slack: fl
         return 0, 0
     values = column.values if slack else column.codes
     agree = np.abs(values[earlier[both]] - values[later[both]]) <= slack
-    everyone = np.sort(values[column.known])
+    everyone = np.sort(values[column.known][:: len(values) // SAMPLE + 1])
     alike = np.searchsorted(everyone, everyone + slack, "right") - np.searchsorted(everyone, everyone - slack)
     usual, seen = alike.mean() / len(everyone), agree.mean()
     if seen <= usual:

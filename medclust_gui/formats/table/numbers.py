@@ -10,7 +10,7 @@ import numpy as np
 
 from medclust_gui.cohort.cells import UNIT, evident_marks, parse_number, parse_numbers
 from medclust_gui.formats.table.grid import RawColumn
-from medclust_gui.jobs.errors import UserError
+from medclust_gui.formats.table.options import needing
 
 _TWO_WAYS = re.compile(r"^[^\w\n.,]{0,3}[1-9]\d{0,2}[.,]\d{3}[^\w\n.,]{0,2}$", re.MULTILINE)
 _WITH_UNIT = re.compile(r"\n[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", re.MULTILINE)
@@ -50,10 +50,8 @@ def read_numbers(
             in_file = set().union(*map(evident_marks, written)) if in_file is None else in_file
             chosen = in_file if len(in_file) == 1 else _customary(doubtful, separator)
         if not chosen:
-            raise UserError(
-                f'"{doubtful[0]}" in column {name} may hold a decimal mark or a thousands mark; '
-                "choose the decimal mark (--decimal point or comma)"
-            )
+            cause = f'"{doubtful[0]}" in column {name} may hold a decimal mark or a thousands mark'
+            raise needing("--decimal point or comma", f"{cause}; choose the decimal mark.")
         if doubtful and chosen == {","}:
             column = column.reread([parse_number(text, ",") for text in column.texts])
         found.append(column.numbers)

@@ -59,6 +59,13 @@ class ReadOptions(Settings):
     encoding: str = _choice("Encoding", "Change it if accented letters look wrong.", ENCODINGS)
 
 
+def needing(flag: str, cause: str) -> UserError:
+    """A refusal that a reading option mends. The window offers the form, and the command line prints the note."""
+    error = UserError(cause)
+    error.add_note(f"Use {flag}.")
+    return error
+
+
 def check_size(rows: int, columns: int) -> None:
     for count, limit, what in ((rows, MAX_ROWS, "rows"), (columns, MAX_COLUMNS, "columns")):
         if count > limit:

@@ -45,7 +45,9 @@ def read_table(
     except OSError as error:
         raise FileError.from_os(path, error) from error
     except UserError as error:
-        raise FileError(path, str(error)) from error
+        refusal = FileError(path, str(error))
+        refusal.__notes__ = getattr(error, "__notes__", [])
+        raise refusal from error
 
 
 def read_bytes(

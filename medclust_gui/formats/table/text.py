@@ -12,7 +12,7 @@ import chardet
 
 from medclust_gui.cohort.cells import number_readings
 from medclust_gui.formats.table.grid import Grid, grid_from_rows, tidy
-from medclust_gui.formats.table.options import AUTO, ENCODINGS, SEPARATORS
+from medclust_gui.formats.table.options import AUTO, ENCODINGS, SEPARATORS, needing
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import shortened
@@ -37,7 +37,8 @@ def decode(data: bytes, encoding: str) -> tuple[str, str]:
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
-        raise UserError(f"it is not {ENCODINGS.get(encoding, encoding)} text; choose another encoding") from None
+        cause = f"it is not {ENCODINGS.get(encoding, encoding)} text; choose another encoding."
+        raise needing("--encoding NAME", cause) from None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, encoding
 
 
@@ -60,7 +61,7 @@ def _detect(evidence: bytes) -> str:
     readings = {evidence.decode(name, "replace"): name for name in reversed(close)}
     if len(readings) > 1:
         shown = (f'{ENCODINGS[name]} ({name}: "{shortened(text, 24)}")' for text, name in reversed(readings.items()))
-        raise UserError(f"its letters could be {' or '.join(shown)}; choose the encoding, or save it as UTF-8")
+        raise needing("--encoding NAME", f"its letters could be {' or '.join(shown)}; choose the encoding.")
     return close[0]
 
 

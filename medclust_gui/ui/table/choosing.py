@@ -1,10 +1,12 @@
 """Sends choices of rows, columns and target to the session."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from medclust_gui.cohort.changes import role_change
 from medclust_gui.cohort.choices import rows_meeting
+from medclust_gui.cohort.doubts import Doubt, Kind
 from medclust_gui.cohort.table import Role
 from medclust_gui.ui.session import Session
 from medclust_gui.workflows.study import Study
@@ -33,8 +35,30 @@ def set_role(session: Session, names: Sequence[str], role: Role) -> None:
 
 
 def add_rules(session: Session, label: str, setting: str, rules: Sequence[str]) -> None:
-    present = getattr(session.study.state.settings, setting)
-    choose(session, label, **{setting: tuple(dict.fromkeys([*present, *rules]))})
+    """A rule for `missing` or `real` takes the place of the same rule in the other."""
+    settings = session.study.state.settings
+    changes = {setting: tuple(dict.fromkeys([*getattr(settings, setting), *rules]))}
+    if opposite := {"missing": "real", "real": "missing"}.get(setting):
+        changes[opposite] = tuple(rule for rule in getattr(settings, opposite) if rule not in rules)
+    choose(session, label, **changes)
+
+
+def answers_to(session: Session, doubt: Doubt) -> list[tuple[str, str, Callable[[], None]]]:
+    """The one or two ways to settle it: a button's text, its tip and what it does."""
+
+    def as_role(text: str, role: Role) -> tuple[str, str, Callable[[], None]]:
+        return text, ROLE_TIPS[role], partial(set_role, session, [doubt.column], role)
+
+    if doubt.kind is Kind.ROLE:
+        return [as_role("Categories", Role.CATEGORY), as_role("Measured", Role.MEASURED)]
+    missing = partial(add_rules, session, "Count as missing", "missing", [doubt.rule])
+    answers = [("Missing", "These cells are wrong, or mean “not known”.", missing)]
+    if doubt.kind is Kind.WORD:  # words are values only among categories
+        return [*answers, as_role("Real", Role.CATEGORY)]
+    if doubt.kind is Kind.ERROR:
+        return [*answers]
+    real = partial(add_rules, session, "Keep as real values", "real", [doubt.rule])
+    return [*answers, ("Real", "These cells are true values.", real)]
 
 
 def _checked(study: Study, changes: dict[str, Any]) -> Study:

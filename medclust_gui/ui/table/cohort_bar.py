@@ -6,9 +6,11 @@ from PySide6.QtWidgets import QComboBox, QMenu, QPushButton, QWidget
 
 from medclust_gui.cohort.changes import target_change
 from medclust_gui.cohort.table import Role
+from medclust_gui.jobs.wording import counted
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import ROLE_TIPS, choose
 from medclust_gui.ui.table.cohort_dialogs import ask_classes, ask_filter
+from medclust_gui.ui.table.patient_question import ask_patients
 from medclust_gui.ui.widgets.controls import action, action_button, described, label, menu_text, row
 from medclust_gui.ui.widgets.focus import ignore_wheel
 
@@ -40,6 +42,13 @@ class CohortBar(QWidget):
             partial(ask_filter, self, session),
             "Ctrl+F",
         )
+        self.patients = action(
+            self,
+            "&Patients…",
+            "Choose the patient column, and which value counts where a patient has several rows",
+            partial(ask_patients, self, session),
+        )
+        self._patients = action_button(self.patients, "Patients…")
         self.filters = described(QPushButton(), "Filter", "Analyse only some rows, such as diabetics.")
         self._menu = QMenu(self, toolTipsVisible=True)
         self._menu.aboutToShow.connect(self._list_filters)
@@ -47,7 +56,7 @@ class CohortBar(QWidget):
         self.event_text = label(tone="muted", wrap=False)
         self.event_text.setMinimumWidth(1)
         classes = action_button(self.classes, "Classes…")
-        layout = row(label("Target", wrap=False), self.target, classes, self.event_text, self.filters)
+        layout = row(label("Target", wrap=False), self.target, classes, self.event_text, self._patients, self.filters)
         layout.setStretch(3, 1)
         layout.setContentsMargins(6, 4, 6, 0)
         self.setLayout(layout)
@@ -61,7 +70,9 @@ class CohortBar(QWidget):
         self.target.setCurrentIndex(table.names.index(table.column(settings.target).name) + 1 if settings.target else 0)
         self.classes.setEnabled(bool(settings.target))
         self.filters.setText(f"Filter ({len(settings.where)})" if settings.where else "Filter")
-        target = None if study.state.stale else study.run.prepared.cohort.target
+        cohort = None if study.state.stale else study.run.prepared.cohort
+        self._patients.setText(f"{counted(cohort.n_patients, 'patient')}…" if cohort else "Patients…")
+        target = cohort and cohort.target
         classes = list(target.classes if target else ())
         text = f"Event: {classes[1]} against {classes[0]}" if len(classes) == 2 else f"{len(classes)} classes"
         self.event_text.setText(text if classes else "" if settings.target else NO_TARGET)

@@ -50,6 +50,9 @@ def ask_filter(parent: QWidget, session: Session) -> None:
 def ask_classes(parent: QWidget, session: Session) -> None:
     settings = session.study.state.settings
     column = chosen_of(session.study).table.column(settings.target)
+    if session.study.source.table.column(column.name).role is Role.DATE:
+        dialogs.tell(parent, f"{column.name} holds dates, so the event is having a date, and a blank is no event.")
+        return
     if column.n_levels > MAX_CLASSES and np.mean(np.isnan(column.values[column.known])) < 0.5:
         _ask_cut_off(parent, session, column)
         return

@@ -1,5 +1,7 @@
 """The Columns panel: settle doubtful cells, and give each column its role."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
@@ -10,17 +12,18 @@ from medclust_gui.cohort.table import Role
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import RIGHT
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, set_role
+from medclust_gui.ui.table.choosing import ROLE_TIPS, add_rules, answers_to, set_role
 from medclust_gui.ui.widgets.controls import action, action_button, column, described, label, plain_tip, row
 from medclust_gui.ui.widgets.focus import ignore_wheel
 from medclust_gui.workflows.table.derived import Chosen, chosen_of
 
+OUTCOME, OUTCOME_TIP = "outcome", "Plainly an outcome, so not clustered. Give it a role to take it in."
 INKS = {Role.MEASURED: SCREEN.ink, Role.CATEGORY: SCREEN.ink, Role.TARGET: SCREEN.accent}
 
 
 class ColumnsPanel(QWidget):
     column_chosen = Signal(str)
-    rows_wanted = Signal(np.ndarray)
+    rows_wanted = Signal(np.ndarray, str)  # rows of the table, and a column's name
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -28,8 +31,9 @@ class ColumnsPanel(QWidget):
         self._shown: Chosen | None = None
         self.question = label(tone="notice")
         self.question.setMinimumWidth(1)
-        self.as_missing = action(self, "Count as &missing", "These cells mean “not known”", self._missing, "Alt+M")
-        self.as_real = action(self, "Keep as &real values", "These cells are values, not gaps", self._real, "Alt+K")
+        self.as_missing = action(self, "Count as &missing", "These cells mean “not known”", self._answer, "Alt+M")
+        keep = partial(self._answer, 1)
+        self.as_real = action(self, "Keep as &real values", "These cells are values, not gaps", keep, "Alt+K")
         self.all_missing = action(self, "Count &all as missing", "Settle every question so", self._all, "Alt+Shift+M")
         self.show_rows = action(self, "S&how the cells", "List the rows in question", self._show_rows)
         self.doubt_actions = [self.as_missing, self.as_real, self.all_missing, self.show_rows]
@@ -68,50 +72,50 @@ class ColumnsPanel(QWidget):
 
     @property
     def _doubts(self) -> list[Doubt]:
-        return chosen_of(self._session.study).doubts
+        """Those about cells. The Check tab asks about roles too."""
+        return [doubt for doubt in chosen_of(self._session.study).doubts if doubt.kind is not Kind.ROLE]
 
     def _refresh(self) -> None:
         chosen = chosen_of(self._session.study)
         if chosen is self._shown:
             return
         earlier, self._shown = self._shown, chosen
+        outcomes = {*chosen.outcomes, *(earlier.outcomes if earlier else ())}
         for place, (item, each) in enumerate(zip(self._items, chosen.table.columns, strict=True)):
-            if earlier is None or earlier.table.columns[place] is not each:
-                item.setText(1, each.role.value)
+            if earlier is None or earlier.table.columns[place] is not each or each.name in outcomes:
+                is_outcome = each.name in chosen.outcomes
+                item.setText(1, OUTCOME if is_outcome else each.role.value)
+                item.setToolTip(1, plain_tip(OUTCOME_TIP if is_outcome else ROLE_TIPS[each.role]))
                 item.setText(2, f"{each.n_unknown:,}" if each.n_unknown else "")
                 for part in (0, 1):
-                    item.setForeground(part, QColor(INKS.get(each.role, SCREEN.muted)))
-        doubts = chosen.doubts
+                    item.setForeground(part, QColor(SCREEN.muted if is_outcome else INKS.get(each.role, SCREEN.muted)))
+        doubts = self._doubts
         self._doubt_box.setVisible(bool(doubts))
         for each_action in self.doubt_actions:
             each_action.setEnabled(bool(doubts))
         if doubts:
-            more = f" ({len(doubts) - 1} more to settle)" * (len(doubts) > 1)
+            self.as_real.setEnabled(len(answers_to(self._session, doubts[0])) > 1)
+            more = f" ({len(doubts) - 1} more to settle)" if len(doubts) > 1 else ""
             self.question.setText(doubts[0].in_words(quote_strays=True) + more)
         self._show_role()
 
     def _show_role(self) -> None:
         roles = {item.text(1) for item in self.list.selectedItems()}
         self.role.setEnabled(bool(roles))
-        self.role.setCurrentIndex(list(Role).index(Role(roles.pop())) if len(roles) == 1 else -1)
+        self.role.setCurrentIndex(
+            list(Role).index(Role(roles.pop())) if len(roles) == 1 and OUTCOME not in roles else -1
+        )
 
     def _give_role(self, place: int) -> None:
         set_role(self._session, [item.text(0) for item in self.list.selectedItems()], list(Role)[place])
         self._show_role()
 
-    def _missing(self) -> None:
-        add_rules(self._session, "Count as missing", "missing", [self._doubts[0].rule])
+    def _answer(self, which: int = 0) -> None:
+        *_, settle = answers_to(self._session, self._doubts[0])[which]
+        settle()
 
     def _all(self) -> None:
         add_rules(self._session, "Count as missing", "missing", [doubt.rule for doubt in self._doubts])
 
-    def _real(self) -> None:
-        doubt = self._doubts[0]
-        if doubt.kind is Kind.WORD:  # words are values only among categories
-            set_role(self._session, [doubt.column], Role.CATEGORY)
-        else:
-            add_rules(self._session, "Keep as real values", "real", [doubt.rule])
-
     def _show_rows(self) -> None:
-        self.rows_wanted.emit(self._doubts[0].rows)
-        self.column_chosen.emit(self._doubts[0].column)
+        self.rows_wanted.emit(self._doubts[0].rows, self._doubts[0].column)

@@ -48,7 +48,7 @@ class RowsPage(Page):
         self.setFocusProxy(self.grid)
 
         self.scatter.lassoed.connect(self.pick)
-        self.scatter.point_clicked.connect(lambda _layer, point: self._go_to(point))
+        self.scatter.point_clicked.connect(lambda _layer, point: self.go_to(point))
         self.listing.currentIndexChanged.connect(self._list_rows)
         self.colouring.currentIndexChanged.connect(self.refresh)
         self.grid.selectionModel().selectionChanged.connect(self._highlight)
@@ -131,7 +131,8 @@ class RowsPage(Page):
         narrowed = len(listed) < self.cells.chosen.table.n_rows
         self.scatter.select(listed if narrowed and not len(selected) else selected)
 
-    def _go_to(self, point: int) -> None:
+    def go_to(self, point: int) -> None:
+        """Show and select this row of the table."""
         if point not in self.cells.rows:
             self.session.select(())
             self.show_listing(EVERY_ROW)

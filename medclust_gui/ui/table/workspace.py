@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from importlib import import_module
 from typing import Any, ClassVar
 
 import numpy as np
@@ -13,22 +12,15 @@ from medclust_gui.jobs.wording import counted
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.cohort_bar import CohortBar
 from medclust_gui.ui.table.columns_panel import ColumnsPanel
+from medclust_gui.ui.table.pages import PAGES
+from medclust_gui.ui.table.patient_question import PatientQuestion
 from medclust_gui.ui.table.reading_preview import ask_reading
 from medclust_gui.ui.table.rows_page import DOUBTFUL, EVERY_ROW, RowsPage
 from medclust_gui.ui.widgets.controls import action, action_button, column
 from medclust_gui.ui.workspace import MenuEntries, Workspace
+from medclust_gui.workflows.table.derived import chosen_of
 
 BREATH_MS = 20  # between building the panels and the grid, so that the window answers input meanwhile
-
-# title: the page's module and class, and what it is for. Each is built when it is first shown.
-PAGES = {
-    "Rows": ("rows_page", "RowsPage", "Every row, in a plot and in the grid"),
-    "Profile": ("profile_page", "ProfilePage", "What sets each cluster apart"),
-    "Subtypes": ("subtypes_page", "SubtypesPage", "How well the clusters match the target"),
-    "Experiment": ("experiment_page", "ExperimentPage", "Whether denoising helps to find the subtypes"),
-    "Risk factors": ("risk.page", "RiskPage", "Which columns go with the target, and how well they predict it"),
-    "Tree": ("tree.page", "TreePage", "Rules that predict the target or explain the clusters"),
-}
 
 
 class TableWorkspace(Workspace):
@@ -43,9 +35,10 @@ class TableWorkspace(Workspace):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self.bar, self.columns, self.tabs = CohortBar(session), ColumnsPanel(session), QTabWidget(documentMode=True)
+        self.patient_question = PatientQuestion(session)
         self._pages: dict[str, Any] = {}
         self._places = {title: column() for title in PAGES}
-        for place, (title, (*_, tip)) in enumerate(PAGES.items()):
+        for place, (title, (_, tip)) in enumerate(PAGES.items()):
             holder = QWidget()
             holder.setLayout(self._places[title])
             self.tabs.addTab(holder, title)
@@ -58,11 +51,13 @@ class TableWorkspace(Workspace):
             partial(ask_reading, self, session),
         )
         self.reading.setEnabled(session.study.origin.path is not None)
-        self.setLayout(column(self.bar, self.tabs))
+        self.setLayout(column(self.bar, self.patient_question, self.tabs))
         self.setFocusProxy(self.tabs)
-        self.tabs.currentChanged.connect(lambda place: self.page(self.tabs.tabText(place)))
+        self.tabs.currentChanged.connect(lambda place: self.page(list(PAGES)[place]))
         self.columns.column_chosen.connect(lambda name: self.rows.reveal_column(name))
         self.columns.rows_wanted.connect(self._show_rows)
+        session.changed.connect(self._count_questions)
+        self._count_questions()
 
     @property
     def rows(self) -> RowsPage:
@@ -70,18 +65,22 @@ class TableWorkspace(Workspace):
 
     def page(self, title: str) -> Any:
         if title not in self._pages:
-            module, name, _ = PAGES[title]
-            page = self._pages[title] = getattr(import_module(f"medclust_gui.ui.table.{module}"), name)(self.session)
+            page = self._pages[title] = PAGES[title].make(self.session)
             self._places[title].addWidget(page)
             page.show()
             if hasattr(page, "rows_selected"):
                 page.rows_selected.connect(self._pick_rows)
+            if hasattr(page, "rows_wanted"):
+                page.rows_wanted.connect(self._show_rows)
         return self._pages[title]
 
     def show_page(self, title: str) -> Any:
         self.tabs.setCurrentIndex(list(PAGES).index(title))
         self.page(title).setFocus()
         return self.page(title)
+
+    def go_to(self, place: int) -> None:
+        self.show_page("Rows").go_to(place)
 
     def data_panel(self) -> QWidget | None:
         return action_button(self.reading, "How the file is read…") if self.reading.isEnabled() else None
@@ -91,10 +90,10 @@ class TableWorkspace(Workspace):
 
     def menus(self) -> dict[str, MenuEntries]:
         bar = self.bar
-        experiment = action(self, "Run the subtype &experiment", PAGES["Experiment"][2], self._run_experiment)
+        experiment = action(self, "Run the subtype &experiment", PAGES["Experiment"].tip, self._run_experiment)
         pages = [
             action(self, title, tip, partial(self.show_page, title), str(number))
-            for number, (title, (*_, tip)) in enumerate(PAGES.items(), 1)
+            for number, (title, (_, tip)) in enumerate(PAGES.items(), 1)
         ]
         listings = [
             action(self, "List &doubtful rows", "Those between two clusters", partial(self._list, DOUBTFUL), "Alt+D"),
@@ -107,6 +106,7 @@ class TableWorkspace(Workspace):
                 None,
                 bar.pick_target,
                 bar.classes,
+                bar.patients,
                 bar.add_filter,
                 None,
                 experiment,
@@ -118,8 +118,13 @@ class TableWorkspace(Workspace):
         self.rows.pick(rows)
         self.session.said.emit(f"{counted(len(rows), 'row')} picked. The Rows tab lists them.")
 
-    def _show_rows(self, rows: np.ndarray) -> None:
+    def _show_rows(self, rows: np.ndarray, name: str) -> None:
         self.show_page("Rows").pick(rows)
+        self.rows.reveal_column(name)
+
+    def _count_questions(self) -> None:
+        count = len(chosen_of(self.session.study).doubts)
+        self.tabs.setTabText(list(PAGES).index("Check"), f"Check ({count})" if count else "Check")
 
     def _list(self, listing: str) -> None:
         if listing == EVERY_ROW:

@@ -25,6 +25,7 @@ from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import counted, some_of
 from medclust_gui.review.naming import MAX_NAME_LENGTH
 from medclust_gui.review.project import Headline
+from medclust_gui.review.teaching.teacher import Teacher
 from medclust_gui.wavelets.settings import NONE
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kind import DenoisingSample, Kind
@@ -107,6 +108,11 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits, TableStu
     def suggest(self, prepared: Patients, clustering: Clustering) -> tuple[str, ...]:
         traits = profile(prepared.cohort.factors, clustering.labels, clustering.n_clusters)
         return suggest_names(traits, clustering.n_clusters, MAX_NAME_LENGTH)
+
+    def teacher(self) -> Teacher:
+        from medclust_gui.workflows.table.teaching import TEACHER
+
+        return TEACHER
 
     def carry(self, old: Patients, members: np.ndarray, new: Patients) -> np.ndarray:
         n_rows = 1 + max(int((each.visits or each).rows.max()) for each in (old.cohort, new.cohort))

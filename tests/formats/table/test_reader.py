@@ -220,7 +220,7 @@ def test_a_mark_that_reads_two_ways_is_settled_by_its_surroundings(read, text, v
 
 def test_a_mark_that_nothing_settles_is_asked_about(read):
     text = "x\ty\n1,234\ta\n987\tb\n"
-    with pytest.raises(FileError, match=r'"1,234" in column x .*--decimal'):
+    with pytest.raises(FileError, match=r'"1,234" in column x .*\n.*--decimal'):
         read(text)
     assert read(text, decimal="point").table.column("x").values[0] == 1234
     assert read(text, decimal="comma").table.column("x").values[0] == 1.234
