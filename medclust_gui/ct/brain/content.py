@@ -5,19 +5,19 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from medclust_gui.ct.brain.preprocessing import blank_value, empty_up_to, is_stripped
+from medclust_gui.ct.brain.preprocessing import BRAIN_HU, blank_value, empty_up_to, is_stripped
 from medclust_gui.ct.brain.surroundings import label_surroundings
 from medclust_gui.ct.grids.head_grid import HeadGrid, tissue_level
 from medclust_gui.ct.grids.planes import PixelMm, disc, filled, outlines, thinned
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.tissue.noise import noise_level
-from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, Volume
+from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, STRONGLY_LOSSY, Volume
 from medclust_gui.jobs.errors import UserError
 
-BRAIN_HU = (10, 70)  # the tissue level, from a newborn's to that under contrast, with a scanner's offset
 LEAST_BRAIN_MM2 = 800.0  # on the fullest slice: more than the spinal canal
 LEAST_SHARE_OF_BODY = 0.03
-LEAST_EVENNESS = 0.5  # the share of a brain that lies within 10 HU of its tissue level
+LEAST_EVENNESS, EVEN_HU = 0.5, 10  # this share of a brain lies this close to its tissue level
+LEAST_FLESH_OR_BONE, MOST_ON_FRAME = 0.04, 0.25  # of a slice through a head, and of the image's edge; tuned
 FEW_SLICES_MM = 30.0  # a deeper scan of a head cannot miss the brain
 LARGEST_HEAD_MM2 = 45_000.0  # leaves room for hydrocephalus and a wrong pixel size
 LARGEST_USUAL_BRAIN_MM2 = 25_000.0
@@ -82,8 +82,8 @@ def may_miss_brain(volume: Volume) -> bool:
         return False
     frame = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
     flesh = (labels == Label.OTHER) & (plane > BRAIN_HU[0]) & (plane < BRAIN_HU[1])
-    least = np.count_nonzero(labels) / 25
-    return bool(np.mean(frame > 0) < 0.25 and min(flesh.sum(), np.sum(labels == Label.SKULL)) > least)
+    least = np.count_nonzero(labels) * LEAST_FLESH_OR_BONE
+    return bool(np.mean(frame > 0) < MOST_ON_FRAME and min(flesh.sum(), np.sum(labels == Label.SKULL)) > least)
 
 
 def _is_even_like_brain(values: np.ndarray) -> bool:
@@ -92,7 +92,7 @@ def _is_even_like_brain(values: np.ndarray) -> bool:
     if not values.size:
         return False
     level = tissue_level(values)
-    return BRAIN_HU[0] <= level <= BRAIN_HU[1] and bool(np.mean(np.abs(values - level) <= 10) >= LEAST_EVENNESS)
+    return BRAIN_HU[0] <= level <= BRAIN_HU[1] and bool(np.mean(np.abs(values - level) <= EVEN_HU) >= LEAST_EVENNESS)
 
 
 def marks_of(volume: Volume, brain: np.ndarray, head: HeadGrid) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -103,7 +103,8 @@ def marks_of(volume: Volume, brain: np.ndarray, head: HeadGrid) -> tuple[tuple[s
         if not bone_kernel and _shows_bone_kernel(volume, brain):
             bone_kernel = True
             notes.append("The image is as noisy as that of a bone kernel, so it is marked as one.")
-        if not contrast and not bone_kernel and _shows_contrast(head):
+        has_false_dots = bone_kernel or STRONGLY_LOSSY in volume.processing  # noise, or ringing
+        if not contrast and not has_false_dots and _shows_contrast(head):
             contrast = True
             notes.append("Many vessels are bright, so the series is marked as having contrast.")
         if is_stripped(volume.voxels):

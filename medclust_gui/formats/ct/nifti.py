@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from math import prod
-from typing import Any
 
 import numpy as np
 from nibabel.nifti1 import Nifti1Header
@@ -73,9 +72,3 @@ def _analyze(old: Nifti1Header) -> Nifti1Header:
     for name in _ANALYZE_FIELDS:
         header[name] = old[name]
     return header
-
-
-def open_nifti(file: ScanFile) -> Any:
-    from medclust_gui.formats.ct.volume_files import open_volume_file
-
-    return open_volume_file(file)
