@@ -8,7 +8,17 @@ import numpy as np
 from medclust_gui.cluster.sweep import Sweep
 
 DAVIES_BOULDIN, XIE_BENI, SILHOUETTE, ELBOW = "Davies-Bouldin", "Xie-Beni", "silhouette", "elbow"
+MEANING = "meaning"
 _WEAK_SILHOUETTE = 0.25  # Kaufman and Rousseeuw's bound for "no substantial structure"
+
+
+@dataclass(frozen=True)
+class Meaningful:
+    """The count that a kind of data advises from what its clusters stand for, of which the indices know nothing."""
+
+    clusters: int
+    reason: str  # follows the count, as in "3 clusters: the fewest that ..."
+    details: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -22,7 +32,16 @@ class Advice:
         return " ".join((self.headline, *self.details))
 
 
-def advise(sweep: Sweep) -> Advice:
+def advise(sweep: Sweep, meaningful: Meaningful | None = None) -> Advice:
+    by_indices = _by_indices(sweep)
+    if meaningful is None:
+        return by_indices
+    headline = f"{meaningful.clusters} clusters: {meaningful.reason}."
+    choices = by_indices.choices | {MEANING: meaningful.clusters}
+    return Advice(choices, headline, (*meaningful.details, by_indices.headline, *by_indices.details))
+
+
+def _by_indices(sweep: Sweep) -> Advice:
     choices = _choices(sweep)
     offered = sorted(set(choices.values()))
     details = []

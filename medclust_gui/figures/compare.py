@@ -1,5 +1,6 @@
 """The pictures of a comparison, for its window and for `--compare`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,14 +23,28 @@ _AGREED, _ONE_APART, _DIVIDED = "#59626e", "#ffd23f", "#ff4d6d"
 _OPACITY = 0.6  # of cluster colours over an image
 
 
-def page_charts(comparison: Comparison, number: int) -> tuple[list[Chart], Chart, str]:
-    """One page as each contender labels it, where they disagree on it, and its caption."""
+def page_charts(comparison: Comparison, number: int, differences: bool = False) -> tuple[list[Chart], Chart, str]:
+    """One page as each contender labels it, where they disagree on it, and its caption.
+
+    With `differences`, each is coloured only where it departs from the reference, since whole results look alike.
+    """
     page, labellings = comparison.places.page(number), comparison.labels_on(number)
-    opacities = [_OPACITY] * len(comparison.colours)
-    views = [
-        _chart(page, labels, contender.title, comparison.names, comparison.colours, opacities)
-        for contender, labels in zip(comparison.contenders, labellings, strict=True)
-    ]
+    reference, count = labellings[comparison.contenders.index(comparison.reference)], len(comparison.colours)
+    views = []
+    for contender, labels in zip(comparison.contenders, labellings, strict=True):
+        if differences and contender is not comparison.reference:
+            # Group 0, drawn first and so beneath the others, is where the two agree.
+            groups = np.where(labels < 0, -1, np.where(labels == reference, 0, labels + 1))
+            title = f"{contender.title} {comparison.difference_text(contender)}"
+            names, colours = (
+                (f"As {comparison.reference.short_title}", *comparison.names),
+                (_AGREED, *comparison.colours),
+            )
+            views.append(_chart(page, groups, title, names, colours, [0] + [1] * count))
+        else:
+            views.append(
+                _chart(page, labels, contender.title, comparison.names, comparison.colours, [_OPACITY] * count)
+            )
     apart = np.where(np.min(labellings, axis=0) < 0, -1, np.minimum(dissent(labellings), 2))
     names = ("Agree", "Disagree") if len(views) == 2 else ("All agree", "One differs", "More differ")
     disagreement = _chart(page, apart, "Where they disagree", names, (_AGREED, _ONE_APART, _DIVIDED), [0, 1, 1])
@@ -57,14 +72,20 @@ def write_comparison(comparison: Comparison, page: int, folder: Path) -> None:
     folder.mkdir()
     write_csv(folder / "results.csv", sheet_of("results", comparison_figures(comparison)["results"]))
     views, disagreement, _ = page_charts(comparison, page)
-    for file_format in FORMATS:
-        rows = [views[at : at + 2] for at in range(0, len(views), 2)]
-        save_grid(rows, folder / f"results.{file_format}", (520, 440))
+    for name, charts in (("results", views), ("differences", page_charts(comparison, page, differences=True)[0])):
+        rows = [charts[at : at + 2] for at in range(0, len(charts), 2)]
+        for file_format in FORMATS:
+            save_grid(rows, folder / f"{name}.{file_format}", (520, 440))
     save_charts({"disagreement": disagreement, "convergence": convergence_curves(comparison)}, folder)
 
 
 def _chart(
-    page: Page, groups: np.ndarray, title: str, names: tuple[str, ...], colours: tuple[str, ...], opacities: list[float]
+    page: Page,
+    groups: np.ndarray,
+    title: str,
+    names: tuple[str, ...],
+    colours: tuple[str, ...],
+    opacities: Sequence[float],
 ) -> Chart:
     if page.points is not None:
         scatters = scatters_by_group(page.points, groups, names, colours)

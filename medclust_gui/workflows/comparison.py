@@ -65,6 +65,13 @@ class Comparison:
             return verdict
         return f"{verdict} The data was prepared differently for each, so their indices cannot be ranked."
 
+    def difference_text(self, contender: Contender) -> str:
+        if contender is self.reference:
+            return "the reference"
+        share = 1 - contender.agreement
+        amount = "nowhere" if share < 1e-9 else "on less than 0.1%" if share < 0.001 else f"on {share:.1%}"
+        return f"differs from {self.reference.short_title} {amount}"
+
     def labels_on(self, page: int) -> list[np.ndarray]:
         """For each contender, the matched cluster number at each place of the page, or -1."""
         return [np.append(each.numbers, -1)[_found_on(self.places, each.run, page)] for each in self.contenders]

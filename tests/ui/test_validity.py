@@ -164,7 +164,7 @@ def test_two_runs_are_compared_exported_and_the_earlier_taken_back(driver, tmp_p
     driver.session.change_settings(clusters=5)
     driver.settle()
     driver.press("Ctrl+Shift+L")
-    assert [view.title.text() for view in window.views if view.isVisible()] == [
+    assert [view.title.text().splitlines()[0] for view in window.views if view.isVisible()] == [
         "Run 1: RFCM, 4 clusters",
         "Run 2: RFCM, 5 clusters",
     ]

@@ -113,7 +113,7 @@ def test_the_command_line_writes_tables_plots_and_figures(tmp_path, capsys):
     assert [result["result"] for result in results] == ["HCM", "FCM", "RCM", "RFCM"]
     assert results[0]["davies_bouldin"] == pytest.approx(davies_bouldin_score(space, labels), abs=1e-5)
     pictures = sorted(folder.glob("*/*.png"))
-    assert len(pictures) == 11
+    assert len(pictures) == 12
     for picture in pictures:
         assert np.asarray(Image.open(picture).convert("L")).std() > 5
         assert "<svg" in picture.with_suffix(".svg").read_text(encoding="utf-8")

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-CT, MR = "CT", "MR"
+from medclust_gui.ct.lesion import Voxel
 
 
 class Patient(StrEnum):
@@ -17,7 +17,10 @@ class Patient(StrEnum):
 @dataclass(frozen=True, eq=False)
 class PriorFinding:
     blood: bool
+    side: str
     volume_ml: float  # on that scan's own slices
+    corner: Voxel  # where `mask` begins in that scan
+    mask: np.ndarray  # bool
     points: np.ndarray  # (n, 3): an even sample of its voxels, as positions in that scan
 
 
@@ -28,7 +31,8 @@ class Prior:
     path: str
     series: str
     sha256: str
-    modality: str  # CT or MR
+    title: str  # such as "CT" or "ADC map"
+    is_ct: bool
     patient: Patient
     days_earlier: int | None  # negative for a follow-up; None if either scan has no date
     fitted: np.ndarray  # (4, 4), rigid: from a position in the scan being read to one in this, as registered
@@ -36,6 +40,10 @@ class Prior:
     doubt: str = ""  # why the registration cannot be trusted, in plain words
     findings: tuple[PriorFinding, ...] | None = None  # None where none could be looked for, as on MRI
     reviewed: bool = False  # whether those findings come from a signed review
+
+    @property
+    def later(self) -> bool:
+        return (self.days_earlier or 0) < 0
 
     @property
     def nudged(self) -> bool:

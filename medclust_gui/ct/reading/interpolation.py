@@ -19,23 +19,25 @@ def strokes_between(extent: Extent) -> list[Stroke]:
         if above == below + 1:
             continue
         masks = [extent.levels[index - first] >= OUTLINED for index in (below, above)]
-        lower, upper = map(_signed_distance, masks)
         drift = np.argwhere(masks[1]).mean(axis=0) - np.argwhere(masks[0]).mean(axis=0)
+        margin = int(np.abs(drift).max()) + 2  # so that no move brings the edge of a map into the box
+        lower, upper = (_signed_distance(np.pad(mask, margin)) for mask in masks)
         for index in range(below + 1, above):
             share = (depths[index] - depths[below]) / (depths[above] - depths[below])
             blend = (1 - share) * _moved(lower, share * drift) + share * _moved(upper, (share - 1) * drift)
-            if stroke := stroke_of(index, blend > 0, inside=True):
+            if stroke := stroke_of(index, blend[margin:-margin, margin:-margin] > 0, inside=True):
                 strokes.append(replace(stroke, corner=(stroke.corner[0] + top, stroke.corner[1] + left)))
     return strokes
 
 
 def _signed_distance(mask: np.ndarray) -> np.ndarray:
     """In pixels; positive inside."""
-    padded = np.pad(mask, 1).view(np.uint8)
-    inside, outside = (cv2.distanceTransform(each, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for each in (padded, 1 - padded))
-    return (inside - outside)[1:-1, 1:-1]
+    inside, outside = (
+        cv2.distanceTransform(each.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) for each in (mask, ~mask)
+    )
+    return inside - outside
 
 
 def _moved(distances: np.ndarray, by: np.ndarray) -> np.ndarray:
     matrix = np.array([[1, 0, by[1]], [0, 1, by[0]]])
-    return cv2.warpAffine(distances, matrix, distances.shape[::-1], borderValue=(float(distances.min()),) * 4)
+    return cv2.warpAffine(distances, matrix, distances.shape[::-1])

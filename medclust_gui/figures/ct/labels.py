@@ -17,6 +17,7 @@ class Tag:
     colour: str
     anchor: QPointF
     solid: bool = False  # black on its colour, which reads on white clot as on air
+    centred: bool = False  # on its anchor, without a box
 
 
 def placed(sizes: Sequence[QRectF], anchors: Sequence[QPointF], area: QRectF, taken: Sequence[QRectF]) -> list[QRectF]:
@@ -34,6 +35,12 @@ def placed(sizes: Sequence[QRectF], anchors: Sequence[QPointF], area: QRectF, ta
 def draw_tags(painter: QPainter, tags: Sequence[Tag], area: QRectF, taken: Sequence[QRectF] = ()) -> None:
     """`taken` is where other text lies. A label whose anchor is out of view is left out."""
     tags, metrics = [tag for tag in tags if area.contains(tag.anchor)], painter.fontMetrics()
+    centred, tags = [tag for tag in tags if tag.centred], [tag for tag in tags if not tag.centred]
+    taken = list(taken)
+    for tag in centred:
+        taken.append(box := QRectF(metrics.boundingRect(tag.text)).adjusted(-2, 0, 2, 0))
+        box.moveCenter(tag.anchor)
+        write(painter, box, Qt.AlignmentFlag.AlignCenter, tag.text, tag.colour)
     sizes = [QRectF(0, 0, metrics.horizontalAdvance(tag.text) + 8, metrics.height()) for tag in tags]
     boxes = placed(sizes, [tag.anchor for tag in tags], area, taken)
     for tag, box in zip(tags, boxes, strict=True):
@@ -44,6 +51,16 @@ def draw_tags(painter: QPainter, tags: Sequence[Tag], area: QRectF, taken: Seque
         painter.fillRect(box, QColor(tag.colour) if tag.solid else QColor(0, 0, 0, 200))
         painter.setPen(QColor("#000000" if tag.solid else tag.colour))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, tag.text)
+
+
+def write(painter: QPainter, box: QRectF, alignment: Qt.AlignmentFlag, text: str, colour: str) -> None:
+    """With a dark rim, so that it reads on bone as on air."""
+    if text.strip():
+        painter.setPen(QColor("#000000"))
+        for across, down in ((1, 1), (-1, -1), (1, -1), (-1, 1)):
+            painter.drawText(box.translated(across, down), alignment, text)
+        painter.setPen(QColor(colour))
+        painter.drawText(box, alignment, text)
 
 
 def _beside(size: QRectF, anchor: QPointF, way: tuple[int, int], ring: int, area: QRectF) -> QRectF:

@@ -1,12 +1,13 @@
 """A head CT in the PDF. Page one is the read; what follows is the detail behind it."""
 
+from medclust_gui.ct.comparison.prior import Patient
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.reading.edits import BLOOD
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.figures.ct.key_images import key_image, key_slices, tissue_image
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.pdf.document import Block, Facts, Heading, Notice, PageBreak, Paragraph, Pictures, Table
-from medclust_gui.workflows.ct import narrative, wording
+from medclust_gui.workflows.ct import changes, narrative, wording
 from medclust_gui.workflows.ct.results import findings_of, label_colour, label_entries, reported_findings, sizes_by_name
 from medclust_gui.workflows.ct.source import CtStudy
 
@@ -28,6 +29,7 @@ def blocks(study: CtStudy, anonymous: bool) -> list[Block]:
         *_impression(study, anonymous),
         Heading("Findings"),
         *_findings(study),
+        *_comparison(study),
         *_key_images(study, anonymous),
         PageBreak(),
         *_details(study, anonymous),
@@ -46,15 +48,27 @@ def _impression(study: CtStudy, anonymous: bool) -> list[Block]:
 
 def _findings(study: CtStudy) -> list[Block]:
     found: list[Block] = []
-    for each in narrative.statements(study):
+    told = narrative.statements(study)
+    for each in (each for each in told if each.fact):
         fact = f"{each.listed.number}. {each.fact}" if each.listed else each.fact
-        if each.listed and each.listed.finding.type == BLOOD:
-            found.append(Notice(fact, urgent=True))
-        elif fact:
-            found.append(Paragraph(fact))
+        found.append(
+            Notice(fact, urgent=True) if each.listed and each.listed.finding.type == BLOOD else Paragraph(fact)
+        )
         if each.suggestion:
             found.append(Paragraph(each.lines[-1], small=True))
+    if proposed := [each.suggestion for each in told if not each.fact]:
+        found.append(Paragraph(f"Not confirmed by the reader: {' '.join(proposed)}", small=True))
     return [*found, Paragraph(wording.HAEMORRHAGE)]
+
+
+def _comparison(study: CtStudy) -> list[Block]:
+    prior = study.state.edits.prior
+    if prior is None:
+        return []
+    first, *rest = changes.comparison_lines(study, prior)
+    strange = prior.patient == Patient.OTHER
+    opening = Notice(first, urgent=strange) if strange or prior.doubt else Paragraph(first)
+    return [Heading("Comparison"), opening, *([Paragraph("\n".join(rest))] if rest else [])]
 
 
 def _key_images(study: CtStudy, anonymous: bool) -> list[Block]:

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QTransform
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter, QTransform
 
 from medclust_gui.ct.grids.planes import CROSS, PixelMm
 from medclust_gui.ct.volume import Volume
@@ -128,13 +128,3 @@ def draw_scene(painter: QPainter, scene: Scene, to_device: QTransform, taken: Se
     painter.drawImage(QPointF(-0.5, -0.5), scene.image)
     painter.restore()
     draw_traces(painter, scene.traces, to_device, taken)
-
-
-def write(painter: QPainter, box: QRectF, alignment: Qt.AlignmentFlag, text: str, colour: str) -> None:
-    """With a dark rim, so that it reads on bone as on air."""
-    if text.strip():
-        painter.setPen(QColor("#000000"))
-        for across, down in ((1, 1), (-1, -1), (1, -1), (-1, 1)):
-            painter.drawText(box.translated(across, down), alignment, text)
-        painter.setPen(QColor(colour))
-        painter.drawText(box, alignment, text)

@@ -17,7 +17,7 @@ from medclust_gui.ct.volume import Volume
 from medclust_gui.figures.ct.labels import Tag, draw_tags
 from medclust_gui.workflows.ct.results import finding_colour
 
-MEASURE_COLOUR, UNCOUNTED_COLOUR = "#ffe14d", "#c9d1d9"
+MEASURE_COLOUR, UNCOUNTED_COLOUR, OTHER_SCAN_COLOUR = "#ffe14d", "#c9d1d9", "#3ddc84"
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 HANDLE = 3.0  # half a handle's side, in pixels of the device
 
@@ -33,6 +33,7 @@ class Trace:
     closed: bool = True
     text: str = ""  # written by its topmost point, or by the end of an open line
     strong: bool = False  # edged in black and labelled on its colour, so that it reads on white clot
+    centred: bool = False  # labelled in its middle and without a box, as a region is
     handles: Sequence[Point] = ()  # where it can be dragged, as (row, column)
 
 
@@ -97,8 +98,18 @@ def draw_traces(
         if trace.text and lines:
             points = max(lines, key=QPolygonF.size).toList()
             anchor = min(points, key=QPointF.y) if trace.closed else points[-1]
-            tags.append(Tag(trace.text, trace.colour, anchor, trace.strong))
+            if trace.centred:
+                anchor = to_device.map(QPointF(*_deepest_point(max(trace.paths, key=len))))
+            tags.append(Tag(trace.text, trace.colour, anchor, trace.strong, trace.centred))
     draw_tags(painter, tags, QRectF(painter.window()), taken)
+
+
+def _deepest_point(path: np.ndarray) -> list[float]:
+    """Within it even where it is a crescent."""
+    corner = path.min(axis=0) - 1
+    points = np.rint(path - corner).astype(np.int32)
+    inside = cv2.fillPoly(np.zeros(points.max(axis=0)[::-1] + 2, np.uint8), [points], 1)
+    return (corner + cv2.minMaxLoc(cv2.distanceTransform(inside, cv2.DIST_L2, 3))[3]).tolist()
 
 
 def _draw_edging(painter: QPainter, lines: Sequence[QPolygonF], width: float) -> None:

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from medclust_gui.figures.ct.slices import Scene, write
+from medclust_gui.figures.ct.labels import write
+from medclust_gui.figures.ct.slices import Scene
 from medclust_gui.figures.ct.traces import MEASURE_COLOUR
 from medclust_gui.figures.palette import SCREEN
 

@@ -26,7 +26,7 @@ from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.ct import decisions, narrative, wording
 from medclust_gui.workflows.ct.results import counted_findings, findings_of
 from medclust_gui.workflows.ct.source import CtStudy
-from medclust_gui.workflows.ct.suggestions import suggested, suggestion_text
+from medclust_gui.workflows.ct.suggestions import look_alike_text, suggested, suggestion_text
 
 SIZE_STEP = 12  # of the 255 grades
 DETAIL_LINES = 4
@@ -108,6 +108,9 @@ class FindingsPanel(QWidget):
             action(self, "S&hrink finding", "Keep only more of its core", partial(self._nudge, -SIZE_STEP), ","),
             self.facts.confirm,
             self.join,
+            action(
+                self, "Split blood by co&mpartment", "Make a finding of each compartment", self._split, "Ctrl+Shift+J"
+            ),
             self.fill,
             self.weak,
         ]
@@ -211,6 +214,12 @@ class FindingsPanel(QWidget):
         group = self.list.chosen
         self._session.decide_slowly("Join findings", lambda study, _: decisions.join(study, group))
 
+    def _split(self) -> None:
+        if (selected := self._viewing.selected) is not None:
+            self._session.decide_slowly(
+                "Split finding", lambda study, _: decisions.split_by_compartment(study, selected)
+            )
+
     def _interpolate(self) -> None:
         if (selected := self._viewing.selected) is not None:
             self._session.decide_slowly("Fill between slices", lambda study, _: decisions.interpolate(study, selected))
@@ -235,4 +244,4 @@ def _detail(study: CtStudy, listed: Listed) -> str:
         offered and f"Suggested: {offered}.",
         finding.lesion.note,
     ]
-    return " ".join(filter(None, lines))
+    return " ".join(filter(None, [*lines, look_alike_text(study, listed)]))

@@ -7,6 +7,8 @@ import numpy as np
 from medclust_gui.ct.reading.edits import Gauge, Measurement
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.ui.ct.viewing import Viewing
+from medclust_gui.workflows.ct.anatomy import proposed_shift
+from medclust_gui.workflows.ct.anatomy_exports import LEAST_SHIFT_MM
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,14 @@ class Handle:
 
 
 def measurements_shown(viewing: Viewing) -> list[Measurement]:
-    """A measurement belongs to an acquired slice, so a resliced view has none."""
+    """A measurement belongs to an acquired slice, so a resliced view has none. A shift may be only proposed."""
     if not viewing.look.overlay or viewing.section.resliced:
         return []
-    measurements = viewing.session.study.state.edits.measurements
+    study = viewing.session.study
+    measurements, proposed = list(study.state.edits.measurements), proposed_shift(study)
+    if proposed and all(each.gauge != Gauge.SHIFT for each in measurements):
+        worth_seeing = proposed.length_mm(viewing.volume.geometry) >= LEAST_SHIFT_MM
+        measurements += [proposed] if worth_seeing or viewing.look.midline else []
     return [each for each in measurements if each.index == viewing.look.index]
 
 

@@ -17,8 +17,10 @@ from medclust_gui.figures.ct.traces import (
 )
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import colour_table
+from medclust_gui.ui.ct.aspects_overlay import region_traces
 from medclust_gui.ui.ct.handles import measurements_shown
 from medclust_gui.ui.ct.viewing import Difference, Layout, Viewing
+from medclust_gui.workflows.ct.anatomy import true_midline
 from medclust_gui.workflows.ct.results import FINDING_COLOURS, label_map_of, part_colours
 
 FINDING_FILL = 0.6  # of the tissues' opacity, since the reader must judge the density beneath
@@ -70,20 +72,28 @@ def legend(viewing: Viewing) -> str:
     if look.difference is not None:
         return f"{look.difference.name}\nOrange: only yours\nBlue: only theirs\nWhite: both"
     if look.evidence:
-        return "Evidence\nOrange: infarct\nRed: blood" if session.study.run.prepared.assessable else "No evidence map"
+        offered = session.study.run.prepared.assessable and not session.study.state.unaided
+        return "Evidence\nOrange: infarct\nRed: blood" if offered else "No evidence map"
+    if look.regions:
+        return "ASPECTS: a click toggles a region"
     names = {session.study.partition.clusters[at].name for at in session.selected}
     whose = ", ".join(sorted(names)) or "own cluster"
     return f"Membership of {whose}\nPurple: 0\nYellow: 1" if look.membership else ""
 
 
 def axial_traces(viewing: Viewing) -> list[Trace]:
-    look, analysis = viewing.look, viewing.session.study.run.prepared
-    traces = []
+    look, study = viewing.look, viewing.session.study
+    analysis, traces = study.run.prepared, []
     if look.brain_outline:
         traces.append(Trace(contours(viewing.section.marks(analysis.brain_mask)), SCREEN.accent))
-    if analysis.midline is not None and (look.midline or look.layout == Layout.MIRROR):
-        colour = SCREEN.accent if analysis.midline.trusted else SCREEN.warning
-        traces.append(line_trace(*analysis.midline.ends(look.index), colour, DASHED))
+    mirrored = look.layout == Layout.MIRROR
+    midline = analysis.midline if mirrored else true_midline(study) or analysis.midline
+    if midline is not None and (look.midline or mirrored):
+        traces.append(
+            line_trace(*midline.ends(look.index), SCREEN.accent if midline.trusted else SCREEN.warning, DASHED)
+        )
+    if look.regions:
+        traces += region_traces(study, look.index)
     if look.layout == Layout.PLANES:
         traces += cross(look.voxel[1:], analysis.codes.shape[1:])
     return traces + (outlines(viewing) if look.difference is None else [])

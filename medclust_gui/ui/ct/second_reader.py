@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
+from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import number_text
 from medclust_gui.ui.ct.viewing import Difference, Viewing
 from medclust_gui.ui.widgets import dialogs
@@ -42,12 +43,22 @@ class SecondReaderPanel(QWidget):
 
     def _ask(self) -> None:
         filters = "Reviews and masks (*.medclust *.nii *.nii.gz *.dcm *.nrrd *.nhdr *.mha *.mhd *.hdr);;All files (*)"
-        if path := dialogs.pick_file(self, "The second reader's project, mask or DICOM SEG", filters):
+        if not self._refuses() and (
+            path := dialogs.pick_file(self, "The second reader's project, mask or DICOM SEG", filters)
+        ):
             self.open(path)
 
     def open(self, path: Path) -> None:
         session = self._viewing.session
+        if self._refuses():
+            return
         session.submit("second reader", partial(load_second_reading, session.study, path), partial(self._take, path))
+
+    def _refuses(self) -> bool:
+        session = self._viewing.session
+        if session.blinded:
+            session.refused.emit(UserError("Other readers stay hidden while you read blinded."))
+        return session.blinded
 
     def _take(self, path: Path, second: SecondReading) -> None:
         self._second = second

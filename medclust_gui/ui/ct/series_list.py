@@ -29,7 +29,7 @@ class SeriesList(QListWidget):
         blank = QPixmap(THUMBNAIL)
         blank.fill(Qt.GlobalColor.black)
         for series in listed:
-            lines = [series.patient * several_patients, series.description, series.date, series.summary]
+            lines = [series.patient if several_patients else "", series.description, series.date, series.summary]
             item = QListWidgetItem(QIcon(blank), "\n".join(filter(None, lines)), self)
             item.setToolTip(
                 plain_tip(

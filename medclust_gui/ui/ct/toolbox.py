@@ -88,11 +88,7 @@ class Toolbox(QObject):
             ignore_wheel(control)
         keep_keys_on_view(self.target, self.within, self.limited)
         self.options = QWidget()
-        self.options.setLayout(row(self.target, self.size, self.within, self.limited, *self.limits))
-        self.options.hide()
-        keeps_room = self.options.sizePolicy()
-        keeps_room.setRetainSizeWhenHidden(True)  # so that no tool changes the image's size
-        self.options.setSizePolicy(keeps_room)
+        self.options.setLayout(row(self.target, self.size, self.within, self.limited, *self.limits, None))
         self._names: list[str] = []
         changes = [self.target.currentIndexChanged, self.size.valueChanged, self.within.toggled, self.limited.toggled]
         for signal in (*changes, *(limit.valueChanged for limit in self.limits)):
@@ -118,7 +114,6 @@ class Toolbox(QObject):
 
     def _choose(self, tool: tools.DragTool) -> None:
         self.tool = tool
-        self.options.setVisible(isinstance(tool, painting.PaintTool))
         self._read_options()
 
     def _read_options(self) -> None:

@@ -66,12 +66,12 @@ class ViewActions(QObject):
             )
             self.preset_box.addItem(text)
         self.preset_box.activated.connect(lambda at: self.presets.actions()[at].trigger())
-        self.opacity = build(QSlider, Qt.Orientation.Horizontal, maximum=100, maximumWidth=76, accessibleName="Opacity")
+        self.opacity = build(
+            QSlider, Qt.Orientation.Horizontal, maximum=100, maximumWidth=110, accessibleName="Opacity"
+        )
         self.opacity.setToolTip("Opacity of the tissue colours.")
         self.opacity.setValue(round(100 * viewing.look.opacity))
         self.opacity.valueChanged.connect(lambda value: viewing.set(opacity=value / 100))
-        self.preset_box.view().setMinimumWidth(self.preset_box.sizeHint().width())
-        self.preset_box.setMaximumWidth(116)
         ignore_wheel(self.preset_box)
         keep_keys_on_view(self.preset_box, self.opacity)
         self._moving = QMenu("Slice and &zoom", parent)

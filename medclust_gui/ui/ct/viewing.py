@@ -14,6 +14,7 @@ from medclust_gui.ct.symmetry.midline import Midline
 from medclust_gui.figures.ct.slices import PICTURE_WINDOW, PRESETS, Window
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.ui.session import Session
+from medclust_gui.workflows.ct.anatomy import true_midline
 from medclust_gui.workflows.ct.results import findings_of
 
 # What a reader expects to find unchanged in the next case.
@@ -105,14 +106,17 @@ class Viewing(QObject):
     @property
     def upright_by(self) -> Midline | None:
         """The midline that the view sets upright, if it does."""
-        midline = self.session.study.run.prepared.midline if self.look.upright and self.session.has_run else None
+        study = self.session.study
+        if not (self.look.upright and self.session.has_run):
+            return None
+        midline = true_midline(study) or study.run.prepared.midline
         return midline if midline is not None and midline.trusted else None
 
     @property
     def section(self) -> Section:
-        """What the axial view shows. The mirror view compares acquired slices, so it is never resliced."""
+        """What the axial view shows. The mirror view and the regions of ASPECTS lie on acquired slices."""
         index, midline = self.look.index, self.upright_by
-        if not self.look.upright or self.look.layout == Layout.MIRROR:
+        if not self.look.upright or self.look.layout == Layout.MIRROR or self.look.regions:
             return Section(self.volume, index)
         return self._cache.get("section", (index, midline), lambda: level_section(self.volume, index, midline))
 

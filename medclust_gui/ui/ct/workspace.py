@@ -7,29 +7,33 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QGridLayout, QMenu, QTabWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QTabWidget, QToolBar, QWidget
 
 from medclust_gui.ct.reading.edits import Gauge, Verdict
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.ui.ct import painting, tools
-from medclust_gui.ui.ct.aspects import AspectsDialog
+from medclust_gui.ui.ct.aspects_overlay import toggle_at
+from medclust_gui.ui.ct.aspects_panel import AspectsPanel
+from medclust_gui.ui.ct.compare_panel import ComparePanel
+from medclust_gui.ui.ct.comparer import Comparer
 from medclust_gui.ui.ct.findings_panel import FindingsPanel
 from medclust_gui.ui.ct.impression import ImpressionPanel
-from medclust_gui.ui.ct.pane import Camera, Pane
-from medclust_gui.ui.ct.scenes import CORONAL, SAGITTAL, Scenes
+from medclust_gui.ui.ct.scenes import Scenes
 from medclust_gui.ui.ct.second_reader import SecondReaderPanel
 from medclust_gui.ui.ct.series_list import SeriesList
 from medclust_gui.ui.ct.slice_bar import SliceBar
 from medclust_gui.ui.ct.toolbox import Toolbox
 from medclust_gui.ui.ct.view_actions import ViewActions
-from medclust_gui.ui.ct.viewing import Layout, Viewing
+from medclust_gui.ui.ct.viewing import Viewing
+from medclust_gui.ui.ct.viewports import Viewports
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets import dialogs
-from medclust_gui.ui.widgets.controls import action, build, column, fill, label, row
+from medclust_gui.ui.widgets.controls import action, build, column, fill, label, row, scrolling
 from medclust_gui.ui.widgets.focus import keep_keys_on_view
 from medclust_gui.ui.workers import Workers
 from medclust_gui.ui.workspace import MenuEntries, Workspace
+from medclust_gui.workflows.ct import anatomy
 from medclust_gui.workflows.ct.narrative import dictation_text
 from medclust_gui.workflows.ct.source import ChoiceOfSeriesError, CtOptions
 
@@ -43,6 +47,7 @@ class CtWorkspace(Workspace):
         "Left drag": "Window and level, or the chosen tool",
         "Click": "Select a finding, and move the other planes there",
         "Drag a handle": "Move a measurement's end",
+        "Shift+drag on the other scan": "Move it",
         "Middle drag or Shift+arrows": "Pan",
         "Right drag or Ctrl+wheel": "Zoom",
         "Shift while drawing": "Take away, where the tool would add",
@@ -55,36 +60,24 @@ class CtWorkspace(Workspace):
         super().__init__(session)
         viewing = self.viewing = Viewing(session, self)
         scenes = self.scenes = Scenes(viewing)
+        self.comparer = Comparer(viewing, self)
         self.toolbox = Toolbox(self, viewing, self._click)
-        cameras = [Camera(self) for _ in range(3)]
-        self.view_actions = ViewActions(self, viewing, cameras)
-        self.axial = Pane("Axial", scenes.axial, cameras[0], tools.WithHandles(self.toolbox.tool), scenes.probe)
-        self.panes = {
-            Layout.PLANES: [
-                self._section_pane("Coronal", CORONAL, cameras[1]),
-                self._section_pane("Sagittal", SAGITTAL, cameras[2]),
-            ],
-            Layout.MIRROR: [
-                Pane("Reflection", scenes.mirrored, cameras[0], tools.WindowTool(viewing, lambda _: None)),
-                Pane("Difference", scenes.difference, cameras[0], tools.WindowTool(viewing, self._click)),
-            ],
-        }
-        for pane in (self.axial, *self.panes[Layout.MIRROR]):
-            pane.stepped.connect(viewing.step)
-        self._area = QWidget()
-        for pane in (*self.panes[Layout.PLANES], *self.panes[Layout.MIRROR]):
-            pane.setParent(self._area)
-            pane.hide()
-        self._grid = build(QGridLayout, self._area, spacing=2)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._arranged: Layout | None = None
+        self.viewports = Viewports(viewing, scenes, self.comparer, self._click)
+        self.axial, self.panes = self.viewports.axial, self.viewports.others
+        self.view_actions = ViewActions(self, viewing, self.viewports.cameras)
+        self.compare = ComparePanel(viewing, self.comparer)
         self._bar = SliceBar(viewing)
         # Tools stand at the side, because a wide screen has room there and none above.
         toolbar = QToolBar(iconSize=QSize(20, 20), orientation=Qt.Orientation.Vertical)
-        fill(toolbar, [*self.toolbox.choices, None, *self.view_actions.toolbar_entries()])
-        above = row(self.view_actions.preset_box, self.view_actions.opacity, self.toolbox.options, None)
+        fill(toolbar, [*self.toolbox.choices, None, *self.view_actions.toolbar_entries(), self.compare.show_other])
+        # The brush's options take the place of the view's, so that no tool changes the image's size.
+        showing = QWidget()
+        showing.setLayout(row(self.view_actions.preset_box, self.view_actions.opacity, None))
+        above = self._above = QStackedWidget()
         above.setContentsMargins(2, 2, 2, 2)
-        image = row(self._area, self._bar)
+        for page in (showing, self.toolbox.options):
+            above.addWidget(page)
+        image = row(self.viewports, self._bar)
         stacked = column(above, image)
         stacked.setStretch(1, 1)
         layout = row(toolbar, stacked)
@@ -93,7 +86,9 @@ class CtWorkspace(Workspace):
         self.setLayout(layout)
         self.setFocusProxy(self.axial)
 
-        self.aspects = action(self, "ASP&ECTS…", "Tick the affected regions for a score", self._score, "Shift+A")
+        self.aspects = action(
+            self, "ASP&ECTS", "Show the regions, and their score", self._score, "Shift+A", checked=False
+        )
         self.copy = action(
             self, "&Copy findings as text", "For a dictation system; it holds no name or ID", self._copy, "Ctrl+Shift+C"
         )
@@ -102,20 +97,26 @@ class CtWorkspace(Workspace):
         self.findings = FindingsPanel(viewing, self.impression)
         self.tabs = build(QTabWidget, documentMode=True, accessibleName="Read")
         self.tabs.addTab(self.findings, "Findings")
-        compare = QWidget()
-        compare.setLayout(column(self.second, None, margin=6))
-        self.tabs.addTab(compare, "Compare")
+        self.regions = AspectsPanel(viewing)
+        self._regions_tab, compare = scrolling(self.regions), QWidget()
+        compare.setLayout(column(self.compare, self.second, None, margin=6))
+        self._compare_tab = scrolling(compare)
+        self.tabs.addTab(self._regions_tab, "ASPECTS")
+        self.tabs.addTab(self._compare_tab, "Compare")
         keep_keys_on_view(self.tabs.tabBar())
+        self.tabs.currentChanged.connect(lambda _: viewing.set(regions=self.tabs.currentWidget() is self._regions_tab))
         self.impression.wanted.connect(partial(self.tabs.setCurrentWidget, self.findings))
-        self.second.loaded.connect(partial(self.tabs.setCurrentWidget, compare))
-        self._aspects_dialog: AspectsDialog | None = None
+        for loaded in (self.second.loaded, self.comparer.opened):
+            loaded.connect(partial(self.tabs.setCurrentWidget, self._compare_tab))
+        self._fitting: object = None
         self._untouched, self._index = viewing.look.voxel, -1
         self._verdicts: dict[str, Verdict] | None = None
         viewing.changed.connect(self._redraw)
-        scenes.ready.connect(self._redraw)
-        session.selection_changed.connect(self._redraw)
+        for signal in (scenes.ready, session.selection_changed, self.comparer.changed, viewing.anatomy_fitted):
+            signal.connect(self._redraw)
         session.changed.connect(self._follow_study)
         self.toolbox.chosen.connect(self._take_tool)
+        self._take_tool()
         self._follow_study()
 
     @property
@@ -147,6 +148,8 @@ class CtWorkspace(Workspace):
                 None,
                 tool_menu,
                 self.aspects,
+                None,
+                *self.compare.menu_entries(),
                 self.second.load,
             ],
             "View": self.view_actions.menu_entries(),
@@ -156,7 +159,7 @@ class CtWorkspace(Workspace):
         self.second.open(path)
 
     def picture(self) -> QPixmap:
-        return self._area.grab()
+        return self.viewports.grab()
 
     @classmethod
     def ask_options(cls, parent: QWidget, workers: Workers, path: Path, options: Any, error: UserError) -> Any:
@@ -173,20 +176,10 @@ class CtWorkspace(Workspace):
         workers.drop_owned(series)
         return CtOptions(series.chosen.key) if chosen else None
 
-    def _section_pane(self, name: str, axis: int, camera: Camera) -> Pane:
-        def click(point: Point) -> None:
-            grid = self.scenes.grid
-            place = list(grid.place_of(self.viewing.look.voxel))
-            place[0], place[3 - axis] = grid.shape[0] - 1 - round(point[0]), round(point[1])
-            if 0 <= place[0] < grid.shape[0] and (voxel := grid.voxel_at((place[0], place[1], place[2]))):
-                self.viewing.go_to(voxel)
-
-        pane = Pane(name, partial(self.scenes.section, axis), camera, tools.WindowTool(self.viewing, click))
-        pane.stepped.connect(lambda count: self.viewing.step(2 * count, axis))
-        return pane
-
     def _click(self, point: Point) -> None:
         voxel = self.viewing.section.voxel(point)
+        if self.viewing.look.regions and self.viewing.look.overlay and toggle_at(self.viewing, voxel):
+            return
         self.viewing.go_to((self.viewing.look.index, *point))
         for listed in self.viewing.listed:
             if listed.extent.holds(voxel):
@@ -195,6 +188,7 @@ class CtWorkspace(Workspace):
 
     def _take_tool(self) -> None:
         tool = self.toolbox.tool
+        self._above.setCurrentIndex(isinstance(tool, painting.PaintTool))
         draws = isinstance(tool, painting.PaintTool | tools.GrowTool | tools.SplitTool | tools.MidlineTool)
         self.axial.take(tool if draws else tools.WithHandles(tool))
         self.axial.setCursor(
@@ -212,6 +206,14 @@ class CtWorkspace(Workspace):
         self.second.load.setEnabled(has_run)
         self._follow_findings()
         self._redraw()
+        study = self.session.study
+        if has_run and not anatomy.is_ready(study) and self._fitting is not study.run.prepared:
+            self._fitting = study.run.prepared
+            self.session.submit("anatomy", partial(anatomy.fit, study), self._show_anatomy, quiet=True)
+
+    def _show_anatomy(self, _: object) -> None:
+        self._fitting = None
+        self.viewing.anatomy_fitted.emit()
 
     def _follow_findings(self) -> None:
         """Select what the last step was about, so that the next key acts on that."""
@@ -234,37 +236,17 @@ class CtWorkspace(Workspace):
 
     def _redraw(self) -> None:
         look = self.viewing.look
-        if look.layout != self._arranged:
-            self._arrange(look.layout)
         self.scenes.prepare()
-        for pane in (self.axial, *self.panes.get(look.layout, ())):
-            pane.refresh()
+        self.viewports.refresh()
+        self.aspects.setChecked(look.regions)
         if look.index != self._index:
             self._index = look.index
             self._bar.setValue(look.index)
             self.position_changed.emit()
 
-    def _arrange(self, layout: Layout) -> None:
-        for pane in self.panes.get(self._arranged or Layout.AXIAL, ()):
-            self._grid.removeWidget(pane)
-            pane.hide()
-        self._arranged = layout
-        # Row, column, rows and columns of the axial pane and then of the other two.
-        places = {
-            Layout.AXIAL: [(0, 0, 2, 2)],
-            Layout.PLANES: [(0, 0, 2, 1), (0, 1, 1, 1), (1, 1, 1, 1)],
-            Layout.MIRROR: [(0, 0, 1, 1), (0, 1, 1, 1), (1, 0, 1, 2)],
-        }[layout]
-        for pane, place in zip((self.axial, *self.panes.get(layout, ())), places, strict=True):
-            self._grid.addWidget(pane, *place)
-            pane.show()
-        self._grid.setColumnStretch(0, 3 if layout == Layout.PLANES else 2)
-        self._grid.setColumnStretch(1, 2)
-
     def _score(self) -> None:
-        self._aspects_dialog = self._aspects_dialog or AspectsDialog(self.session, self)
-        self._aspects_dialog.show()
-        self._aspects_dialog.activateWindow()
+        self.tabs.setCurrentWidget(self.findings if self.viewing.look.regions else self._regions_tab)
+        self.viewing.set(regions=self.tabs.currentWidget() is self._regions_tab, overlay=True)
 
     def _copy(self) -> None:
         QApplication.clipboard().setText(dictation_text(self.session.study))

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent, QWheelEvent
 from PySide6.QtWidgets import (
+    QCheckBox,
     QComboBox,
     QGridLayout,
     QListWidget,
@@ -20,6 +21,7 @@ from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.figures.compare import FOLDER, convergence_curves, page_charts, write_comparison
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.wording import capitalised
 from medclust_gui.review.run import Run
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.previews.comparison_table import ComparisonTable
@@ -72,9 +74,9 @@ class ResultView(QWidget):
         self.setLayout(layout)
         session.changed.connect(self._refresh)
 
-    def stand_for(self, contender: Contender | None) -> None:
+    def stand_for(self, contender: Contender | None, difference: str = "") -> None:
         self._contender = contender
-        self.title.setText(contender.caption if contender else "")
+        self.title.setText(f"{contender.caption}\n{capitalised(difference)}" if contender else "")
         self._refresh()
 
     def _adopt(self) -> None:
@@ -101,6 +103,8 @@ class ComparisonWindow(QWidget):
         self.mode = described(QComboBox(), "Comparison", "What to set side by side")
         self.mode.addItems(["Four algorithms", "Two runs"])
         self.pickers = [QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents) for _ in range(2)]
+        self.differences = QCheckBox("Only differences", checked=True)
+        described(self.differences, "Only differences", "Colour each result only where it departs from the one in use")
         self.export = button("Export…", "Write these pictures and the table to a folder", self._export)
         self.views = [ResultView(session) for _ in range(4)]
         grid = QGridLayout()
@@ -122,7 +126,7 @@ class ComparisonWindow(QWidget):
 
         left, right = column(grid, self.key, row(self.place, self.slider)), column(tabs, self.verdict, self.table)
         body = row(left, right)
-        layout = column(row(self.mode, *self.pickers, None, self.export), body, margin=8)
+        layout = column(row(self.mode, *self.pickers, self.differences, None, self.export), body, margin=8)
         for box, part, share in ((left, 0, 1), (right, 0, 1), (body, 0, 3), (body, 1, 2), (layout, 1, 1)):
             box.setStretch(part, share)
         self.setLayout(layout)
@@ -139,6 +143,7 @@ class ComparisonWindow(QWidget):
             picker.setMinimumWidth(160)
             picker.activated.connect(self._compare)
         self.slider.valueChanged.connect(self._draw_page)
+        self.differences.toggled.connect(self._draw_page)
 
     def present(self, mode: int) -> None:
         earlier_runs = mode == TWO_RUNS
@@ -205,7 +210,7 @@ class ComparisonWindow(QWidget):
         self.slider.setVisible(result.places.pages > 1)
         self.result = result
         for view, contender in zip(self.views, result.contenders, strict=False):
-            view.stand_for(contender)
+            view.stand_for(contender, result.difference_text(contender))
         for name, colour in zip(result.names, result.colours, strict=True):
             self.key.addItem(QListWidgetItem(swatch(colour), name))
         self.verdict.setText(result.verdict)
@@ -216,7 +221,7 @@ class ComparisonWindow(QWidget):
         self._draw_page()
 
     def _draw_page(self) -> None:
-        result, number = self.result, self.slider.value()
+        result, number, differences = self.result, self.slider.value(), self.differences.isChecked()
         if result is None:
             return
 
@@ -227,7 +232,7 @@ class ComparisonWindow(QWidget):
             self.disagreement.show_chart(replace(disagreement, title=""), keep_zoom=True)
             self.place.setText(caption)
 
-        self._session.submit("comparison page", lambda _: page_charts(result, number), show, quiet=True)
+        self._session.submit("comparison page", lambda _: page_charts(result, number, differences), show, quiet=True)
 
     def _export(self) -> None:
         if result := self.result:

@@ -1,6 +1,35 @@
 """`medclust ct`."""
 
+from dataclasses import dataclass
+
+from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.settings import Settings, setting
 from medclust_gui.workflows.ct.kind import KIND
+from medclust_gui.workflows.ct.source import CtStudy
 from medclust_gui.workflows.kind import Command
 
-COMMAND = Command(KIND)
+
+@dataclass(frozen=True)
+class PriorSettings(Settings):
+    prior: str = setting(
+        "",
+        "Prior",
+        "Register this other CT, project or MRI, write it as prior.nii.gz, and give each finding's change.",
+        metavar="PATH",
+    )
+    prior_series: str | None = setting(
+        None, "Series of the prior", "A series number or key within --prior.", metavar="N"
+    )
+    other_patient: bool = setting(False, "Other patient", "Accept a --prior that is filed under another patient.")
+
+
+def _analyse(study: CtStudy, wanted: PriorSettings, progress: Progress) -> CtStudy:
+    if not wanted.prior:
+        return study.analysed(progress)
+    from medclust_gui.workflows.ct.comparing import compare_with
+
+    study = study.analysed(progress.part(0, 0.3))
+    return compare_with(study, wanted.prior, wanted.prior_series, wanted.other_patient, progress.part(0.3, 1))
+
+
+COMMAND = Command(KIND, PriorSettings, _analyse)

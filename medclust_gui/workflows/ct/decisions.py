@@ -10,7 +10,7 @@ from medclust_gui.ct.analysis import UNKNOWN_SIDE, evidence_of
 from medclust_gui.ct.corrections import Stroke
 from medclust_gui.ct.finder.growth import Grown, grow_lesion
 from medclust_gui.ct.lesion import UNDETERMINED, Lesion, Voxel
-from medclust_gui.ct.reading.edits import BLOOD, OTHER_DIAGNOSES, Aspects, Finding, Gauge, Measurement, Paint, Verdict
+from medclust_gui.ct.reading.edits import BLOOD, OTHER_DIAGNOSES, Finding, Gauge, Measurement, Paint, Verdict
 from medclust_gui.ct.reading.extent import OUTLINED
 from medclust_gui.ct.reading.findings import Listed, with_finding
 from medclust_gui.ct.reading.interpolation import strokes_between
@@ -18,6 +18,7 @@ from medclust_gui.ct.reading.regrouping import part_of, union_of
 from medclust_gui.ct.symmetry.midline import SHORTEST_DRAWN_MM, DrawnMidline
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
+from medclust_gui.workflows.ct import anatomy
 from medclust_gui.workflows.ct.results import findings_of, whole_extent
 from medclust_gui.workflows.ct.source import CtStudy
 
@@ -99,6 +100,16 @@ def split(study: CtStudy, listed: Listed, part: np.ndarray) -> CtStudy:
     return _replace_findings(study, [listed.finding], [replace(part_of(listed, side), place="") for side in sides])
 
 
+def split_by_compartment(study: CtStudy, listed: Listed) -> CtStudy:
+    outlined = listed.extent.levels >= OUTLINED
+    parts = [part for part in anatomy.compartment_parts(anatomy.fit(study), listed).values() if (part & outlined).any()]
+    if len(parts) < 2:
+        raise UserError("This is no blood that spans several compartments. Split it by hand with Shift+J.")
+    parts[0] = ~np.any(parts[1:], axis=0)  # so that no voxel is lost
+    pieces = [replace(part_of(listed, part), place="", compartment="") for part in parts]
+    return _replace_findings(study, [listed.finding], pieces)
+
+
 def join(study: CtStudy, group: Sequence[Listed]) -> CtStudy:
     """Make one finding of several, described as the largest was. It is open if any of them was."""
     findings = [each.finding for each in group]
@@ -176,10 +187,6 @@ def toggle_key_slice(study: CtStudy, index: int) -> CtStudy:
 def clear_measurements(study: CtStudy, index: int) -> CtStudy:
     kept = tuple(each for each in study.state.edits.measurements if each.index != index)
     return study if kept == study.state.edits.measurements else study.edited(measurements=kept)
-
-
-def score_aspects(study: CtStudy, scores: tuple[Aspects, ...]) -> CtStudy:
-    return study if scores == study.state.edits.aspects else study.edited(aspects=scores)
 
 
 def _replace_findings(study: CtStudy, old: Sequence[Finding], new: Sequence[Finding]) -> CtStudy:

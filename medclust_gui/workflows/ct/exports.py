@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from medclust_gui.ct.analysis import UNKNOWN_SIDE
+from medclust_gui.ct.comparison.prior import Prior
 from medclust_gui.ct.corrections import Corrections
 from medclust_gui.ct.reading.edits import Gauge
 from medclust_gui.ct.reading.extent import OUTLINED, UPPER
@@ -14,8 +15,10 @@ from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.formats.ct.colour_tables import write_colour_tables
 from medclust_gui.formats.ct.label_maps import write_label_maps
 from medclust_gui.formats.table.export import Sheet, write_csv
+from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.colours import rgb
+from medclust_gui.workflows.ct import anatomy, anatomy_exports, changes
 from medclust_gui.workflows.ct.results import (
     counted_findings,
     finding_colour,
@@ -37,6 +40,7 @@ FINDING_COLUMNS = (
 
 
 def summary(study: CtStudy) -> dict[str, Any]:
+    anatomy.fit(study)
     analysis, edits, volume = study.run.prepared, study.state.edits, study.source.volume
     sizes = {name: round(size, 3) for name, size in sizes_by_name(study).items()}
     shifts = [each.length_mm(volume.geometry) for each in edits.measurements if each.gauge == Gauge.SHIFT]
@@ -62,6 +66,8 @@ def summary(study: CtStudy) -> dict[str, Any]:
         "clusters": [{"name": each.name, "confirmed": each.confirmed} for each in study.partition.clusters],
         "aspects": [asdict(each) | {"score": each.score} for each in edits.aspects],
         "midline_shift_mm": round(shifts[0], 1) if shifts and volume.calibrated else None,
+        **anatomy_exports.summary(study),
+        "prior": changes.summary(study),
         "series": study.source.scan.series or None,
     }
 
@@ -100,6 +106,7 @@ def _record(study: CtStudy, listed: Listed) -> dict[str, Any]:
 
 
 def sheets(study: CtStudy) -> list[Sheet]:
+    anatomy.fit(study)
     sizes, status = sizes_by_name(study), "signed" if study.state.signature else "draft"
     unit = "volume_ml" if study.source.volume.calibrated else "pixels"
     volumes = [(value, name, round(sizes[name], 3), status) for value, name, _ in label_entries(study)]
@@ -107,6 +114,7 @@ def sheets(study: CtStudy) -> list[Sheet]:
     return [
         Sheet.from_rows("findings", [*FINDING_COLUMNS, "review"], findings),
         Sheet.from_rows("volumes", ["label", "name", unit, "review"], volumes),
+        *anatomy_exports.sheets(study),
     ]
 
 
@@ -118,7 +126,17 @@ def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progre
     blood = maps["blood.nii.gz"] = _numbered(study, counted_findings(study, blood=True))
     if others := other_findings(study):
         maps["other-findings.nii.gz"] = _numbered(study, others)
-    notes = [*write_label_maps(scan, maps, folder, [*seen_in_image, *([] if signature else ["DRAFT"])])]
+    anatomy.fit(study, progress.part(0, 0.1))
+    maps |= anatomy_exports.maps(study) if export.anatomy else {}
+    notes = []
+    if export.anatomy and (why_not := "aspects.nii.gz" not in maps and anatomy.proposal_of(study).why_not):
+        notes.append(f"No maps of the anatomy were written. {why_not}")
+    if prior := study.state.edits.prior:
+        try:
+            maps["prior.nii.gz"] = _laid_over(study, prior)
+        except FileError as error:
+            notes.append(f"prior.nii.gz was not written: {error.cause}")
+    notes += [*write_label_maps(scan, maps, folder, [*seen_in_image, *([] if signature else ["DRAFT"])])]
     write_colour_tables(label_entries(study), folder)
     if export.seg:
         progress(0.5, "Writing the DICOM segmentation")
@@ -171,6 +189,13 @@ def _upper_approximation(study: CtStudy) -> np.ndarray:
     for each in counted_findings(study, blood=False):
         upper[each.extent.box] |= each.extent.levels >= UPPER
     return upper
+
+
+def _laid_over(study: CtStudy, prior: Prior) -> np.ndarray:
+    from medclust_gui.ct.comparison.overlay import Overlay
+    from medclust_gui.workflows.ct.comparing import images_of
+
+    return Overlay(images_of(study, prior), prior.pose).whole()
 
 
 def _numbered(study: CtStudy, group: list[Listed]) -> np.ndarray:

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from medclust_gui.cluster.advice import Meaningful
 from medclust_gui.cluster.clustering import Clustering
+from medclust_gui.cluster.sweep import Sweep
 from medclust_gui.ct.analysis import HeadAnalysis, analyse_head
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, LABEL_NAMES, Label
 from medclust_gui.ct.reading.edits import CtEdits
@@ -22,7 +24,9 @@ from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.project import Headline
-from medclust_gui.workflows.ct import exports, narrative, results, wording
+from medclust_gui.review.teaching.teacher import Teacher
+from medclust_gui.workflows.ct import anatomy, exports, narrative, results, wording
+from medclust_gui.workflows.ct.count_advice import meaningful_count
 from medclust_gui.workflows.ct.source import ChoiceOfSeriesError, CtExport, CtOptions, CtSource, CtStudy
 from medclust_gui.workflows.kind import DenoisingSample, Kind
 
@@ -42,6 +46,7 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
     options_type, settings_type, prepared_type = CtOptions, CtSettings, HeadAnalysis
     edits_type, export_type = CtEdits, CtExport
     digest_is_of_files = False
+    names_are_proposals = False  # the tissues' names make the label map
     standard_names = tuple(LABEL_NAMES[label] for label in _NAMEABLE)
 
     def read(self, path: Path, options: CtOptions, progress: Progress) -> CtSource:
@@ -109,6 +114,17 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
             return replace(wanted, clusters=wanted.usual_clusters)
         return wanted
 
+    def meaningful_count(self, study: CtStudy, sweep: Sweep) -> Meaningful | None:
+        return meaningful_count(study, sweep)
+
+    def teacher(self) -> Teacher:
+        from medclust_gui.workflows.ct.teaching import TEACHER
+
+        return TEACHER
+
+    def without_proposals(self, prepared: HeadAnalysis) -> HeadAnalysis:
+        return replace(prepared, infarcts=(), blood=())
+
     def check_name(self, name: str) -> None:
         if name.casefold() == LABEL_NAMES[Label.INFARCT].casefold():
             raise UserError("“Infarct” is kept for the findings. Add one with the grow tool, the brush or the lasso.")
@@ -133,7 +149,11 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
         return f"Accept or reject every finding before signing. Still open: {', '.join(waiting)}." if waiting else ""
 
     def suggestions(self, study: CtStudy) -> list[str]:
-        return [*narrative.open_suggestions(study), *super().suggestions(study)]
+        """Tissue names are left out: a head CT is signed for its findings."""
+        return narrative.open_suggestions(study)
+
+    def edits_to_sign(self, study: CtStudy) -> CtEdits:
+        return anatomy.edits_to_sign(study)
 
     def labels(self, study: CtStudy) -> np.ndarray:
         return results.label_map_of(study).labels()

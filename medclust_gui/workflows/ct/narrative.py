@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from medclust_gui.ct.comparison.prior import Patient
 from medclust_gui.ct.lesion import OLD
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.review.project import Headline
-from medclust_gui.workflows.ct import wording
+from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, changes, wording
 from medclust_gui.workflows.ct.results import counted_findings, other_findings
 from medclust_gui.workflows.ct.source import CtStudy
 from medclust_gui.workflows.ct.suggestions import confidence_text, suggested, suggestion_text
@@ -21,18 +22,28 @@ class Statement:
 
     @property
     def lines(self) -> list[str]:
-        return list(filter(None, [self.fact, self.suggestion and f"{SUGGESTED}: {self.suggestion}"]))
+        """A suggestion that stands alone says itself that it is only proposed."""
+        return list(
+            filter(
+                None,
+                [self.fact, f"{SUGGESTED}: {self.suggestion}" if self.fact and self.suggestion else self.suggestion],
+            )
+        )
 
 
 def statements(study: CtStudy) -> list[Statement]:
     """Blood, infarcts, other findings, then scores and measurements."""
-    infarcts = counted_findings(study, blood=False)
+    infarcts = counted_findings(anatomy.fit(study), blood=False)
     told = [_statement(study, each) for each in (*counted_findings(study, blood=True), *infarcts)]
     if not infarcts or not study.run.prepared.assessable:
         told.append(Statement(wording.absence_text(study)))
     told += [_statement(study, each) for each in other_findings(study)]
-    told += [Statement(wording.aspects_text(each)) for each in study.state.edits.aspects]
+    told += [Statement(text) if confirmed else Statement(suggestion=text) for text, confirmed in _scores(study)]
     return [*told, *map(Statement, wording.measurement_lines(study))]
+
+
+def _scores(study: CtStudy) -> list[tuple[str, bool]]:
+    return [*anatomy_exports.aspects_lines(study), *anatomy_exports.shift_lines(study)]
 
 
 def _statement(study: CtStudy, listed: Listed) -> Statement:
@@ -42,21 +53,24 @@ def _statement(study: CtStudy, listed: Listed) -> Statement:
 
 
 def finding_lines(study: CtStudy) -> list[str]:
-    return [*(" ".join(each.lines) for each in statements(study)), wording.HAEMORRHAGE]
+    prior = study.state.edits.prior
+    compared = changes.comparison_lines(study, prior) if prior else []
+    return [*(" ".join(each.lines) for each in statements(study)), *compared, wording.HAEMORRHAGE]
 
 
 def score_lines(study: CtStudy) -> list[str]:
     """ASPECTS and the midline shift, for the Findings panel."""
-    return list(map(wording.aspects_text, study.state.edits.aspects))
+    if study.state.run is None:
+        return []
+    return [text for text, _ in (*anatomy_exports.aspects_lines(study), *anatomy_exports.shift_lines(study)[:1])]
 
 
 def open_suggestions(study: CtStudy) -> list[str]:
     """For the reader who is about to sign."""
-    return [
-        f"Finding {each.listed.number}: {each.suggestion}" if each.listed else each.suggestion
-        for each in statements(study)
-        if each.suggestion
-    ]
+    told = statements(study)
+    lines = [f"Finding {each.listed.number}: {each.suggestion}" for each in told if each.listed and each.suggestion]
+    lines += [each.suggestion for each in told if not each.listed and each.suggestion.startswith("Proposed")]
+    return [*anatomy_scoring.signing_doubts(study), *lines]
 
 
 def dictation_text(study: CtStudy) -> str:
@@ -74,7 +88,9 @@ def headline(study: CtStudy) -> Headline:
     parts = [_total(group) for group in (blood, infarcts) if group]
     if not infarcts:
         parts.append(wording.absence_text(study))
-    if marks := [*wording.marks_of(study), *wording.cautions(study)]:
+    prior = study.state.edits.prior
+    strange = ["compared with another patient"] if prior and prior.patient == Patient.OTHER else []
+    if marks := [*wording.marks_of(study), *wording.cautions(study), *strange]:
         parts.append(f"[{', '.join(marks)}]")
     return Headline(
         " ".join(parts),
@@ -100,6 +116,8 @@ def _main_finding(study: CtStudy, blood: list[Listed], infarcts: list[Listed]) -
     """A few words for a cell of the worklist. A question mark stands for what nobody has confirmed."""
     group = blood or [each for each in infarcts if each.age != OLD] or infarcts or other_findings(study)
     if not group:
+        if study.state.unaided:
+            return "None marked"
         return "No finding" if study.run.prepared.assessable else "Not assessable"
     main = max(group, key=lambda each: each.volume_ml)
     what = "Old infarct" if main.age == OLD else main.finding.type.capitalize()
@@ -108,5 +126,8 @@ def _main_finding(study: CtStudy, blood: list[Listed], infarcts: list[Listed]) -
 
 
 def _score(study: CtStudy) -> str:
-    scores = [each.score for each in study.state.edits.aspects]
-    return f"ASPECTS {min(scores)}" if scores else ""
+    """The lower side's, with a question mark while it is only proposed."""
+    scores = anatomy_scoring.standing_scores(study)
+    confirmed = anatomy_scoring.confirmed_scores(study)
+    worst = min(scores.values(), key=lambda each: (each.score, each.side not in confirmed), default=None)
+    return f"ASPECTS {worst.score}{'' if worst.side in confirmed else '?'}" if worst else ""

@@ -1,16 +1,24 @@
 """What the analysis says of a finding that the reader has not yet confirmed."""
 
 from medclust_gui.ct.lesion import UNDETERMINED
-from medclust_gui.ct.reading.edits import INFARCT
+from medclust_gui.ct.reading.edits import BLOOD, INFARCT
 from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.workflows.ct.anatomy import place_of
 from medclust_gui.workflows.ct.source import CtStudy
 from medclust_gui.workflows.ct.wording import territory_text
 
 
 def suggested(study: CtStudy, listed: Listed) -> dict[str, str]:
-    """By the field of `Finding` that confirming it would set."""
-    finding = listed.finding
-    return {"age": listed.suggested_age} if finding.type == INFARCT and not finding.age else {}
+    """By the field of `Finding` that confirming it would set. The place waits until the anatomy has been fitted."""
+    finding, place = listed.finding, place_of(study, listed)
+    offered = {"age": listed.suggested_age} if finding.type == INFARCT and not finding.age else {}
+    if place is not None:
+        field = {INFARCT: "territory", BLOOD: "compartment"}.get(finding.type)
+        if field:
+            offered[field] = getattr(place, field)
+        if not field or getattr(finding, field) in ("", offered[field]):  # else the reader has placed it elsewhere
+            offered["place"] = place.words
+    return {name: value for name, value in offered.items() if value and not getattr(finding, name)}
 
 
 def suggestion_text(offered: dict[str, str]) -> str:
@@ -22,3 +30,9 @@ def suggestion_text(offered: dict[str, str]) -> str:
 
 def confidence_text(listed: Listed) -> str:
     return listed.confidence and f"{listed.confidence} confidence"
+
+
+def look_alike_text(study: CtStudy, listed: Listed) -> str:
+    """What else it could be, for a reader who has yet to decide."""
+    place = place_of(study, listed)
+    return f"It could be the normal {place.normal}." if place and place.normal and listed.finding.type == BLOOD else ""

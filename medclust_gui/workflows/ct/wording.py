@@ -2,13 +2,14 @@
 
 from medclust_gui.ct.analysis import UNKNOWN_SIDE
 from medclust_gui.ct.lesion import OLD, RECENT, UNDETERMINED
-from medclust_gui.ct.reading.edits import BLOOD, INFARCT, Aspects, Gauge, Verdict
+from medclust_gui.ct.reading.edits import BLOOD, INFARCT, Gauge, Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.jobs.wording import capitalised
 from medclust_gui.workflows.ct.source import CtStudy
 
 HAEMORRHAGE = "Haemorrhage is never excluded by this analysis."
 NO_FINDING = "No infarct finding. This does not exclude an infarct."
+UNAIDED = "The reader, unaided, has marked no infarct."
 _BLEEDS = {
     "parenchymal": "parenchymal haematoma",
     "ventricular": "intraventricular blood",
@@ -117,16 +118,14 @@ def _where(listed: Listed) -> str:
 
 def absence_text(study: CtStudy) -> str:
     """What stands in place of infarct findings when there are none."""
+    if study.state.unaided:
+        return UNAIDED
     analysis = study.run.prepared
     return NO_FINDING if analysis.assessable else f"Infarcts could not be assessed. {analysis.not_assessable_because}"
 
 
-def aspects_text(aspects: Aspects) -> str:
-    regions = f" ({', '.join(aspects.affected)})" if aspects.affected else ""
-    return f"ASPECTS {aspects.score}, {aspects.side}{regions}."
-
-
 def measurement_lines(study: CtStudy) -> list[str]:
-    edits, volume = study.state.edits, study.source.volume
-    names = {Gauge.RULER: "Distance ", Gauge.SHIFT: "", Gauge.ROI: "Region "}
-    return [f"{names[each.gauge]}{each.in_words(volume)}, slice {each.index + 1}." for each in edits.measurements]
+    """The midline shift aside, which is told with the anatomy."""
+    volume, names = study.source.volume, {Gauge.RULER: "Distance", Gauge.ROI: "Region"}
+    shown = [each for each in study.state.edits.measurements if each.gauge in names]
+    return [f"{names[each.gauge]} {each.in_words(volume)}, slice {each.index + 1}." for each in shown]

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.lesion import Lesion
 from medclust_gui.ct.reading.edits import Finding, Verdict
-from medclust_gui.ui.ct.aspects import AspectsDialog
 from medclust_gui.workflows.ct.results import findings_of
 from tests.ui.ct.mouse import drag
 from tests.workflows.ct.cases import SIZE
@@ -116,10 +115,9 @@ def test_midline_measurements_territory_and_aspects_reach_the_dictation_text(ope
         QTest.keyClick(choice, Qt.Key.Key_Down)
         QTest.keyClick(choice, Qt.Key.Key_Down)
     opened.press("Shift+A")
-    dialog = opened.workspace.findChild(AspectsDialog)
-    for region in ("I", "M2", "M5"):
-        dialog.regions["left", region].click()
-    dialog.close()
+    for (side, region), box in opened.workspace.regions.regions.items():
+        if side == "left" and box.isChecked() != (region in ("I", "M2", "M5")):
+            box.click()
     opened.press("Ctrl+Shift+C")
     text = QApplication.clipboard().text()
     assert "Old infarct candidate in the left MCA territory" in text and "ASPECTS 7, left (I, M2, M5)" in text

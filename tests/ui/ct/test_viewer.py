@@ -147,7 +147,7 @@ def test_two_patients_are_never_chosen_between(driver, tmp_path):
         listing.setCurrentItem(listing.findItems("Second", Qt.MatchFlag.MatchContains)[0])
         dialog.accept()
 
-    driver.answers.append(pick_second)
+    driver.answers += ["Open only one", pick_second]
     driver.open(tmp_path)
     assert driver.study.source.volume.identity.name == "Second"
 

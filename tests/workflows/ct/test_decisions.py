@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
-from medclust_gui.ct.reading.edits import Aspects, Gauge, Measurement, Verdict
+from medclust_gui.ct.reading.edits import Gauge, Measurement, Verdict
 from medclust_gui.ct.symmetry.midline import DrawnMidline
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.history import History
@@ -136,7 +136,8 @@ def test_signing_needs_every_finding_decided_and_an_edit_ends_it(study):
     for edited in (
         signed.named({0: "Fluid"}),
         signed.with_settings(clusters=4),
-        decisions.score_aspects(signed, (Aspects("left"),)),
+        decisions.write(signed, impression="Stroke."),
+        decisions.toggle_key_slice(signed, 3),
     ):
         assert edited.status.startswith("DRAFT")
     with pytest.raises(UserError, match="present settings"):

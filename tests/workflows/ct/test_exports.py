@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import highdicom as hd
 import numpy as np
+import pydicom
 import pytest
 import SimpleITK as sitk
 from openpyxl import load_workbook
@@ -18,7 +19,7 @@ from medclust_gui.workflows.ct.results import findings_of
 from medclust_gui.workflows.ct.second_reader import agreements, load_second_reading
 from medclust_gui.workflows.ct.source import CtExport
 from medclust_gui.workflows.opening import open_study, save_study
-from tests.exported import pdf_text
+from tests.exported import pdf_text, read_rows
 from tests.workflows.ct.cases import SIZE, accepted, analysed, phantom, square
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -45,7 +46,7 @@ def signed(study):
     study = decisions.describe(study, findings_of(study)[1].finding, age="old", territory="MCA")
     study = decisions.draw_finding(study, square(9, 60, 55), blood=True)
     study = decisions.measure(study, Measurement(Gauge.SHIFT, 7, (80, 80), (80, 84)))
-    study = decisions.score_aspects(study, (Aspects("left", ("I", "M2")),))
+    study = study.edited(aspects=(Aspects("left", ("I", "M2")),))
     return study.named({0: FORMULA}).signed("A reader", "Told Testperson's family.")
 
 
@@ -72,7 +73,6 @@ def test_the_report_puts_blood_first_and_keeps_ages_apart(signed, tmp_path):
         "Testperson",
         "Blood on the right",
         "Infarct on the left",
-        "Suggested, not confirmed",
         "Old infarct in the right MCA territory",
         "ASPECTS 8, left",
         "Midline shift 5.",
@@ -83,6 +83,42 @@ def test_the_report_puts_blood_first_and_keeps_ages_apart(signed, tmp_path):
     places = [text.index(words) for words in order]
     assert places == sorted(places)
     assert "DRAFT" not in text
+
+
+def test_signed_blood_can_be_recovered_from_every_export(study, tmp_path):
+    """Dense tissue that is no finding stays out of it."""
+    marked = decisions.paint_tissue(accepted(study), "Hyperdense", square(5, 70, 50))
+    marked = decisions.draw_finding(marked, square(9, 60, 55, side=8), blood=True)
+    folder = export(marked.signed("A reader"), tmp_path / "case", seg=True)
+    true_ml = 64 * (230 / SIZE) ** 2 * 10 / 1000
+    blood = sitk.GetArrayFromImage(sitk.ReadImage(folder / "blood.nii.gz"))
+    assert np.array_equal(np.argwhere(blood), [(9, row, column) for row in range(60, 68) for column in range(55, 63)])
+    seg = hd.seg.segread(folder / "seg.dcm")
+    (number,) = seg.get_segment_numbers(segment_label="Blood 1")
+    assert np.count_nonzero(seg.get_volume(segment_numbers=[number]).array) == 64
+    assert json.loads((folder / "summary.json").read_bytes())["blood_ml"] == pytest.approx(true_ml, abs=1e-3)
+    (row,) = [row for row in read_rows(folder / "findings.csv") if row["type"] == "blood"]
+    assert float(row["volume_ml"]) == pytest.approx(true_ml, abs=1e-3)
+
+
+def test_a_report_from_a_nifti_names_its_case_and_keeps_free_text_with_the_identity(study, tmp_path):
+    (export(study, tmp_path / "first") / "ct.nii").rename(tmp_path / "bed-7.nii")
+    nameless = decisions.write(
+        open_study(tmp_path / "bed-7.nii").analysed(), impression="Seen by Smith.", onset="1 May"
+    )
+    named, anonymous = (
+        pdf_text(export(nameless, tmp_path / str(hidden), report=True, anonymous=hidden) / "report.pdf")
+        for hidden in (False, True)
+    )
+    for words in ("bed-7", "Smith", "1 May"):
+        assert words in named and words not in anonymous
+
+
+def test_the_dicom_report_holds_the_pdf_in_the_study_of_the_scan(signed, tmp_path):
+    folder = export(signed, tmp_path / "case", report=True, dicom_report=True)
+    filed, source = pydicom.dcmread(folder / "report.dcm"), pydicom.dcmread(signed.source.scan.files[0])
+    assert filed.StudyInstanceUID == source.StudyInstanceUID
+    assert filed.EncapsulatedDocument.startswith((folder / "report.pdf").read_bytes())
 
 
 def test_every_unsigned_export_says_so(study, tmp_path):

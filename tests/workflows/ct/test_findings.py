@@ -5,11 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from medclust_gui.cluster.advice import MEANING, advise
 from medclust_gui.ct.labels import Label
-from medclust_gui.ct.reading.edits import Verdict
+from medclust_gui.ct.reading.edits import CtEdits, Verdict
 from medclust_gui.ct.symmetry.midline import DrawnMidline
-from medclust_gui.workflows.ct import decisions, wording
+from medclust_gui.formats.ct.scan import Scan
+from medclust_gui.review.state import State
+from medclust_gui.workflows.ct import decisions, narrative, wording
 from medclust_gui.workflows.ct.results import findings_of
+from medclust_gui.workflows.ct.source import CtSource
+from medclust_gui.workflows.study import Study
+from medclust_gui.workflows.validity import adopting_count, sweep_of
 from tests.workflows.ct.cases import SIZE, SLICES, accepted, first, square
 
 MIDDLE = SIZE // 2
@@ -90,6 +96,23 @@ def test_a_doubtful_midline_gives_no_certain_side_and_no_mirror(study):
     sentence = wording.finding_sentence(first(drawn))
     assert sentence.startswith("Infarct, probably on the right,") and "mirror" not in sentence
     assert drawn.kind.summary(drawn)["findings"][0]["side_certain"] is False
+
+
+def test_metal_is_told_wherever_the_result_is(study):
+    voxels = study.source.volume.voxels.copy()
+    voxels[7, 22:24, 78:80] = 3070
+    volume = replace(study.source.volume, voxels=voxels)
+    metal = Study(study.kind, CtSource(Scan(volume)), study.origin, State(study.state.settings, CtEdits())).analysed()
+    assert "metal" in metal.kind.headline(metal).text and "Its streaks" in narrative.dictation_text(metal)
+    assert not wording.cautions(study)
+
+
+def test_the_advice_gives_each_tissue_a_cluster(study):
+    *_, sweep = sweep_of(study)
+    advice = advise(sweep, study.kind.meaningful_count(study, sweep))
+    advised = adopting_count(study, sweep, advice.choices[MEANING])
+    assert [each.name for each in advised.partition.clusters] == ["CSF", "White matter", "Grey matter"]
+    assert advice.headline.startswith("3 clusters")
 
 
 def test_many_clusters_keep_their_tissues_and_get_colours_of_their_own(study):
