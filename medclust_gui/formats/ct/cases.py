@@ -68,7 +68,8 @@ def find_cases(path: Path, progress: Progress = SILENT) -> list[Case]:
     ]
     if len(cases) == len(found.studies) and _is_one_ct(found.studies):
         return [Case(path)]
-    return cases if len(cases) > 1 or (results and cases and cases[0].path.is_file()) else [Case(path)]
+    # The reader would prefer a volume among the results to a zip beside them.
+    return cases if len(cases) > 1 or (results and found.zips) else [Case(path)]
 
 
 def _survey(folders: Sequence[tuple[Path, list[ScanFile]]], progress: Progress) -> _Contents:
@@ -81,6 +82,8 @@ def _survey(folders: Sequence[tuple[Path, list[ScanFile]]], progress: Progress) 
             by_format[_format(file)].append(file)
         by_format.pop(Format.OTHER, None)
         if dicom := by_format.pop(Format.DICOM, []):
+            if len(folders) == 1:  # most likely one case, which is about to be read
+                _start_decoders(dicom[-1])
             from medclust_gui.formats.ct.studies import studies_in
 
             for study, own in studies_in(dicom).items():
@@ -92,6 +95,14 @@ def _survey(folders: Sequence[tuple[Path, list[ScanFile]]], progress: Progress) 
                 found.pictures[home] = [file.path for file in pictures]
         found.volumes += [file.path for rest in by_format.values() for file in rest if not _is_label_map(file)]
     return found
+
+
+def _start_decoders(file: ScanFile) -> None:
+    """They load their codecs while pydicom loads here."""
+    from medclust_gui.formats.ct.dicom.decoder import start_if_needed
+
+    with suppress(FileError):
+        start_if_needed(file)
 
 
 def _format(file: ScanFile) -> Format:

@@ -30,9 +30,13 @@ def run_window(path: str | None) -> int:
 def _end_on_signals(window: MainWindow) -> None:
     """An export under way is finished or cleared away, and unsaved work is left for the next window to recover."""
 
+    def leave(status: int) -> None:
+        window.leave_at_once()
+        os._exit(status)
+
     def end(number: int, _frame: object) -> None:
         on_stop_signals(pass_over)
-        QTimer.singleShot(0, window, lambda: (window.leave_at_once(), os._exit(SIGNALLED + number)))
+        QTimer.singleShot(0, window, lambda: leave(SIGNALLED + number))
 
     on_stop_signals(end)
     pulse = QTimer(window, interval=SIGNAL_CHECK_MS)

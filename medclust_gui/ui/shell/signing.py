@@ -29,7 +29,8 @@ class SignDialog(QDialog):
     """It opens at once, so that the keys that follow are typed into it. Sign waits for the page."""
 
     def __init__(self, window: QWidget, study: Study) -> None:
-        super().__init__(window, windowTitle="Sign")
+        super().__init__(window)
+        self.setWindowTitle("Sign")
         self.reviewer = build(QLineEdit, str(preferences().value("reviewer", "")), self, maxLength=MAX_NAME_LENGTH)
         self.reviewer.setToolTip("Your name, as the report will show it.")
         self.comment = build(QLineEdit, self, toolTip="Optional. It goes into the report and the project.")

@@ -35,7 +35,8 @@ def software_key() -> str:
         for home, folders, names in os.walk(str(package_files(package))):
             folders[:] = sorted(set(folders) - _NO_PART_IN_RESULTS)
             for name in sorted(names):
-                checksum = zlib.crc32(Path(home, name).read_bytes(), checksum)
+                with open(f"{home}/{name}", "rb", buffering=0) as file:  # noqa: PTH123 (pathlib is slower)
+                    checksum = zlib.crc32(file.readall(), checksum)
     frozen = state_of([Path(sys.executable)])[0] if getattr(sys, "frozen", False) else ""  # it holds the code
     return key_of(__version__, str(checksum), frozen)
 
