@@ -35,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             parser.error(f"the window opens one PATH. To work without it, begin with one of: {', '.join(COMMANDS)}")
         return _open_window(asked.path)
     except UserError as error:
-        complain(str(error))
+        complain(" ".join([str(error), *getattr(error, "__notes__", ())]))
         return REFUSED
     except KeyboardInterrupt as stop:
         complain("interrupted. The same command resumes where it stopped.")

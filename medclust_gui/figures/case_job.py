@@ -91,15 +91,20 @@ def run_case(task: Task, progress: Progress = SILENT) -> Outcome:
     try:
         return _process(task, progress)
     except FileError as error:
-        return Outcome(error=str(error))
+        return Outcome(error=with_advice(error))
     except UserError as error:
-        return Outcome(error=f"{task.case.path}: {error}")
+        return Outcome(error=f"{task.case.path}: {with_advice(error)}")
     except OSError as error:
         return Outcome(error=str(FileError.from_os(error.filename or task.case.path, error)))
     except MemoryError:
         return Outcome(error=f"{task.case.path}: there is not enough memory for it. In a batch, try fewer --workers.")
     except Exception as error:
         return Outcome(error=f"{task.case.path}: unexpected error ({error}).", trace=log_crash(error))
+
+
+def with_advice(error: UserError) -> str:
+    """A refusal's notes name the flag that would help, which the window leaves out."""
+    return " ".join([str(error), *getattr(error, "__notes__", ())])
 
 
 def worker_died(task: Task) -> Outcome:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from medclust_gui.jobs.crash_log import log_crash
 from medclust_gui.jobs.errors import UserError
@@ -50,7 +50,9 @@ class MainWindow(QMainWindow):
         self.status_bar = StatusBar(self.workers)
         self.setStatusBar(self.status_bar)
         self._centre = QStackedWidget()
-        self._centre.addWidget(welcome_page(self.opener))
+        self._welcome, self._blank = welcome_page(self.opener), QWidget()
+        self._centre.addWidget(self._welcome)
+        self._centre.addWidget(self._blank)
         self.setCentralWidget(self._centre)
         self.docks = DockLayout(self)
         self.docks.put("Worklist", self.worklist)
@@ -187,15 +189,12 @@ class MainWindow(QMainWindow):
         case.session.refused.connect(self._tell)
         case.session.reopen_wanted.connect(self._reopen)
         case.files.saved.connect(self._follow_save)
-        self._close_case()
-        self.setUpdatesEnabled(False)  # or the welcome page would flash up
+        self._close_case(for_another=True)
         self.case = case
         case.next_turn(partial(self._show, case))
 
     def _show(self, case: "Case") -> None:
-        self.setUpdatesEnabled(True)
         self.docks.suit(case.session.study.kind.name)
-        self.docks.empty(explained=False)
         self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
         self.docks.put("Review", case.review, case.workspace.review_title)
         case.workspace.setFocus()
@@ -209,7 +208,7 @@ class MainWindow(QMainWindow):
         self._fill_menus()
         self._load_ahead()
 
-    def _close_case(self) -> None:
+    def _close_case(self, for_another: bool = False) -> None:
         old, self.case = self.case, None
         if old is not None:
             close_windows_of(old.centre, *old.panels.values())
@@ -218,8 +217,8 @@ class MainWindow(QMainWindow):
             self._centre.removeWidget(old.centre)
             old.close()
             QTimer.singleShot(200, self, self._free_memory)
-        self.setUpdatesEnabled(True)
-        self.docks.empty(explained=True)
+        self._centre.setCurrentWidget(self._blank if for_another else self._welcome)
+        self.docks.empty(explained=not for_another)
         self._fill_menus()
         self.status_bar.clearMessage()
         self.status_bar.offer()

@@ -18,7 +18,7 @@ class StatusBar(QStatusBar):
         self._activity = label(tone="muted", wrap=False)
         self._bar = build(QProgressBar, maximum=100, textVisible=False, maximumWidth=160)
         self._working = QWidget()
-        self._working.setLayout(row(self._activity, self._bar, action_button(self.cancel, "Cancel")))
+        self._working.setLayout(row(None, self._activity, self._bar, action_button(self.cancel, "Cancel")))
         self.status = label(tone="notice", wrap=False)
         self._buttons: list[QPushButton] = []
         self.addPermanentWidget(self._working)
