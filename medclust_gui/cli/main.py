@@ -13,6 +13,7 @@ from medclust_gui.jobs.process import SIGNALLED, Interrupted, on_stop_signals, s
 from medclust_gui.workflows.kinds import COMMANDS
 
 REFUSED = 2
+_PURPOSES = COMMANDS | {"agree": "measure how far readers agree"}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -21,7 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         arguments = sys.argv[1:]
         spell_out_what_cannot_be_encoded()
         silence_libraries()
-        if arguments and arguments[0] in COMMANDS:
+        if arguments and arguments[0] in _PURPOSES:
             tune_for(arguments[0])
             on_stop_signals(unwind)
     try:
@@ -29,10 +30,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
             from medclust_gui.cli.command import run_command
 
             return 0 if run_command(arguments[0], arguments[1:]) else REFUSED
+        if arguments and arguments[0] == "agree":
+            from medclust_gui.cli.agree import run_agree
+
+            run_agree(arguments[1:])
+            return 0
         parser = _parser()
         asked, others = parser.parse_known_args(arguments)
         if others:
-            parser.error(f"the window opens one PATH. To work without it, begin with one of: {', '.join(COMMANDS)}")
+            parser.error(f"the window opens one PATH. To work without it, begin with one of: {', '.join(_PURPOSES)}")
         return _open_window(asked.path)
     except UserError as error:
         complain(" ".join([str(error), *getattr(error, "__notes__", ())]))
@@ -43,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    commands = "\n".join(f"  {name:<8}{purpose}" for name, purpose in COMMANDS.items())
+    commands = "\n".join(f"  {name:<8}{purpose}" for name, purpose in _PURPOSES.items())
     parser = argparse.ArgumentParser(
         prog="medclust",
         usage="medclust [PATH]\n       medclust COMMAND INPUT... -o DIR [options]",

@@ -21,8 +21,10 @@ from medclust_gui.ui.shell.help import show_about, show_crash, show_shortcuts
 from medclust_gui.ui.shell.memory import free_closed_cases, spare_imports_from_collection
 from medclust_gui.ui.shell.menu_bar import MenuBar, opening_entries
 from medclust_gui.ui.shell.opener import Opener
+from medclust_gui.ui.shell.reader_study import ReaderStudy
 from medclust_gui.ui.shell.recent import RecentMenu
 from medclust_gui.ui.shell.status_bar import StatusBar
+from medclust_gui.ui.shell.teaching import Teaching
 from medclust_gui.ui.shell.welcome import welcome_page
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import action
@@ -57,6 +59,8 @@ class MainWindow(QMainWindow):
         self.docks = DockLayout(self)
         self.docks.put("Worklist", self.worklist)
         self.docks.restore()
+        self.teaching = Teaching(self, self.workers)
+        self.reader_study = ReaderStudy(self, self.workers, self.opener, self.docks.docks["Worklist"], self._close_then)
         self._menu_bar = self._standing_menus()
         self.menus = self._menu_bar.menus
         self._may_close = self._reporting = False
@@ -139,6 +143,7 @@ class MainWindow(QMainWindow):
                 action(self, "&Close case", "Close the case", close, "Ctrl+W"),
                 action(self, "&Quit", "Close MedClust", self.close, "Ctrl+Q"),
             ],
+            "Review": [self.teaching.menu, *self.reader_study.entries()],
             "Analysis": [self.status_bar.cancel],
             "View": [centre, *self.docks.menu_entries()],
         }
@@ -153,7 +158,9 @@ class MainWindow(QMainWindow):
         else:
             self.case.files.settle_unsaved(then)
 
-    def _arrive(self, arrival: Arrival) -> None:
+    def _arrive(self, opened: Arrival) -> None:
+        if (arrival := self.reader_study.admit(opened)) is None:
+            return
         if self.case is None:
             spare_imports_from_collection()
         if arrival.path is not None:
@@ -201,12 +208,21 @@ class MainWindow(QMainWindow):
         self.status_bar.offer(case.sign, case.export)
         self.worklist.follow(case.session.project)
         self._show_status()
+        self.reader_study.follow(case)
+        self.teaching.follow(case)
         case.session.analyse()
         case.make_panels(self.docks.put, self._finish_opening)
 
     def _finish_opening(self) -> None:
         self._fill_menus()
         self._load_ahead()
+
+    def _close_then(self, then: Callable[[], object]) -> None:
+        def close() -> None:
+            self._close_case()
+            then()
+
+        self._changeover.request(close)
 
     def _close_case(self, for_another: bool = False) -> None:
         old, self.case = self.case, None
@@ -217,6 +233,8 @@ class MainWindow(QMainWindow):
             self._centre.removeWidget(old.centre)
             old.close()
             QTimer.singleShot(200, self, self._free_memory)
+        self.reader_study.follow(None)
+        self.teaching.follow(None)
         self._centre.setCurrentWidget(self._blank if for_another else self._welcome)
         self.docks.empty(explained=not for_another)
         self._fill_menus()
