@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         self.docks.put("Worklist", self.worklist)
         self.docks.restore()
         self.teaching = Teaching(self, self.workers)
-        self.reader_study = ReaderStudy(self, self.workers, self.opener, self.docks.docks["Worklist"], self._close_then)
+        self.readers = ReaderStudy(self, self.workers, self.opener, self.docks.docks["Worklist"], self._close_then)
         self._menu_bar = self._standing_menus()
         self.menus = self._menu_bar.menus
         self._may_close = self._reporting = False
@@ -143,7 +143,7 @@ class MainWindow(QMainWindow):
                 action(self, "&Close case", "Close the case", close, "Ctrl+W"),
                 action(self, "&Quit", "Close MedClust", self.close, "Ctrl+Q"),
             ],
-            "Review": [self.teaching.menu, *self.reader_study.entries()],
+            "Review": [self.teaching.menu, *self.readers.entries()],
             "Analysis": [self.status_bar.cancel],
             "View": [centre, *self.docks.menu_entries()],
         }
@@ -158,9 +158,7 @@ class MainWindow(QMainWindow):
         else:
             self.case.files.settle_unsaved(then)
 
-    def _arrive(self, opened: Arrival) -> None:
-        if (arrival := self.reader_study.admit(opened)) is None:
-            return
+    def _arrive(self, arrival: Arrival) -> None:
         if self.case is None:
             spare_imports_from_collection()
         if arrival.path is not None:
@@ -170,8 +168,8 @@ class MainWindow(QMainWindow):
             if arrival.path and arrival.project and stamp_of(arrival.project) not in (arrival.stamp, ""):
                 self._close_case()
                 self.opener.open(arrival.path)  # it was saved over a moment ago, so what was read is out of date
-            else:
-                self._open_case(arrival)
+            elif (admitted := self.readers.admit(arrival)) is not None:
+                self._open_case(admitted)
 
         self._changeover.request(show)
 
@@ -208,7 +206,7 @@ class MainWindow(QMainWindow):
         self.status_bar.offer(case.sign, case.export)
         self.worklist.follow(case.session.project)
         self._show_status()
-        self.reader_study.follow(case)
+        self.readers.follow(case)
         self.teaching.follow(case)
         case.session.analyse()
         case.make_panels(self.docks.put, self._finish_opening)
@@ -233,7 +231,7 @@ class MainWindow(QMainWindow):
             self._centre.removeWidget(old.centre)
             old.close()
             QTimer.singleShot(200, self, self._free_memory)
-        self.reader_study.follow(None)
+        self.readers.follow(None)
         self.teaching.follow(None)
         self._centre.setCurrentWidget(self._blank if for_another else self._welcome)
         self.docks.empty(explained=not for_another)
