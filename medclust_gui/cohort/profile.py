@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from medclust_gui.jobs.wording import capitalised
 
 SMALL_EFFECT = 0.2  # Cohen's convention, for d and h alike
 SHORT_NAME = 26  # characters, past which a name gives one trait and not two
+_CELLS_AT_ONCE = 1 << 18
 _UNIT = re.compile(r"(?<=\S) *(\([^()]*\)|\[[^\[\]]*\])$")
 
 
@@ -49,19 +51,28 @@ class Trait:
 def profile(factors: Sequence[Column], labels: np.ndarray, n_clusters: int) -> list[Trait]:
     """Every trait, the most telling first."""
     sizes = np.maximum(np.bincount(labels, minlength=n_clusters), 1)
-    traits: list[Trait] = []
+    measured = [column for column in factors if column.role is Role.MEASURED]
+    step = max(_CELLS_AT_ONCE // len(labels), 1)
     with np.errstate(invalid="ignore"):
+        blocks = (_measured(measured[at : at + step], labels, sizes) for at in range(0, len(measured), step))
+        means = iter([trait for block in blocks for trait in block])
+        traits: list[Trait] = []
         for column in factors:
-            traits += (_measured if column.role is Role.MEASURED else _levels)(column, labels, sizes)
-    return sorted(traits, key=lambda trait: -np.abs(trait.effects).max())
+            traits += [next(means)] if column.role is Role.MEASURED else _levels(column, labels, sizes)
+    strongest = np.abs([trait.effects for trait in traits]).max(axis=1)
+    return [traits[at] for at in np.argsort(-strongest, kind="stable")]
 
 
-def _measured(column: Column, labels: np.ndarray, sizes: np.ndarray) -> Iterator[Trait]:
-    values, labels = column.values[column.known], labels[column.known]
-    counts = np.bincount(labels, minlength=len(sizes))
-    means = np.bincount(labels, values, len(sizes)) / counts
-    effects = np.nan_to_num((means - values.mean()) / values.std()) * counts / sizes
-    yield Trait(column.name, "", values.mean(), means, effects)
+def _measured(columns: Sequence[Column], labels: np.ndarray, sizes: np.ndarray) -> Iterator[Trait]:
+    values = np.array([column.values for column in columns])
+    known, members = ~np.isnan(values), np.eye(len(sizes))[labels]
+    values = np.where(known, values, 0)
+    counts, sums = known @ members, values @ members
+    means, overall = sums / counts, sums.sum(axis=1) / counts.sum(axis=1)
+    deviations = np.where(known, values - overall[:, None], 0)
+    spreads = np.sqrt(np.vecdot(deviations, deviations) / counts.sum(axis=1))
+    effects = np.nan_to_num((means - overall[:, None]) / spreads[:, None]) * counts / sizes
+    return map(Trait, (column.name for column in columns), repeat(""), overall.tolist(), means, effects)
 
 
 def _levels(column: Column, labels: np.ndarray, sizes: np.ndarray) -> Iterator[Trait]:
@@ -77,7 +88,7 @@ def _levels(column: Column, labels: np.ndarray, sizes: np.ndarray) -> Iterator[T
 def telling_traits(traits: Sequence[Trait], cluster: int, count: int) -> list[Trait]:
     """The strongest in one cluster, each from another column."""
     strongest: dict[str, Trait] = {}
-    for trait in sorted(traits, key=lambda trait: -abs(trait.effects[cluster])):
+    for trait in sorted(traits, key=lambda trait: -abs(trait.effects.item(cluster))):
         if len(strongest) == count or abs(trait.effects[cluster]) < SMALL_EFFECT:
             break
         strongest.setdefault(trait.column, trait)
