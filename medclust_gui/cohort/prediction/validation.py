@@ -40,10 +40,12 @@ def plan_validation(
     n_patients = int(patients.max()) + 1
     per_class = [len(np.unique(patients[classes == code])) for code in range(len(target.classes))]
     if min(per_class) < 2:
-        raise UserError(
+        error = UserError(
             f'Only one patient has {target.name} = "{target.classes[np.argmin(per_class)]}", so that class cannot be '
             "both learnt and tested. Exclude it or group it with another."
         )
+        error.add_note("Use --exclude or --group.")
+        raise error
     if settings.validation == "jackknife":
         if n_patients > MAX_JACKKNIFE:
             raise UserError(f"Leave-one-out is for up to {MAX_JACKKNIFE:,} patients. Choose cross-validation.")

@@ -35,6 +35,8 @@ MAX_PLOTTED = 2_000  # patients; more would only cover each other
 def analyse_risk(
     table: Table, choices: TableSettings, settings: RiskSettings, progress: Progress = SILENT
 ) -> RiskAnalysis:
+    adjust, curves = (tuple(dict.fromkeys(named_columns(each, table))) for each in (settings.adjust, settings.curves))
+    settings = replace(settings, adjust=adjust, curves=curves)  # spelled as the table spells them
     cohort, target, caveats = baseline_cohort(table, choices, settings.baseline, settings.adjust)
     if len(cohort.factors) > MAX_FACTORS:
         raise UserError(f"{len(cohort.factors):,} factors are more than the {MAX_FACTORS} allowed. Choose columns.")
@@ -75,7 +77,6 @@ def analyse_risk(
             terms = _terms(table, [c.take(timed) for c in factors], [c.take(timed) for c in further], settings)
         survival = analyse_survival(follow_up, *terms, settings.ties, progress.part(0.1, 0.2))
         drawable = [each.by for each in survival.by_factor]
-        settings = replace(settings, curves=tuple(named_columns(settings.curves, table)))
         if lacking := [name for name in settings.curves if name not in drawable]:
             raise UserError(f"{lacking[0]} is not a factor, or has too many levels, so it has no survival curves.")
     models, single_factor_models = score_models(cohort.factors, validation, settings, progress.part(0.2, 1))
@@ -131,7 +132,7 @@ def _terms(
             raise UserError(f"{named.name} is a category, so its ratios have no unit.")
         units[named.name] = parse_number(step)
     terms = {name: terms_of(column, references.get(name), units.get(name)) for name, column in columns.items()}
-    adjust = dict.fromkeys(named_columns(settings.adjust, table))
+    adjust = settings.adjust
     if constant := [name for name in adjust if name not in terms]:
         raise UserError(f"{constant[0]} does not vary among these patients, so nothing can be adjusted for it.")
     return [terms[column.name] for column in factors if column.name in terms], [terms[name] for name in adjust]

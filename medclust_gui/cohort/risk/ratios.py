@@ -76,9 +76,9 @@ def ratio_table(
         if names[0] not in unfitted:
             some = f"the {len(rows):,} of {n_patients:,} patients with every value"
             whom = some if len(rows) < n_patients else f"all {n_patients:,} patients"
-            basis = f"Adjusted for {some_of(names, 30) if adjust else 'each other'}, on {whom}: {supply}."
+            basis = f"Adjusted for {', '.join(names) if adjust else 'each other'}, on {whom}: {supply}."
             if len(models) > 1:
-                basis += " Each other factor was added to that model alone."
+                basis += " Further factors were added to that model one at a time."
         warnings = _too_few(regression.noun, supply, names[0], unfitted, unstable)
     if lost:
         basis += f" Not estimable, for a value in one group only or fixed by other factors: {some_of(lost, 4)}."

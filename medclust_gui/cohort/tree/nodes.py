@@ -32,6 +32,9 @@ class Tree:
     def children(self, node: int) -> tuple[int, int]:
         return node + 1, int(self.end[node + 1])
 
+    def parent(self, node: int) -> int:
+        return int(np.flatnonzero(self.end[:node] > node)[-1])
+
     @cached_property
     def shares(self) -> np.ndarray:
         return self.counts / self.counts.sum(axis=1, keepdims=True)

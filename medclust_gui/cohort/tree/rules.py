@@ -74,7 +74,7 @@ class NamedTree:
         """The last question on the way to a node, as it was answered."""
         if node == 0:
             return "All patients"
-        parent = int(np.flatnonzero(self.tree.end[:node] > node)[-1])
+        parent = self.tree.parent(node)
         return self.condition([(parent, LEFT if node == parent + 1 else RIGHT)])
 
     def conditions(self, node: int) -> tuple[str, ...]:

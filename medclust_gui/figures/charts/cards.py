@@ -29,11 +29,11 @@ def draw_cards(painter: QPainter, cards: Cards, to: Projection, style: Style) ->
         room = int(inner.height() / light.height + 0.2)
         if room < 1 or inner.width() < 16:
             continue
-        first, *rest = heavy.wrap(title, inner.width())
         below = (
             [(heavy, verdict, style.accent), (light, footer, style.ink)] if verdict else [(light, footer, style.muted)]
         )
-        titles = [first, title.removeprefix(first).strip()] if rest and room > 1 + len(below) else [title]
+        joined = title.replace("\n", " ")
+        titles = title.split("\n", 1) if heavy.width(joined) > inner.width() and room > 1 + len(below) else [joined]
         lines = [*((heavy, text, style.ink) for text in titles), *below][:room]
         top = inner.center().y() - len(lines) * light.height / 2
         for index, (font, text, colour) in enumerate(lines):

@@ -114,7 +114,7 @@ class Cards:
 
     x: Numbers
     y: Numbers
-    texts: Sequence[tuple[str, str, str]]  # title, verdict (which may be empty) and footer
+    texts: Sequence[tuple[str, str, str]]  # title, which may break at its "\n"; verdict, if any; footer
     shares: np.ndarray  # (cards, parts), each row summing to 1
     colours: Sequence[str]  # of the parts
     _: KW_ONLY

@@ -65,7 +65,10 @@ def _on_components(subgroups: Subgroups, layers: list[Scatter]) -> Chart:
 def confusion_chart(score: MatchedAccuracy, target: Target, titles: Sequence[str]) -> Chart:
     """Clusters stand in the order of their classes, so that agreement lies on the diagonal."""
     order = list(dict.fromkeys([*score.match[score.match >= 0].tolist(), *range(score.table.shape[1])]))
-    counts = HeatMap(score.table[:, order].T, value_format=",.0f", limits=(0, score.table.max()), colour_bar=False)
+    most = score.table.max()  # the upper half of this scale runs from white, which prints well
+    counts = HeatMap(
+        score.table[:, order].T, colours="diverging", limits=(-most, most), value_format=",.0f", colour_bar=False
+    )
     classes, clusters = Axis(target.name, categories=target.classes), Axis(categories=[titles[at] for at in order])
     return Chart([counts], "Confusion matrix", classes, clusters)
 

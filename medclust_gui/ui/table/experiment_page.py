@@ -56,7 +56,7 @@ class ExperimentPage(Page):
             prepared = study.analysed(progress.part(0, 0.1)).run.prepared
             return run_experiment(prepared, study.state.settings, progress.part(0.1, 1))
 
-        self.session.submit("experiment", job, partial(self._keep, study.state.settings))
+        self.submit_step("experiment", job, partial(self._keep, study.state.settings))
 
     def refresh(self) -> None:
         study = self.session.study

@@ -13,14 +13,15 @@ from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.page import WAITING, Page
 from medclust_gui.ui.table.prediction.entry_questions import labels_button
-from medclust_gui.ui.table.prediction.follow_up_question import follow_up_button
-from medclust_gui.ui.table.prediction.parts import stacked
+from medclust_gui.ui.table.prediction.follow_up_question import FollowUpButton
+from medclust_gui.ui.table.prediction.parts import long_page, stacked
 from medclust_gui.ui.widgets.controls import column, label, row
 from medclust_gui.ui.widgets.result_table import ResultTable
 from medclust_gui.workflows.table.labelling import labels_of
 from medclust_gui.workflows.table.outcomes import Outcomes, labelled, outcomes_of, rates_in_words, survival_in_words
 
 NO_TARGET = "Choose the outcome or subtype as the target above, to see how each subgroup fares."
+FRAME_HEIGHT, ROW_HEIGHT = 95, 40  # pixels of the chart of rates
 NO_TIME = "Press Follow-up… and name the time to the event, to see each subgroup's survival."
 
 
@@ -29,9 +30,9 @@ class SubtypesPage(Page):
         super().__init__(session)
         self.verdict, self.rates_text, self.survival_text = label(), label(), label(tone="muted")
         self.rates, self.survival, self.confusion, self.accuracy = (ChartWidget() for _ in range(4))
-        self.table, self.follow_up = ResultTable("Rates by subgroup"), follow_up_button(self, session)
+        self.table, self.follow_up = ResultTable("Rates by subgroup"), FollowUpButton(session)
         self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(stacked(self.rates_text, self.rates, self.table), "Rates")
+        self.tabs.addTab(long_page(self.rates_text, self.rates, self.table, None), "Rates")
         self.tabs.addTab(stacked(self.survival, self.survival_text), "Survival")
         self.tabs.addTab(stacked(self.verdict, self.confusion, self.accuracy), "Agreement")
         corner = QWidget()
@@ -42,7 +43,6 @@ class SubtypesPage(Page):
 
     def refresh(self) -> None:
         study = self.session.study
-        self.follow_up.setEnabled(bool(study.state.settings.target))
         if (outcomes := outcomes_of(study)) is None:
             self.forget()
             for text in (self.verdict, self.rates_text, self.survival_text):
@@ -69,8 +69,10 @@ class SubtypesPage(Page):
         two_classes = len(target.classes) == 2
         self.rates_text.setText(f"{rates_in_words(outcomes)} {OUTCOMES_NOTE}".strip())
         self.rates.show_chart(rates_chart(outcomes, outcomes.events[-1], colours))
+        self.rates.setFixedHeight(FRAME_HEIGHT + ROW_HEIGHT * len(colours))
         self.rates.setVisible(two_classes)
         self.table.show_table(rates_table(outcomes))
+        self.table.fit_height()
         self.table.setVisible(not two_classes)
         self.survival_text.setText(survival and f"{survival} {CURVES_NOTE}")
         if survival and outcomes.survival:

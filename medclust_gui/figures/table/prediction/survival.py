@@ -36,7 +36,7 @@ def survival_chart(follow_up: FollowUpSummary, groups: CurveSet, event: str, col
         [*bands, *lines] if len(bands) <= MOST_BANDS else lines,
         f"By {shortened(groups.by, 60)}{test}" if groups.by else "All patients",
         Axis(f"Follow-up ({follow_up.axis})", limits=(0, follow_up.everyone.steps[0, -1]), at=follow_up.ticks),
-        Axis(f"Free of {event}" if len(event) < 22 else "Free of the event", limits=(bottom, 1.01), tick_format=".0%"),
+        Axis(f"Without {event}" if len(event) < 22 else "Without the event", limits=(bottom, 1.01), tick_format=".0%"),
         legend=False,
         rows=rows,
         rows_heading="Number at risk",

@@ -61,7 +61,7 @@ class Diagram:
         model, nodes = self.model, np.array(list(self.places))
         x, y = np.array(list(self.places.values()), float).T
         colours = cluster_colours(len(model.classes))
-        texts = [(model.branch(node), self._verdict(node), self._footer(node)) for node in self.places]
+        texts = [(self._title(node), self._verdict(node), self._footer(node)) for node in self.places]
         cards = Cards(x, y, texts, model.tree.shares[nodes], colours, width=CARD_WIDTH, height=CARD_HEIGHT, ids=nodes)
         names = [class_name(model.target, name) if are_codes(model.classes) else name for name in model.classes]
         keys = [Scatter([], [], name, colour, symbol="square") for name, colour in zip(names, colours, strict=True)]
@@ -83,6 +83,13 @@ class Diagram:
                     points += [(x, y), (x + 0.5, y), (x + 0.5, to), (x + 1, to), (np.nan, np.nan)]
         across, down = np.transpose(points)
         return Line(across, down, colour=MUTED, width=1.2)
+
+    def _title(self, node: int) -> str:
+        """Broken after the column's name, so that a long name cannot push the threshold out of the box."""
+        if node == 0:
+            return self.model.branch(node)
+        name = self.model.column_name(self.model.tree.column[self.model.tree.parent(node)])
+        return f"{name}\n{self.model.branch(node).removeprefix(name).strip()}".replace("\n<=", "\n≤")
 
     def _verdict(self, node: int) -> str:
         if not self.model.tree.is_leaf[node]:

@@ -7,24 +7,38 @@ from medclust_gui.cohort.choices import split_list
 from medclust_gui.cohort.prediction.later_columns import named_like_follow_up
 from medclust_gui.cohort.survival.follow_up import FIXED_DATE
 from medclust_gui.cohort.table import Role
+from medclust_gui.jobs.wording import shortened
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.choosing import choose
 from medclust_gui.ui.table.prediction.parts import chooser
 from medclust_gui.ui.widgets import dialogs
-from medclust_gui.ui.widgets.controls import button, described, label
+from medclust_gui.ui.widgets.controls import described, label, menu_text
 
 NONE, COLUMN, DATES = "Not recorded", "A column of times", "Between two dates"
 STUDY_END, ISO = "The study's end…", "yyyy-MM-dd"
+LONGEST_NAME = 24  # characters, on the button
 QUESTION = (
     "How long was each patient followed, until the event or until last seen? With this, MedClust draws Kaplan-Meier "
     "curves and gives hazard ratios. Where the target is itself a date, such as that of death, follow-up ends there."
 )
 
 
-def follow_up_button(parent: QWidget, session: Session) -> QPushButton:
-    return button(
-        "Follow-up…", "Name the time to the event, for survival analysis.", lambda: ask_follow_up(parent, session)
-    )
+class FollowUpButton(QPushButton):
+    """Says what the follow-up is, once there is one."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.setToolTip("Name the time to the event, for survival analysis.")
+        self.clicked.connect(lambda: ask_follow_up(self.window(), session))
+        session.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        settings = self._session.study.state.settings
+        named = shortened(" to ".join(settings.time), LONGEST_NAME)
+        self.setText(menu_text(f"Follow-up: {named}") if named else "Follow-up…")
+        self.setEnabled(bool(settings.target))
 
 
 def ask_follow_up(parent: QWidget, session: Session) -> None:

@@ -81,7 +81,7 @@ class PredictionPage(Page):
     def ask_and_run(self) -> None:
         study = self.session.study
         screen = partial(baseline_cohort, study.source.table, study.state.settings)
-        self.session.submit(self.name, lambda _: screen(), lambda screened: self._ask_baseline(study, *screened))
+        self.submit_step(self.name, lambda _: screen(), lambda screened: self._ask_baseline(study, *screened))
 
     def run(self, settings: Any, analyse: Analyse | None = None) -> None:
         study = self.session.study
@@ -91,7 +91,7 @@ class PredictionPage(Page):
             step = partial(with_analysis, name=self.name, analysis=analysis, basis=study.state.settings)
             self.session.decide(self.verb.rstrip("…"), step)
 
-        self.session.submit(self.name, partial(analyse or self.analyse, study, settings), keep)
+        self.submit_step(self.name, partial(analyse or self.analyse, study, settings), keep)
 
     def run_again(self, settings: Any) -> None:
         self.run(settings)

@@ -15,8 +15,8 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.prediction.baseline_question import ask_adjustment
 from medclust_gui.ui.table.prediction.calibration_view import calibration_view
 from medclust_gui.ui.table.prediction.entry_questions import ask_units
-from medclust_gui.ui.table.prediction.follow_up_question import follow_up_button
-from medclust_gui.ui.table.prediction.page import PredictionPage
+from medclust_gui.ui.table.prediction.follow_up_question import FollowUpButton
+from medclust_gui.ui.table.prediction.page import Analyse, PredictionPage
 from medclust_gui.ui.table.risk import views
 from medclust_gui.ui.table.risk.ratios_view import RatiosView
 from medclust_gui.ui.widgets.controls import action, button, described, menu_text
@@ -47,8 +47,7 @@ class RiskPage(PredictionPage):
             "PCA": views.components_view,
             "3-D": views.three_factor_view,
         }
-        self.follow_up = follow_up_button(self, session)
-        super().__init__(session, tabs, self.follow_up)
+        super().__init__(session, tabs, FollowUpButton(session))
 
     @property
     def settings(self) -> RiskSettings:
@@ -56,14 +55,10 @@ class RiskPage(PredictionPage):
         settings = super().settings
         return settings if self.shown else replace(settings, reference=(), unit=(), adjust=(), curves=())
 
-    def run(self, settings: RiskSettings, analyse: None = None) -> None:  # type: ignore[override]
+    def run(self, settings: RiskSettings, analyse: Analyse | None = None) -> None:
         """A factor that is no longer at baseline has no curves to report."""
         curves = tuple(name for name in settings.curves if name in settings.baseline or not settings.baseline)
-        super().run(replace(settings, curves=curves))
-
-    def refresh(self) -> None:
-        super().refresh()
-        self.follow_up.setEnabled(self.start.isEnabled())
+        super().run(replace(settings, curves=curves), analyse)
 
     def _ratio_controls(self) -> list[QWidget]:
         references = described(

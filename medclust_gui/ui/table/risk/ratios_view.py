@@ -20,6 +20,7 @@ class RatiosView(QWidget):
         self._tables = [analysis.survival.hazards, *analysis.odds] if analysis.survival else analysis.odds
         titles = [ratio_names(analysis, table)[0] for table in self._tables]
         self.ratio_chooser = chooser("Ratios", "Which ratios are shown.", titles)
+        self.ratio_chooser.setMinimumContentsLength(26)
         self.setLayout(column(row(self.ratio_chooser, None, *controls), self._pages, margin=2))
         self.ratio_chooser.setVisible(len(titles) > 1)
         self.ratio_chooser.currentIndexChanged.connect(self._show)

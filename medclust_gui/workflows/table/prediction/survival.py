@@ -25,7 +25,7 @@ def follow_up_in_words(follow_up: FollowUpSummary) -> str:
     median = "" if isnan(follow_up.median) else f", over a median follow-up of {spell_time(follow_up.median)}"
     return (
         f"{counted(curve.n_events, 'event')} in {counted(curve.n, 'patient')}{median} ({follow_up.axis}). "
-        f"Free of the event at {time:,g}: {spell_share(curve.at(time))}."
+        f"Without the event at {time:,g}: {spell_share(curve.at(time))}."
     )
 
 

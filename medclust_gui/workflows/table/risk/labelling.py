@@ -11,7 +11,7 @@ from medclust_gui.cohort.survival.curves import CurveSet
 
 def labelled(analysis: RiskAnalysis, labels: Labels) -> RiskAnalysis:
     given = {each.factor: labels.column(each.factor) for each in analysis.comparisons}
-    uses = Counter(given.values())
+    uses, adjust = Counter(given.values()), analysis.settings.adjust
 
     def name(column: str) -> str:
         """Two factors that were given one label must still be told apart."""
@@ -20,7 +20,8 @@ def labelled(analysis: RiskAnalysis, labels: Labels) -> RiskAnalysis:
 
     def ratios(table: RatioTable) -> RatioTable:
         own = tuple(_ratio(ratio, name(ratio.factor), labels) for ratio in table.ratios)
-        return replace(table, event=labels.value(analysis.target, table.event), ratios=own)
+        basis = table.basis.replace(f"for {', '.join(adjust)}, on", f"for {', '.join(map(name, adjust))}, on", 1)
+        return replace(table, event=labels.value(analysis.target, table.event), ratios=own, basis=basis)
 
     features = {column: name(column) for column in given} | {
         f"{each.factor} = {level}": f"{name(each.factor)} = {labels.value(each.factor, level)}"
@@ -50,7 +51,7 @@ def labelled(analysis: RiskAnalysis, labels: Labels) -> RiskAnalysis:
         single_factor_models=tuple(replace(each, inputs=name(each.inputs)) for each in analysis.single_factor_models),
         settings=replace(
             analysis.settings,
-            adjust=tuple(map(name, analysis.settings.adjust)),
+            adjust=tuple(map(name, adjust)),
             curves=tuple(map(name, analysis.settings.curves)),
         ),
         survival=analysis.survival and _survival(analysis.survival, ratios(analysis.survival.hazards), name, labels),

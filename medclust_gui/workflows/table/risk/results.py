@@ -44,9 +44,9 @@ def main_findings(analysis: RiskAnalysis) -> list[str]:
         lines = [f"{n:,} patients by {in_prose(analysis.target)} ({sizes}).{SEVERAL_CLASSES}"]
     if survival := analysis.survival:
         lines.append(" ".join([follow_up_in_words(survival.follow_up), *survival.follow_up.notes]))
-        lines.append(_leading_ratios(survival.hazards, "hazard ratios"))
+        lines.append(_leading_ratios(survival.hazards, "Hazard ratios", analysis.settings.adjust))
     elif two_classes:
-        lines.append(_leading_ratios(analysis.odds[0], "odds ratios"))
+        lines.append(_leading_ratios(analysis.odds[0], "Odds ratios", analysis.settings.adjust))
     scores = analysis.models[0].scores
     if scores.calibration:
         lines.append(
@@ -56,14 +56,14 @@ def main_findings(analysis: RiskAnalysis) -> list[str]:
     return lines
 
 
-def _leading_ratios(table: RatioTable, noun: str) -> str:
+def _leading_ratios(table: RatioTable, noun: str, adjust: tuple[str, ...]) -> str:
     found = [(each.adjusted_p, each.label, each.adjusted) for each in table.ratios if not isnan(each.adjusted_p)]
-    kind = "Adjusted" if found else "Crude"
+    kind = f"adjusted for {some_of(adjust) or 'each other'}" if found else "unadjusted"
     found = found or [(each.crude_p, each.label, each.crude) for each in table.ratios]
     clear = sorted((each for each in found if each[0] < SIGNIFICANT), key=lambda each: each[0])
     listed = "; ".join(f"{label}: {spell_ratio(ratio)}" for _, label, ratio in clear[:MOST_NAMED]) or "none"
     more = f"; and {len(clear) - MOST_NAMED:,} more" if len(clear) > MOST_NAMED else ""
-    return f"{kind} {noun} whose 95% interval excludes 1: {listed}{more}."
+    return f"{noun}, {kind}, whose 95% interval excludes 1: {listed}{more}."
 
 
 def details(analysis: RiskAnalysis) -> list[str]:

@@ -60,16 +60,19 @@ def _measured(each: Comparison, summary: str) -> list[str]:
     groups = np.column_stack([each.overall, each.summary])
     scale = np.fmax.reduce(groups[1], initial=0) if isnan(each.spread) else each.spread
     scale = scale or np.fmax.reduce(np.abs(groups[0]), initial=0) or 1
+    name = each.factor
+    if scale >= 10_000:  # such as a platelet count, whose last digits would only crowd the page
+        name, groups, scale = f"{name} (thousands)", groups / 1000, scale / 1000
     decimals = max(1 - floor(log10(scale)), int(scale < 100))  # two figures of the spread
     if summary == "mean" or (summary == "auto" and not each.skewed):
         means, spreads = ([number_text(value, f"z,.{decimals}f") for value in line] for line in groups[:2])
-        return [f"{each.factor}, mean (SD)", *map("{} ({})".format, means, spreads)]
+        return [f"{name}, mean (SD)", *map("{} ({})".format, means, spreads)]
     quartiles = groups[2:]
     while decimals and np.allclose(quartiles, quartiles.round(decimals - 1), 1e-9, 0, equal_nan=True):
         decimals -= 1  # a zero that every cell ends in was never measured
     dash = " to " if (quartiles[1] < 0).any() else "–"
     cells = [[number_text(value, f"z,.{decimals}f") for value in group] for group in quartiles.T]
-    return [f"{each.factor}, median (IQR)", *(f"{median} ({low}{dash}{high})" for median, low, high in cells)]
+    return [f"{name}, median (IQR)", *(f"{median} ({low}{dash}{high})" for median, low, high in cells)]
 
 
 def _category(each: Comparison) -> list[list[str]]:
