@@ -54,7 +54,7 @@ def report_document(study: Study, anonymous: bool) -> Document:
             Facts(later_facts, columns=2),
             *_method(study),
         ],
-        header="Identity left out" if anonymous else " · ".join(list(identity.values())[:2]),
+        header="Identity left out" if anonymous else " · ".join(dict.fromkeys(list(identity.values())[:2])),
         footer=f"{SOFTWARE} · {INTENDED_USE}",
         draft=study.state.signature is None,
     )

@@ -1,12 +1,15 @@
 """A head CT in the PDF. Page one is the read; what follows is the detail behind it."""
 
+from contextlib import suppress
+
 from medclust_gui.ct.comparison.prior import Patient
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.reading.edits import BLOOD
 from medclust_gui.ct.reading.findings import Listed
-from medclust_gui.figures.ct.key_images import key_image, key_slices, tissue_image
+from medclust_gui.figures.ct.key_images import key_image, key_slices, other_scan_image, tissue_image
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.pdf.document import Block, Facts, Heading, Notice, PageBreak, Paragraph, Pictures, Table
+from medclust_gui.jobs.errors import FileError
 from medclust_gui.workflows.ct import changes, narrative, wording
 from medclust_gui.workflows.ct.results import findings_of, label_colour, label_entries, reported_findings, sizes_by_name
 from medclust_gui.workflows.ct.source import CtStudy
@@ -57,8 +60,8 @@ def _findings(study: CtStudy) -> list[Block]:
         if each.suggestion:
             found.append(Paragraph(each.lines[-1], small=True))
     if proposed := [each.suggestion for each in told if not each.fact]:
-        found.append(Paragraph(f"Not confirmed by the reader: {' '.join(proposed)}", small=True))
-    return [*found, Paragraph(wording.HAEMORRHAGE)]
+        found.append(Notice("\n".join(["Not confirmed by the reader:", *proposed])))
+    return [*found, Paragraph(wording.haemorrhage_text(study), small=True)]
 
 
 def _comparison(study: CtStudy) -> list[Block]:
@@ -81,6 +84,9 @@ def _key_images(study: CtStudy, anonymous: bool) -> list[Block]:
     else:
         key = "Brain window, 80/40."
     pictures = [key_image(study, index, why) for index, why in key_slices(study).items()]
+    if prior := study.state.edits.prior:
+        with suppress(FileError):  # the export's notes say that the scan is gone
+            pictures.insert(1, other_scan_image(study, prior, next(iter(key_slices(study)))))
     return [Heading("Key images"), Pictures(pictures), *([Paragraph(key, small=True)] if key else [])]
 
 

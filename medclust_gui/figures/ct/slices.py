@@ -25,7 +25,8 @@ PRESETS: dict[str, Window] = {
     "Bone": (2500, 480),
 }
 PICTURE_WINDOW: Window = (256, 128)
-_FRAME_STRIDE, _FRAME_MARGIN_MM = 4, 20
+_FRAME_STRIDE, _FRAME_MARGIN_MM = 4, 18
+_CRANIUM_MM = 90  # from the top of a head to below its widest and longest section, and above the nose
 _LEAST_HEAD_MM2 = 6000  # less soft tissue than this, seen from above, is no head to frame
 
 
@@ -43,11 +44,15 @@ class Scene:
 
 
 def head_frame(volume: Volume) -> tuple[slice, ...]:
-    """The rows and columns that hold the head, without the air and head rest around it. Quick enough for a view."""
+    """The rows and columns that hold the cranium, without the face, air and head rest. Quick enough for a view."""
     slices, rows, columns = volume.voxels.shape
-    sample = volume.voxels[:: -(-slices // 16), ::_FRAME_STRIDE, ::_FRAME_STRIDE]
+    stride = -(-slices // 32)
+    sample = volume.voxels[::stride, ::_FRAME_STRIDE, ::_FRAME_STRIDE]
     soft = (sample > 0) & (sample < 100)
-    solid = np.any([cv2.erode(plane.view(np.uint8), np.ones((3, 3), np.uint8)) for plane in soft], axis=0)
+    planes = np.array([cv2.erode(plane.view(np.uint8), np.ones((3, 3), np.uint8)) for plane in soft])
+    depths = volume.geometry.depths_mm[::stride]
+    top = depths[planes.any(axis=(1, 2))].max(initial=depths[0])
+    solid = planes[depths >= top - _CRANIUM_MM].any(axis=0)
     area = np.count_nonzero(solid) * _FRAME_STRIDE**2 * np.prod(volume.geometry.pixel_mm)
     if not (volume.calibrated and area >= _LEAST_HEAD_MM2):
         return slice(0, rows), slice(0, columns)

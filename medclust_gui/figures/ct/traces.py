@@ -19,6 +19,7 @@ from medclust_gui.workflows.ct.results import finding_colour
 
 MEASURE_COLOUR, UNCOUNTED_COLOUR, OTHER_SCAN_COLOUR = "#ffe14d", "#c9d1d9", "#3ddc84"
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
+_DASHES = [3.0, 3.5]  # in line widths; Qt's own gaps are too short to tell from a solid line
 HANDLE = 3.0  # half a handle's side, in pixels of the device
 
 
@@ -88,7 +89,10 @@ def draw_traces(
         lines = [to_device.map(QPolygonF([QPointF(x, y) for x, y in path.tolist()])) for path in trace.paths]
         if trace.strong:
             _draw_edging(painter, lines, trace.width)
-        painter.setPen(QPen(QColor(trace.colour), trace.width, trace.style))
+        pen = QPen(QColor(trace.colour), trace.width, trace.style)
+        if trace.style == DASHED:
+            pen.setDashPattern(_DASHES)
+        painter.setPen(pen)
         for line in lines:
             (painter.drawPolygon if trace.closed else painter.drawPolyline)(line)
         for row, column in trace.handles:

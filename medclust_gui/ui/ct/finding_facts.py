@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QPushButton, QWidget
 
 from medclust_gui.ct.reading.edits import AGES, BLOOD, COMPARTMENTS, INFARCT, OTHER_DIAGNOSES, TERRITORIES
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.jobs.wording import capitalised
 from medclust_gui.ui.ct.viewing import Viewing
-from medclust_gui.ui.widgets.controls import action, action_button, build, plain_tip
+from medclust_gui.ui.widgets.controls import build, plain_tip
 from medclust_gui.ui.widgets.focus import ignore_wheel, keep_keys_on_view
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.suggestions import suggested
@@ -22,7 +22,7 @@ _FIELDS = {
 
 
 class FindingFacts(QWidget):
-    def __init__(self, viewing: Viewing) -> None:
+    def __init__(self, viewing: Viewing, confirm: QPushButton) -> None:
         super().__init__()
         self._viewing, self._session = viewing, viewing.session
         self.type = _choice("Type", TYPES, "What it is. Only infarcts and blood enter the label map.")
@@ -32,10 +32,7 @@ class FindingFacts(QWidget):
         }
         for name, choice in self.choices.items():
             choice.activated.connect(partial(self._choose, name))
-        tip = "Take the suggested age and place as your own"
-        self.confirm = action(self, "&Confirm age and place", tip, self._confirm, "C", repeats=False)
-        confirm = action_button(self.confirm, "Confirm (C)")
-        keep_keys_on_view(self.type, confirm, *self.choices.values())
+        keep_keys_on_view(self.type, *self.choices.values())
         grid = build(QGridLayout, self, spacing=5)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(self.type, 0, 0)
@@ -51,7 +48,6 @@ class FindingFacts(QWidget):
         offered = suggested(self._session.study, listed) if listed else {}
         self.type.setEnabled(listed is not None)
         self.type.setCurrentIndex(TYPES.index(kind))
-        self.confirm.setEnabled(bool(offered))
         self.choices["territory"].setVisible(kind != BLOOD)
         self.choices["compartment"].setVisible(kind == BLOOD)
         for name, choice in self.choices.items():
@@ -67,10 +63,6 @@ class FindingFacts(QWidget):
     def _choose(self, name: str, at: int) -> None:
         """The structures that were confirmed with one territory may not suit another."""
         self._describe({name: ("", *_FIELDS[name][0])[at]} | ({} if name == "age" else {"place": ""}))
-
-    def _confirm(self) -> None:
-        if selected := self._viewing.selected:
-            self._describe(suggested(self._session.study, selected))
 
     def _describe(self, changes: dict[str, str]) -> None:
         if selected := self._viewing.selected:

@@ -17,7 +17,7 @@ COLUMNS = {
     "Side": "The patient's side. A question mark means that the midline is in doubt.",
     "mL": "The volume within the outline.",
     "Range": "From the sure core to the doubtful rim, in mL.",
-    "Sure": "The finder's confidence, from how often such a finding was real in patients it had not seen.",
+    "Confidence": "The finder's confidence, from how often such a finding was real in patients it had not seen.",
 }
 ML = 2
 _MARKS = {Verdict.OPEN: "?", Verdict.ACCEPTED: "✓", Verdict.REJECTED: "✗"}
@@ -35,7 +35,7 @@ class FindingsList(QTreeWidget):
         self.setHeaderLabels(list(COLUMNS))
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setMinimumSectionSize(20)
-        self.header().setStretchLastSection(False)
+        self.header().setStretchLastSection(True)
         for place, tip in enumerate(COLUMNS.values()):
             self.headerItem().setToolTip(place, plain_tip(tip))
 

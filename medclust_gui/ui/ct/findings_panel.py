@@ -46,7 +46,10 @@ class FindingsPanel(QWidget):
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.detail.setMinimumHeight(DETAIL_LINES * self.fontMetrics().lineSpacing())  # so that the buttons stay put
         self.scores = label()
-        self.facts = FindingFacts(viewing)
+        tip = "Accept this finding with its suggested age and place, and go to the next"
+        confirm = partial(self._judge, Verdict.ACCEPTED, with_suggestions=True)
+        self.confirm = action(self, "A&ccept with age and place", tip, confirm, "C", repeats=False)
+        self.facts = FindingFacts(viewing, action_button(self.confirm, "Confirm (C)"))
         self.slider = build(
             QSlider, Qt.Orientation.Horizontal, minimum=1, maximum=255, singleStep=4, pageStep=SIZE_STEP
         )
@@ -101,12 +104,12 @@ class FindingsPanel(QWidget):
     def menu_entries(self) -> MenuEntries:
         return [
             self.accept,
+            self.confirm,
             self.reject,
             action(self, "&Next finding", "Go to the next finding", partial(self._step, 1), "N"),
             action(self, "&Previous finding", "Go to the one before", partial(self._step, -1), "P"),
             action(self, "En&large finding", "Take in more of its rim", partial(self._nudge, SIZE_STEP), "."),
             action(self, "S&hrink finding", "Keep only more of its core", partial(self._nudge, -SIZE_STEP), ","),
-            self.facts.confirm,
             self.join,
             action(
                 self, "Split blood by co&mpartment", "Make a finding of each compartment", self._split, "Ctrl+Shift+J"
@@ -134,6 +137,9 @@ class FindingsPanel(QWidget):
         for control in (self.accept, self.reject, self.slider, self.fill):
             control.setEnabled(selected is not None)
         self.facts.show_finding(selected)
+        self.confirm.setEnabled(
+            selected is not None and bool(selected.finding.undecided or suggested(self._session.study, selected))
+        )
         self.join.setEnabled(len(listed) > 1)
         weaker = sum(each.finding.weak for each in findings_of(self._session.study))
         self._weak_button.setText(f"Weaker ({weaker})")
@@ -159,7 +165,7 @@ class FindingsPanel(QWidget):
                     lines.append("W lists weaker candidates.")
                 lines.append("To add a lesion, press G and click it.")
         set_tone(self.notice, "urgent" if blood else "muted" if assessable else "notice")
-        self.notice.setText(" ".join([*lines, wording.HAEMORRHAGE]))
+        self.notice.setText(" ".join([*lines, wording.haemorrhage_text(study)]))
 
     def _show_selected(self, selected: Listed | None) -> None:
         self._session.drop("density")
@@ -181,7 +187,7 @@ class FindingsPanel(QWidget):
         if listed:
             self._viewing.show_finding(listed[(listed.index(selected) + count) % len(listed) if selected else 0])
 
-    def _judge(self, verdict: Verdict) -> None:
+    def _judge(self, verdict: Verdict, with_suggestions: bool = False) -> None:
         if (selected := self._viewing.selected) is None:
             return
         if selected.finding.key not in self._seen:
@@ -189,7 +195,12 @@ class FindingsPanel(QWidget):
             self._session.said.emit(f"This is finding {selected.number}. Look at it, then accept or reject it.")
             return
         verb = "Accept" if verdict == Verdict.ACCEPTED else "Reject"
-        self._session.decide(f"{verb} finding", lambda study: decisions.judge(study, selected.finding, verdict))
+        if offered := suggested(self._session.study, selected) if with_suggestions else {}:
+            self._session.decide(
+                "Confirm finding", lambda study: decisions.describe(study, selected.finding, verdict=verdict, **offered)
+            )
+        else:
+            self._session.decide(f"{verb} finding", lambda study: decisions.judge(study, selected.finding, verdict))
         waiting = [each for each in self._viewing.listed if each.finding.verdict == Verdict.OPEN]
         if waiting:
             self._viewing.show_finding(next((each for each in waiting if each.number > selected.number), waiting[0]))

@@ -55,7 +55,7 @@ def _statement(study: CtStudy, listed: Listed) -> Statement:
 def finding_lines(study: CtStudy) -> list[str]:
     prior = study.state.edits.prior
     compared = changes.comparison_lines(study, prior) if prior else []
-    return [*(" ".join(each.lines) for each in statements(study)), *compared, wording.HAEMORRHAGE]
+    return [*(" ".join(each.lines) for each in statements(study)), *compared, wording.haemorrhage_text(study)]
 
 
 def score_lines(study: CtStudy) -> list[str]:

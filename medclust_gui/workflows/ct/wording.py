@@ -5,6 +5,7 @@ from medclust_gui.ct.lesion import OLD, RECENT, UNDETERMINED
 from medclust_gui.ct.reading.edits import BLOOD, INFARCT, Gauge, Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.jobs.wording import capitalised
+from medclust_gui.workflows.ct.results import counted_findings
 from medclust_gui.workflows.ct.source import CtStudy
 
 HAEMORRHAGE = "Haemorrhage is never excluded by this analysis."
@@ -16,6 +17,12 @@ _BLEEDS = {
     "subarachnoid": "subarachnoid blood",
     "subdural": "subdural haematoma",
     "epidural": "epidural haematoma",
+}
+_SIDE_PHRASES = {
+    "midline": "in the midline",
+    "probably midline": "probably in the midline",
+    "probably left": "probably on the left",
+    "probably right": "probably on the right",
 }
 _TERRITORIES = {
     "Watershed": "watershed",
@@ -72,7 +79,8 @@ def density_text(listed: Listed) -> str:
     density = listed.extent.density
     if density is None:
         return ""
-    mirror = "" if density.mirror_hu is None else f" against {density.mirror_hu:.0f} HU on the mirror side"
+    comparable = density.mirror_hu is not None and not (listed.finding.blood or listed.laterality.at_midline)
+    mirror = f" against {density.mirror_hu:.0f} HU on the mirror side" if comparable else ""
     return f"{density.mean_hu:.0f} HU{mirror}"
 
 
@@ -111,9 +119,12 @@ def _where(listed: Listed) -> str:
     territory = territory_text(finding.territory) if finding.type == INFARCT and finding.territory else ""
     if side in ("left", "right"):
         return f" in the {side} {territory}" if territory else f" on the {side}"
-    side = side.replace("midline", "in the midline").replace("probably left", "probably on the left")
-    side = side.replace("probably right", "probably on the right")
+    side = _SIDE_PHRASES.get(side, side)
     return f" in the {territory}, {side}" if territory else f", {side}"
+
+
+def haemorrhage_text(study: CtStudy) -> str:
+    return f"Further {HAEMORRHAGE.lower()}" if counted_findings(study, blood=True) else HAEMORRHAGE
 
 
 def absence_text(study: CtStudy) -> str:

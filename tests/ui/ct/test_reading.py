@@ -18,7 +18,7 @@ from tests.workflows.ct.cases import phantom, series
 
 
 def test_the_impression_and_what_was_confirmed_head_the_report(opened, tmp_path):
-    for key in ("A", "C", "PgUp", "Shift+K", "Ctrl+I"):
+    for key in ("C", "PgUp", "Shift+K", "Ctrl+I"):
         opened.press(key)
     QTest.keyClicks(QApplication.focusWidget(), "Left MCA <b>stroke</b>.")  # its letters are shortcuts too
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
