@@ -9,7 +9,7 @@ BRIGHTEST_HU, CLOT_HU = 7.0, 20.0  # above the tissue level
 # Tuned:
 CAVITY_HU = 14.0  # the edge of the cavity weighs as much as a step of this many HU
 PATTERN_SPREAD_HU = 4.0  # a larger difference from the model counts less and less
-BENDS = ((20.0, 0.03, 2), (8.0, 0.08, 2))  # reach in mm, stiffness in HU²/mm², rounds
+BENDS = ((20.0, 0.015, 2), (8.0, 0.08, 2))  # reach in mm, stiffness in HU²/mm², rounds
 
 
 def _pattern(head: UprightHead, diseased: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,7 +1,6 @@
 """The true midline, through the falx's attachments to the skull."""
 
 from dataclasses import dataclass, replace
-from itertools import product
 
 import cv2
 import numpy as np
@@ -16,6 +15,8 @@ FALX_ABOVE_MM = -8.0  # in the frame; lower down, the crests of the skull base t
 FALX_REACH_MM = 25.0  # slabs count less, the further they lie from the septum's
 FALX_HU = (-15, 25)  # around the tissue level
 FALX_SPREAD_MM = 4.0  # how far the attachments usually lie from the middle of the skull; tuned
+HALF_LENGTH_MM, HEIGHT_MM = 80, 60  # of the falx, so that each step of the search moves its ends alike
+MIRROR_CELLS = 6
 NARROWEST_VAULT_MM = 70
 VAULT_MM = (-5, 50)  # the heights, in the frame, at which its walls are smooth and steep
 SEPTUM_MM = (0, 8, 13)  # its middle, in the frame
@@ -79,7 +80,7 @@ def _falx_plane(head: UprightHead, frame: Frame, skull: np.ndarray) -> np.ndarra
     best, usual = np.zeros(3), skull @ np.stack([np.ones_like(back), back, depth])
     for step_mm, count in ((1.0, 10), (0.25, 4)):
         steps = np.arange(-count, count + 1) * step_mm
-        planes = best + np.array(list(product(steps, steps / 80, steps[::2] / 60)))
+        planes = best + np.stack(np.meshgrid(steps, steps / HALF_LENGTH_MM, steps[::2] / HEIGHT_MM), -1).reshape(-1, 3)
         lefts = planes @ np.stack([np.ones_like(back), back, depth - level])
         cells = (lefts + SEARCH_CELLS - 0.5).astype(np.float32)
         found = cv2.remap(
@@ -101,8 +102,10 @@ def _falx_profile(excess: np.ndarray) -> np.ndarray:
     detail = along - cv2.blur(along, (9, 1))
     detail = np.sign(detail) * np.sqrt(np.abs(detail))  # so that a speck of calcium does not decide
     # The cortex on either bank is a ridge too, but its surroundings are no mirror images.
-    mirrored = sum(np.roll(detail, d, 1) * np.roll(detail, -d, 1) for d in range(1, 7)) + detail.clip(0) ** 2
-    return cv2.GaussianBlur(mirrored.mean(axis=0, keepdims=True), (3, 1), 0)[0].clip(0)
+    products, profile = detail.T @ detail, np.square(detail.clip(0)).sum(axis=0)
+    for away in range(1, MIRROR_CELLS + 1):
+        profile[away:-away] += products.diagonal(2 * away)
+    return cv2.GaussianBlur(profile[None] / len(detail), (3, 1), 0)[0].clip(0)
 
 
 def true_midline(head: UprightHead, midline: Midline, plane: Plane) -> Midline:

@@ -13,7 +13,7 @@ from medclust_gui.ct.anatomy.fitted import Anatomy, cells_of
 from medclust_gui.ct.anatomy.frame import Frame, fit_frame
 from medclust_gui.ct.anatomy.names import RIGHT, VENTRICLES, Space, Territory
 from medclust_gui.ct.anatomy.shift import Septum, find_septum, shift_of
-from medclust_gui.ct.anatomy.upright import STEP, UprightHead, enlarged, within_slabs
+from medclust_gui.ct.anatomy.upright import STEP, UprightHead, enlarged, morphed
 from medclust_gui.ct.anatomy.ventricles import CLOT_HU, DRAWN, FLUID_HU, find_ventricles, following_walls
 from medclust_gui.ct.grids.planes import CROSS
 from medclust_gui.ct.lesion import OUTLINE, Lesion
@@ -25,7 +25,7 @@ from medclust_gui.jobs.progress import SILENT, Progress
 ACTIVITY = "Fitting the anatomy"
 SHORTEST_STACK_MM = 55.0  # a thinner one does not show the head's pitch
 THICKEST_SLICE_MM = 12.0
-WORST_OUTLINE_MM, LEAST_LIKENESS = 3.6, 0.1  # tuned
+WORST_OUTLINE_MM, LEAST_LIKENESS = 3.6, 0.22  # tuned
 SCALES = (0.5, 1.25)  # from a newborn to the largest adult
 LEAST_COVERED = 0.85
 DISPLACED_MM = (34.0, 38.0, 30.0)  # how far from the septum a shift is felt: across, lengthways and upwards
@@ -121,7 +121,7 @@ def _laid_on(head: UprightHead, places: np.ndarray, infarcted: np.ndarray) -> di
     cells = model.label_cells(places)
     # Twice, since a ventricle may outgrow the room that the model first leaves it.
     for again in (True, False):
-        spaces = model.labels(regions.SPACES)[cells]
+        spaces = model.labels(regions.SPACES).take(cells)
         ventricles = find_ventricles(head, spaces, infarcted)
         lateral = ventricles & np.isin(spaces, lateral_spaces, kind="table")
         if again:
@@ -130,11 +130,14 @@ def _laid_on(head: UprightHead, places: np.ndarray, infarcted: np.ndarray) -> di
     spaces[np.isin(spaces, VENTRICLES, kind="table") & ~ventricles] = Space.BY_VENTRICLE
     spaces[lateral & (spaces == Space.BY_VENTRICLE)] = Space.LATERAL_VENTRICLE
     aspects, territories, lobes = (
-        model.labels(each)[cells] for each in (regions.ASPECTS, regions.TERRITORIES, regions.LOBES)
+        model.labels(each).take(cells) for each in (regions.ASPECTS, regions.TERRITORIES, regions.LOBES)
     )
-    territories[lateral] = Territory.LATERAL_VENTRICLE
-    aspects[ventricles | (head.excess < FLUID_HU - 2) & ~infarcted] = 0
-    inside = within_slabs(cv2.dilate, head.brain.view(np.uint8), CROSS)
+    fluid = (head.excess < FLUID_HU) & ~infarcted
+    aspects[ventricles | fluid] = 0
+    # No artery supplies the cisterns or the fluid over the surface. A cell on a ventricle's wall is partly brain.
+    territories[fluid & ~lateral & (~head.interior | (spaces > Space.LATERAL_VENTRICLE))] = 0
+    territories[morphed(lateral, cv2.MORPH_ERODE, CROSS)] = Territory.LATERAL_VENTRICLE
+    inside = morphed(head.brain, cv2.MORPH_DILATE, CROSS)
     right = (places[0] < 0) * np.uint8(RIGHT)
     sided = {"regions": aspects, "territories": territories, "lobes": lobes}
     return {name: (each + right * (each > 0)) * inside for name, each in sided.items()} | {"spaces": spaces * inside}
@@ -142,8 +145,8 @@ def _laid_on(head: UprightHead, places: np.ndarray, infarcted: np.ndarray) -> di
 
 def _mean_densities(head: UprightHead, labels: np.ndarray, infarcted: np.ndarray) -> np.ndarray:
     """Of tissue alone: what lines a sulcus or the skull says more of these than of the brain."""
-    foreign = ((head.excess < FLUID_HU - 2) & ~infarcted) | (head.excess > CLOT_HU)
-    pure = head.interior & ~within_slabs(cv2.dilate, foreign.view(np.uint8), CROSS).view(bool) & (labels > 0)
+    foreign = ((head.excess < FLUID_HU) & ~infarcted) | (head.excess > CLOT_HU)
+    pure = head.interior & ~morphed(foreign, cv2.MORPH_DILATE, CROSS) & (labels > 0)
     counts = np.bincount(labels[pure], minlength=2 * RIGHT + 1)
     return np.where(counts, np.bincount(labels[pure], head.hu[pure], len(counts)) / counts.clip(1), np.nan)
 

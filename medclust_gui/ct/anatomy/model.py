@@ -48,7 +48,10 @@ def labels(drawing: Drawing) -> np.ndarray:
 
 def label_cells(places: np.ndarray) -> np.ndarray:
     """Where places (3, ...) of the frame lie in any of the `labels`."""
-    return _cells(places, np.array([1, 1, LEVEL_MM], np.float32))[0]
+    levels, rows, columns = SHAPE
+    level = ((places[2] - CORNER_MM[2]) / LEVEL_MM).clip(0, levels - 1).astype(np.int32)
+    row = (places[1] - CORNER_MM[1]).clip(0, rows - 1).astype(np.int32)
+    return (level * rows + row) * columns + np.abs(places[0]).clip(0, columns - 1).astype(np.int32)
 
 
 @cache
@@ -82,10 +85,14 @@ def detailed_look() -> np.ndarray:
 
 def seen_at(look: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Values (layers, n) and slopes (layers, 3, n) of a look at places (3, n) in either hemisphere."""
-    cells, offsets = _cells(places, np.full(3, LEVEL_MM, np.float32))
-    found = look.take(cells, axis=-1)
+    along = (places - CORNER_MM[:, None]) / np.float32(LEVEL_MM)
+    np.abs(along[0], out=along[0])
+    counts = np.array(cavity().shape[::-1], np.float32)[:, None]
+    cubes = np.minimum(np.floor(along).clip(0), counts - 1)
+    x, y, z = cubes
+    found = look.take(((z * counts[1] + y) * counts[0] + x).astype(np.int32), axis=-1)
     slopes = found[:, 1:]
-    values = found[:, 0] + (slopes * offsets.clip(-LEVEL_MM, LEVEL_MM)).sum(axis=1)
+    values = found[:, 0] + LEVEL_MM * np.einsum("lan,an->ln", slopes, (along - cubes - 0.5).clip(-1, 1))
     slopes[:, 0] *= np.sign(places[0])
     return values, slopes
 
@@ -94,18 +101,6 @@ def gaussian_weights(to_mm: np.ndarray, from_mm: np.ndarray, sigma_mm: float) ->
     """(to, from): the matrix that takes a Gaussian mean of samples along one axis."""
     weights = np.exp(-0.5 * np.minimum((np.subtract.outer(to_mm, from_mm) / sigma_mm) ** 2, 40))
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
-
-
-def _cells(places: np.ndarray, cell_mm: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The flat index of the nearest cell, and how far each place lies from that cell's centre."""
-    counts = (np.array([SHAPE[2], SHAPE[1], SHAPE[0] * LEVEL_MM]) / cell_mm).astype(int).tolist()
-    flat, offsets = np.zeros(places.shape[1:], np.int32), np.empty_like(places)
-    for axis in (2, 1, 0):
-        along = (np.abs(places[0]) if axis == 0 else places[axis]) - CORNER_MM[axis]
-        cell = np.floor(along / cell_mm[axis]).clip(0, counts[axis] - 1)
-        offsets[axis] = along - (cell + 0.5) * cell_mm[axis]
-        flat = flat * counts[axis] + cell.astype(np.int32)
-    return flat, offsets
 
 
 def _cubes(canvas: np.ndarray) -> np.ndarray:

@@ -59,7 +59,7 @@ class UprightHead:
     def interior(self) -> np.ndarray:
         """The brain without its rim."""
         square = np.ones((2 * RIM_CELLS + 1,) * 2, np.uint8)
-        return within_slabs(cv2.erode, (self.share > 0.95).view(np.uint8), square).view(bool)
+        return morphed(self.share > 0.95, cv2.MORPH_ERODE, square)
 
     @cached_property
     def excess(self) -> np.ndarray:
@@ -94,6 +94,10 @@ class UprightHead:
 def within_slabs(operation: Callable[..., np.ndarray], stack: np.ndarray, *arguments: object) -> np.ndarray:
     """An OpenCV filter over all slabs at once. Their borders hold no brain, so nothing leaks between them."""
     return operation(stack.reshape(-1, stack.shape[2]), *arguments).reshape(stack.shape)
+
+
+def morphed(cells: np.ndarray, operation: int, element: np.ndarray) -> np.ndarray:
+    return within_slabs(cv2.morphologyEx, cells.view(np.uint8), operation, element).view(bool)
 
 
 def shrunk(stack: np.ndarray, step: int) -> np.ndarray:

@@ -5,14 +5,16 @@ import numpy as np
 
 from medclust_gui.ct.anatomy import model, structures
 from medclust_gui.ct.anatomy.names import VENTRICLES, Space
-from medclust_gui.ct.anatomy.upright import UprightHead, within_slabs
+from medclust_gui.ct.anatomy.upright import UprightHead, morphed
 from medclust_gui.ct.grids.planes import CROSS
 
 # Against the tissue level:
-FLUID_HU = -13.0  # midway between white matter and CSF
-SURE_FLUID_HU = -18.0  # darker than diseased white matter
-BLOODY_FLUID_HU = -9.0  # or a slit that is thinner than a slab
-CLOT_HU = 16.0
+WHITE_HU = -7.0  # beside the ventricles, where it is darkest
+FLUID_HU = -15.0
+WALL_HU = (-20.0, -12.0)  # limits of the density at which the wall is drawn
+BLOODY_FLUID_HU, CLOT_HU = -9.0, 12.0
+LEAST_CLOT_ML = 2.0  # more than any calcified plexus
+CLOT_GROWTH_MM = 7  # a clot distends the ventricle that holds it
 LEAST_IN_PLACE = 0.2  # of a pool, within the model's ventricle
 INSULA_MM = 42.0  # from the midline: widening ventricles move nothing beyond this
 WALL_MOVES_MM = (-4.0, 14.0)
@@ -24,26 +26,30 @@ def find_ventricles(head: UprightHead, spaces: np.ndarray, infarcted: np.ndarray
     """The cells of all four ventricles, with any plexus or clot that lies in them."""
     excess, square = head.excess, np.ones((5, 5), np.uint8)
     in_place = np.isin(spaces, VENTRICLES, kind="table") & head.brain
-    by_sure = within_slabs(cv2.dilate, (excess < SURE_FLUID_HU).view(np.uint8), square).view(bool)
-    beside = (spaces == Space.BY_VENTRICLE) & by_sure & head.interior & ~infarcted
-    fluid = (in_place | beside) & (excess < FLUID_HU)
+    if not in_place.any():
+        return in_place
+    near = in_place | (spaces == Space.BY_VENTRICLE) & head.interior
+    wall_hu = np.clip((np.percentile(excess[in_place], 3) + WHITE_HU) / 2, *WALL_HU)
+    fluid = (in_place | near & ~infarcted) & (excess < wall_hu)
     count, pools = cv2.connectedComponents(fluid.reshape(-1, fluid.shape[2]).view(np.uint8), connectivity=4)
     numbers = pools.reshape(fluid.shape)[fluid]
     sizes, placed = np.bincount(numbers, minlength=count), np.bincount(numbers, in_place[fluid], count)
     fluid[fluid] = (placed >= LEAST_IN_PLACE * sizes)[numbers]
-    closed = within_slabs(cv2.morphologyEx, fluid.view(np.uint8), cv2.MORPH_CLOSE, square).view(bool)
-    murky = within_slabs(
-        cv2.morphologyEx, (in_place & (excess < BLOODY_FLUID_HU)).view(np.uint8), cv2.MORPH_OPEN, square
-    )
-    clot = within_slabs(cv2.morphologyEx, (in_place & (excess > CLOT_HU)).view(np.uint8), cv2.MORPH_OPEN, CROSS)
-    return fluid | closed & (spaces == Space.CHOROID_PLEXUS) | (murky | clot).view(bool)
+    fluid |= morphed(fluid, cv2.MORPH_CLOSE, square) & (spaces == Space.CHOROID_PLEXUS)
+    dense = morphed(near & (excess > CLOT_HU), cv2.MORPH_OPEN, CROSS)
+    clot = dense & in_place
+    if head.grid.extents_mm @ np.count_nonzero(clot, axis=(1, 2)) < 1000 * LEAST_CLOT_ML:
+        return fluid | clot
+    for _ in range(CLOT_GROWTH_MM):
+        clot = morphed(clot, cv2.MORPH_DILATE, CROSS) & dense
+    return fluid | clot | morphed(near & (excess < BLOODY_FLUID_HU), cv2.MORPH_OPEN, square) & in_place
 
 
 def following_walls(head: UprightHead, x: np.ndarray, cells: np.ndarray, lateral: np.ndarray) -> np.ndarray:
     """The frame's x of every cell, once the model's lateral ventricles are as wide as the patient's, row by row."""
     depths, backs, _ = head.axes_mm()
     across, along = (model.gaussian_weights(axis, axis, WALL_SMOOTHING_MM) for axis in (depths, backs))
-    drawn, moved = model.labels(DRAWN)[cells], x.copy()
+    drawn, moved = model.labels(DRAWN).take(cells), x.copy()
     for side in (-1, 1):
         outwards = np.maximum(side * x, 0)
         own, usual = (outwards * lateral).max(axis=2), (outwards * drawn).max(axis=2)

@@ -20,6 +20,7 @@ from medclust_gui.workflows.ct.results import findings_of
 from medclust_gui.workflows.ct.source import CtStudy
 
 SIGNED_WITHOUT = Proposal(why_not="This case was signed before MedClust proposed anatomy.")
+UNAIDED = Proposal(why_not="This case is read without the algorithm's suggestions.")
 NOT_COVERED = "The scan does not cover all ten regions."
 
 
@@ -39,11 +40,13 @@ def fit(study: CtStudy, progress: Progress = SILENT) -> CtStudy:
 
 
 def is_ready(study: CtStudy) -> bool:
-    return study.state.run is not None and bool(study.state.signature or _fitted(study).result)
+    return study.state.run is not None and bool(study.state.signature or study.state.unaided or _fitted(study).result)
 
 
 def proposal_of(study: CtStudy) -> Proposal:
     """Empty until the study `is_ready`."""
+    if study.state.unaided:
+        return UNAIDED
     if study.state.signature:
         return study.state.edits.anatomy or SIGNED_WITHOUT
     fitted = _fitted(study).result if study.state.run else None
