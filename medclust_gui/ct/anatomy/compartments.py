@@ -81,9 +81,12 @@ def _within_brain(piece: np.ndarray, spaces: np.ndarray, depth: np.ndarray, vent
     thin = half_thickness <= THIN_MM and np.count_nonzero(piece) > 10 * half_thickness**2
     if shares[Space.FALX] + shares[Space.TENTORIUM] > 0.6 and half_thickness <= 2 * THIN_MM:
         return Compartment.SUBDURAL
-    if shares[Space.CISTERNS] + shares[Space.SYLVIAN_FISSURE] > 0.6 and half_thickness <= 2 * THIN_MM:
+    if (
+        shares[Space.CISTERNS] + shares[Space.SYLVIAN_FISSURE] + shares[Space.DORSUM_SELLAE] > 0.5
+        and half_thickness <= 3 * THIN_MM
+    ):
         return Compartment.SUBARACHNOID
     beside = cv2.dilate(ventricular.view(np.uint8), disc(2.0, CELL_MM)).view(bool)
     if beside[piece].mean() > 0.4:
         return Compartment.VENTRICULAR
-    return Compartment.SUBARACHNOID if thin and depth[piece].min() < 3 * RIM_MM else Compartment.PARENCHYMAL
+    return Compartment.SUBARACHNOID if thin else Compartment.PARENCHYMAL

@@ -36,17 +36,19 @@ class Plane:
 
 def find_true_plane(head: UprightHead, frame: Frame) -> Plane:
     """Skulls are lopsided and the falx leans at the occiput, each by a millimetre or two, so both have a say."""
-    skull = _skull_plane(head, frame)
-    return Plane(*((skull + _falx_plane(head, frame, skull)) / 2).tolist())
+    lean = np.tan(np.radians(head.roll))
+    falx = _falx_plane(head, frame, _skull_plane(head, frame, lean))
+    # A dome looks alike at any roll, so the skull takes that from the falx.
+    return Plane(*((falx + _skull_plane(head, frame, lean + falx[2])) / 2).tolist())
 
 
-def _skull_plane(head: UprightHead, frame: Frame) -> np.ndarray:
-    """Midway between the left and the right wall of the vault."""
+def _skull_plane(head: UprightHead, frame: Frame, lean: float) -> np.ndarray:
+    """Midway between the left and the right wall of the vault. `lean` is the tangent of the head's roll."""
     depths, backs, lefts = head.axes_mm()
     first, last = head.brain.argmax(axis=2), len(lefts) - 1 - head.brain[..., ::-1].argmax(axis=2)
     half_width = np.where(head.brain.any(axis=2), (last - first) / 2, 0)
     # The slices cut a rolled head obliquely, and so meet the two walls at different heights.
-    oblique = np.tan(np.radians(head.roll)) * half_width * np.gradient(half_width, depths, axis=0)
+    oblique = lean * half_width * np.gradient(half_width, depths, axis=0)
     middles = (lefts[first] + lefts[last]) / 2 - oblique
     slab, row = np.nonzero(2 * half_width > NARROWEST_VAULT_MM)
     places = np.stack([np.ones(len(row)), backs[row], depths[slab]])

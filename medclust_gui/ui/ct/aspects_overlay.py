@@ -38,7 +38,9 @@ def region_traces(study: CtStudy, index: int) -> list[Trace]:
                 style = SOLID if side in confirmed or call == Call.CLEAR else DASHED
                 named = max(map(cv2.contourArea, borders)) >= SMALLEST_NAMED_MM2
                 text = region.name + ("?" if call == Call.DOUBTFUL else "") if named else ""
-                traces.append(Trace(paths, COLOURS[call], 1.0 if call == Call.CLEAR else 1.8, style, text=text))
+                traces.append(
+                    Trace(paths, COLOURS[call], 1.0 if call == Call.CLEAR else 1.8, style, text=text, centred=True)
+                )
     return traces
 
 

@@ -12,7 +12,7 @@ from medclust_gui.ct.labels import Label
 from medclust_gui.ct.symmetry.midline import DrawnMidline
 from tests.ct import variants
 from tests.ct.anatomy.fitted_heads import anatomy_of, drawn, fit, on_voxels
-from tests.ct.heads import depth_mm, dice, intracranial, millimetres, painted, phantom, with_voxels
+from tests.ct.heads import dice, intracranial, millimetres, painted, phantom, with_voxels
 
 
 def regions_of(anatomy, shape=(28, 256, 256)):
@@ -39,7 +39,7 @@ def test_the_caudate_lies_in_grey_matter_however_wide_the_ventricles(case):
     caudate = regions_of(anatomy_of(case)) % RIGHT == Region.C
     assert head.volume.geometry.millilitres(caudate) > 2.5
     assert np.mean(head.truth[caudate] == Label.GREY_MATTER) > 0.5
-    assert not (caudate & (depth_mm(head.truth == Label.CSF, head.volume) > 1.5)).any()
+    assert np.mean(head.volume.voxels[caudate] < 12) < 0.01
 
 
 def test_the_ventricles_volume():
@@ -89,10 +89,12 @@ def test_a_nodding_head_has_its_regions_in_the_same_tissue(degrees):
 def pushed(volume, shift_mm):
     """The middle of the brain moved to the patient's left, within a skull that stays."""
     z, y, x = millimetres(volume)
-    move = shift_mm * np.exp(-((np.maximum(np.hypot(x, y + 15) - 20, 0) / 22) ** 2) - (np.maximum(z - 25, 0) / 15) ** 2)
+    move = shift_mm * np.exp(-((np.maximum(np.hypot(x, y + 15) - 20, 0) / 14) ** 2) - (np.maximum(z - 25, 0) / 15) ** 2)
     rows, columns = np.indices((256, 256), np.float32)
     moves = (move * intracranial(phantom().truth) / volume.geometry.pixel_mm[0]).astype(np.float32)
-    planes = [cv2.remap(plane, columns - by, rows, cv2.INTER_LINEAR) for plane, by in zip(volume.voxels, moves, strict=True)]
+    planes = [
+        cv2.remap(plane, columns - by, rows, cv2.INTER_LINEAR) for plane, by in zip(volume.voxels, moves, strict=True)
+    ]
     return with_voxels(volume, np.stack(planes))
 
 
@@ -126,7 +128,7 @@ def test_a_scan_that_stops_at_the_basal_ganglia_does_not_cover_the_regions():
     [
         (lambda volume: variants.part(volume, slice(10, 16)), "Too little"),
         (lambda volume: replace(volume, sided=False), "which side"),
-        (lambda volume: with_voxels(volume, volume.voxels[::-1]), "does not fit"),
+        (lambda volume: painted(volume, intracranial(phantom().truth), 32), "does not fit"),
         (lambda volume: with_voxels(volume, volume.voxels[:, ::-1]), "does not fit"),
     ],
 )

@@ -69,10 +69,17 @@ def test_bloods_compartments(blood, compartments):
 
 @pytest.mark.parametrize(
     ("place", "normal"),
-    [((0, -33, 3, 4), "pineal gland"), ((26, -39, 9, 4), "choroid plexus"), ((0, 10, 52, 4), "falx"), ((0, -94, 16, 5), "venous sinus"), ((40, 10, 30, 4), "")],
+    [
+        ((0, -33, 3, 4), "pineal gland"),
+        ((26, -39, 9, 4), "choroid plexus"),
+        ((0, 10, 52, 4), "falx"),
+        ((0, -94, 16, 5), "venous sinus"),
+        ((40, 10, 30, 4), ""),
+    ],
 )
 def test_what_is_normally_dense(place, normal):
-    assert blood_place(anatomy_of(), cells(lump(*place))).normal == normal
+    anatomy = fit(painted(phantom().volume, lump(*place), 70))
+    assert blood_place(anatomy, cells(lump(*place), anatomy)).normal == normal
 
 
 def test_a_large_clot_is_not_put_down_to_the_falx():

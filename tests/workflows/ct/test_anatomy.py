@@ -1,0 +1,132 @@
+import json
+from dataclasses import replace
+
+import nibabel as nib
+import numpy as np
+import pytest
+
+from medclust_gui import export_study, open_study, save_study
+from medclust_gui.ct.anatomy import fitting
+from medclust_gui.ct.anatomy.aspects import Call
+from medclust_gui.ct.anatomy.names import Region, on_side
+from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.phantom.first_brain import FIRST_BRAIN
+from medclust_gui.ct.reading.edits import Aspects, Verdict
+from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, decisions
+from tests.ct import heads, variants
+from tests.ct.anatomy.fitted_heads import anatomy_of, on_voxels
+from tests.formats.ct.dicom_builder import write_series
+from tests.workflows.ct.cases import accepted, first
+
+
+def opened(folder, volume):
+    return anatomy.fit(open_study(write_series(volume, folder)).analysed())
+
+
+@pytest.fixture(scope="module")
+def stroke(tmp_path_factory):
+    return opened(tmp_path_factory.mktemp("stroke"), heads.phantom("fresh").volume)
+
+
+def proposed(study):
+    return {each.side: each for each in anatomy.proposal_of(study).aspects}
+
+
+def test_nothing_is_fitted_or_proposed_until_it_is_asked_for(tmp_path, monkeypatch):
+    monkeypatch.setattr(fitting, "fit_anatomy", None)
+    study = open_study(write_series(heads.phantom("fresh").volume, tmp_path)).analysed().warmed()
+    assert not anatomy.is_ready(study)
+    assert anatomy_exports.aspects_lines(study) == anatomy_exports.shift_lines(study) == []
+
+
+def test_the_demos_infarct_is_scored_and_placed(stroke):
+    left, right = proposed(stroke)["left"], proposed(stroke)["right"]
+    assert {"I", "M2", "M5"} <= set(left.called(Call.AFFECTED))
+    assert {"C", "M1", "M4"} <= set(left.called(Call.CLEAR))
+    assert (right.score, right.lowest) == (10, 10)
+    insula = left.regions[Region.I - 1]
+    assert insula.share > 0.6 and insula.other_hu - insula.mean_hu > 4
+    place = anatomy.place_of(stroke, first(stroke))
+    assert place.territory == "MCA" and "insula" in place.words
+
+
+@pytest.mark.parametrize(
+    ("side", "regions"), [("right", ("L",)), ("left", ("C", "M4")), ("right", ("I", "M1", "M6")), ("left", ())]
+)
+def test_darkened_regions_are_the_ones_proposed(tmp_path, side, regions):
+    volume = heads.phantom().volume
+    dark = np.isin(on_voxels(anatomy_of(), anatomy_of().regions), [on_side(Region[name], side) for name in regions])
+    scores = proposed(opened(tmp_path, heads.with_voxels(volume, volume.voxels - 6 * dark)))
+    assert scores.pop(side).called(Call.AFFECTED) == regions
+    assert [each.score for each in scores.values()] == [10]
+
+
+@pytest.mark.parametrize("change", [{"age": "old"}, {"verdict": Verdict.REJECTED}])
+def test_an_old_or_rejected_infarct_costs_no_point(stroke, change):
+    assert proposed(decisions.describe(stroke, first(stroke).finding, **change))["left"].score == 10
+
+
+def test_a_toggle_makes_that_side_the_readers(stroke):
+    before = proposed(stroke)["left"]
+    study = anatomy_scoring.toggle_region(stroke, "left", "C")
+    assert study.state.edits.aspects == (Aspects("left", ("C", *before.called(Call.AFFECTED))),)
+    assert anatomy_exports.aspects_lines(study)[0] == (
+        f"ASPECTS {before.score - 1}, left (C, {', '.join(before.called(Call.AFFECTED))}).",
+        True,
+    )
+    assert anatomy_exports.aspects_lines(stroke)[0][0].startswith(f"Proposed ASPECTS {before.score}")
+
+
+def test_a_score_on_the_wrong_side_is_questioned(stroke):
+    (doubt,) = anatomy_scoring.signing_doubts(anatomy_scoring.toggle_region(stroke, "right", "M2"))
+    assert doubt == "ASPECTS 9 is for the right side, but the recent infarct is on the left."
+    assert anatomy_scoring.signing_doubts(anatomy_scoring.confirm_scores(stroke)) == []
+
+
+def test_a_confirmed_shift_keeps_its_direction(stroke):
+    (text, confirmed), _ = anatomy_exports.shift_lines(decisions.measure(stroke, anatomy.proposed_shift(stroke)))
+    assert confirmed and text.startswith("Midline shift") and "to the right" in text
+
+
+def test_a_signed_case_reopens_with_what_was_proposed_and_fits_nothing(stroke, tmp_path, monkeypatch):
+    signed = accepted(stroke).signed("Test reader")
+    save_study(signed, tmp_path / "case.medclust")
+    monkeypatch.setattr(fitting, "fit_anatomy", None)
+    again = open_study(tmp_path / "case.medclust")
+    assert anatomy.proposal_of(again).aspects == anatomy.proposal_of(stroke).aspects != ()
+    assert anatomy.place_of(again, first(again)) == anatomy.place_of(stroke, first(stroke))
+    assert anatomy_exports.summary(again) == anatomy_exports.summary(stroke)
+    assert np.array_equal(*(anatomy_exports.maps(each)["aspects.nii.gz"] for each in (again, stroke)))
+
+
+def test_the_exported_maps_have_the_patients_left_on_the_left(stroke, tmp_path):
+    export_study(stroke, tmp_path / "out", anatomy=True, report=False)
+    assert json.loads((tmp_path / "out/summary.json").read_text())["aspects_proposed"]["right"] == 10
+    for name, count in (("aspects", 10), ("territories", 5)):
+        image = nib.load(tmp_path / f"out/{name}.nii.gz")
+        values = np.asarray(image.dataobj)
+        assert image.shape == nib.load(tmp_path / "out/labels.nii.gz").shape
+        for value in range(1, count + 1):
+            left, right = (
+                nib.affines.apply_affine(image.affine, np.argwhere(values == each).mean(axis=0))
+                for each in (value, value + 10)
+            )
+            assert left[0] < right[0], "NIfTI's x runs to the patient's right"
+
+
+@pytest.mark.parametrize(("slices", "reason"), [(slice(16), "cover"), (slice(11, 14), "Too little")])
+def test_no_score_is_proposed_for_part_of_a_head(tmp_path, slices, reason):
+    summary = anatomy_exports.summary(opened(tmp_path, variants.part(heads.phantom("fresh").volume, slices)))
+    assert summary["aspects_proposed"] is None
+    assert reason in summary["aspects_not_proposed_because"]
+
+
+def test_an_unaided_reader_is_offered_nothing(stroke):
+    unaided = stroke.at(replace(stroke.state, unaided=True))
+    assert not proposed(unaided) and anatomy.proposed_shift(unaided) is None
+
+
+def test_demo_projects_of_the_first_release_get_the_head_they_were_signed_on(stroke):
+    voxels = stroke.kind.demo_as_of(1, "fresh").volume.voxels
+    assert np.array_equal(voxels, make_phantom("fresh", brain=FIRST_BRAIN).volume.voxels)
+    assert not np.array_equal(voxels, stroke.kind.demo_as_of(2, "fresh").volume.voxels)
