@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from medclust_gui.cohort.labels import Labels
 from medclust_gui.figures.pdf.document import Block, Charts, Heading, Notice, Paragraph, Table
 from medclust_gui.figures.table.charts import accuracy_chart, cluster_scatter, confusion_chart
 from medclust_gui.figures.table.outcomes import OUTCOMES_NOTE, curve_colours, rates_chart, rates_table
@@ -36,13 +35,15 @@ def blocks(study: Study) -> list[Block]:
     ]
     width = len(header) if study.run.clustering.rule.rough else len(header) - 1
     outcomes = outcomes_of(study)
+    shown = outcomes and wording.labelled(outcomes, labels)
     found = f"{counted(len(sizes), 'subgroup')}, from {counted(len(subgroups.patients.cohort.factors), 'column')}."
     return [
         Heading("Subgroups"),
-        Paragraph(f"{found} {wording.rates_in_words(wording.labelled(outcomes, labels))}" if outcomes else found),
+        Paragraph(f"{found} {wording.rates_in_words(shown)}" if shown else found),
+        *([Notice(wording.circularity_warning(shown))] if shown and shown.giveaways else ()),
         Notice(strength.sentence) if strength.weak else Paragraph(strength.sentence),
         Table(header[:width], [row[:width] for row in listing], colours),
-        *(_outcomes(outcomes, labels, colours) if outcomes else ()),
+        *(_outcomes(shown, colours) if shown else ()),
         Heading("What sets each subgroup apart", level=2),
         profile_table(subgroups, REPORTED_TRAITS, labels),
         Paragraph(
@@ -59,8 +60,7 @@ def blocks(study: Study) -> list[Block]:
     ]
 
 
-def _outcomes(outcomes: Outcomes, labels: Labels, colours: list[str]) -> list[Block]:
-    shown = wording.labelled(outcomes, labels)
+def _outcomes(shown: Outcomes, colours: list[str]) -> list[Block]:
     subgroups, target = shown.subgroups, shown.target
     results: list[Block] = [Heading(f"{target.name} by subgroup", level=2)]
     if len(target.classes) == 2:

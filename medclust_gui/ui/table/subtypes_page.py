@@ -15,10 +15,17 @@ from medclust_gui.ui.table.page import WAITING, Page
 from medclust_gui.ui.table.prediction.entry_questions import labels_button
 from medclust_gui.ui.table.prediction.follow_up_question import FollowUpButton
 from medclust_gui.ui.table.prediction.parts import long_page, stacked
-from medclust_gui.ui.widgets.controls import column, label, row
+from medclust_gui.ui.widgets.controls import column, label, row, show_text
 from medclust_gui.ui.widgets.result_table import ResultTable
 from medclust_gui.workflows.table.labelling import labels_of
-from medclust_gui.workflows.table.outcomes import Outcomes, labelled, outcomes_of, rates_in_words, survival_in_words
+from medclust_gui.workflows.table.outcomes import (
+    Outcomes,
+    circularity_warning,
+    labelled,
+    outcomes_of,
+    rates_in_words,
+    survival_in_words,
+)
 
 NO_TARGET = "Choose the outcome or subtype as the target above, to see how each subgroup fares."
 FRAME_HEIGHT, ROW_HEIGHT = 95, 40  # pixels of the chart of rates
@@ -38,7 +45,9 @@ class SubtypesPage(Page):
         corner = QWidget()
         corner.setLayout(row(self.follow_up, labels_button(self, session)))
         self.tabs.setCornerWidget(corner)
-        self.setLayout(column(self.tabs, margin=6))
+        self.warning = label(tone="notice")
+        self.warning.hide()
+        self.setLayout(column(self.warning, self.tabs, margin=6))
         self.setFocusProxy(self.tabs)
 
     def refresh(self) -> None:
@@ -51,6 +60,7 @@ class SubtypesPage(Page):
                 chart.show_message(WAITING if study.state.settings.target else NO_TARGET)
             self.accuracy.show_message("")
             self.table.hide()
+            self.warning.hide()
             self.rates.show()
             return
         colours, labels = study.kind.colours(study), labels_of(study)
@@ -58,13 +68,17 @@ class SubtypesPage(Page):
 
     def _prepared(self, outcomes: Outcomes, colours: list[str]) -> Callable[[], None]:
         """Works out what is slow, in a worker, and returns the step that shows it."""
+        verdict, warning, otherwise = outcomes.subgroups.verdict, circularity_warning(outcomes), NO_TIME
         try:
             survival = survival_in_words(outcomes)
         except UserError as error:
-            return partial(self._show, outcomes, colours, outcomes.subgroups.verdict, "", str(error))
-        return partial(self._show, outcomes, colours, outcomes.subgroups.verdict, survival, NO_TIME)
+            survival, otherwise = "", str(error)
+        return partial(self._show, outcomes, colours, verdict, warning, survival, otherwise)
 
-    def _show(self, outcomes: Outcomes, colours: list[str], verdict: str, survival: str, otherwise: str) -> None:
+    def _show(
+        self, outcomes: Outcomes, colours: list[str], verdict: str, warning: str, survival: str, otherwise: str
+    ) -> None:
+        show_text(self.warning, warning)
         subgroups, target = outcomes.subgroups, outcomes.target
         two_classes = len(target.classes) == 2
         self.rates_text.setText(f"{rates_in_words(outcomes)} {OUTCOMES_NOTE}".strip())

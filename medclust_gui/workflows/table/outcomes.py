@@ -10,10 +10,12 @@ from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.classes import Target
 from medclust_gui.cohort.labels import Labels
 from medclust_gui.cohort.prediction.estimate import Estimate, proportion
+from medclust_gui.cohort.prediction.giveaways import screen_cohort
 from medclust_gui.cohort.survival.curves import CurveSet, FollowUpSummary
 from medclust_gui.cohort.survival.follow_up import follow_up_of
 from medclust_gui.cohort.table import Table
 from medclust_gui.formats.table.export import Sheet
+from medclust_gui.jobs.wording import some_of
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.table.derived import Subgroups, subgroups_of
 from medclust_gui.workflows.table.prediction.survival import follow_up_in_words, follow_up_summary, survival_sheets
@@ -49,6 +51,19 @@ class Outcomes:
     def rates(self, code: int) -> list[Estimate]:
         """Of one class, in each subgroup."""
         return [proportion(int(own[code]), int(own.sum())) for own in self.counts]
+
+    @cached_property
+    def giveaways(self) -> list[str]:
+        """The clustered columns that would make the rates differ whatever the patients were like at baseline."""
+        cohort, known = self.subgroups.patients.cohort, np.flatnonzero(self.target.codes >= 0)
+        if cohort.target is None or len(cohort.target.classes) < 2:
+            return []
+        factors = (
+            tuple(column.take(known) for column in cohort.factors) if len(known) < len(cohort.rows) else cohort.factors
+        )
+        target = replace(cohort.target, codes=cohort.target.codes[known])
+        known_only = replace(cohort, rows=cohort.rows[known], factors=factors)
+        return [each.column for each in screen_cohort(known_only, target, confirmed=False)[1] if each.left_out]
 
     @cached_property
     def survival(self) -> tuple[FollowUpSummary, CurveSet] | None:
@@ -88,6 +103,15 @@ def rates_in_words(outcomes: Outcomes) -> str:
     return f"The rate of {outcomes.event_name(1)} runs from {low} to {high}."
 
 
+def circularity_warning(outcomes: Outcomes) -> str:
+    if not outcomes.giveaways:
+        return ""
+    return (
+        f"These rates are no finding: the subgroups were made from columns that seem to give {outcomes.target.name} "
+        f"away ({some_of(outcomes.giveaways)}). Ignore whatever was recorded after baseline."
+    )
+
+
 def survival_in_words(outcomes: Outcomes) -> str:
     if outcomes.survival is None:
         return ""
@@ -101,7 +125,7 @@ def headline(outcomes: Outcomes) -> str:
 
 
 def details(outcomes: Outcomes) -> list[str]:
-    return [*filter(None, [rates_in_words(outcomes), survival_in_words(outcomes)])]
+    return [*filter(None, [rates_in_words(outcomes), circularity_warning(outcomes), survival_in_words(outcomes)])]
 
 
 _HEADER = ("cluster", "cluster_name", "class", "patients", "count", "rate", "rate_low", "rate_high")
@@ -118,6 +142,7 @@ def _rows(outcomes: Outcomes) -> list[tuple[Any, ...]]:
 
 def summary(outcomes: Outcomes) -> dict[str, Any]:
     found: dict[str, Any] = {"outcome_rates": [dict(zip(_HEADER, row, strict=True)) for row in _rows(outcomes)]}
+    found["outcome_giveaways"] = outcomes.giveaways
     if outcomes.survival:
         overall, by_subgroup = outcomes.survival
         found["subgroup_survival"] = follow_up_summary(overall) | {"log_rank_p": by_subgroup.p}

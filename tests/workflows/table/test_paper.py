@@ -93,3 +93,9 @@ def test_each_subgroup_has_its_rate_and_its_curve(qapp, tmp_path):
         assert (int(curve["n"]), int(curve["events"])) == (len(own), own.sum())
     text = pdf_text(folder / "report.pdf")
     assert "Rate of died = yes" in text and "log-rank" in text and "weak" in text.lower()
+
+
+def test_rates_of_subgroups_made_from_follow_up_data_are_called_circular(tmp_path, capsys):
+    table = write_table(tmp_path / "cohort.csv", COLUMNS | {"v9": np.where(DIED, COLUMNS["days"], np.nan)})
+    assert main(["table", str(table), "-o", str(tmp_path), "--target", "died", "--columns", "age,v9"]) == 0
+    assert "seem to give died away (v9)" in capsys.readouterr().out

@@ -51,8 +51,8 @@ def test_clusters_are_explained_without_a_target(cohort, tmp_path):
     assert summary["accuracy"] > 0.8
 
 
-def test_the_report_draws_every_rule_of_a_large_tree(qapp, cohort, tmp_path):
+def test_the_report_lists_every_rule_of_a_large_tree(qapp, cohort, tmp_path):
     folder, summary = run(cohort, tmp_path, "--target", "outcome", "--no-prune", "--leaf-size", 3, "--report")
     text = pdf_text(folder / "report.pdf")
     assert summary["n_rules"] > 12
-    assert set(re.findall(r"R(\d+) · \d+% of", text)) == set(map(str, range(1, summary["n_rules"] + 1)))
+    assert set(re.findall(r"\bR(\d+) (?!to)", text)) == set(map(str, range(1, summary["n_rules"] + 1)))

@@ -18,7 +18,7 @@ from medclust_gui.workflows.table.tree.results import NAME, headline, method
 
 ROWS_PER_PAGE = 11
 ROW_MM = 18
-MOST_RULES = 30
+MOST_RULES, MOST_BRANCHES = 32, 2
 
 
 def blocks(analysis: TreeAnalysis) -> list[Block]:
@@ -55,6 +55,8 @@ def blocks(analysis: TreeAnalysis) -> list[Block]:
 
 
 def _diagrams(model: NamedTree) -> list[Diagram]:
-    """The top of the tree, then each branch that it leaves folded. The rules say whatever lies deeper still."""
+    """The top of the tree, and the branches that it leaves folded if they are few. The rules say the rest."""
     top = Diagram.overview(model, 0, ROWS_PER_PAGE)
+    if len(top.folded) > MOST_BRANCHES:
+        return [top]
     return [top, *(Diagram.overview(model, node, ROWS_PER_PAGE) for node in top.folded)]

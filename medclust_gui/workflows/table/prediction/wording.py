@@ -48,5 +48,7 @@ def _ratio_text(number: float, decimals: int) -> str:
 def spell_share(share: Estimate, decimals: int = 0) -> str:
     if isnan(share.value):
         return NOT_DEFINED
+    if share.high - share.low < 0.02:  # or the bounds could round to the value
+        decimals = 1
     value, low, high = (f"{100 * each:.{decimals}f}" for each in (share.value, share.low, share.high))
     return f"{value}%" if isnan(share.low) else f"{value}% ({low}–{high})"
