@@ -34,7 +34,8 @@ def spell_ratio(ratio: Estimate) -> str:
     if isnan(ratio.value):
         return NOT_DEFINED
     numbers = (ratio.value, ratio.low, ratio.high)
-    decimals = 3 if ratio.high - ratio.low < 0.05 or ratio.value < 0.1 else 2
+    near_one = min(abs(ratio.low - 1), abs(ratio.high - 1)) < 0.005
+    decimals = 3 if near_one or ratio.high - ratio.low < 0.05 or ratio.value < 0.1 else 2
     value, low, high = (_ratio_text(number, decimals) for number in numbers)
     return f"{value} ({low}–{high})"
 

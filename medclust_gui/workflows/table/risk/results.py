@@ -63,7 +63,10 @@ def _leading_ratios(table: RatioTable, noun: str, adjust: tuple[str, ...]) -> st
     clear = sorted((each for each in found if each[0] < SIGNIFICANT), key=lambda each: each[0])
     listed = "; ".join(f"{label}: {spell_ratio(ratio)}" for _, label, ratio in clear[:MOST_NAMED]) or "none"
     more = f"; and {len(clear) - MOST_NAMED:,} more" if len(clear) > MOST_NAMED else ""
-    return f"{noun}, {kind}, whose 95% interval excludes 1: {listed}{more}."
+    sentence = f"{noun}, {kind}, whose 95% interval excludes 1: {listed}{more}."
+    if lost := dict.fromkeys(each.factor for each in table.ratios if isnan(each.crude_p)):
+        sentence += f" No finite ratio, as where a factor parts the groups completely: {some_of(lost)}."
+    return sentence
 
 
 def details(analysis: RiskAnalysis) -> list[str]:
