@@ -42,21 +42,20 @@ def export_case(
     extras: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Fill `folder`, which is about to become `home`, and return the summary."""
+    summary = write_files(study, folder, export, progress.part(0, 0.9)) | (extras or {})
     # A project holds the reviewer's comment, and the path of its data, which data in memory lacks.
     if not export.anonymous and (study.origin.path or study.origin.demo):
-        progress(0, "Writing the project")
+        progress(0.9, "Writing the project")
         save_study(study, folder / f"{home.name}{PROJECT_SUFFIX}", home=home)
-    return write_files(study, folder, export, progress.part(0.1, 1), extras)
+    write_summary(summary, folder)  # last, so a file that is newer has been changed since
+    return summary
 
 
-def write_files(
-    study: Study, folder: Path, export: ExportSettings, progress: Progress, extras: dict[str, Any] | None = None
-) -> dict[str, Any]:
-    """Everything but the project. The summary comes last, so a file that is newer has been changed since."""
-    summary = write_results(study, folder, export, progress.part(0, 0.7)) | (extras or {})
+def write_files(study: Study, folder: Path, export: ExportSettings, progress: Progress) -> dict[str, Any]:
+    """Everything but the project and the summary, which it returns."""
+    summary = write_results(study, folder, export, progress.part(0, 0.7))
     if export.report or export.plots:
         from medclust_gui.figures.report import write_report
 
         write_report(study, folder, export, progress.part(0.7, 1))
-    write_summary(summary, folder)
     return summary

@@ -11,6 +11,7 @@ from medclust_gui.jobs.files import SUMMARY, drafted, holds_a_result
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.workflows.batch.spreadsheet import write_spreadsheet
 from medclust_gui.workflows.batch.worklist import SPREADSHEET, project_in, refusals_in
+from medclust_gui.workflows.export import write_summary
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.study import Study
 
@@ -32,7 +33,7 @@ def follow_review(study: Study, project: Path, progress: Progress = SILENT) -> b
     exported_at = (folder / SUMMARY).stat().st_mtime_ns + COPYING_NS
     with drafted(folder) as draft:
         draft.mkdir()
-        write_files(study, draft, _as_before(study, folder, earlier), progress.part(0.3, 1))
+        write_summary(write_files(study, draft, _as_before(study, folder, earlier), progress.part(0.3, 1)), draft)
         # The summary goes last, so that whatever an interruption leaves undone is done at the next save.
         for file in sorted(draft.rglob("*"), key=lambda file: (file.name == SUMMARY, file)):
             _move(file, folder / file.relative_to(draft), exported_at)

@@ -80,7 +80,9 @@ class CaseFiles(QObject):
             return
         self._export = replace(self._export, **form.values())
         if parent := dialogs.pick_folder(self._window, "Make the export's folder in"):
-            name = f"case-{study.origin.sha256[:8]}" if self._export.anonymous else study_name(study)
+            project = self._session.project
+            named = project.stem if project else study_name(study)
+            name = f"case-{study.origin.sha256[:8]}" if self._export.anonymous else named
             job = partial(export_study, study, parent / name, self._export)
             self._session.submit("export", job, lambda folder: self._say(f"Exported to {folder}"), essential=True)
 

@@ -70,7 +70,7 @@ class MainWindow(QMainWindow):
         self.worklist.upcoming_changed.connect(self._load_ahead)
         self.opener.opened.connect(self._arrive)
         self.batches.listed.connect(self.docks.show_worklist)
-        self.batches.said.connect(self.status_bar.say)
+        self.batches.said.connect(self.status_bar.showMessage)  # it stays, for a reader who has stepped away
         self._close_case()
 
     def report_crash(self, error: BaseException) -> None:

@@ -177,7 +177,11 @@ def _open_data(path: Path, options: Any, progress: Progress) -> Any:
     from medclust_gui.workflows.opening import open_study
 
     if projects := projects_for(path):
-        return [*map(read_entry, projects), *refused_entries(path)]
+        entries = refused_entries(path)
+        for done, project in enumerate(projects):
+            progress(done / len(projects), "Listing the cases")
+            entries.append(read_entry(project))
+        return entries
     if options is None and (path.is_dir() or path.suffix.lower() == ".zip"):
         found = _find_cases([path], progress.part(0, 0.1))
         if len(found.cases) > 1:
