@@ -92,6 +92,8 @@ class WorklistModel(QAbstractTableModel):
             return QColor(_colour(entry, column))
         if role == Role.TextAlignmentRole and column == VOLUME:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role == Role.TextAlignmentRole and column == SCORE:
+            return Qt.AlignmentFlag.AlignCenter
         return None
 
     def text(self, entry: "Entry", column: str) -> str:

@@ -12,7 +12,7 @@ from medclust_gui.ui.widgets.controls import Index
 
 # What each column must have room for. Those that can be longer share the rest.
 _WIDEST = dict(zip(COLUMNS, ("Patient", "2024-00-00", "Finding", "000", "Score", "Reviewer", "refused"), strict=True))
-_SHARES = {PATIENT: 0.5, FINDING: 0.5}
+_SHARES = {PATIENT: 0.45, FINDING: 0.4, REVIEWER: 0.15}
 _PADDING = 8
 _LEAST_SPARE = 40
 Flag = QItemSelectionModel.SelectionFlag

@@ -31,7 +31,7 @@ NOUNS = {"ct": "scan", "eeg": "recording", "table": "table"}
 
 
 class Batches(QObject):
-    listed = Signal()  # the worklist holds another batch
+    listed = Signal(str)  # the worklist holds another batch, of this kind of data
     said = Signal(str)
 
     def __init__(self, window: QWidget, workers: Workers, opener: Opener, worklist: WorklistPanel) -> None:
@@ -46,10 +46,13 @@ class Batches(QObject):
 
     def _list(self, entries: Sequence["Entry"]) -> None:
         self._stop()
-        self._worklist.show_entries(entries)
-        self.listed.emit()
+        self._begin_list(entries)
         readable = (entry.project for entry in self._worklist.model.rows if entry.status != "refused")
         self._opener.open(self._worklist.upcoming or next(readable))
+
+    def _begin_list(self, entries: Sequence["Entry"]) -> None:
+        self._worklist.show_entries(entries)
+        self.listed.emit(next((entry.kind for entry in entries if entry.kind), "ct"))
 
     def _offer(self, found: "Several") -> None:
         output: Path | None = found.usual_output
@@ -74,8 +77,7 @@ class Batches(QObject):
     def _show(self, update: "Update") -> None:
         entries, replacing = update
         if replacing is None:
-            self._worklist.show_entries(entries)
-            self.listed.emit()
+            self._begin_list(entries)
         else:
             self._worklist.update_entries(entries, replacing)
         if self.opens_first and (first := self._worklist.upcoming):

@@ -31,7 +31,7 @@ class DockLayout:
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
         self._kind = "ct"
-        self._listing = False
+        self._listed_kind = ""
         features = QDockWidget.DockWidgetFeature.DockWidgetClosable | QDockWidget.DockWidgetFeature.DockWidgetMovable
         self.docks = {name: build(QDockWidget, name, window, objectName=name, features=features) for name in WHEN_EMPTY}
         self._placeholders = {name: label(text, "muted") for name, text in WHEN_EMPTY.items()}
@@ -69,8 +69,8 @@ class DockLayout:
         dock.show()
         bring_forward(dock.widget().focusProxy() or next(iter(tab_stops(dock)), dock))
 
-    def show_worklist(self) -> None:
-        self._listing = True
+    def show_worklist(self, kind: str) -> None:
+        self._listed_kind = kind
         self._open_worklist()
 
     def _open_worklist(self) -> None:
@@ -138,7 +138,7 @@ class DockLayout:
             self._place_worklist()
 
     def _place_worklist(self) -> None:
-        """It takes room only while there is a batch."""
+        """It takes room only beside the kind of data that it lists."""
         self.docks["Worklist"].hide()
-        if self._listing:
+        if self._listed_kind == self._kind:
             self._open_worklist()
