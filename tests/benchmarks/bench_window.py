@@ -100,7 +100,7 @@ def _viewer(desk, path, slices):
     def row(job, limit, times, budget):
         return Ratio(f"{job}, {slices} slices", limit, float(np.quantile(times, 0.9)), budget, 1)
 
-    holds = [desk.open(path)]
+    holds = [desk.open(path), desk.open(path)]  # the second also closes a case
     case = desk.window.case
     workspace, session, left = case.workspace, case.session, Qt.MouseButton.LeftButton
     pane, viewing = workspace.axial, workspace.viewing

@@ -21,7 +21,8 @@ WHEN_EMPTY = {
 }
 # Each side's stacks of tabs, from the top. A scan is read by its findings; the others are worked by their clusters.
 FOR_SCANS = {LEFT: [["Worklist"]], RIGHT: [["Review", "Clusters", "Validity", "Algorithm", "Data"]]}
-FOR_OTHERS = {LEFT: [["Data", "Worklist"], ["Algorithm"]], RIGHT: [["Review"], ["Clusters", "Validity"]]}
+FOR_RECORDINGS = {LEFT: [["Worklist"]], RIGHT: [["Review", "Data"], ["Clusters", "Algorithm", "Validity"]]}
+FOR_TABLES = {LEFT: [["Data", "Worklist"], ["Algorithm"]], RIGHT: [["Review"], ["Clusters", "Validity"]]}
 LEFT_WIDTH, RIGHT_WIDTH = 256, 372
 STACKED_HEIGHTS = (420, 280)
 WORKLIST_SHARE, WIDEST_WORKLIST = 0.34, 620  # of the window's width, and in pixels
@@ -104,7 +105,7 @@ class DockLayout:
         window = self._window
         for dock in self.docks.values():
             window.removeDockWidget(dock)
-        for area, stacks in (FOR_SCANS if self._kind == "ct" else FOR_OTHERS).items():
+        for area, stacks in {"ct": FOR_SCANS, "eeg": FOR_RECORDINGS}.get(self._kind, FOR_TABLES).items():
             fronts = [self.docks[stack[0]] for stack in stacks]
             for front in fronts:
                 window.addDockWidget(area, front)
