@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from medclust_gui.ct.brain.content import NO_BRAIN, check_units, holds_brain, marks_of, may_miss_brain
+from medclust_gui.ct.brain.coverage import ASSESSABLE_FROM, Coverage, coverage_of
 from medclust_gui.ct.brain.mask import find_brain
 from medclust_gui.ct.brain.picture import WHITE, find_pictured_head
 from medclust_gui.ct.brain.preprocessing import with_skull_restored
 from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
-from medclust_gui.ct.finder.blood import find_dense_matter
-from medclust_gui.ct.finder.evidence import Evidence
-from medclust_gui.ct.finder.infarct import find_infarcts
+from medclust_gui.ct.finder.blood import hyperdense_blocks
+from medclust_gui.ct.finder.evidence import Evidence, gather_evidence
+from medclust_gui.ct.finder.lesions import find_lesions
+from medclust_gui.ct.finder.network import Network, load_network
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.grids.head_grid import HeadGrid
 from medclust_gui.ct.lesion import Lesion
@@ -45,7 +47,7 @@ class HeadAnalysis:
     calibrated: bool
     midline: Midline | None = None
     infarcts: tuple[Lesion, ...] = ()  # strongest first, weaker candidates included
-    blood: tuple[Lesion, ...] = ()  # largest first
+    blood: tuple[Lesion, ...] = ()  # likewise
     not_assessable_because: str = ""
     marks: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -55,6 +57,11 @@ class HeadAnalysis:
     def assessable(self) -> bool:
         """Whether infarcts could be looked for."""
         return not self.not_assessable_because
+
+    @cached_property
+    def coverage(self) -> Coverage | None:
+        """None where no size is known."""
+        return coverage_of(self.geometry, self.brain_bits, self.codes.shape[-1]) if self.calibrated else None
 
     def brain_mask(self, slices: int | slice = slice(None)) -> np.ndarray:
         """The bool mask of one slice, of several or of all."""
@@ -87,27 +94,29 @@ def analyse_head(
     progress: Progress = SILENT,
 ) -> HeadAnalysis:
     """Everything that comes before clustering. A change of clustering settings returns the very same object."""
-    inputs = (volume, settings.denoising_key, settings.whole_image, settings.force_findings, corrections)
+    finding = settings.whole_image, settings.force_findings, load_network(settings.weights)
+    inputs = (volume, settings.denoising_key, finding, corrections)
     return cache.get("head analysis", inputs, lambda: _analyse(volume, settings, corrections, cache, progress))
-
-
-def asymmetry_of(
-    volume: Volume, analysis: HeadAnalysis, settings: CtSettings, cache: StageCache, progress: Progress = SILENT
-) -> Asymmetry:
-    """Each side against its mirror, from the stored mask and midline, so also for a reopened project."""
-    if analysis.midline is None:
-        raise UserError(f"The two sides cannot be compared. {analysis.not_assessable_because}")
-    brain = cache.get(
-        "stored brain", (volume, analysis), lambda: _Brain(_restored(volume, cache), analysis.brain_mask())
-    )
-    return _asymmetry(brain, analysis.midline, settings, cache, progress)
 
 
 def evidence_of(
     volume: Volume, analysis: HeadAnalysis, settings: CtSettings, cache: StageCache, progress: Progress = SILENT
 ) -> Evidence:
     """What the finder sees, from the stored mask and midline, so also for a reopened project."""
-    return Evidence(asymmetry_of(volume, analysis, settings, cache, progress))
+    if analysis.midline is None:
+        raise UserError(f"The two sides cannot be compared. {analysis.not_assessable_because}")
+    brain = cache.get(
+        "stored brain", (volume, analysis), lambda: _Brain(_restored(volume, cache), analysis.brain_mask())
+    )
+    return _evidence(brain, analysis.midline, load_network(settings.weights), cache, progress)
+
+
+def asymmetry_of(
+    volume: Volume, analysis: HeadAnalysis, settings: CtSettings, cache: StageCache, progress: Progress = SILENT
+) -> Asymmetry:
+    """Each side against its mirror."""
+    seen = evidence_of(volume, analysis, settings, cache, progress)
+    return cache.get("asymmetry", seen, lambda: measure_asymmetry(seen.grid, seen.brain, seen.inside, seen.excess))
 
 
 def _analyse(
@@ -129,18 +138,26 @@ def _analyse(
     if volume.calibrated and not settings.whole_image:
         midline = _midline(brain, corrections.midlines, cache, progress.part(0.3, 0.45))
     excess = head.hu - estimate_shading(head) - np.float32(head.tissue_hu)
-    dense = find_dense_matter(head, excess, None if obstacle else midline)
     infarcts: tuple[Lesion, ...] = ()
+    blood: tuple[Lesion, ...] = ()
+    finder = ""
     if midline is not None and not obstacle:
-        asymmetry = _asymmetry(brain, midline, settings, cache, progress.part(0.5, 0.7))
-        infarcts = find_infarcts(asymmetry, dense.blood, progress.part(0.7, 0.8))
-        obstacle = midline.doubt
+        network = load_network(settings.weights)
+        evidence = _evidence(brain, midline, network, cache, progress.part(0.5, 0.8))
+        infarcts, blood = cache.get("lesions", evidence, lambda: find_lesions(evidence))
+        finder, obstacle = network.name, midline.doubt
 
     if settings.whole_image:
         items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.8, 1))
     else:
-        items = code_tissue(brain.volume, brain.mask, denoised, head, excess, dense.hyperdense, progress.part(0.8, 1))
+        hyperdense = hyperdense_blocks(head, excess, blood)
+        items = code_tissue(
+            brain.volume, brain.mask, denoised, head, excess, hyperdense, progress.part(0.8, 1), midline
+        )
     unnamed = _unnamed(brain, items)
+    # A lone slice was opened knowingly, and only gets the caution.
+    if not obstacle and len(volume.voxels) > 1 and unnamed.coverage and unnamed.coverage.share < ASSESSABLE_FROM:
+        obstacle = unnamed.coverage.text
     return replace(
         unnamed,
         weights=unnamed.weights if settings.whole_image else balanced_weights(items, infarcts, head.tissue_hu),
@@ -148,10 +165,11 @@ def _analyse(
         whole_image=settings.whole_image,
         midline=midline,
         infarcts=_as_sided(infarcts, volume),
-        blood=_as_sided(dense.blood, volume),
+        blood=_as_sided(blood, volume),
         not_assessable_because=obstacle,
         marks=marks,
         notes=notes,
+        finder=finder,
     )
 
 
@@ -194,14 +212,9 @@ def _midline(brain: _Brain, drawn: tuple[DrawnMidline, ...], cache: StageCache, 
     return cache.get("midline", (brain.key, drawn), lambda: find_midline(brain.volume, brain.mask, drawn, progress))
 
 
-def _asymmetry(
-    brain: _Brain, midline: Midline, settings: CtSettings, cache: StageCache, progress: Progress
-) -> Asymmetry:
-    def measure() -> Asymmetry:
-        denoised = _denoised(brain, settings, cache, progress.part(0, 0.4))
-        return measure_asymmetry(brain.volume, denoised, brain.mask, midline, progress.part(0.4, 1))
-
-    return cache.get("asymmetry", (brain.key, settings.denoising_key, midline), measure)
+def _evidence(brain: _Brain, midline: Midline, network: Network, cache: StageCache, progress: Progress) -> Evidence:
+    inputs = (brain.key, midline, network)
+    return cache.get("evidence", inputs, lambda: gather_evidence(brain.volume, brain.mask, midline, network, progress))
 
 
 def _unnamed(brain: _Brain, items: Items) -> HeadAnalysis:

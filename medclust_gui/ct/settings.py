@@ -28,6 +28,13 @@ class CtSettings(DenoiseSettings, ClusterSettings):
         "Look for infarcts although contrast or a sharp kernel makes them unreliable.",
         advanced=True,
     )
+    weights: str = setting(
+        "",
+        "Finder's weights",
+        "A file of weights that your site has trained, in place of MedClust's own.",
+        advanced=True,
+        metavar="FILE",
+    )
 
     @property
     def usual_clusters(self) -> int:

@@ -8,9 +8,7 @@ from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.ct.settings import CtSettings
 from medclust_gui.ct.tissue.denoise import denoise
 from medclust_gui.jobs.settings import declared
-from tests.ct.finder.public_slices import public_slices
 from tests.ct.heads import analyse, depth_mm, dice, label_map
-from tests.real_data import FOLDER
 
 NOISE_HU = 5.0
 
@@ -24,26 +22,14 @@ def on_phantom(head, clean, settings):
     return [f"{error:.1f}", *(f"{dice(labels == label, head.truth == label):.2f}" for label in tissues)]
 
 
-def on_slices(slices, settings):
-    if not slices:
-        return ["n/a"] * 3
-    found = [(case, label_map(analyse(case.volume, settings)) == Label.INFARCT) for case in slices]
-    scores = [[dice(mask, case.infarct) for case, mask in found if case.source == name] for name in ("aisd", "cpaisd")]
-    alarms = [mask.any() for case, mask in found if not case.infarct.any()]
-    return [*(f"{np.mean(each):.2f}" for each in scores), f"{sum(alarms)} of {len(alarms)}"]
-
-
 def main():
     head, clean = make_phantom(noise_hu=NOISE_HU), make_phantom(noise_hu=0).volume.voxels
-    slices = list(public_slices(FOLDER / "ct-slices")) if FOLDER.is_dir() else []
-    print("| Denoiser | Error, HU | CSF | White | Grey | Infarct | AISD | CPAISD | False alarms |")
-    print("|---" + "|--:" * 8 + "|")
+    print("| Denoiser | Error, HU | CSF | White | Grey | Infarct |")
+    print("|---" + "|--:" * 5 + "|")
     choices = next(entry.spec.choices for entry in declared(CtSettings) if entry.name == "denoiser")
     for denoiser, title in choices.items():
         settings = CtSettings(denoiser=denoiser)
-        print(
-            "|", " | ".join([title, *on_phantom(head, clean, settings), *on_slices(slices, settings)]), "|", flush=True
-        )
+        print("|", " | ".join([title, *on_phantom(head, clean, settings)]), "|", flush=True)
 
 
 if __name__ == "__main__":

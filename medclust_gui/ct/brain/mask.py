@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.brain.preprocessing import blank_value, is_stripped, lowest_soft_value
-from medclust_gui.ct.grids.planes import CROSS, CoarseGrid, disc, filled, holes, outlines
+from medclust_gui.ct.grids.planes import CROSS, CoarseGrid, PixelMm, disc, filled, holes, outlines
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, FAT_BELOW_HU, Volume
 from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.parallel import thread_map
@@ -89,7 +89,21 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
             brain[index] = _draw(voxels[index], slices[index], kept[index], grid)
 
     thread_map(draw, range(len(voxels)), progress.part(0.5, 1), activity)
+    _drop_skull_base(voxels, brain, volume.geometry.pixel_mm)
     return brain
+
+
+def _drop_skull_base(voxels: np.ndarray, brain: np.ndarray, pixel_mm: PixelMm) -> None:
+    """An island of bone that stands on the skull of the slice below, as the dorsum sellae does, is no calcification."""
+    box = box_around(brain.any(axis=0))
+    for index in range(1, len(brain)):
+        inside = brain[index][box]
+        islands = inside & (voxels[index][box] >= BONE_FROM_HU)
+        if np.count_nonzero(islands) * np.prod(pixel_mm) >= SPECK_MM2:
+            _, numbers = cv2.connectedComponents(_u8(islands))
+            standing = np.unique(numbers[islands & ~brain[index - 1][box] & (voxels[index - 1][box] >= BONE_FROM_HU)])
+            large = np.bincount(numbers[islands])[standing] * np.prod(pixel_mm) >= SPECK_MM2
+            inside &= ~np.isin(numbers, standing[large])
 
 
 def _u8(mask: np.ndarray) -> np.ndarray:

@@ -13,8 +13,6 @@ from medclust_gui.ct.grids.slabs import SlabGrid, group_slices
 from medclust_gui.ct.lesion import Voxel
 from medclust_gui.ct.symmetry.midline import Midline
 
-CELL_MM = 2.0
-BORDER_MM = 4.0
 MIRROR_REACH_MM = 6.0  # how far beyond the last slab a mirror image may lie and still be read from it
 ACROSS_SLABS = 0.7  # a slab is a mean over its depth already, so it needs less pooling that way
 
@@ -31,7 +29,9 @@ class Hemispheres(SlabGrid):
     roll: float
 
     @classmethod
-    def around(cls, midline: Midline, geometry: Geometry, brain: np.ndarray) -> "Hemispheres":
+    def around(
+        cls, midline: Midline, geometry: Geometry, brain: np.ndarray, cell_mm: float, border_mm: float
+    ) -> "Hemispheres":
         groups = group_slices(geometry, brain)
         reach = np.zeros(2)
         for index in (group[len(group) // 2] for group in groups):
@@ -40,8 +40,8 @@ class Hemispheres(SlabGrid):
                 rim = (np.concatenate(borders)[:, 0, ::-1] - midline.centres[index]) * geometry.pixel_mm
                 down, across = midline.backwards[index]
                 reach = np.maximum(reach, np.abs(rim @ [[down, -across], [across, down]]).max(axis=0))
-        height, width = (2 * int(np.ceil((half + BORDER_MM) / CELL_MM)) for half in reach)
-        return cls(geometry, groups, midline.centres, midline.backwards, (height, width), CELL_MM, midline.roll)
+        height, width = (2 * int(np.ceil((half + border_mm) / cell_mm)) for half in reach)
+        return cls(geometry, groups, midline.centres, midline.backwards, (height, width), cell_mm, midline.roll)
 
     @cached_property
     def across_mm(self) -> np.ndarray:

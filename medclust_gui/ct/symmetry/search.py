@@ -18,7 +18,8 @@ WIDEST_ROLL = 72.0
 RIVAL_TURN = 25.0  # a fit this far from the best is another answer, not the same one less exact
 OUTLINE_WEIGHT = 2.5  # the overlap of outlines varies less than a correlation does
 FISSURE_WEIGHT = 0.25
-UPRIGHT_WEIGHT = 0.15  # most heads lie nearly straight; this decides only between near ties
+# Most heads lie nearly straight. That counts for more on a lone slice, which can be nearly round.
+UPRIGHT_PLANE_WEIGHT, UPRIGHT_LINE_WEIGHT = 0.15, 0.6
 FLUID_BELOW_HU = 6.0, 20.0  # darker than the tissue by this much is partly, and wholly, fluid
 PLANE_POINTS = 600, 3000  # for the first look, and for refining
 
@@ -52,7 +53,9 @@ def best_line(density: np.ndarray, share: np.ndarray, seen: np.ndarray, tissue_h
         return np.stack([_line_fits(layers, detail, inner, turn) for turn in turns], axis=1)
 
     def scored(turns: np.ndarray, overlap: np.ndarray, likeness: np.ndarray, ridges: np.ndarray) -> np.ndarray:
-        return _score(overlap, likeness, turns[:, None]) + FISSURE_WEIGHT * np.minimum(ridges / usual_ridge, 4)
+        return _score(overlap, likeness, UPRIGHT_LINE_WEIGHT, turns[:, None]) + FISSURE_WEIGHT * np.minimum(
+            ridges / usual_ridge, 4
+        )
 
     turns = np.arange(-90.0, 91, 3)
     rough = measured(turns)
@@ -68,9 +71,9 @@ def best_line(density: np.ndarray, share: np.ndarray, seen: np.ndarray, tissue_h
     )
 
 
-def _score(overlap: np.ndarray, likeness: np.ndarray, *angles: np.ndarray) -> np.ndarray:
+def _score(overlap: np.ndarray, likeness: np.ndarray, upright: float, *angles: np.ndarray) -> np.ndarray:
     leaning = sum(1 - np.cos(np.radians(angle)) for angle in angles)
-    return OUTLINE_WEIGHT * overlap + likeness - UPRIGHT_WEIGHT * leaning
+    return OUTLINE_WEIGHT * overlap + likeness - upright * leaning
 
 
 def _turned(image: np.ndarray, turn: float) -> np.ndarray:
@@ -160,7 +163,7 @@ class _Stack:
         powers = np.square(points[3]).sum(), np.square(fluid * seen).sum(axis=1)
         power = np.sqrt(powers[0] * np.maximum(powers[1], powers[0] / 2)) + 1e-3 * points.shape[1]
         likeness = (fluid * seen * points[3]).sum(axis=1) / power
-        return _score(overlap, likeness, planes[:, 0], planes[:, 2]), overlap
+        return _score(overlap, likeness, UPRIGHT_PLANE_WEIGHT, planes[:, 0], planes[:, 2]), overlap
 
     def climb(self, plane: np.ndarray, points: np.ndarray, steps: tuple[float, ...]) -> np.ndarray:
         for step in steps:

@@ -13,3 +13,4 @@ def to_version_2(old: OldDocument) -> None:
     for analysis in old.at("prepared.*"):
         analysis["finder"] = "symmetry rules (0.1.0)" if analysis["midline"] else ""
     old.add("edits", anatomy=None)
+    old.add_settings(weights="")

@@ -115,3 +115,15 @@ def test_a_slice_that_was_saved_through_a_window(low, high):
 def test_real_neck_muscle_is_not_taken_for_a_brain_without_its_skull(real_data):
     neck = slab(read_scan(real_data / "ct/cq500-0").volume, 2)
     assert find_brain(neck).sum() * np.prod(neck.geometry.pixel_mm) < 800
+
+
+def test_the_dorsum_sellae_is_skull_but_free_calcium_is_not():
+    head = phantom()
+    _, y, x = millimetres(head.volume)
+    plate = ((abs(x) < 8) & (abs(y + 14) < 2))[0]
+    floor = int(np.argmax(intracranial(head.truth)[:, plate].all(axis=1)))
+    dorsum, calcium = np.zeros((2, *head.truth.shape), bool)
+    dorsum[: floor + 2, plate], calcium[floor + 5, plate] = True, True
+    brain = find_brain(painted(head.volume, dorsum | calcium, 400))
+    assert not brain[dorsum].any()
+    assert brain[calcium].all()

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from medclust_gui.ct.finder.infarct import grow_lesion
+from medclust_gui.ct.finder.growth import grow_lesion
 from medclust_gui.ct.lesion import OUTLINE
 from tests.ct.heads import dice
 
@@ -28,7 +28,7 @@ def middle_of(mask):
     return tuple(map(int, np.unravel_index(np.argmax(depths), mask.shape)))
 
 
-def review(asymmetry, lesions, truth, actions=3):
+def review(evidence, lesions, truth, actions=3):
     """The Dice reached. Findings stand until rejected; each step takes the move that gains most per action."""
     cuts = {lesion: OUTLINE for lesion in lesions if lesion.strength >= 1}
 
@@ -36,8 +36,9 @@ def review(asymmetry, lesions, truth, actions=3):
         return dice(marked(truth.shape, cuts), truth)
 
     while actions:
-        missed = truth & asymmetry.brain & ~marked(truth.shape, cuts)
-        grown = grow_lesion(asymmetry, middle_of(missed)) if missed.any() else None
+        missed = truth & evidence.brain & ~marked(truth.shape, cuts)
+        grown = grow_lesion(evidence, middle_of(missed)) if missed.any() else None
+        grown = grown.lesion if grown and not grown.blood else None
         moves = [({other: cut for other, cut in cuts.items() if other is not lesion}, 1) for lesion in cuts]
         for lesion in filter(None, dict.fromkeys([*cuts, *lesions, grown])):
             for cut in SLIDER_STOPS:

@@ -134,6 +134,15 @@ def test_real_heads_have_plausible_volumes_and_no_blood(real_data, name):
     assert analysis.blood == analysis.marks == ()
 
 
+def test_a_horn_with_bloody_fluid_is_not_white_matter():
+    head = phantom("subtle")
+    z, y, x = millimetres(head.volume)
+    horn = (depth_mm(head.truth == Label.CSF, head.volume) > 2) & (x > -12) & (x < 0) & (abs(y + 25) < 10) & (z > 0)
+    fluid = (head.truth == Label.CSF) & (x > -24) & (x < 1) & (abs(y + 25) < 25) & (z > -5) & (z < 30)
+    labels = label_map(analyse(painted(head.volume, fluid, 19)))
+    assert np.mean(labels[horn & fluid] == Label.CSF) > 0.9
+
+
 @pytest.mark.parametrize("background", [0, -1000])
 def test_what_skull_stripping_emptied_is_not_csf(background):
     head = phantom()

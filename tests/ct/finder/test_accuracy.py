@@ -7,16 +7,17 @@ from medclust_gui.formats.scans import read_scan
 from tests.benchmarks.infarct_inserted import attempt
 from tests.ct import variants
 from tests.ct.finder.inserted_lesions import TERRITORIES, Host
-from tests.ct.finder.public_slices import public_slices
 from tests.ct.finder.simulated_expert import findings_mask
 from tests.ct.heads import analyse, dice
+from training.cases import RECENT
+from training.public_data import single_slices
 
 
 def test_agreement_with_the_published_masks(real_data):
     scores = {"aisd": [], "cpaisd": [], "cq500": []}
-    for case in public_slices(real_data / "ct-slices"):
-        found = findings_mask(case.infarct.shape, analyse(case.volume).infarcts)
-        scores[case.source].append(dice(found, case.infarct) if case.infarct.any() else found.any())
+    for case in single_slices(real_data / "ct-slices"):
+        found = findings_mask(case.volume.voxels.shape, analyse(case.volume).infarcts)
+        scores[case.source].append(dice(found, case.masks[RECENT]) if case.masks else found.any())
     assert np.mean(scores["aisd"]) > 0.49
     assert np.mean(scores["cpaisd"]) > 0.25
     assert np.mean(scores["cq500"]) <= 0.1

@@ -1,0 +1,72 @@
+"""From evidence to lesions: findings by falling strength, then a few weak candidates."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from medclust_gui.ct.finder import tuning
+from medclust_gui.ct.finder.age import suggest_age
+from medclust_gui.ct.finder.candidates import Candidate, find_candidates
+from medclust_gui.ct.finder.evidence import Evidence, Sign
+from medclust_gui.ct.finder.outline import grade_cells, on_voxels
+from medclust_gui.ct.lesion import OUTLINE, Lesion, shared_box
+
+WEAK_CANDIDATES = 3
+BESIDE_BLOOD = "It borders suspected blood, so it may be the swelling around a bleed."
+
+
+def find_lesions(evidence: Evidence) -> tuple[tuple[Lesion, ...], tuple[Lesion, ...]]:
+    """Infarcts, and blood. No infarct is a finding while the midline is in doubt."""
+    grid = evidence.grid
+    blood = list(_outlined(evidence, evidence.blood, find_candidates(grid, evidence.blood)))
+    candidates = find_candidates(grid, evidence.infarct)
+    if clots := [cells for lesion, cells in blood if lesion.strength >= 1]:
+        rim = grid.distance_mm(np.any(clots, axis=0), tuning.RIM_MM) < tuning.RIM_MM
+        candidates = [
+            each.doubted(BESIDE_BLOOD) if rim[each.cells].mean() > tuning.RIM_SHARE else each for each in candidates
+        ]
+    if not evidence.midline.trusted:
+        candidates = [each.doubted(each.note) for each in candidates]
+    infarcts = _outlined(evidence, evidence.infarct, sorted(candidates, key=lambda each: -each.strength))
+    return (
+        tuple(replace(lesion, age=suggest_age(evidence, cells)) for lesion, cells in infarcts),
+        tuple(lesion for lesion, _ in blood),
+    )
+
+
+def confidence_of(strength: float, tuned: tuning.Tuning) -> str:
+    return "high" if strength >= tuned.high_from else "moderate" if strength >= tuned.moderate_from else "low"
+
+
+def _outlined(evidence: Evidence, sign: Sign, candidates: list[Candidate]) -> Iterator[tuple[Lesion, np.ndarray]]:
+    """Each lesion with the cells of its outline. None takes what a stronger finding holds."""
+    taken = np.zeros(evidence.inside.shape, bool)
+    findings: list[Lesion] = []
+    weak = 0
+    for candidate in candidates:
+        if weak == WEAK_CANDIDATES:
+            return
+        if taken[candidate.cells].mean() > 0.5:
+            continue
+        grades = grade_cells(evidence, sign.evidence, sign.contrast, sign.tuning.density_weight, candidate.cells)
+        grades[taken] = 0
+        lesion = on_voxels(evidence, grades, candidate.strength)
+        if lesion is None or not _yields_to(lesion, findings):
+            continue
+        cells = grades >= OUTLINE
+        if candidate.strength >= 1:
+            findings.append(lesion)
+            taken |= cells
+        else:
+            weak += 1
+        confidence = confidence_of(lesion.strength, sign.tuning) if evidence.calibrated else ""
+        yield replace(lesion, note=candidate.note, confidence=confidence), cells
+
+
+def _yields_to(lesion: Lesion, findings: list[Lesion]) -> bool:
+    """Clears from a lesion the voxels that stronger findings hold, and says whether any of its outline is left."""
+    for finding in findings:
+        ours, theirs = shared_box(lesion.corner, lesion.grades.shape, finding.corner, finding.grades.shape)
+        lesion.grades[ours][finding.grades[theirs] >= OUTLINE] = 0
+    return bool(lesion.grades.max() >= OUTLINE)
