@@ -64,9 +64,9 @@ class Overlay:
 
 
 def subtraction(own: np.ndarray, other: np.ndarray, shown: np.ndarray, pixel_mm: float) -> np.ndarray:
-    """`own` less `other` in HU where `shown`, and else NaN. Bone and air are kept out of the blur."""
+    """`own` less `other` in HU where `shown`, and else 0. Bone and air are kept out of the blur."""
     valid = (shown & (other > FAT_BELOW_HU) & (other < BONE_FROM_HU)).view(np.uint8)
     size = (2 * round(BLUR_MM / pixel_mm) + 1,) * 2
     sums = cv2.boxFilter(cv2.subtract(own, other, mask=valid, dst=np.zeros_like(own)), cv2.CV_32F, size)
     counts = cv2.boxFilter(valid, cv2.CV_32F, size)
-    return np.divide(sums, counts, out=np.full_like(sums, np.nan), where=valid.view(bool))
+    return np.divide(sums, counts, out=np.zeros_like(sums), where=valid.view(bool))

@@ -1,6 +1,7 @@
 """What one axial view shows of a scan: an acquired slice, or a slab through the head as if it lay level."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
@@ -78,17 +79,17 @@ class LevelSection(Section):
         self._spans = _column_spans(self._bands)
 
     def image(self, plane_of: PlaneOf) -> np.ndarray:
-        totals = self._held.sum(axis=1, keepdims=True)
-        weights = (self._held / totals.clip(1e-6)).astype(np.float32)
-        mean = np.where(totals[:, 0] > 0, 0, plane_of(self.index).min()).astype(np.float32).take(self._bands)
-        for index in np.flatnonzero(weights.any(axis=0)):
-            box = self._box(weights[:, index] > 0)
-            mean[box] += weights[:, index].take(self._bands[box]) * self._moved(plane_of(index), index)[box]
-        return np.rint(mean).astype(np.int16)
+        mean = np.zeros(self._bands.shape, np.float32)
+        for index, box, weights in self._weights:
+            mean[box] += weights * self._moved(plane_of(index), index)[box]
+        if not (seen := self._held.any(axis=1)).all():
+            mean[~seen.take(self._bands)] = plane_of(self.index).min()
+        return np.rint(mean, out=mean).astype(np.int16)
 
-    def marks(self, plane_of: PlaneOf) -> np.ndarray:
+    def marks(self, plane_of: PlaneOf, slices: slice = slice(None)) -> np.ndarray:
+        """Only `slices` are asked for."""
         marks = np.zeros_like(plane_of(self.index))
-        for index in np.unique(self._nearest[self._held.any(axis=1)]):
+        for index in np.intersect1d(self._nearest[self._held.any(axis=1)], np.arange(len(self._shifts))[slices]):
             box = self._box(self._nearest == index)
             np.copyto(marks[box], self._moved(plane_of(index), index)[box], where=self._slices[box] == index)
         return marks
@@ -100,7 +101,7 @@ class LevelSection(Section):
                 plane[extent.box[1:]] = levels
             return plane
 
-        return self.marks(plane_of), (0, 0)
+        return self.marks(plane_of, extent.box[0]), (0, 0)
 
     def voxel(self, point: Point) -> Voxel:
         pixel = np.rint(point).astype(int)
@@ -116,6 +117,13 @@ class LevelSection(Section):
             index: np.roll(pixels & within[:, index].take(self._bands), -self._shifts[index], (0, 1))
             for index in touched
         }
+
+    @cached_property
+    def _weights(self) -> list[tuple[int, tuple[slice, slice], np.ndarray]]:
+        """Each slice that shows, the box where it does, and its share of each pixel there."""
+        shares = (self._held / self._held.sum(axis=1, keepdims=True).clip(1e-6)).astype(np.float32)
+        boxes = {index: self._box(shares[:, index] > 0) for index in np.flatnonzero(shares.any(axis=0)).tolist()}
+        return [(index, box, shares[:, index].take(self._bands[box])) for index, box in boxes.items()]
 
     def _moved(self, plane: np.ndarray, index: int) -> np.ndarray:
         """What wraps round the edge is air."""

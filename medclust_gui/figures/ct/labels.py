@@ -25,8 +25,9 @@ def placed(sizes: Sequence[QRectF], anchors: Sequence[QPointF], area: QRectF, ta
     occupied = [*taken, *(QRectF(each.x() - 2, each.y() - 2, 4, 4) for each in anchors)]
     boxes = []
     for size, anchor in zip(sizes, anchors, strict=True):
-        options = [_beside(size, anchor, way, ring, area) for ring in range(_RINGS) for way in _WAYS]
-        box = next((each for each in options if not any(map(each.intersects, occupied))), options[0])
+        options = (_beside(size, anchor, way, ring, area) for ring in range(_RINGS) for way in _WAYS)
+        free = (each for each in options if not any(map(each.intersects, occupied)))
+        box = next(free, _beside(size, anchor, _WAYS[0], 0, area))
         occupied.append(box.adjusted(-1, -1, 1, 1))
         boxes.append(box)
     return boxes

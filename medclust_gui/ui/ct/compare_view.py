@@ -9,6 +9,7 @@ from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.figures.ct import slices
 from medclust_gui.figures.ct.slices import Scene, Window
 from medclust_gui.figures.ct.traces import DASHED, OTHER_SCAN_COLOUR, SOLID, Trace, contours
+from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.wording import capitalised
 from medclust_gui.ui.ct import overlays
 from medclust_gui.ui.ct.comparer import Comparer
@@ -20,7 +21,7 @@ from medclust_gui.workflows.ct.changes import interval_text, prior_name
 FULL_CHANGE_HU = 20
 _DARKER, _DENSER = (31, 143, 255), (255, 90, 60)
 _STRENGTHS = np.abs(np.linspace(-1, 1, 255))
-_CHANGE_TINTS = np.r_[slices.tints(np.repeat([_DARKER, _DENSER], (127, 128), axis=0), _STRENGTHS**1.5), np.uint32(0)]
+_CHANGE_TINTS = slices.tints(np.repeat([_DARKER, _DENSER], (127, 128), axis=0), _STRENGTHS**1.5)
 
 
 class CompareView:
@@ -90,9 +91,12 @@ class CompareView:
             section.image(volume.voxels.__getitem__),
             section.marks(viewing.session.study.run.prepared.brain_mask),
         )
-        change = subtraction(own, other, brain, volume.geometry.pixel_mm[1]) * (-1 if prior.later else 1)
-        shades = np.nan_to_num(np.rint(change * (127 / FULL_CHANGE_HU)).clip(-127, 127) + 127, nan=255).astype(np.uint8)
-        return self._scenes.slice_scene(slices.windowed(own, viewing.look.window) // 2, [_CHANGE_TINTS.take(shades)])
+        tints, box = np.zeros(own.shape, np.uint32), box_around(brain)
+        if brain.any():
+            change = subtraction(own[box], other[box], brain[box], volume.geometry.pixel_mm[1])
+            change *= (-127 if prior.later else 127) / FULL_CHANGE_HU
+            tints[box] = _CHANGE_TINTS.take((change.clip(-127, 127) + 127.5).astype(np.uint8))
+        return self._scenes.slice_scene(slices.windowed(own, viewing.look.window) // 2, [tints])
 
 
 def _tags(prior: Prior) -> list[str]:

@@ -100,6 +100,14 @@ def axial_traces(viewing: Viewing) -> list[Trace]:
 
 
 def outlines(viewing: Viewing) -> list[Trace]:
+    """Worked out once for the viewports that share them."""
+    look = viewing.look
+    return list(
+        viewing.cache.get("outlines", (viewing.section, viewing.listed, look.finding), lambda: _outlines(viewing))
+    )
+
+
+def _outlines(viewing: Viewing) -> list[Trace]:
     traces, section = [], viewing.section
     for listed in viewing.listed:
         selected = listed.finding.key == viewing.look.finding

@@ -1,7 +1,7 @@
 """What each pane of the viewer shows."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -12,13 +12,15 @@ from medclust_gui.ct.finder.evidence import Evidence
 from medclust_gui.ct.grids.resample import OrthogonalGrid, orthogonal_grid
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.ct.lesion import Voxel
+from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.ct.reading.sections import LevelSection
 from medclust_gui.ct.symmetry.asymmetry import Asymmetry
 from medclust_gui.ct.volume import AIR_HU
 from medclust_gui.figures.ct import slices
 from medclust_gui.figures.ct.slices import Scene
-from medclust_gui.figures.ct.traces import finding_traces
+from medclust_gui.figures.ct.traces import Trace, finding_traces
 from medclust_gui.figures.strokes import colour_table
+from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui.ct import overlays
 from medclust_gui.ui.ct.viewing import Layout, Viewing
@@ -29,6 +31,7 @@ from medclust_gui.workflows.ct.wording import cautions, marks_of
 FULL_DIFFERENCE_HU = 10
 CORONAL, SAGITTAL = 1, 2
 Made = TypeVar("Made")
+Cut = Callable[[np.ndarray, int], np.ndarray]  # an array, and what lies beyond it, to a section
 
 
 class Wanted(Generic[Made]):
@@ -59,6 +62,7 @@ class Scenes(QObject):
         super().__init__(viewing)
         self._viewing, self._session, self._volume = viewing, viewing.session, viewing.volume
         self._frame = slices.head_frame(self._volume)
+        self._cuts = StageCache()
         self._parts = Wanted[np.ndarray](viewing, self.ready.emit)
         self._asymmetry = Wanted[Asymmetry](viewing, self.ready.emit)
         self._evidence = Wanted[Evidence](viewing, self.ready.emit)
@@ -133,22 +137,16 @@ class Scenes(QObject):
     def section(self, axis: int) -> Scene:
         """Coronal or sagittal, with the head up."""
         look, grid = self._viewing.look, self.grid
-        place, cut = grid.place_of(look.voxel), grid.coronal if axis == CORONAL else grid.sagittal
-        grey = slices.windowed(np.ascontiguousarray(cut(self._volume.voxels, place[axis], AIR_HU)), look.window)
-        grey = slices.between_slices(grey, grid.sources)[::-1]
-        tints, outlines = [], []
-        if look.overlay and self._parts.value is not None:
-            tints = [
-                overlays.tissue_tint(self._viewing, np.ascontiguousarray(cut(self._parts.value, place[axis], 0)[::-1]))
-            ]
-        if look.overlay and self._session.has_run:
-            voxels = [cut(each, place[axis], -1) for each in self._indices]
-            for listed in self._viewing.listed:
-                outlines += (
-                    finding_traces(listed, listed.extent.levels_at(*voxels)[::-1], (0, 0), False)
-                    if listed.finding.reported
-                    else []
-                )
+        place, listed = grid.place_of(look.voxel), self._viewing.listed if look.overlay else []
+        cut = partial(self._cut, axis, place[axis])
+        # A step through the slices moves only the cross, unless the scan is tilted.
+        grey, outlines = self._cuts.get(
+            str(axis), (place[axis], look.window, listed), lambda: (self._grey(cut), self._outlines(cut, listed))
+        )
+        parts = self._parts.value if look.overlay else None
+        tints = (
+            [] if parts is None else [overlays.tissue_tint(self._viewing, np.ascontiguousarray(cut(parts, 0)[::-1]))]
+        )
         pixel_mm = (float(grid.geometry.extents_mm[0]), grid.geometry.pixel_mm[2 - axis])
         edges = (("R", "L") if axis == CORONAL else ("A", "P")) if self._volume.sided else ("", "")
         ends = ("S", "I") if self._volume.sided else ("", "")
@@ -179,6 +177,22 @@ class Scenes(QObject):
             frame=self._frame,
             turn=0.0 if midline is None else float(midline.turns[self._viewing.look.index]),
         )
+
+    def _cut(self, axis: int, at: int, array: np.ndarray, fill: int) -> np.ndarray:
+        return (self.grid.coronal if axis == CORONAL else self.grid.sagittal)(array, at, fill)
+
+    def _grey(self, cut: Cut) -> np.ndarray:
+        grey = slices.windowed(np.ascontiguousarray(cut(self._volume.voxels, AIR_HU)), self._viewing.look.window)
+        return slices.between_slices(grey, self.grid.sources)[::-1]
+
+    def _outlines(self, cut: Cut, listed: list[Listed]) -> list[Trace]:
+        reported = [each for each in listed if each.finding.reported]
+        voxels = [cut(each, -1) for each in self._indices] if reported else []
+        return [
+            trace
+            for each in reported
+            for trace in finding_traces(each, each.extent.levels_at(*voxels)[::-1], (0, 0), False)
+        ]
 
     def _name_at(self, voxel: Voxel) -> str:
         for listed in self._viewing.listed:

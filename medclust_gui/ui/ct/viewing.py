@@ -82,7 +82,7 @@ class Viewing(QObject):
         super().__init__(parent)
         self.session, self.volume = session, session.study.source.volume
         self._habits = session.workers.findChild(Habits) or Habits(session.workers)
-        self._cache = StageCache()
+        self.cache = StageCache()
         slices, rows, columns = self.volume.voxels.shape
         self.look = Look((slices // 2, rows // 2, columns // 2), PICTURE_WINDOW, tissues=True)
         if self.volume.calibrated:
@@ -116,9 +116,12 @@ class Viewing(QObject):
     def section(self) -> Section:
         """What the axial view shows. The mirror view and the regions of ASPECTS lie on acquired slices."""
         index, midline = self.look.index, self.upright_by
-        if not self.look.upright or self.look.layout == Layout.MIRROR or self.look.regions:
-            return Section(self.volume, index)
-        return self._cache.get("section", (index, midline), lambda: level_section(self.volume, index, midline))
+        level = self.look.upright and self.look.layout != Layout.MIRROR and not self.look.regions
+        return self.cache.get(
+            "section",
+            (index, midline, level),
+            lambda: level_section(self.volume, index, midline) if level else Section(self.volume, index),
+        )
 
     def set(self, **changes: Any) -> None:
         if (look := replace(self.look, **changes)) != self.look:
