@@ -1,6 +1,7 @@
 """The pictures of a comparison, for its window and for `--compare`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,8 @@ def page_charts(comparison: Comparison, number: int, differences: bool = False) 
                 (f"As {comparison.reference.short_title}", *comparison.names),
                 (_AGREED, *comparison.colours),
             )
-            views.append(_chart(page, groups, title, names, colours, [0] + [1] * count))
+            dimmed = page if page.backdrop is None else replace(page, backdrop=page.backdrop // 3)
+            views.append(_chart(dimmed, groups, title, names, colours, [0] + [1] * count))
         else:
             views.append(
                 _chart(page, labels, contender.title, comparison.names, comparison.colours, [_OPACITY] * count)

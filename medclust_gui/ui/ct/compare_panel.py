@@ -1,5 +1,6 @@
 """The Compare tab: choose another scan, read the changes, and nudge it."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from medclust_gui.ui.widgets.controls import action, action_button, build, butto
 from medclust_gui.ui.widgets.focus import keep_keys_on_view
 from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.ct.changes import comparison_lines
+from medclust_gui.workflows.ct.comparing import warm_up
 from medclust_gui.workflows.kinds import is_project
 
 STEP = 1.0  # millimetres, or degrees
@@ -36,9 +38,19 @@ class ComparePanel(QWidget):
         super().__init__()
         self._viewing, self._session, self._comparer = viewing, viewing.session, comparer
         self.from_folder = action(
-            self, "Compare with a fol&der…", "A DICOM folder of the patient", self._pick_folder, "Ctrl+Shift+P"
+            self,
+            "Compare with a fol&der…",
+            "A DICOM folder of the patient",
+            partial(self._pick, dialogs.pick_folder),
+            "Ctrl+Shift+P",
         )
-        self.from_file = action(self, "Com&pare with a file…", "A NIfTI, a zip or a project", self._pick_file, "Ctrl+P")
+        self.from_file = action(
+            self,
+            "Com&pare with a file…",
+            "A NIfTI, a zip or a project",
+            partial(self._pick, dialogs.pick_file),
+            "Ctrl+P",
+        )
         self.show_other = action(
             self,
             "&Other scan",
@@ -81,13 +93,9 @@ class ComparePanel(QWidget):
     def menu_entries(self) -> MenuEntries:
         return [self.from_folder, self.from_file, self.show_other, self.subtract, self.nudges]
 
-    def _pick_folder(self) -> None:
-        self._choose_series(dialogs.pick_folder(self, "The folder of the scan to compare with"))
-
-    def _pick_file(self) -> None:
-        self._choose_series(dialogs.pick_file(self, "The scan or project to compare with"))
-
-    def _choose_series(self, path: Path | None) -> None:
+    def _pick(self, ask: Callable[[QWidget, str], Path | None]) -> None:
+        self._session.submit("warm up", lambda _: warm_up(), quiet=True)
+        path = ask(self, "The scan to compare with")
         if path is not None and is_project(path):
             self._comparer.open(path)
         elif path is not None:
@@ -110,7 +118,7 @@ class ComparePanel(QWidget):
     def _toggle(self) -> None:
         if self._comparer.prior is None:
             self._show_look()
-            self._pick_folder()
+            self.from_folder.trigger()
         else:
             self._viewing.set(layout=Layout.AXIAL if self._viewing.look.layout == Layout.COMPARE else Layout.COMPARE)
 

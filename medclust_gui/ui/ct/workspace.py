@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QStackedWidget, QTabWidget, Q
 from medclust_gui.ct.reading.edits import Gauge, Verdict
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.review.run import Run
 from medclust_gui.ui.ct import painting, tools
 from medclust_gui.ui.ct.aspects_overlay import toggle_at
 from medclust_gui.ui.ct.aspects_panel import AspectsPanel
@@ -109,12 +110,14 @@ class CtWorkspace(Workspace):
         for loaded in (self.second.loaded, self.comparer.opened):
             loaded.connect(partial(self.tabs.setCurrentWidget, self._compare_tab))
         self._fitting: object = None
+        self._run: Run | None = None
         self._untouched, self._index = viewing.look.voxel, -1
         self._verdicts: dict[str, Verdict] | None = None
         viewing.changed.connect(self._redraw)
         for signal in (scenes.ready, session.selection_changed, self.comparer.changed, viewing.anatomy_fitted):
             signal.connect(self._redraw)
         session.changed.connect(self._follow_study)
+        session.selection_changed.connect(self._show_tissues)
         self.toolbox.chosen.connect(self._take_tool)
         self._take_tool()
         self._follow_study()
@@ -196,6 +199,8 @@ class CtWorkspace(Workspace):
         )
         if isinstance(tool, tools.MidlineTool) or (isinstance(tool, tools.GaugeTool) and tool.gauge == Gauge.SHIFT):
             self.viewing.set(midline=True, overlay=True)
+        elif isinstance(tool, painting.PaintTool) and self.toolbox.brush.tissue:
+            self._show_tissues()
         elif isinstance(tool, painting.PaintTool) and self.toolbox.brush.special == painting.BRAIN:
             self.viewing.set(brain_outline=True, overlay=True)
 
@@ -207,9 +212,17 @@ class CtWorkspace(Workspace):
         self._follow_findings()
         self._redraw()
         study = self.session.study
+        if has_run:
+            before, self._run = self._run, study.run
+            if before and before.prepared is study.run.prepared and before is not study.run:  # clustered anew
+                self._show_tissues()
         if has_run and not anatomy.is_ready(study) and self._fitting is not study.run.prepared:
             self._fitting = study.run.prepared
             self.session.submit("anatomy", partial(anatomy.fit, study), self._show_anatomy, quiet=True)
+
+    def _show_tissues(self) -> None:
+        """Whoever works on the clusters wants to see them."""
+        self.viewing.set(tissues=True, overlay=True)
 
     def _show_anatomy(self, _: object) -> None:
         self._fitting = None

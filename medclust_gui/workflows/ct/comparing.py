@@ -37,6 +37,11 @@ class OtherScan:
     review: State | None = None
 
 
+def warm_up() -> None:
+    """Load SimpleITK while the reader is still choosing a file."""
+    import medclust_gui.ct.comparison.registration  # noqa: F401
+
+
 def read_other(study: CtStudy, path: Path, series: str | None = None, progress: Progress = SILENT) -> OtherScan:
     if not study.source.volume.calibrated:
         raise UserError("A picture has no size or position, so no scan can be laid over it.")

@@ -1,8 +1,7 @@
 """A study's findings, label map and colours. Each is remembered until a decision changes it."""
 
 from functools import partial
-
-import numpy as np
+from itertools import chain, count
 
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
 from medclust_gui.ct.reading.edits import BLOOD, INFARCT, Finding
@@ -28,7 +27,7 @@ LABEL_COLOURS = {
 # Outlines lie on dark infarcts and on white clot, so each has a colour that is strong against its own ground.
 FINDING_COLOURS = {INFARCT: LABEL_COLOURS[Label.INFARCT], BLOOD: "#ff2d6f"}
 OTHER_FINDING_COLOUR = "#3fd8e8"
-_WIDEST_SHADE = 0.55
+_SPARE_HUES = ("#00e0ff", "#a050ff", "#9cff3c", "#ffffff")  # far from those above
 _FIRST_FREE_COLOUR = 8  # past the cluster colours that resemble those above
 
 
@@ -91,16 +90,16 @@ def label_colour(label: int) -> str:
 
 
 def part_colours(label_map: LabelMap) -> list[str]:
-    """Clusters that share a name get shades of its colour, from dark to light as their densities run."""
+    """The first cluster of a name has that name's colour, and each further one a hue of its own.
+
+    Shades of one colour would not do: over the image they look like the densities beneath them.
+    """
     labels = label_map.label_of_part[: len(label_map.part_names)].tolist()
-    colours = []
-    for part, label in enumerate(labels):
-        sharing = labels[FIRST_FREE_LABEL:].count(label) if part >= FIRST_FREE_LABEL else 1
-        ramp = np.linspace(-1, 1, sharing) * min(0.2 * sharing, _WIDEST_SHADE) * (sharing > 1)
-        lighter = ramp[labels[FIRST_FREE_LABEL:part].count(label)]
-        shade = np.array(rgb(label_colour(label))) * (1 - abs(lighter)) + 255 * max(lighter, 0)
-        colours.append("#" + shade.round().astype(np.uint8).tobytes().hex())
-    return colours
+    spare = chain(_SPARE_HUES, map(cluster_colour, count(_FIRST_FREE_COLOUR + max(labels) + 1 - FIRST_FREE_LABEL)))
+    return [
+        next(spare) if label in labels[FIRST_FREE_LABEL:part] else label_colour(label)
+        for part, label in enumerate(labels)
+    ]
 
 
 def label_entries(study: CtStudy) -> list[LabelEntry]:
