@@ -52,7 +52,8 @@ class ReadingList(QDockWidget):
         hidden = "Other readers and the algorithm are hidden." if reader.unaided else "Other readers are hidden."
         self.next = button("Next case", "Open the next case that you have not signed", self.open_next)
         content = QWidget()
-        buttons = row(self.next, button("End", "Stop reading blinded", end))
+        self.end = button("End", "Stop reading blinded", end)
+        buttons = row(self.next, self.end)
         content.setLayout(column(label(f"{reader.name}. {hidden}", "notice"), self.list, buttons, margin=6))
         self.setWidget(content)
         self.setAllowedAreas(Qt.DockWidgetArea.LeftDockWidgetArea | Qt.DockWidgetArea.RightDockWidgetArea)

@@ -1,0 +1,151 @@
+"""The real window: names given in one case arrive in the next, and readers are kept apart and then compared."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from medclust_gui import findings_of, open_study, save_study
+from medclust_gui.eeg.labelling import Span
+from medclust_gui.ui.ct.second_reader import SecondReaderDialog
+from medclust_gui.ui.readers.differences import DifferencesDialog
+from medclust_gui.workflows.eeg.review import labelled, review_of
+from tests.workflows.ct.cases import accepted
+from tests.workflows.taught_cases import GROUPS, names_by_row, true_names, write_cohort, write_head, write_recording
+
+
+def name_cluster(driver, at, name):
+    panel = driver.window.case.clusters
+    driver.session.select([at])
+    driver.press("F2")
+    QTest.keyClicks(panel.name.lineEdit(), name)
+    QTest.keyClick(panel.name.lineEdit(), Qt.Key.Key_Return)
+    driver.settle()
+
+
+def listed(driver):
+    tree = driver.window.case.clusters.list
+    return [tree.topLevelItem(at).text(0) for at in range(tree.topLevelItemCount())]
+
+
+def teach_and_open(driver, path):
+    driver.press("Ctrl+U")
+    driver.answers.append("Discard")
+    driver.open(path)
+
+
+def test_a_tissue_passes_to_the_next_head(driver, tmp_path):
+    driver.open(write_head(tmp_path / "first", 0))
+    driver.session.select([1])
+    driver.press("Ctrl+T")
+    name_cluster(driver, 1, "Leukoaraiosis")
+    teach_and_open(driver, write_head(tmp_path / "second", 1))
+    assert sorted(listed(driver)) == ["CSF ?", "Grey matter ?", "Leukoaraiosis ?", "White matter ?"]
+    assert driver.window.case.clusters.name.findText("Leukoaraiosis") >= 0
+    assert not driver.session.unsaved
+
+
+def test_subgroups_pass_to_the_next_table_and_a_saved_correction_to_the_third(driver, tmp_path):
+    truth = write_cohort(tmp_path / "first.csv", 0)
+    groups = GROUPS | {"Ketotic": (40, 25.0)}
+    truths = [write_cohort(tmp_path / f"{seed}.csv", seed, groups) for seed in (1, 2)]
+    driver.open(tmp_path / "first.csv")
+    for at, name in true_names(driver.study, truth).items():
+        name_cluster(driver, at, name)
+    teach_and_open(driver, tmp_path / "1.csv")
+    assert listed(driver)[0] == "Unnamed ?"
+    assert sorted(listed(driver)[1:]) == ["Diabetic ?", "Old ?", "Young ?"]
+    tree = driver.window.case.clusters.list
+    tree.setCurrentItem(tree.topLevelItem(0))
+    name_cluster(driver, *driver.session.selected, "Ketotic")
+    assert names_by_row(driver.study).tolist() == truths[0].tolist()
+    driver.save(tmp_path / "1.medclust")
+    driver.open(tmp_path / "2.csv")
+    assert names_by_row(driver.study).tolist() == truths[1].tolist()
+
+    driver.paths.append(tmp_path / "names.medscheme")
+    driver.window.teaching.save.trigger()
+    driver.answers.append("Stop")
+    driver.window.teaching.forget.trigger()
+    driver.settle()
+    assert "Ketotic ?" not in listed(driver)
+    driver.paths.append(tmp_path / "names.medscheme")
+    driver.window.teaching.add.trigger()
+    driver.settle()
+    assert "Ketotic ?" in listed(driver)
+
+
+def test_a_seizure_is_proposed_in_the_next_recording_and_counts_once_accepted(driver, tmp_path):
+    driver.open(write_recording(tmp_path / "first.edf", 0, seizure=(10, 30)))
+    segments, labels = driver.study.run.prepared.segments, driver.study.partition.labels
+    ictal = (segments.middle > 10) & (segments.middle < 30)
+    for at in set(labels.tolist()):
+        name_cluster(driver, at, "Seizure" if ictal[labels == at].mean() > 0.5 else "Background")
+    teach_and_open(driver, write_recording(tmp_path / "second.edf", 1, seizure=(45, 70)))
+    assert {"Seizure ?", "Background ?"} <= set(listed(driver))
+    assert review_of(driver.study).events == ()
+    proposals = driver.window.case.clusters.proposals
+    proposals.list.setCurrentItem(proposals.list.topLevelItem(0))
+    proposals.accept.click()
+    (event,) = review_of(driver.study).events
+    assert (event.name, event.onset, event.duration) == ("Seizure", pytest.approx(45, abs=2), pytest.approx(25, abs=3))
+    assert proposals.isHidden()
+
+
+def read_blinded(driver, name, folder, unaided):
+    def fill_in(dialog):
+        dialog.findChild(QLineEdit).setText(name)
+        dialog.findChild(QCheckBox).setChecked(unaided)
+        dialog.accept()
+
+    driver.answers.append(fill_in)
+    driver.paths += [folder / "cases", folder / "study"]
+    driver.window.readers.blinded.trigger()
+    driver.settle()
+
+
+def compare(driver, *folders):
+    driver.window.readers.compare.trigger()
+    page = driver.window.readers.page
+    for folder in folders:
+        driver.paths.append(folder)
+        page.add.click()
+    driver.settle()
+    return page
+
+
+def test_a_blinded_reader_sees_neither_the_algorithm_nor_a_colleague(driver, tmp_path):
+    scan = write_head(tmp_path / "cases" / "head", 0)
+    colleague = accepted(open_study(scan).analysed()).signed("Ann")
+    (tmp_path / "study/Ann").mkdir(parents=True)
+    save_study(colleague, tmp_path / "study/Ann/head.medclust")
+    assert findings_of(colleague)
+
+    read_blinded(driver, "Bob", tmp_path, unaided=True)
+    readers = driver.window.readers
+    assert (findings_of(driver.study), readers.compare.isEnabled()) == ((), False)
+    driver.open(tmp_path / "study/Ann/head.medclust")
+    assert (findings_of(driver.study), driver.study.state.signature) == ((), None)
+    driver.sign("Bob")
+    assert [each.status for each in readers.list.assigned] == ["signed"]
+    driver.open(tmp_path / "study/Ann/head.medclust")
+    assert driver.study.state.signature.reviewer == "Bob"
+    readers.list.end.click()
+
+    page = compare(driver, tmp_path / "study/Ann", tmp_path / "study/Bob")
+    assert "Dice 0.00" in page.verdict.text()
+    page.open.click()
+    driver.settle()
+    assert driver.study.state.signature.reviewer == "Ann"
+    assert driver.window.findChild(SecondReaderDialog).rows[0].dice == 0
+
+
+def test_a_contested_recording_opens_with_both_opinions(driver, tmp_path):
+    study = open_study(write_recording(tmp_path / "r.edf", 0)).with_settings(clusters=2).analysed()
+    for reader, end in (("ann", 50), ("bob", 60)):
+        (tmp_path / reader).mkdir()
+        save_study(labelled(study, [Span(40, end)], "Seizure"), tmp_path / reader / "r.medclust")
+    compare(driver, tmp_path / "ann", tmp_path / "bob").open.click()
+    driver.settle()
+    table = driver.window.findChild(DifferencesDialog).table
+    assert [table.item(0, at).text() for at in range(3)] == ["00:00:50.0 for 10.0 s", "(none)", "Seizure"]
