@@ -4,10 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.eeg.scaling import log_feature
+from medclust_gui.eeg.features import BANDS, FEATURES
 from medclust_gui.eeg.segments import Segments
 
 STEP_S = 0.5
+# Added before taking logarithms: about a tenth of each feature in resting EEG. They are fixed, unlike those for
+# clustering, so that a feature means the same in every recording. Schemes rest on them, so they never change.
+_FLOORS = {
+    **dict.fromkeys(BANDS, 0.3),
+    **{"variability": 1, "positive_peak": 2.5, "negative_peak": 2.5, "hjorth_activity": 10, "nonlinear_energy": 5},
+    **{"steepest_slope": 200, "sharpest_turn": 20_000, "mean_slope": 60, "mean_sharpness": 7000, "curve_length": 40},
+    **{"mean_frequency": 1, "peak_frequency": 0.4, "zero_crossings": 2, "peak_rate": 2},
+    **{"hjorth_mobility": 7, "hjorth_complexity": 0.2},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +58,7 @@ def moments_of(segments: Segments) -> Moments:
     times = (np.repeat(steps[1] - np.cumsum(counts), counts) + np.arange(counts.sum()) + 0.5) * STEP_S
     times = times if len(times) else segments.middle[:1]
     found = np.array([_segment_at(segments, rows, times) for rows in segments.rows.values()], np.int32)
-    logs = np.column_stack([log_feature(column) for column in segments.features.T])
+    logs = np.log(np.maximum(segments.features, 0) + np.array([_FLOORS[name] for name in FEATURES], np.float32))
     return Moments(times, found, logs, sum(logs[channel] for channel in found) / np.float32(len(found)))
 
 

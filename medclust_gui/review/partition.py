@@ -68,16 +68,27 @@ def resolve(run: Run, groups: Sequence[Group], members_of: Callable[[Group], np.
             kept.append((group, members))
             misfits.append(group)
     parts = part_of[found]
-    suggestions = dict(enumerate(run.taught.clusters)) if run.taught else {}
-    unowned = np.array([owner is None for owner in owners])
-    for taught in run.taught.parts if run.taught else ():
-        suggestions[len(owners)] = taught.suggestion
-        parts[taught.members & unowned[found]] = len(owners)
-        owners.append(None)
+    suggestions = _lay_taught(run, parts, owners)
     for group, members in kept:
         parts[members] = len(owners)
         owners.append(group)
     return Partition(*_list_clusters(run, parts, owners, suggestions), tuple(carried), tuple(misfits))
+
+
+def _lay_taught(run: Run, parts: np.ndarray, owners: list[Group | None]) -> dict[int, Suggestion]:
+    """Move the items that examples split off, except from clusters that the expert has named. Changes both lists."""
+    if run.taught is None:
+        return {}
+    suggestions = dict(enumerate(run.taught.clusters))
+    unowned = np.array([owner is None for owner in owners])
+    homes = {each.name: at for at, each in reversed(suggestions.items()) if each.name and unowned[at]}
+    for part in run.taught.parts:
+        home = homes.get(part.suggestion.name, len(owners))
+        if home == len(owners):
+            suggestions[home] = part.suggestion
+            owners.append(None)
+        parts[part.members & unowned[run.clustering.labels]] = home
+    return suggestions
 
 
 def _matching_clusters(run: Run, members: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Protocol, Self
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self
 
 import numpy as np
 from typing_extensions import TypeVar
@@ -24,6 +24,10 @@ from medclust_gui.review.state import E, State
 from medclust_gui.review.teaching.teacher import Teacher
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import KINDS
+
+if TYPE_CHECKING:
+    from medclust_gui.cluster.advice import Meaningful
+    from medclust_gui.cluster.sweep import Sweep
 
 
 class Reviewed(Protocol):
@@ -116,6 +120,10 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
     def settle(self, before: S, wanted: S, given: Sequence[str]) -> S:
         """Let the settings that were `given` bring others along."""
         return wanted
+
+    def meaningful_count(self, study: K, sweep: "Sweep") -> "Meaningful | None":
+        """The number of clusters that the kind's own knowledge advises, beside the indices."""
+        return None
 
     def teacher(self) -> Teacher:
         """How this kind's names pass from one case to the next."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from medclust_gui.cluster.advice import advise
+from medclust_gui.cluster.advice import Advice, advise
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cluster.distinct import distinct_items
 from medclust_gui.cluster.pca import principal_components
@@ -36,6 +36,10 @@ def sweep_of(study: Study, progress: Progress = SILENT) -> Iterator[Sweep]:
     """The sweep so far, each time that there is more to show."""
     run = study.run
     return growing_sweep(run.prepared.space, run.settings, run.prepared.weights, progress=progress)
+
+
+def advice_on(study: Study, sweep: Sweep) -> Advice:
+    return advise(sweep, study.kind.meaningful_count(study, sweep))
 
 
 def adopting_count(study: Study, sweep: Sweep, clusters: int) -> Study:
@@ -100,7 +104,7 @@ def silhouette_text(found: Silhouette) -> str:
 
 def validity_figures(study: Study, sweep: Sweep, silhouette: Silhouette, stability: Stability) -> dict[str, Any]:
     """What summary.json holds. Its lists of rows are also the exported tables."""
-    advice = advise(sweep)
+    advice = advice_on(study, sweep)
     names = [cluster.name for cluster in study.partition.clusters]
     return {
         "verdict": advice.text,

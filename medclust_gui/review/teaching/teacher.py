@@ -26,6 +26,7 @@ class Teacher(ABC):
     """An example is learnt from its project alone, so the `study` that these methods get may have no source."""
 
     least_items = 1  # that a name needs to be learnt
+    mixed_share = 0.25  # of a cluster, from which its items of another name leave it
     own_settings: tuple[str, ...] = ()  # belong to one case or one computer, and are never carried
 
     @abstractmethod
@@ -67,7 +68,7 @@ class Teacher(ABC):
         if not examples:
             return Taught((), (), {}, 0)
         clusters, parts = match_clusters(
-            [example.items for example in examples], items, clustering.labels, clustering.n_clusters
+            [example.items for example in examples], items, clustering.labels, clustering.n_clusters, self.mixed_share
         )
         named = clustering.labels.astype(np.intp)
         for at, part in enumerate(parts, len(clusters)):

@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QDockWidget, QGridLayout, QSizePolicy, QWidget
 
-from medclust_gui.cluster.advice import advise
 from medclust_gui.cluster.sweep import MOST_CLUSTERS
 from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.figures.validity import FOLDER, write_validity
@@ -20,7 +19,7 @@ from medclust_gui.ui.widgets.controls import action, action_button, button, colu
 from medclust_gui.ui.widgets.exporting import export_into_new_folder
 from medclust_gui.ui.widgets.focus import ignore_wheel
 from medclust_gui.ui.workspace import MenuEntries, Workspace
-from medclust_gui.workflows.validity import FLATTERED, adopting_count
+from medclust_gui.workflows.validity import FLATTERED, adopting_count, advice_on
 
 ROOM_FOR_FOUR, ENLARGED = QSize(620, 440), QSize(680, 560)
 _INSET = QPoint(4, 36)  # clear of the status bar
@@ -185,7 +184,7 @@ class ValidityPanel(QWidget):
         elif entry is not None and entry.problem:
             text = f"The sweep did not finish. {entry.problem}"
         elif entry is not None and entry.result is not None and entry.result.complete:
-            advice = advise(entry.result)
+            advice = advice_on(self._session.study, entry.result)
             text, tip = advice.text if self._large else advice.headline, advice.text
         self.words.setText(text)
         self.words.setToolTip(plain_tip(tip))

@@ -36,6 +36,7 @@ class TableTeacher(Teacher):
     """A filter is never carried, nor a missing code that is a word: either may quote a patient."""
 
     least_items = LEAST_PATIENTS
+    mixed_share = 0.0  # every patient goes to the nearest subgroup, wherever this cohort's own borders fall
 
     def describe(self, prepared: Patients) -> Described:
         """Scaled as for clustering: a measured column by its spread, and each level of a category as 0 or 1."""
