@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.eeg.features import BANDS, FEATURES
+from medclust_gui.eeg.features import BANDS, COLUMN
 from medclust_gui.eeg.segments import Segments
 
 STEP_S = 0.5
@@ -13,10 +13,12 @@ STEP_S = 0.5
 _FLOORS = {
     **dict.fromkeys(BANDS, 0.3),
     **{"variability": 1, "positive_peak": 2.5, "negative_peak": 2.5, "hjorth_activity": 10, "nonlinear_energy": 5},
-    **{"steepest_slope": 200, "sharpest_turn": 20_000, "mean_slope": 60, "mean_sharpness": 7000, "curve_length": 40},
+    **{"steepest_slope": 200, "sharpest_turn": 20_000, "mean_slope": 60, "mean_sharpness": 7000},
     **{"mean_frequency": 1, "peak_frequency": 0.4, "zero_crossings": 2, "peak_rate": 2},
     **{"hjorth_mobility": 7, "hjorth_complexity": 0.2},
 }
+# Curve length is left out: it grows with a segment's length, which follows from all else in the recording.
+LOG_FEATURES = tuple(_FLOORS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,9 @@ def moments_of(segments: Segments) -> Moments:
     times = (np.repeat(steps[1] - np.cumsum(counts), counts) + np.arange(counts.sum()) + 0.5) * STEP_S
     times = times if len(times) else segments.middle[:1]
     found = np.array([_segment_at(segments, rows, times) for rows in segments.rows.values()], np.int32)
-    logs = np.log(np.maximum(segments.features, 0) + np.array([_FLOORS[name] for name in FEATURES], np.float32))
+    logs = segments.features[:, [COLUMN[name] for name in LOG_FEATURES]].clip(0)
+    logs += np.array(list(_FLOORS.values()), np.float32)
+    np.log(logs, out=logs)
     return Moments(times, found, logs, sum(logs[channel] for channel in found) / np.float32(len(found)))
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from medclust_gui.ct.phantom.head import make_phantom
-from tests.eeg.builders import TEN_TWENTY, noise, sine, write_edf
+from tests.eeg.builders import TEN_TWENTY, noise, write_edf
 from tests.formats.ct.dicom_builder import write_series
 
 CHANNELS, RATE, SECONDS = TEN_TWENTY[:6], 128, 80
@@ -17,9 +17,12 @@ def write_head(folder, seed, case="fresh"):
 def write_recording(path, seed, seizure=None, muscle=None):
     """Each of the two is a start and an end."""
     samples = noise(len(CHANNELS), SECONDS, seed=seed)
-    for span, amplitude, hertz in ((seizure, 120, 4), (muscle, 400, 27)):
+    for span, amplitude, hertz in ((seizure, 120, 6), (muscle, 100, 30)):
         if span:
-            samples[:, span[0] * RATE : span[1] * RATE] += sine(amplitude, hertz, span[1] - span[0])
+            time = np.arange((span[1] - span[0]) * RATE) / RATE
+            slowing = hertz * (1 - time / time[-1] / 2)
+            wave = amplitude * (1 + 0.4 * np.sin(1.3 * time)) * np.sin(2 * np.pi * np.cumsum(slowing) / RATE)
+            samples[:, span[0] * RATE : span[1] * RATE] += wave
     return write_edf(path, samples, CHANNELS)
 
 

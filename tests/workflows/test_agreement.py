@@ -37,7 +37,7 @@ def drawn(study, width, regions=0):
     pixels = np.zeros((128, 128), bool)
     pixels[55:65, 70 : 70 + width] = True
     study = decisions.draw_finding(study, stroke_of(5, pixels, True))
-    return accepted(decisions.score_aspects(study, (Aspects("left", REGIONS[:regions]),)))
+    return accepted(study.edited(aspects=(Aspects("left", REGIONS[:regions]),)))
 
 
 def keep(study, path):
@@ -60,7 +60,7 @@ def test_two_readers_of_three_scans(heads, tmp_path, qapp):
     assert summary["dice"] == pytest.approx(np.mean([1, 8 / 12, 20 / 22]))
     column_ml = 10 * heads["a"].source.volume.geometry.voxel_ml[5]
     assert summary["pairs"][0]["difference_bias_ml"] == pytest.approx(2 * column_ml)
-    assert summary["volume_icc"] == pytest.approx(24 / 29)  # mean squares 26, 6 and 2
+    assert summary["volume_icc"] == pytest.approx(24 / (26 + 2 + 8 / 3))  # mean squares 26, 6 and 2
     expected = cohen_kappa_score([10, 7, 5], [10, 9, 5], labels=range(11), weights="quadratic")
     assert summary["aspects_kappa"] == pytest.approx(expected)
     assert [row["case"] for row in read_rows(tmp_path / "out/cases.csv")] == ["b", "c", "a"]

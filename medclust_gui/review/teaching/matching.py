@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.review.teaching.prototypes import Described, Prototypes
+from medclust_gui.review.teaching.prototypes import MEAN_REACH, Described, Prototypes
 
 UNNAMED = "Unnamed"  # resembles nothing in the examples
 LEAST_SHARED = 0.5  # of an example's features, for it to say anything about a case
 # The share of a cluster from which items leave it: those that the example split off, and those like nothing in it.
 SPLIT_AS_TAUGHT, SPLIT_UNLIKE = 0.02, 0.1
+LEAST_FOR_A_MEAN = 10  # items
 SAMPLE_ITEMS = 2000  # of a cluster choose its example, so that many examples cost little more than one
+_UNLIKE, _LEFT_UNNAMED = 0, 1  # the codes before those of the taught names
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,9 @@ def applies(example: Prototypes, features: Sequence[str]) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class _Likeness:
-    """How the items of one cluster lie among an example's prototypes."""
+    """How the items of one cluster lie among prototypes."""
 
-    nearest: np.ndarray  # each item's prototype
+    codes: np.ndarray  # the name of each item's prototype, as an index into all the taught names
     remoteness: np.ndarray  # its distance from it, in units of that one's reach
     novel: np.ndarray  # whether it is beyond the reach of every prototype
 
@@ -67,7 +69,12 @@ def match_clusters(
 
     `mixed` is the share of a cluster from which its items of another name leave it.
     """
-    names = list(dict.fromkeys([UNNAMED, *(each.name for example in examples for each in example.members)]))
+    members = [each for example in examples for each in example.members]
+    names = list(dict.fromkeys([UNNAMED, "", *(each.name for each in members)]))
+    carved = {each.name for each in members if each.carved}
+    least = np.array(
+        [SPLIT_UNLIKE, mixed, *(min(SPLIT_AS_TAUGHT, mixed) if name in carved else mixed for name in names[2:])]
+    )
     codes = np.zeros(len(clusters), np.intp)
     resembles, split_off = np.zeros((2, len(clusters)), bool)
     suggestions = []
@@ -76,58 +83,67 @@ def match_clusters(
         if not items.sizes[own].any():
             suggestions.append(Suggestion("", 0.0))
             continue
-        some = Described(items.features, items.values[own], items.sizes[own])
-        example = _best_example(examples, some, mixed)
-        likeness = _likeness(example, some, mixed)
-        taught = np.array([names.index(each.name) for each in example.members])[likeness.nearest]
-        codes[own], main = _shared_out(example, np.where(likeness.novel, 0, taught), taught, some.sizes, names, mixed)
-        resembles[own] = (likeness.remoteness <= 1) & (taught == codes[own])
+        some = items.take(own)
+        likeness = _likeness_among(examples, some, names, mixed)
+        codes[own], main = _shared_out(likeness, some.sizes, least)
+        resembles[own] = (likeness.remoteness <= 1) & (likeness.codes == codes[own])
         split_off[own] = codes[own] != main
         rest = own[~split_off[own]]
         suggestions.append(Suggestion(names[main], _share(resembles[rest], items.sizes[rest])))
     parts = []
     for code in np.unique(codes[split_off]):
-        members = split_off & (codes == code)
-        parts.append(Part(Suggestion(names[code], _share(resembles[members], items.sizes[members])), members))
+        leaving = split_off & (codes == code)
+        parts.append(Part(Suggestion(names[code], _share(resembles[leaving], items.sizes[leaving])), leaving))
     return tuple(suggestions), tuple(parts)
 
 
-def _best_example(examples: Sequence[Prototypes], items: Described, mixed: float) -> Prototypes:
-    """The nearest, preferring those in which such items were named. The latest wins a tie."""
-    step = 1 + len(items.sizes) // SAMPLE_ITEMS
-    sample = Described(items.features, items.values[::step], items.sizes[::step] + 1e-12)
+def _likeness_among(examples: Sequence[Prototypes], items: Described, names: list[str], mixed: float) -> _Likeness:
+    """The nearest example speaks first, and the latest on a tie. What it has no name for, the next ones may name."""
+    sample = items.take(slice(None, None, 1 + len(items.sizes) // SAMPLE_ITEMS))
 
-    def merit(example: Prototypes) -> tuple[bool, float]:
-        likeness = _likeness(example, sample, mixed)
-        named = np.array([bool(each.name) for each in example.members])[likeness.nearest] & ~likeness.novel
-        return _share(named, sample.sizes) > 0.5, -float(np.average(likeness.remoteness, weights=sample.sizes))
+    def remoteness(example: Prototypes) -> float:
+        return float(_likeness(example, sample, names, mixed).remoteness @ sample.sizes)
 
-    return max(reversed(examples), key=merit) if len(examples) > 1 else examples[0]
+    first, *others = sorted(examples[::-1], key=remoteness) if len(examples) > 1 else examples
+    found = _likeness(first, items, names, mixed)
+    for example in others:
+        wanting = found.novel | (found.codes == _LEFT_UNNAMED)
+        if _share(wanting, items.sizes) < min(SPLIT_AS_TAUGHT, mixed) or not wanting.any():
+            break
+        at = np.flatnonzero(wanting)
+        other = _likeness(example, items.take(at), names, mixed)
+        taken = ~other.novel & ((other.codes != _LEFT_UNNAMED) | found.novel[at])
+        found.codes[at[taken]], found.remoteness[at[taken]] = other.codes[taken], other.remoteness[taken]
+        found.novel[at[taken]] = False
+    return found
 
 
-def _likeness(example: Prototypes, items: Described, mixed: float) -> _Likeness:
+def _likeness(example: Prototypes, items: Described, names: list[str], mixed: float) -> _Likeness:
     """As in the example, an item falls into a cluster and then into a part, so a split moves no other border.
 
     A cluster of the example that few of these items fall into is passed over: borders differ a little between cases.
     """
     to_centres = example.distances(items, example.centres)
-    shares = np.bincount(to_centres.argmin(axis=1), items.sizes, len(example.centres)) / items.sizes.sum()
-    home = np.where(shares >= min(mixed, shares.max()), to_centres, np.inf).argmin(axis=1)
-    to_members = example.distances(items, np.array([each.mean for each in example.members]))
+    amounts = np.bincount(to_centres.argmin(axis=1), items.sizes, len(example.centres))
+    home = np.where(amounts >= min(mixed * amounts.sum(), amounts.max()), to_centres, np.inf).argmin(axis=1)
+    remoteness = example.remoteness(items)
+    to_members = remoteness * [each.reach for each in example.members]
     nearest = np.where(home[:, None] == [each.cluster for each in example.members], to_members, np.inf).argmin(axis=1)
-    remoteness = to_members / np.array([each.reach for each in example.members], np.float32)
-    return _Likeness(nearest, remoteness[np.arange(len(nearest)), nearest], remoteness.min(axis=1) > 1)
+    codes = np.array([names.index(each.name) for each in example.members])[nearest]
+    novel = remoteness.min(axis=1) > 1
+    # Items that all lean the same way are another thing, although each by itself is within reach.
+    most = nearest == np.bincount(nearest, items.sizes).argmax()
+    if most.sum() >= LEAST_FOR_A_MEAN and example.remoteness(items.take(most).mean()).min() > MEAN_REACH:
+        novel |= most
+    return _Likeness(codes, remoteness[np.arange(len(nearest)), nearest], novel)
 
 
-def _shared_out(
-    example: Prototypes, codes: np.ndarray, taught: np.ndarray, sizes: np.ndarray, names: list[str], mixed: float
-) -> tuple[np.ndarray, int]:
-    """Each item's name once the rare ones have gone with the commonest, and that one. Code 0 is UNNAMED."""
-    if _share(codes == 0, sizes) < SPLIT_UNLIKE:
-        codes = taught
-    shares = np.bincount(codes, sizes, len(names)) / sizes.sum()
-    carved = {each.name for each in example.members if each.carved and each.name}
-    least = np.array([SPLIT_UNLIKE, *(min(SPLIT_AS_TAUGHT, mixed) if name in carved else mixed for name in names[1:])])
+def _shared_out(likeness: _Likeness, sizes: np.ndarray, least: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each item's name once the rare ones have gone with the commonest, and that one."""
+    codes = likeness.codes
+    if _share(likeness.novel, sizes) >= SPLIT_UNLIKE:
+        codes = np.where(likeness.novel, _UNLIKE, codes)
+    shares = np.bincount(codes, sizes, len(least)) / sizes.sum()
     main = int(shares.argmax())
     return np.where((shares >= least)[codes], codes, main), main
 

@@ -10,6 +10,9 @@ from medclust_gui.cluster.blas import one_blas_thread
 SHRINKAGE = 0.1  # of the covariance towards its diagonal, since one case is few observations of many features
 REACH_QUANTILE, REACH_MARGIN = 0.99, 1.25  # an item resembles a name up to a little beyond nearly all of its own
 LEAST_REACH = 1.0  # in standard deviations
+# The share of a reach within which the mean of many items must lie. Tuned on EEG, where a patient's next seizure lay
+# within 0.45, and other people's resting EEG nearly always beyond 0.85.
+MEAN_REACH = 0.8
 BLOCK = 2**16  # items
 
 
@@ -21,6 +24,17 @@ class Described:
     values: np.ndarray  # (items, features); NaN where unknown
     sizes: np.ndarray  # (items,)
     variances: np.ndarray | None = None  # (features,) that distances are measured in; None to learn them
+    slack: float = 1e-3  # where they are learnt: the SD by which any feature may differ between cases
+
+    def take(self, items: np.ndarray | slice) -> "Described":
+        return Described(self.features, self.values[items], self.sizes[items])
+
+    def mean(self) -> "Described":
+        """As one item."""
+        known = ~np.isnan(self.values)
+        with np.errstate(invalid="ignore"):
+            mean = self.sizes @ np.where(known, self.values, 0) / (self.sizes @ known)
+        return Described(self.features, mean[None], np.ones(1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +61,11 @@ class Prototypes:
         there = {name.casefold(): at for at, name in enumerate(features)}
         here = [at for at, name in enumerate(self.features) if name.casefold() in there]
         return here, [there[self.features[at].casefold()] for at in here]
+
+    def remoteness(self, items: Described) -> np.ndarray:
+        """(items, members): each distance in units of that prototype's reach."""
+        distances = self.distances(items, np.array([each.mean for each in self.members]))
+        return distances / np.array([each.reach for each in self.members], np.float32)
 
     def distances(self, items: Described, points: np.ndarray) -> np.ndarray:
         """(items, points): Mahalanobis distances on the shared features, scaled up to stand for all of them."""
@@ -75,6 +94,7 @@ def learn_prototypes(
     covariance = items.variances
     if covariance is None:
         covariance = _within_covariance([values[own] - means[pair] for pair, own in rows.items()], len(mean))
+        covariance += items.slack**2 * np.eye(len(mean))
     members, totals = [], []
     kept = sorted({pair // len(names) for pair in rows})
     for pair, own in rows.items():
@@ -104,7 +124,7 @@ def _within_covariance(residuals: list[np.ndarray], width: int) -> np.ndarray:
     """Of the items about their own prototypes."""
     stacked = np.concatenate([np.zeros((1, width)), *residuals])
     covariance = stacked.T @ stacked / len(stacked)
-    return (1 - SHRINKAGE) * covariance + np.diag(SHRINKAGE * covariance.diagonal() + 1e-6)
+    return (1 - SHRINKAGE) * covariance + np.diag(SHRINKAGE * covariance.diagonal())
 
 
 @one_blas_thread()

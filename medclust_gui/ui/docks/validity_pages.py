@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from medclust_gui.cluster.advice import DAVIES_BOULDIN, ELBOW, SILHOUETTE, XIE_BENI, advise
+from medclust_gui.cluster.advice import DAVIES_BOULDIN, ELBOW, SILHOUETTE, XIE_BENI
 from medclust_gui.cluster.sweep import Sweep
 from medclust_gui.figures import validity as charts
 from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.ui.docks.validity_measures import HISTOGRAM, SILHOUETTES, STABILITY, SWEEP, Measure
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.validity import FLATTERED
+from medclust_gui.workflows.validity import FLATTERED, advice_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,9 @@ ADVICE = Page(
     "Advice",
     "What the indices suggest. They advise; you choose.",
     SWEEP,
-    lambda _, sweep: advise(sweep).text if sweep.complete else "The advice comes when every count has been tried.",
+    lambda study, sweep: (
+        advice_on(study, sweep).text if sweep.complete else "The advice comes when every count has been tried."
+    ),
 )
 INDICES = (
     _index(DAVIES_BOULDIN, "Davies-Bouldin", "How wide the clusters are, against how far apart."),

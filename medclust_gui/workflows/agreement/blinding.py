@@ -73,11 +73,10 @@ class BlindedReader:
                 continue  # opening its case says what is wrong with it
 
         def status(case: Input) -> str:
-            places = set(glance_at(case.path).places) if is_project(case.path) else {case.path.resolve()}
+            places = glance_at(case.path).places if is_project(case.path) else [case.path.resolve()]
             series = asdict(case.options).get("series")
-            own = [
-                each for each in glances if places & set(each.places) and series in (None, each.options.get("series"))
-            ]
+            own = [each for each in glances if series in (None, each.options.get("series"))]
+            own = [each for each in own if any(read.is_relative_to(place) for read in each.places for place in places)]
             return "to read" if not own else "signed" if any(each.reviewer for each in own) else "draft"
 
         return [Assigned(case, status(case)) for case in cases]

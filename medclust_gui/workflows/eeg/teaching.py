@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from medclust_gui.eeg.event_rules import event_rule, event_spans
-from medclust_gui.eeg.features import FEATURES
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.eeg.moments import STEP_S, Moments, moments_of
+from medclust_gui.eeg.moments import LOG_FEATURES, STEP_S, Moments, moments_of
 from medclust_gui.eeg.names import event_name, is_background
 from medclust_gui.review.teaching.matching import UNNAMED, ProposedEvent, Suggestion
-from medclust_gui.review.teaching.prototypes import Described, Prototypes, learn_prototypes, pooled
+from medclust_gui.review.teaching.prototypes import MEAN_REACH, Described, Prototypes, learn_prototypes, pooled
 from medclust_gui.review.teaching.teacher import Named, Teacher
 from medclust_gui.workflows.eeg.prepared import EegStudy, PreparedEeg
 from medclust_gui.workflows.eeg.review import LABELLED, SUGGESTED, labelled, review_of
 
 CONTEXT_S = 2.0
+SLACK = 0.1  # of a logarithm: recordings are cut a little differently, which moves any feature by about 10%
 SMOOTHING_S = 7.0  # of the votes for a lasting name
 NAMED_CHANNELS = 0.15  # the share on which a cluster's name is the moment's; a label counts on one
 LEAST_MOMENTS = 4  # that a prototype needs
-UNLIKE = 1.25  # times the reach. Tuned: the next seizure of the same patient lay within it, and other people beyond
+UNLIKE = 1.25  # times every prototype's reach, for a moment to be listed as unnamed
 LEAST_UNLIKE_S = 3.0
 
 
@@ -31,8 +31,8 @@ class EegTeacher(Teacher):
         """In µV and Hz, never against the recording's own average, which is seizure where seizure is usual."""
         segments, moments = prepared.segments, moments_of(prepared.segments)
         around = moments.smoothed(moments.logs, CONTEXT_S).astype(np.float32)[moments.nearest(segments.middle)]
-        names = (*FEATURES, *(f"{name} on all channels" for name in FEATURES))
-        return Described(names, np.hstack([moments.segment_logs, around]), segments.duration)
+        names = (*LOG_FEATURES, *(f"{name} on all channels" for name in LOG_FEATURES))
+        return Described(names, np.hstack([moments.segment_logs, around]), segments.duration, slack=SLACK)
 
     def named(self, study: EegStudy) -> Named:
         review = review_of(study)
@@ -87,7 +87,7 @@ def _lasts(name: str) -> bool:
 
 
 def _described(moments: Moments) -> Described:
-    return Described(FEATURES, moments.logs, np.full(len(moments.times), STEP_S))
+    return Described(LOG_FEATURES, moments.logs, np.full(len(moments.times), STEP_S), slack=SLACK)
 
 
 def _brief_events(prepared: PreparedEeg, named: np.ndarray, suggestions: Sequence[Suggestion]) -> list[ProposedEvent]:
@@ -105,8 +105,9 @@ def _brief_events(prepared: PreparedEeg, named: np.ndarray, suggestions: Sequenc
 
 def _lasting_events(moments: Moments, example: Prototypes) -> list[ProposedEvent]:
     """Each moment votes for its nearest prototypes. An event that is far from all of them stays unnamed."""
-    distances = example.distances(_described(moments), np.array([each.mean for each in example.members]))
-    remoteness = distances / np.array([each.reach for each in example.members], np.float32)
+    described = _described(moments)
+    remoteness = example.remoteness(described)
+    distances = remoteness * [each.reach for each in example.members]
     names = list(dict.fromkeys(each.name for each in example.members))
     of_name = [[at for at, each in enumerate(example.members) if each.name == name] for name in names]
     squares = np.column_stack([np.square(distances[:, own].min(axis=1)) for own in of_name])
@@ -118,7 +119,7 @@ def _lasting_events(moments: Moments, example: Prototypes) -> list[ProposedEvent
         for start, end in event_spans(name, *moments.spans(winners == code)) if name else ():
             within = moments.between(start, end)
             own = remoteness[within][:, of_name[code]].min(axis=1)
-            if np.median(own) <= UNLIKE:
+            if example.remoteness(described.take(within).mean())[0, of_name[code]].min() <= MEAN_REACH:
                 events.append(ProposedEvent(name, start, end, round(float(np.mean(own <= 1)), 3)))
                 unlike[within] = False
             else:

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from medclust_gui import findings_of, open_study, save_study
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.ui.ct.second_reader import SecondReaderDialog
 from medclust_gui.ui.readers.differences import DifferencesDialog
 from medclust_gui.workflows.eeg.review import labelled, review_of
 from tests.workflows.ct.cases import accepted
@@ -137,7 +136,7 @@ def test_a_blinded_reader_sees_neither_the_algorithm_nor_a_colleague(driver, tmp
     page.open.click()
     driver.settle()
     assert driver.study.state.signature.reviewer == "Ann"
-    assert driver.window.findChild(SecondReaderDialog).rows[0].dice == 0
+    assert driver.workspace.second.rows[0].dice == 0
 
 
 def test_a_contested_recording_opens_with_both_opinions(driver, tmp_path):
