@@ -1,13 +1,15 @@
 """What a script may rely on: the top-level names, and every name that the manual of version 0.1.0 showed."""
 
 import ast
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from medclust_gui import UserError, open_demo, open_study, read_scan, save_study, segment_ct
+from medclust_gui import UserError, open_demo, open_study, read_recording, read_scan, read_table, save_study, segment_ct
 from medclust_gui.ct.phantom import make_phantom
 from tests.formats.ct.dicom_builder import write_series
 
@@ -80,3 +82,21 @@ def test_settings_take_lists_and_numpy_numbers(table):
     settings = table.with_settings(clusters=np.int64(4), ignore=["Age"], columns="Age", fuzzifier=2).state.settings
     assert (settings.ignore, settings.columns) == (("Age",), ("Age",))
     assert (type(settings.clusters), type(settings.fuzzifier)) == (int, float)
+
+
+def test_importing_is_light_and_silences_no_warning():
+    script = """
+import sys, warnings, medclust_gui
+assert "numpy" not in sys.modules
+import pydicom, highdicom, PIL.Image
+from medclust_gui.formats.ct import picture
+from medclust_gui.formats.ct.dicom import seg, series
+assert not [each for each in warnings.filters if any(name in str(each[3]) for name in ("dicom", "PIL"))]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_top_level_readers_take_text_paths():
+    fixtures = Path(__file__).parent / "review" / "fixtures"
+    assert read_table(str(fixtures / "patients.csv")).table.n_rows == 60
+    assert read_recording(str(fixtures / "recording.edf")).duration == 30

@@ -181,7 +181,7 @@ class _RoughCMeans(_CMeans):
 
     @property
     def upper_approximation_(self) -> np.ndarray:
-        """Whether it possibly does."""
+        """Whether each fitted sample belongs to each cluster or its boundary, of shape (n_samples, n_clusters)."""
         return np.column_stack([self.clustering_.upper(cluster) for cluster in range(self.clustering_.n_clusters)])
 
 

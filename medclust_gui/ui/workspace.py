@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -73,8 +72,3 @@ class Workspace(QWidget):
             except UserError as refusal:
                 return cls.ask_options(parent, workers, path, options, FileError(path, str(refusal)))
         return None
-
-
-def workspace_type(kind: str) -> type[Workspace]:
-    found: type[Workspace] = import_module(f"medclust_gui.ui.{kind}.workspace").WORKSPACE
-    return found

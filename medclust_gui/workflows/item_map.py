@@ -24,7 +24,7 @@ class Page:
 
 
 class ItemMap(ABC):
-    """Each kind has one, as `MAP` in its module `item_map`. The places are laid out after the study's own run."""
+    """Each kind has one, which `registry` finds. The places are laid out after the study's own run."""
 
     whole: str  # what the places make up, as in "3% of the recording"
     pages = 1

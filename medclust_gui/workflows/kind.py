@@ -4,10 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, Self
+from typing import TYPE_CHECKING, Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
-from typing_extensions import TypeVar
 
 from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.formats.table.export import Sheet
@@ -43,7 +42,7 @@ class Reviewed(Protocol):
 
 
 Source = TypeVar("Source")
-K = TypeVar("K", bound=Reviewed, default=Any)
+K = TypeVar("K", bound=Reviewed)
 
 
 class Kind(ABC, Generic[Source, S, P, E, K]):

@@ -1,12 +1,7 @@
-"""The kinds of data and the commands on them. Each is imported only when it is used."""
+"""The kinds of data and the commands on them. `registry` finds the code behind each."""
 
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from medclust_gui.workflows.kind import Command, Kind
 
 PROJECT_SUFFIX = ".medclust"
 SCHEME_SUFFIX = ".medscheme"
@@ -78,19 +73,6 @@ COMMANDS = {
     "risk": "test which factors predict a target column",
     "tree": "grow an MMDBM decision tree for a target column",
 }
-
-
-def kind_named(name: str) -> "Kind":
-    if name not in KINDS:
-        raise ValueError(f"unknown kind of data {name!r}")
-    kind: Kind = import_module(f"medclust_gui.workflows.{name}.kind").KIND
-    return kind
-
-
-def command_named(name: str) -> "Command":
-    home = f"{name}.command" if name in KINDS else f"table.{name}_command"
-    command: Command = import_module(f"medclust_gui.workflows.{home}").COMMAND
-    return command
 
 
 def kind_name_of(path: Path) -> str:

@@ -22,8 +22,8 @@ from medclust_gui.review.partition import Partition, resolve
 from medclust_gui.review.project import Origin
 from medclust_gui.review.run import P, Run, S
 from medclust_gui.review.state import E, Group, Signature, State, new_request
+from medclust_gui.review.taught_notes import teaching_notes
 from medclust_gui.review.teaching.matching import Taught
-from medclust_gui.review.teaching.notes import teaching_notes
 from medclust_gui.review.teaching.scheme import Scheme
 from medclust_gui.workflows.kind import Kind, Source, numbered_names
 

@@ -98,13 +98,13 @@ def match_clusters(
 
 
 def _likeness_among(examples: Sequence[Prototypes], items: Described, names: list[str], mixed: float) -> _Likeness:
-    """The nearest example speaks first, and the latest on a tie. What it has no name for, the next ones may name."""
+    """The nearest example speaks first. What it has no name for, the next ones may name."""
     sample = items.take(slice(None, None, 1 + len(items.sizes) // SAMPLE_ITEMS))
 
     def remoteness(example: Prototypes) -> float:
         return float(_likeness(example, sample, names, mixed).remoteness @ sample.sizes)
 
-    first, *others = sorted(examples[::-1], key=remoteness) if len(examples) > 1 else examples
+    first, *others = sorted(examples, key=remoteness) if len(examples) > 1 else examples
     found = _likeness(first, items, names, mixed)
     for example in others:
         wanting = found.novel | (found.codes == _LEFT_UNNAMED)
