@@ -1,6 +1,7 @@
 """Reading and exporting CT, beside SimpleITK and a plain highdicom script."""
 
 import gzip
+import shutil
 import tracemalloc
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,7 +19,7 @@ from medclust_gui.formats.ct.dicom.seg import write_seg
 from medclust_gui.formats.ct.label_maps import write_label_maps
 from medclust_gui.formats.scans import read_scan
 from tests.benchmarks.harness import Ratio, seconds
-from tests.formats.ct.dicom_builder import write_series
+from tests.formats.ct.dicom_builder import compress, write_series
 from tests.real_data import FOLDER
 
 SEGMENTS = [(value, name, (128, 128, 128)) for value, name in LABEL_NAMES.items() if value]
@@ -58,9 +59,9 @@ def peak_bytes(work):
     return peak
 
 
-def reading(job, folder):
+def reading(job, folder, goal=1):
     return Ratio(
-        job, "SimpleITK", seconds(lambda: read_scan(folder), 5), seconds(lambda: simpleitk_series(folder), 5), 2
+        job, "SimpleITK", seconds(lambda: read_scan(folder), 5), seconds(lambda: simpleitk_series(folder), 5), goal
     )
 
 
@@ -84,7 +85,7 @@ def generated(slices, folder):
     packed = folder / "packed.nii.gz"  # ITK would read an unpacked file of the same name instead
     packed.write_bytes(gzip.compress((folder / "ct.nii").read_bytes(), compresslevel=1))
     theirs = seconds(lambda: sitk.ReadImage(packed))
-    yield Ratio(f"Read .nii.gz, {size}", "SimpleITK", seconds(lambda: read_scan(packed)), theirs, 2)
+    yield Ratio(f"Read .nii.gz, {size}", "SimpleITK", seconds(lambda: read_scan(packed)), theirs, 1)
     if slices > 100:
         for job, work, budget in (
             ("reading", lambda: read_scan(source), 3),
@@ -101,4 +102,9 @@ def measure():
             yield from generated(slices, Path(folder))
     if FOLDER.is_dir():
         yield reading("Read DICOM, ge-tilted", FOLDER / "ct/ge-tilted")
-        yield reading("Read JPEG Lossless DICOM, cq500-0", FOLDER / "ct/cq500-0")
+        yield reading("Read JPEG Lossless DICOM, cq500-0", FOLDER / "ct/cq500-0", 2)
+        for name, codec in {"JPEG-LS": "JPEGLSLossless", "JPEG 2000": "JPEG2000Lossless", "RLE": "RLELossless"}.items():
+            with TemporaryDirectory() as folder:
+                for path in (FOLDER / "ct/ge-tilted").iterdir():
+                    compress(shutil.copyfile(path, Path(folder, path.name)), codec)
+                yield reading(f"Read {name} DICOM, ge-tilted", folder, 2)

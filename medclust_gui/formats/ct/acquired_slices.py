@@ -1,7 +1,8 @@
 """Takes a volume that was laid out on a regular grid back to the slices that were acquired.
 
 A thick slice that is stored as several thin copies would be analysed as thin slices that agree perfectly, and give
-other findings than its source. MedClust's own `ct.nii` records how it was laid out; in other files the copies show.
+other findings than its source. MedClust's own `ct.nii` records how it was laid out; in other files the copies show,
+as do the blank planes that stand for missing slices.
 """
 
 from dataclasses import replace
@@ -54,7 +55,7 @@ def as_acquired(scan: Scan, extension: bytes) -> Scan:
     if found is None:
         return scan
     voxels, geometry, grid = found
-    note = f"The file's {len(voxels)} slices were moved or repeated to fill its grid. They were analysed as acquired."
+    note = f"The file moves, repeats or pads {len(voxels)} slices to fill its grid. They were analysed as acquired."
     return replace(
         scan, volume=replace(volume, voxels=voxels, geometry=geometry, notes=(*volume.notes, note)), file_grid=grid
     )
@@ -85,25 +86,45 @@ def _recorded(
 
 
 def _repeated(stored: np.ndarray, placed: Geometry) -> tuple[np.ndarray, Geometry, OrthogonalGrid] | None:
-    """Blank planes stay as they are."""
-    middles = stored[:, stored.shape[1] // 2]
-    alike = np.flatnonzero((middles[1:] == middles[:-1]).all(axis=1)) + 1
-    if len(alike) < LEAST_SHARE_OF_COPIES * len(stored):
+    is_copy, is_gap = _copies(stored, placed.extents_mm[0]), _gaps(stored)
+    if not (is_copy.any() or is_gap.any()):
         return None
-    is_new = np.ones(len(stored), bool)
-    is_new[[index for index in alike if np.ptp(stored[index]) and np.array_equal(stored[index], stored[index - 1])]] = (
-        False
-    )
-    firsts = np.flatnonzero(is_new)
-    counts = np.diff(firsts, append=len(stored))
-    extents = counts * placed.extents_mm[0]
-    if len(firsts) < FEWEST_SLICES or np.mean(~is_new) < LEAST_SHARE_OF_COPIES or extents.max() > THICKEST_SLICE_MM:
-        return None
-    if len(np.unique(stored[firsts[counts.argmax()]])) < LEAST_LEVELS:
-        return None
-    origins = placed.origins[firsts] + np.outer((counts - 1) / 2, placed.slice_step)
-    voxels, still = stored[firsts], np.zeros((len(firsts), 2), np.intp)
-    grid = OrthogonalGrid(
-        placed, stored.shape, voxels.shape, np.cumsum(is_new) - 1, still, np.zeros(stored.shape[1], np.intp)
-    )
+    is_new = ~is_copy & ~is_gap
+    sources = np.where(is_gap, -1, np.cumsum(is_new) - 1)
+    counts = np.bincount(sources[~is_gap])
+    origins = placed.origins[is_new] + np.outer((counts - 1) / 2, placed.slice_step)
+    voxels, extents = stored[is_new], counts * placed.extents_mm[0]
+    unmoved = np.zeros((len(voxels), 2), np.intp), np.zeros(stored.shape[1], np.intp)
+    grid = OrthogonalGrid(placed, stored.shape, voxels.shape, sources, *unmoved)
     return voxels, Geometry(origins, placed.row_step, placed.column_step, extents, extents), grid
+
+
+def _copies(stored: np.ndarray, step_mm: float) -> np.ndarray:
+    """Which planes repeat the one below, if together they look like a stack of thicker slices."""
+    middles, none = stored[:, stored.shape[1] // 2], np.zeros(len(stored), bool)
+    is_copy = np.r_[False, (middles[1:] == middles[:-1]).all(axis=1)]
+    if is_copy.mean() < LEAST_SHARE_OF_COPIES:
+        return none
+    for index in np.flatnonzero(is_copy):
+        is_copy[index] = np.ptp(stored[index]) and np.array_equal(stored[index], stored[index - 1])
+    firsts = np.flatnonzero(~is_copy)
+    counts = np.diff(firsts, append=len(stored))
+    is_stack = len(firsts) >= FEWEST_SLICES and counts.max() * step_mm <= THICKEST_SLICE_MM
+    return (
+        is_copy
+        if is_stack and is_copy.mean() >= LEAST_SHARE_OF_COPIES and _is_scanned(stored[firsts[counts.argmax()]])
+        else none
+    )
+
+
+def _gaps(stored: np.ndarray) -> np.ndarray:
+    """Which planes are blank and lie between scanned ones: a converter fills missing slices so."""
+    is_gap = np.ptp(stored[:, stored.shape[1] // 2], axis=1) == 0
+    is_gap[is_gap] = [not np.ptp(stored[index]) for index in np.flatnonzero(is_gap)]
+    for start, stop in np.flatnonzero(np.diff(is_gap, prepend=False, append=False)).reshape(-1, 2):
+        is_gap[start:stop] = start > 0 and stop < len(stored) and all(map(_is_scanned, stored[[start - 1, stop]]))
+    return is_gap
+
+
+def _is_scanned(plane: np.ndarray) -> bool:
+    return len(np.unique(plane)) >= LEAST_LEVELS

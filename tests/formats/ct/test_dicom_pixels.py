@@ -220,7 +220,11 @@ def test_a_codec_that_hangs_or_dies_costs_only_that_read(tmp_path, monkeypatch):
     volume = noise(gantry([0]))
     compress(write_series(volume, tmp_path) / "series0000.dcm", "JPEGLosslessProcess14_1")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    for script in ("import os; os._exit(134)", "import time; time.sleep(60)"):
+    for fault in ("os._exit(134)", "time.sleep(60)"):
+        script = (
+            "import os, time; from medclust_gui.formats.ct.dicom import codecs, decoder;"
+            f"codecs.decode_frame = lambda *_: {fault}; decoder.serve()"
+        )
         with monkeypatch.context() as patch:
             patch.setattr(decoder, "_idle_children", decoder._idle_children.__wrapped__)
             patch.setattr(decoder, "_start", partial(subprocess.Popen, [sys.executable, "-c", script], **pipes))

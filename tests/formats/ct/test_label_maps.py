@@ -171,3 +171,13 @@ def test_slices_that_any_program_repeated_are_analysed_once(tmp_path):
     assert_same_volume(scan.volume, volume)
     export(scan, tmp_path)
     np.testing.assert_array_equal(np.asarray(nib.load(tmp_path / "labels.nii.gz").dataobj).T, labels_of(thin.voxels))
+
+
+def test_blank_planes_inside_a_scan_are_missing_slices(tmp_path):
+    volume = noise(gantry(np.arange(10) * 5.0))
+    volume.voxels[[0, 4, 5]] = -1000
+    scan = read_scan(write_nifti(volume, tmp_path / "a.nii"))
+    assert scan.volume.geometry.holes.tolist() == [3]
+    assert scan.volume.geometry.extents_mm == pytest.approx([5] * 8)
+    export(scan, tmp_path)
+    np.testing.assert_array_equal(np.asarray(nib.load(tmp_path / "labels.nii.gz").dataobj).T, labels_of(volume.voxels))

@@ -134,7 +134,7 @@ def test_draft_signature_and_marks_show_in_a_series_list(tmp_path):
     assert_valid(tmp_path / "seg.dcm")
 
 
-@pytest.mark.parametrize("tags", [{}, {"SOPInstanceUID": "1.2.3"}])
+@pytest.mark.parametrize("tags", [{}, {"SOPInstanceUID": "1.2.3"}, {"StudyInstanceUID": "1.2.3.2024010209"}])
 def test_identity_can_be_left_out(tmp_path, tags):
     scan = read_scan(write_series(TILTED, tmp_path / "in", InstitutionName="Testperson Clinic", **tags))
     assert export(scan, tmp_path).PatientName == "Testperson^Zed"

@@ -5,6 +5,7 @@ a child, the first costs no unsaved work and the second can be heard. Children a
 """
 
 import atexit
+import faulthandler
 import os
 import pickle
 import re
@@ -14,7 +15,6 @@ from contextlib import suppress
 from functools import cache
 from queue import Empty, LifoQueue
 from tempfile import TemporaryFile
-from threading import Timer
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,12 @@ TIMEOUT_S = 60
 _COMPLAINT = re.compile(rb"corrupt|premature|invalid sos", re.IGNORECASE)
 
 _COMPRESSED_SYNTAX = re.compile(rb"1\.2\.840\.10008\.1\.2\.(?:4\.|5)")
+# glibc would otherwise hand each frame's memory back, and fault it in again for the next.
+_CHILD_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "MALLOC_MMAP_THRESHOLD_": "16777216",
+    "MALLOC_TRIM_THRESHOLD_": "33554432",
+}
 _META_BYTES = 1024
 
 Child = subprocess.Popen[bytes]
@@ -55,17 +61,13 @@ def decode(encoded: bytes, syntax: str, options: dict[str, Any], quick: bool) ->
         if child is None or child.poll() is not None:
             child = _start()
         assert child.stdin and child.stdout
-        watchdog = Timer(TIMEOUT_S, child.kill)
-        watchdog.start()
         try:
-            pickle.dump((encoded, syntax, options, quick), child.stdin)
+            pickle.dump((TIMEOUT_S, encoded, syntax, options, quick), child.stdin)
             child.stdin.flush()
             return pickle.load(child.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
             _stop(child)
             return None
-        finally:
-            watchdog.cancel()
     finally:
         idle.put(child)
 
@@ -93,7 +95,7 @@ def _start() -> Child:
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         pipesize=2**20,
-        env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+        env={**os.environ, **_CHILD_ENVIRONMENT},
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
 
@@ -111,14 +113,15 @@ def serve() -> None:
         os.dup2(printed.fileno(), 1)
         os.dup2(printed.fileno(), 2)
         while requests.peek(1):
-            request = pickle.load(requests)
-            printed.seek(0)
-            printed.truncate()
+            timeout_s, *request = pickle.load(requests)
+            faulthandler.dump_traceback_later(timeout_s, exit=True, file=printed)  # ends a codec that hangs
+            heard_from = printed.tell()
             try:
                 plane = decode_frame(*request)
             except Exception:
                 plane = None
-            printed.seek(0)
+            faulthandler.cancel_dump_traceback_later()
+            printed.seek(heard_from)
             pickle.dump(None if _COMPLAINT.search(printed.read()) else plane, answers, protocol=5)
             answers.flush()
 

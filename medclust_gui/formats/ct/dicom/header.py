@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import prod
 from typing import BinaryIO
 
@@ -34,6 +34,8 @@ MAX_INFLATED_BYTES = MAX_VOXELS // 2
 MAX_ELEMENT_BYTES = 2**26  # a longer element of the header is skipped
 UNDEFINED_LENGTH = 0xFFFFFFFF
 LAST_HEADER_TAG = 0x7FE00007  # the pixels come next
+_PIXEL_TAGS = (b"\xe0\x7f\x10\0", b"\x7f\xe0\0\x10")  # little and big endian
+USUAL_HEADER_BYTES = 2**14
 
 _known_uid = lru_cache(maxsize=64)(UID)  # making one validates it
 
@@ -83,7 +85,7 @@ def read_image(file: ScanFile, edition: int = EDITION) -> Image | None:
     with open_data_set(file) as (meta, syntax, stream):
         header = _read_up_to(LAST_HEADER_TAG, syntax, stream)
         kind = _known_uid(text(header, "SOPClassUID") or text(meta, "MediaStorageSOPClassUID"))
-        if tag("Rows") not in header or stream.read(4) not in (b"\xe0\x7f\x10\0", b"\x7f\xe0\0\x10"):
+        if tag("Rows") not in header or stream.read(4) not in _PIXEL_TAGS:
             if "CT Image" in kind.name or CTImageStorage.startswith(kind) or not len(header):
                 raise FileError(file.path, "it is damaged or cut short: it holds no image.")
             return None
@@ -127,7 +129,16 @@ def open_data_set(file: ScanFile) -> Iterator[tuple[Dataset, UID, BinaryIO]]:
 def _read_up_to(last: int, syntax: UID, stream: BinaryIO) -> Dataset:
     # pydicom finds out by itself whether value representations are explicit, which files often misstate.
     implicit, little = syntax == ImplicitVRLittleEndian, not syntax.is_transfer_syntax or syntax.is_little_endian
-    return read_dataset(stream, implicit, little, stop_when=lambda at, *_: int(at) > last, defer_size=MAX_ELEMENT_BYTES)
+    read = partial(read_dataset, stop_when=lambda at, *_: int(at) > last, defer_size=MAX_ELEMENT_BYTES)
+    # It asks for its place at every element, which costs a system call unless the bytes are in memory.
+    start, beginning = stream.tell(), io.BytesIO(stream.read(USUAL_HEADER_BYTES))
+    with suppress(Exception):  # a longer header fails in any way at the cut
+        header = read(beginning, implicit, little)
+        if beginning.getbuffer()[beginning.tell() :][:4] in _PIXEL_TAGS:
+            stream.seek(start + beginning.tell())
+            return header
+    stream.seek(start)
+    return read(stream, implicit, little)
 
 
 def _frame(image: Image, index: int) -> Frame:

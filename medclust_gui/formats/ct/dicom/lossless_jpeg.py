@@ -10,7 +10,9 @@ from enum import Enum, auto
 import numpy as np
 
 _FRAME, _TABLES, _SCAN, _RESTARTS, _END = 0xC3, 0xC4, 0xDA, 0xDD, b"\xff\xd9"
-_CATEGORY = np.frexp(np.arange(2**16, dtype=np.uint16).view(np.int16))[1]  # of each difference, modulo 2**16
+# The category of each difference modulo 2**16, as runs: 0 up to 16, then down through the negative ones (H.1.2.2).
+_CATEGORIES = np.r_[0:17, 15:0:-1]
+_RUN_LENGTHS = np.r_[1, 2 ** np.arange(15), 1, 2 ** np.arange(14, -1, -1)]
 MAX_FILL_BITS = 64
 FEWEST_FOR_HABIT = 4  # damage hardly ever leaves this many streams all within a byte of their right length
 
@@ -51,10 +53,11 @@ def ending_of(encoded: bytes, decoded: np.ndarray) -> Ending:
     differences = _differences(
         samples if precision == 16 else samples & np.uint16(2**precision - 1), scan[3], precision
     )
-    needed = int(costs.take(_CATEGORY).take(differences).sum(dtype=np.uint32))
+    needed = int(costs[_CATEGORIES].repeat(_RUN_LENGTHS).take(differences, mode="wrap").sum(dtype=np.uint32))
 
     data = encoded[start : encoded.rfind(_END)].rstrip(b"\xff")
-    spare = 8 * (len(data) - data.count(b"\xff\0")) - needed
+    stuffed = int(np.count_nonzero(np.frombuffer(data, np.uint8) == 0xFF))  # each is followed by a zero (F.1.2.3)
+    spare = 8 * (len(data) - stuffed) - needed
     if not 0 <= spare <= MAX_FILL_BITS:
         return Ending.BROKEN
     last = int.from_bytes(data[-MAX_FILL_BITS // 4 :].replace(b"\xff\0", b"\xff"))

@@ -56,7 +56,7 @@ def write_dicom_report(
         "EncapsulatedDocumentLength": len(pdf),
     }
     document.update(data_set(tags))
-    if is_referable(scan.frames):
+    if is_referable(scan, keep_identity):
         document.SourceInstanceSequence = instance_references(frame.image for frame in scan.frames)
     document.file_meta = FileMetaDataset()
     document.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian

@@ -79,9 +79,11 @@ def write_seg(
     notes = []
     seed = uid_seed(scan, keep_identity)
     study = study_tags(scan, seed, keep_identity)
-    if not is_referable(scan.frames):
+    if not is_referable(scan, keep_identity):
+        is_telling = is_referable(scan, keep_identity=True)
+        cause = "The source's UIDs hold a date or ID" if is_telling else "The source has no DICOM slices to refer to"
         scan, layers = _derive_series(scan, layers, study, seed, path.parent / SERIES_FOLDER)
-        notes.append(f"The source has no DICOM slices to refer to, so the SEG refers to the CT in '{SERIES_FOLDER}'.")
+        notes.append(f"{cause}, so the SEG refers to the CT in '{SERIES_FOLDER}'.")
     elif not text(scan.frames[0].image.header, "FrameOfReferenceUID"):
         notes.append("The source has no Frame of Reference UID, so the SEG has its own and is tied to it by slice.")
     seg = _frameless_seg(scan, study, described)

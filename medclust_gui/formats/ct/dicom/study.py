@@ -16,21 +16,41 @@ from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.formats.scans import scan_digest
 
 UTF_8 = "ISO_IR 192"
+_UIDS = ("StudyInstanceUID", "FrameOfReferenceUID", "SeriesInstanceUID", "SOPInstanceUID")
 
 
-def is_referable(frames: Sequence[Frame]) -> bool:
+def is_referable(scan: Scan, keep_identity: bool) -> bool:
     """Anonymisers may drop UIDs, repeat them or scatter a series."""
+    frames = scan.frames
     images = {frame.image for frame in frames}
     studies = {text(image.header, "StudyInstanceUID") for image in images}
     uids = [*studies, *(uid for image in images for uid in (image.uid, image.series_uid, image.kind))]
     scattered = len(frames) > 1 and len({image.series_uid for image in images}) == len(frames)
     distinct = len({image.uid for image in images}) == len(images)
-    return len(studies) == 1 and distinct and not scattered and all(map(is_uid, uids))
+    is_sound = len(studies) == 1 and distinct and not scattered and all(map(is_uid, uids))
+    return is_sound and _may_quote_uids(scan, keep_identity)
+
+
+def _may_quote_uids(scan: Scan, keep_identity: bool) -> bool:
+    """Many scanners build the date, and some the patient's number, into their UIDs."""
+    if keep_identity or not scan.frames:
+        return True
+    who = scan.volume.identity
+    dates = [re.sub(r"\D", "", date)[2:] for date in (who.study_date, who.birth_date)]  # some leave out the century
+    numbers = [
+        digits for digits in (*dates, *re.findall(r"\d+", f"{who.patient_id} {who.accession}")) if len(digits) >= 6
+    ]
+    uids = " ".join(
+        text(frame.image.header, keyword) for frame in (scan.frames[0], scan.frames[-1]) for keyword in _UIDS
+    )
+    return not any(digits in uids for digits in numbers)
 
 
 def uid_seed(scan: Scan, keep_identity: bool) -> str:
     """The same for every object exported from one scan, so that they share any study that has to be made up."""
-    return scan.frames[0].image.series_uid if is_referable(scan.frames) else f"{scan_digest(scan)} {keep_identity}"
+    return (
+        scan.frames[0].image.series_uid if is_referable(scan, keep_identity) else f"{scan_digest(scan)} {keep_identity}"
+    )
 
 
 def instance_references(images: Iterable[Image]) -> list[Dataset]:
@@ -72,8 +92,8 @@ def study_tags(scan: Scan, seed: str, keep_identity: bool) -> Dataset:
     study = data_set(personal if keep_identity else dict.fromkeys(personal, ""))
     if keep_identity and (issuer := _legal(words(source, "IssuerOfPatientID"))[:64]):
         study.IssuerOfPatientID = issuer  # an archive needs it to file the object under the right patient
-    for keyword in ("StudyInstanceUID", "FrameOfReferenceUID"):
-        given = text(source, keyword)
+    for keyword in _UIDS[:2]:
+        given = text(source, keyword) if _may_quote_uids(scan, keep_identity) else ""
         setattr(study, keyword, given if is_uid(given) else generate_uid(entropy_srcs=[seed, keyword]))
     return study
 
