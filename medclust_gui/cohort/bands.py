@@ -10,14 +10,16 @@ from medclust_gui.cohort.table import Column, band_key, spell_number
 
 MAX_BANDS = 60
 _BAND = re.compile(r"([<>]=?)?(-?\d+(?:[.,]\d+)?)%?(\+|(?:-|to)\d)?.*")
+_SIGN = re.compile(r"[<>≤≥＜＞+]|\d%? ?([-–]|to) ?\d")
 _SIDES = {"<": -2, "<=": -1, ">=": 2, "+": 2, ">": 3}  # a number is 0, and a range that starts at it is 1
 
 
 def with_bands(column: Column) -> Column:
     """The column with an `order`, if it holds few values and some of them are bounds or ranges."""
-    entries = np.flatnonzero(~column.missing & (column.counts > 0))
-    if column.order or len(entries) > MAX_BANDS:
+    present = ~column.missing & (column.counts > 0)
+    if column.order or np.count_nonzero(present) > MAX_BANDS or not _SIGN.search(" ".join(column.texts)):
         return column
+    entries = np.flatnonzero(present)
     levels: dict[str, tuple[float, int, str]] = {}
     for entry in sorted(entries.tolist(), key=lambda entry: (-column.counts[entry], column.text(entry))):
         text, number = column.text(entry), column.numbers[entry]

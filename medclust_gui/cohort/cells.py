@@ -49,7 +49,7 @@ def are_missing(texts: Sequence[str]) -> np.ndarray:
 
 def parse_number(text: str, decimal: str = ".") -> float:
     """The number that a person reads in this text, or NaN. `decimal` settles texts such as 1,234 that read two ways."""
-    if text[:1].isalpha() or (len(text) > EXACT_DIGITS and text.isdigit()):
+    if not text or text[0].isalpha() or (len(text) > EXACT_DIGITS and text.isdigit()):
         return np.nan
     readings = number_readings(text)
     return readings.get(decimal, next(iter(readings.values()), np.nan))
@@ -85,6 +85,8 @@ def evident_marks(texts: Iterable[str]) -> set[str]:
 
 def parse_numbers(texts: Sequence[str]) -> np.ndarray:
     """`parse_number` of each text. Most are plain numbers, which `float` reads ten times as fast."""
+    if not texts:
+        return np.zeros(0)
     parsed, hopeful = np.full(len(texts), np.nan), ~np.strings.isalpha(np.array(texts, "U1"))
     candidates, numbers = [*compress(texts, hopeful.tolist())], list[float]()
     plain = map(float, candidates)

@@ -27,8 +27,7 @@ def guess_role(column: Column) -> Role:
     if n_known == 0:
         return Role.IGNORED
     name = name_in_words(column.name)
-    numbers = column.ascending
-    numbers = numbers[np.diff(numbers, prepend=-np.inf) > 0]  # several times as fast as `np.unique`
+    numbers = column.distinct
     # Strays are the exception; or else they are a few recurring remarks among many different numbers.
     numeric = n_words <= 0.2 * n_known or len(numbers) > max(MAX_CODES, 3 * int(column.is_word.sum()))
     n_distinct = len(numbers) if numeric else _count_levels(column)

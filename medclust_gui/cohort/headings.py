@@ -26,6 +26,7 @@ BIRTH = re.compile(r"dob|.*(birth ?(date|day|year)|(date|year) of birth|geburts(
 # Each may stand anywhere in it.
 SHARED_BY_PEOPLE = re.compile(
     r"site|cent(er|re)|clinic|ward|doctor|physician|surgeon|zip|postcode|address|phone|initials|family|household"
+    r"|pair|match|strat(um|a)|twin|cluster"
     r"|(first|last|sur|given) ?name|name (first|last|given)|nom|nachname|vorname"
 )
 PLACE = re.compile(r"site|cent(er|re)|clinic|hosp|country|cohort|study|arm|group")

@@ -37,13 +37,19 @@ def with_meaning(table: Table) -> Table:
     return _with_unnamed_patients(_with_continued_ids(table))
 
 
+def _with_errors_missing(column: Column) -> Column:
+    joined = "".join(column.words)
+    if ("#" not in joined and "Err:" not in joined) or not any(map(FORMULA_ERROR.fullmatch, column.words)):
+        return column
+    missing = column.missing.copy()
+    missing[[entry for entry, text in enumerate(column.texts) if FORMULA_ERROR.fullmatch(text)]] = True
+    column = replace(column, missing=missing)
+    return column if column.order else column.as_role(guess_role(column))
+
+
 def _reconsidered(column: Column) -> Column:
+    column = _with_errors_missing(column)
     words = column.words
-    if words and len(words) < 10_000 and (errors := {*filter(FORMULA_ERROR.fullmatch, words)}):
-        missing = column.missing.copy()
-        missing[[entry for entry, text in enumerate(column.texts) if text in errors]] = True
-        column = replace(column, missing=missing)
-        column, words = column.as_role(guess_role(column)), column.words
     if column.order or column.role not in FACTORS:
         return column
     if _is_named_as_identifier(column):
@@ -116,7 +122,7 @@ def _with_unnamed_patients(table: Table) -> Table:
 
 def _counts_up_in_runs(column: Column) -> bool:
     n_rows = len(column.cells)
-    if column.n_unknown or measure_of(column) or (len(column.ascending) and (column.ascending % 1).any()):
+    if column.n_unknown or measure_of(column) or (column.distinct != np.rint(column.distinct)).any():
         return False
     if not max(MIN_PATIENTS, n_rows / MAX_ROWS_PER_PATIENT) <= column.n_levels < n_rows:
         return False

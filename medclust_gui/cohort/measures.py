@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from medclust_gui.cohort.headings import name_in_words
 from medclust_gui.cohort.settings import HIGHEST, LOWEST, WORST
@@ -11,49 +11,58 @@ from medclust_gui.cohort.table import Column
 
 @dataclass(frozen=True)
 class Measure:
-    heading: str
+    headings: str  # as `name_in_words` gives them, parted by bars
     usual: tuple[float, float]  # a column whose median lies elsewhere has another unit, or another meaning
     possible: tuple[float, float]  # a scale's own ends, or limits set wide of anything that is seen in a ward
     worst: str = WORST  # both ends are bad, unless one is named
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(self.headings.split("|"))
+
 
 UNBOUNDED = (0, float("inf"))  # for results in any unit, which illness takes to many times their usual level
-AGE = Measure(r"age|âge|alter|edad|età|idade|wiek|yaş|возраст|年龄|年齢|나이", (18, 90), (0, 122), HIGHEST)
+AGE = Measure("age|âge|alter|edad|età|idade|wiek|yaş|возраст|年龄|年齢|나이", (18, 90), (0, 122), HIGHEST)
 MEASURES = (
     AGE,
-    Measure(r"pulse( rate)?|heart ?rate|hr|pr|puls|пульс|чсс|心率", (55, 130), (15, 320)),
-    Measure(r"r?sbp|systolic( bp| blood pressure)?|bp (systolic|sys)|sys ?bp", (90, 190), (30, 320)),
-    Measure(r"dbp|diastolic( bp| blood pressure)?|bp (diastolic|dia)|dia ?bp", (50, 110), (15, 220)),
-    Measure(r"rr|resp(iratory|iration)? ?rate", (10, 35), (2, 100)),
-    Measure(r"(body )?temp(erature)?", (35, 40), (13, 47)),
-    Measure(r"(body )?temp(erature)?", (95, 104), (55, 117)),
-    Measure(r"s[pa] ?o ?2|o ?2 sat|oxygen saturation", (80, 100), (20, 100), LOWEST),
-    Measure(r"bmi|body mass index|imc", (15, 45), (7, 150)),
-    Measure(r"height", (145, 190), (40, 260)),
-    Measure(r"height", (1.45, 1.9), (0.4, 2.6)),
-    Measure(r"(lv)?ef|ejection fraction", (20, 75), (1, 100), LOWEST),
-    Measure(r"(serum )?sodium|na", (125, 150), (90, 210)),
-    Measure(r"(serum )?potassium|k", (3.2, 5.5), (0.8, 14)),
-    Measure(r"ph", (7.1, 7.6), (6.2, 8)),
-    Measure(r"gcs|glasgow coma (scale|score)", (6, 15), (3, 15), LOWEST),
-    Measure(r"nihss", (0, 30), (0, 42), HIGHEST),
-    Measure(r"m ?rs|(modified )?rankin", (0, 6), (0, 6), HIGHEST),
-    Measure(r"aspects", (5, 10), (0, 10), LOWEST),
-    Measure(r"mmse|mo ?ca", (10, 30), (0, 30), LOWEST),
-    Measure(r"barthel( index)?", (21, 100), (0, 100), LOWEST),
-    Measure(r"e ?gfr|albumin|ha?emoglobin|hb|platelets?( count)?|plt", UNBOUNDED, UNBOUNDED, LOWEST),
-    Measure(r"(serum )?(creatinine|lactate|bilirubin|urea)|crp|ldh|bun|troponin", UNBOUNDED, UNBOUNDED, HIGHEST),
-    Measure(r"d dimer|inr|alt|ast|ck|cpk|wbc|ferritin|psa|sofa|apache( ii)?", UNBOUNDED, UNBOUNDED, HIGHEST),
+    Measure("pulse|pulse rate|heart rate|heartrate|hr|pr|puls|пульс|чсс|心率", (55, 130), (15, 320)),
+    Measure("sbp|rsbp|systolic|systolic bp|systolic blood pressure|bp systolic|bp sys|sys bp", (90, 190), (30, 320)),
+    Measure("dbp|diastolic|diastolic bp|diastolic blood pressure|bp diastolic|bp dia|dia bp", (50, 110), (15, 220)),
+    Measure("rr|resp rate|respiratory rate|respiration rate", (10, 35), (2, 100)),
+    Measure("temp|temperature|body temp|body temperature", (35, 40), (13, 47)),
+    Measure("temp|temperature|body temp|body temperature", (95, 104), (55, 117)),
+    Measure("spo 2|sp o 2|sao 2|sa o 2|o 2 sat|oxygen saturation", (80, 100), (20, 100), LOWEST),
+    Measure("bmi|body mass index|imc", (15, 45), (7, 150)),
+    Measure("height", (145, 190), (40, 260)),
+    Measure("height", (1.45, 1.9), (0.4, 2.6)),
+    Measure("ef|lvef|ejection fraction", (20, 75), (1, 100), LOWEST),
+    Measure("sodium|na", (125, 150), (90, 210)),
+    Measure("potassium|k", (3.2, 5.5), (0.8, 14)),
+    Measure("ph|p h", (7.1, 7.6), (6.2, 8)),
+    Measure("gcs|glasgow coma|glasgow coma scale", (6, 15), (3, 15), LOWEST),
+    Measure("nihss", (0, 30), (0, 42), HIGHEST),
+    Measure("mrs|m rs|rankin|modified rankin", (0, 6), (0, 6), HIGHEST),
+    Measure("aspects", (5, 10), (0, 10), LOWEST),
+    Measure("mmse|moca|mo ca", (10, 30), (0, 30), LOWEST),
+    Measure("barthel|barthel index", (21, 100), (0, 100), LOWEST),
+    Measure("egfr|e gfr|albumin|haemoglobin|hemoglobin|hb|platelets|platelet count|plt", UNBOUNDED, UNBOUNDED, LOWEST),
+    Measure("creatinine|lactate|bilirubin|urea|bun|crp|ldh|troponin|d dimer", UNBOUNDED, UNBOUNDED, HIGHEST),
+    Measure("inr|alt|ast|ck|cpk|wbc|ferritin|psa|sofa|apache|apache ii", UNBOUNDED, UNBOUNDED, HIGHEST),
 )
-_WHEN = r"(baseline|admission|initial|discharge|patient|first|last|mean|min|max)"
+_WHEN = r"(baseline|admission|initial|discharge|patient|serum|first|last|mean|min|max)"
 _UNIT = r"(y|yrs|years|bpm|beats|breaths|min|[cm]?m|(mm)?hg|[km]?g|c|f|meq|[muµμ]mol|d?l|score|total|at|on|in|\d)"
-_HEADINGS = [re.compile(rf"({_WHEN} )?({each.heading})( ({_WHEN}|{_UNIT}))*") for each in MEASURES]
+_QUALIFIED = re.compile(rf"(?:{_WHEN} )?(?P<measure>.+?)(?: (?:{_WHEN}|{_UNIT}))*")
 
 
 @lru_cache(maxsize=8192)
 def _named(name: str) -> tuple[Measure, ...]:
     words = name_in_words(name)
-    return tuple(each for each, heading in zip(MEASURES, _HEADINGS, strict=True) if heading.fullmatch(words))
+    if not (found := _QUALIFIED.fullmatch(words)):
+        return ()
+    # "sp o 2" and "nihss score" both end in what may be a unit, so the heading is tried with and without its next word.
+    bare, rest = found["measure"], words[found.end("measure") :].split()
+    stems = (bare, " ".join([bare, *rest[:1]]))
+    return tuple(each for each in MEASURES if not each.names.isdisjoint(stems))
 
 
 def measure_of(column: Column) -> Measure | None:

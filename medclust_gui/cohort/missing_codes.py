@@ -14,6 +14,8 @@ def likely_missing_codes(column: Column) -> list[str]:
     """Conventional codes that lie beyond the column's other values, with a gap that those do not explain."""
     if column.role in (Role.DATE, Role.IDENTIFIER):
         return []
+    if column.role is Role.MEASURED and not _holds_one_of(column, SENTINELS):
+        return []
     usable = ~column.missing & ~column.is_word & (column.counts > 0)
     numbers, counts = column.numbers[usable], column.counts[usable]
     candidates = numbers[np.isin(numbers, SENTINELS)] if len(numbers) > 2 else numbers[:0]
@@ -25,13 +27,19 @@ def likely_missing_codes(column: Column) -> list[str]:
 
 def unmistakable_codes(column: Column) -> list[str]:
     """Likely codes, such as an age of 999, that lie further from the measurements than those range."""
-    if column.role is not Role.MEASURED or not np.isin(column.numbers, UNMISTAKABLE).any():
+    if column.role is not Role.MEASURED or not _holds_one_of(column, UNMISTAKABLE):
         return []
     codes = [code for code in likely_missing_codes(column) if float(code) in UNMISTAKABLE]
     values = column.values[column.known & ~np.isin(column.values, [*map(float, codes)])]
     if len(values) < MIN_MEASUREMENTS:
         return []
     return [code for code in codes if float(code) < 0 or float(code) - values.max() > np.ptp(values)]
+
+
+def _holds_one_of(column: Column, codes: tuple[float, ...]) -> bool:
+    """Several times as fast as `np.isin`, which counts over thousands of columns."""
+    numbers = column.distinct
+    return len(numbers) > 0 and bool((numbers.take(numbers.searchsorted(codes), mode="clip") == codes).any())
 
 
 def _stands_apart(code: float, numbers: np.ndarray, counts: np.ndarray) -> bool:

@@ -29,7 +29,7 @@ def role_of_numbers(column: Column) -> Role:
     values = column.ascending
     if not len(values):
         return column.role
-    distinct = values[np.append(True, values[1:] > values[:-1])]
+    distinct = column.distinct
     if are_day_numbers(distinct) and np.mean(distinct % 10 == 0) < MIN_ROUND and not mentions(_QUANTITY, column.name):
         return Role.DATE
     if (len(distinct) > MAX_NAMED_CODES and values[0] < 100) or (distinct != np.rint(distinct)).any():
@@ -48,10 +48,10 @@ def role_in_question(column: Column) -> Role | None:
     values = column.ascending
     if column.role not in (Role.MEASURED, Role.CATEGORY) or column.order or len(values) < 50:
         return None
-    firsts = np.flatnonzero(np.append(True, values[1:] > values[:-1]))
-    if not 2 < len(firsts) <= MAX_UNNAMED_CODES or measure_of(column) or (values != np.rint(values)).any():
+    distinct = column.distinct
+    if not 2 < len(distinct) <= MAX_UNNAMED_CODES or measure_of(column) or (distinct != np.rint(distinct)).any():
         return None
-    distinct, counts = values[firsts], np.diff(firsts, append=len(values))
+    counts = np.diff(np.searchsorted(values, distinct), append=len(values))
     real = ~np.isin(distinct, SENTINELS) | (np.abs(distinct) < 10)
     distinct, counts = distinct[real], counts[real]
     if column.role is Role.CATEGORY:

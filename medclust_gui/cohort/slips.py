@@ -59,9 +59,12 @@ def _ends(values: np.ndarray) -> list[tuple[np.ndarray, bool]]:
     """The values beyond a gap at either end, and whether they are surely wrong."""
     n_negative = int(np.searchsorted(values, 0))
     if n_negative > MAX_SHARE * len(values):
-        return [(values[start:], False) for start in _linear_gap(values)] + [
-            (values[: len(values) - start], False) for start in _linear_gap(-values[::-1])
-        ]
+        few = max(1, int(MAX_SHARE * len(values)))
+        if values[-1] - values[0] <= FAR_RATIO * (values[-few - 1] - values[few]):
+            return []
+        high = [values[start:] for start in _linear_gap(values)]
+        low = [values[: len(values) - start] for start in _linear_gap(-values[::-1])]
+        return [(beyond, False) for beyond in (*high, *low)]
     positive = values[np.searchsorted(values, 0, "right") :]
     if len(positive) < MIN_MEASUREMENTS:
         return []

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
 from itertools import compress
@@ -78,15 +77,25 @@ class Column:
     @cached_property
     def ascending(self) -> np.ndarray:
         """Every row's number in ascending order, those that stand for "not known" included."""
-        numbers = np.sort(self.numbers[self.cells])
+        if 20 * len(self.numbers) < len(self.cells):
+            order = np.argsort(self.numbers)[: np.count_nonzero(~np.isnan(self.numbers))]
+            return np.repeat(self.numbers[order], self.counts[order])
+        numbers = self.numbers.take(self.cells)
+        numbers.sort()
         return numbers[: np.searchsorted(numbers, np.nan)]
+
+    @cached_property
+    def distinct(self) -> np.ndarray:
+        """`ascending` without its repeats."""
+        numbers = self.ascending
+        return numbers[np.concatenate([[True], numbers[1:] > numbers[:-1]])] if len(numbers) else numbers
 
     @cached_property
     def is_word(self) -> np.ndarray:
         """Per entry, whether it is neither a number nor missing."""
         return np.isnan(self.numbers) & ~self.missing
 
-    @property
+    @cached_property
     def words(self) -> tuple[str, ...]:
         return tuple(compress(self.texts, self.is_word[: len(self.texts)].tolist()))
 
@@ -219,6 +228,8 @@ class Table:
         by_key = {level_key(column.name): column for column in reversed(self.columns)}
         if level_key(name) in by_key:
             return by_key[level_key(name)]
+        from difflib import get_close_matches
+
         near = [by_key[key].name for key in get_close_matches(level_key(name), by_key)]
         hint = f"Did you mean {' or '.join(near)}?" if near else f"The columns are {some_of(self.names, 20)}."
         if not name.isascii():

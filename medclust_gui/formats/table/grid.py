@@ -29,7 +29,7 @@ class RawColumn:
 
     @classmethod
     def of(cls, texts: list[str], cells: np.ndarray, typed: Sequence[bool] | np.ndarray | bool = False) -> "RawColumn":
-        return cls(texts, cells, np.broadcast_to(typed, len(texts)), parse_numbers(texts))
+        return cls(texts, cells, np.full(len(texts), typed, bool), parse_numbers(texts))
 
     def with_numbers(self, lines: np.ndarray, numbers: np.ndarray) -> "RawColumn":
         """With these numbers put in as further lines, each an entry without a text."""
@@ -37,6 +37,15 @@ class RawColumn:
         others[lines] = False
         cells[others], cells[lines] = self.cells, np.arange(len(self.numbers), len(self.numbers) + len(lines))
         return replace(self, cells=cells, numbers=np.append(self.numbers, numbers))
+
+    def with_lines(self, at: int, texts: list[str], numbers: np.ndarray, cells: np.ndarray) -> "RawColumn":
+        """With further lines before line `at`. Their entries may be new: first these texts, then bare numbers."""
+        return RawColumn(
+            [*self.texts, *texts],
+            np.concatenate([self.cells[:at], cells, self.cells[at:]]),
+            np.zeros(len(self.texts) + len(texts), bool),
+            np.concatenate([self.numbers, parse_numbers(texts), numbers]),
+        )
 
     def reread(self, numbers: Sequence[float] | np.ndarray) -> "RawColumn":
         """With another number for each text that was not typed as one."""
@@ -50,6 +59,8 @@ class RawColumn:
     @cached_property
     def filled(self) -> np.ndarray:
         """Per line, whether the cell holds anything."""
+        if all(self.texts):
+            return np.ones(len(self.cells), bool)
         filled = np.ones(len(self.numbers), bool)
         filled[: len(self.texts)] = np.fromiter(map(bool, self.texts), bool, len(self.texts))
         return filled.take(self.cells)
@@ -60,8 +71,8 @@ class RawColumn:
 
     def take(self, lines: np.ndarray) -> "RawColumn":
         """These lines, and only the entries that they hold."""
-        cells = self.cells.take(lines)
-        used = np.bincount(cells, minlength=len(self.numbers)) > 0
+        cells, used = self.cells.take(lines), np.zeros(len(self.numbers), bool)
+        used[cells] = True
         places, written = np.cumsum(used, dtype=np.int32) - 1, used[: len(self.texts)]
         texts = [*compress(self.texts, written.tolist())]
         return RawColumn(texts, places.take(cells), self.typed[written], self.numbers[used])
@@ -96,7 +107,7 @@ class Grid:
     def unmerged(self, lines: np.ndarray) -> tuple[list[RawColumn], int]:
         """The columns with each merged cell of these lines repeated downwards, and how many cells that filled."""
         cells: dict[int, np.ndarray] = {}
-        starts = np.isin([merge.first for merge in self.merges], lines)
+        starts = np.isin(np.array([merge.first for merge in self.merges], int), lines, kind="table")
         for place, first, last in compress(self.merges, starts.tolist()):
             if 0 <= place < len(self.columns):
                 if place not in cells:

@@ -43,7 +43,7 @@ def find_layout(grid: Grid, header_row: int | None, edition: int) -> Layout:
     def leave_out(unwanted: np.ndarray, what: str) -> None:
         nonlocal lines
         if len(unwanted):
-            lines = lines[~np.isin(lines, unwanted)]
+            lines = np.delete(lines, np.searchsorted(lines, unwanted))
             notes.append(f"Not read as data: {what} (file row {some_of(unwanted + 1)}).")
 
     lines = lines[lines != header]

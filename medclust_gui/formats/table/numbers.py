@@ -12,6 +12,7 @@ from medclust_gui.cohort.cells import UNIT, evident_marks, parse_number, parse_n
 from medclust_gui.formats.table.grid import RawColumn
 from medclust_gui.formats.table.options import needing
 
+SAMPLE = 1_000  # words
 _TWO_WAYS = re.compile(r"^[^\w\n.,]{0,3}[1-9]\d{0,2}[.,]\d{3}[^\w\n.,]{0,2}$", re.MULTILINE)
 _WITH_UNIT = re.compile(r"\n[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", re.MULTILINE)
 
@@ -19,7 +20,7 @@ _WITH_UNIT = re.compile(r"\n[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", r
 def _without_unit(column: RawColumn) -> RawColumn:
     """Drops the unit that most of a column's words end in, as in 72 kg. Cells in another unit remain words."""
     words = [*filter(None, compress(column.texts, np.isnan(column.numbers[: len(column.texts)]).tolist()))]
-    if not words:
+    if not _WITH_UNIT.search("\n".join(["", *words[:: len(words) // SAMPLE + 1]])):
         return column
     endings = Counter(map(str.strip, _WITH_UNIT.findall("\n" + "\n".join(words))))
     for unit, count in endings.most_common(1):

@@ -1,51 +1,127 @@
 """Splits long texts into cells with Apache Arrow, ten times as fast as the csv module.
 
-Arrow's `to_numpy` and Python scalars are avoided, because they import pandas wherever it is installed.
+Arrow's `to_numpy` and Python scalars are avoided, because they import pandas wherever it is installed. So is
+`pyarrow.compute` where it can be, since importing it takes as long as reading 100,000 rows.
 """
 
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
+from itertools import compress, repeat
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
-from medclust_gui.cohort.cells import EXACT_DIGITS, evident_marks
+from medclust_gui.cohort.cells import EXACT_DIGITS, MISSING_WORDS, evident_marks
 from medclust_gui.formats.table.grid import Grid, RawColumn, tidy
 from medclust_gui.formats.table.options import check_size
-from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.parallel import thread_count, thread_map
 from medclust_gui.jobs.progress import Progress
 
 NEWLINE, QUOTE = b'\n"'
 BLOCK = 1 << 18  # bytes that stay in the processor's cache
 LINES_AS_WRITTEN = 500  # they show what a column holds; below them, a plain number need not keep its text
+CELLS_AS_WRITTEN, FEWEST_LINES = 50_000, 20  # so that a wide table keeps fewer lines
+CODED = pa.dictionary(pa.int32(), pa.string())
+BLANKS = sorted({form for word in MISSING_WORDS if "#" not in word for form in (word, word.upper(), word.title())})
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    separator: str
+    width: int
+    quoted: bool
+    decimal: str | None
+
+    @property
+    def n_as_written(self) -> int:
+        return min(LINES_AS_WRITTEN, max(FEWEST_LINES, CELLS_AS_WRITTEN // self.width))
+
+    def mark(self, texts: list[str]) -> str:
+        """The decimal mark that a column's first cells leave no doubt about, if any."""
+        no_comma = self.separator == "," and not self.quoted  # such a file can hold no decimal comma
+        marks = {"."} if no_comma else evident_marks(texts)
+        return next(iter(marks)) if len(marks) == 1 and self.decimal in (None, *marks) else ""
 
 
 def split_with_arrow(text: str, separator: str, width: int, decimal: str | None, progress: Progress) -> Grid | None:
     """None if a line has more cells than `width`, or quotes otherwise than by RFC 4180."""
     body = text.encode()
-    check_size(len(_places(body, NEWLINE)) + (not text.endswith("\n")), width)
-    quoted = QUOTE in body
-    if quoted and not _quoted_by_the_book(body, ord(separator)):
+    ends = _places(body, NEWLINE)
+    check_size(len(ends) + (not text.endswith("\n")), width)
+    dialect = _Dialect(separator, width, QUOTE in body, decimal)
+    if dialect.quoted and not _quoted_by_the_book(body, ord(separator)):
         return None
     progress(0, "Reading the table")
+    with suppress(pa.ArrowInvalid):  # some cell is not what the first lines promised
+        if len(ends) > 2 * dialect.n_as_written and (grid := _split_regular(body, ends, dialect, progress)):
+            return grid
     try:
-        table, short = _parse(body, separator, width, quoted)
-        if short:
-            padded = "".join(row.text + separator * (width - row.actual_columns) + "\n" for row in short)
-            table = pa.concat_tables([table, _parse(padded.encode(), separator, width, quoted)[0]])
+        table, order, widths = _parse_ragged(body, dialect, pa.string())
     except pa.ArrowInvalid:
         return None
-    usual = {"."} if separator == "," and not quoted else set()  # such a file can hold no decimal comma
-    read = partial(_raw_column, usual=usual, decimal=decimal)
+    read = partial(_with_plain_numbers, dialect=dialect)
     columns = thread_map(read, table.columns, progress.part(0.5, 1), "Reading the table")
-    widths = np.full(len(table), width)
-    if short:
-        places = np.array([row.number - 1 for row in short])
-        widths[places] = [row.actual_columns for row in short]
-        order = np.argsort(np.append(np.delete(np.arange(len(table)), places), places), kind="stable")
-        columns = [column.take(order) for column in columns]
-    return Grid(columns, widths)
+    return Grid(columns if order is None else [column.take(order) for column in columns], widths)
+
+
+def _split_regular(body: bytes, ends: np.ndarray, dialect: _Dialect, progress: Progress) -> Grid | None:
+    """The usual file: titles and notes at its two ends, and between them full rows, whose decimals Arrow converts."""
+    start, stop = ends[dialect.n_as_written - 1] + 1, ends[-1 - min(FEWEST_LINES, dialect.n_as_written)] + 1
+    if dialect.quoted and (body.count(QUOTE, 0, start) % 2 or body.count(QUOTE, stop) % 2):
+        return None
+    top = _parse_ragged(body[:start], dialect, CODED)[2] if dialect.quoted else ends[: dialect.n_as_written]
+    outer, order, widths = _parse_ragged(body[:start] + body[stop:], dialect, CODED)
+    margins = [RawColumn.of(*_texts_and_cells(column)) for column in outer.columns]
+    margins = margins if order is None else [column.take(order) for column in margins]
+    marks = [dialect.mark(column.texts) if _holds_decimals(column) else "" for column in margins]
+    mark = max(".,", key=marks.count)
+    types = [pa.float64() if each == mark else CODED for each in marks]
+    inner = _parse(pa.py_buffer(body)[start:stop], dialect, types, mark)
+    progress(0.5, "Reading the table")
+    columns = [_joined(margin, len(top), middle) for margin, middle in zip(margins, inner.columns, strict=True)]
+    if not all(columns):
+        return None
+    return Grid([*filter(None, columns)], np.insert(widths, len(top), np.full(len(inner), dialect.width)))
+
+
+def _holds_decimals(column: RawColumn) -> bool:
+    """Many different ones. Whole numbers may be codes, whose leading zeros count."""
+    numbers = compress(column.texts, (~np.isnan(column.numbers)).tolist())
+    return 4 * sum("." in text or "," in text for text in numbers) > len(column.cells)
+
+
+def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn | None:
+    """The column of the file's two ends with the lines between them. None if a number is too long to be exact."""
+    if middle.type != CODED:
+        numbers = _floats(middle)
+        if (np.abs(numbers) >= 10**EXACT_DIGITS).any():
+            return None
+        blank = np.isnan(numbers)
+        if not blank.any():
+            return margin.with_lines(n_top, [], numbers, len(margin.texts) + np.arange(len(numbers), dtype=np.int32))
+        texts = [] if "" in margin.texts else [""]
+        cells = np.cumsum(~blank, dtype=np.int32) + np.int32(len(margin.texts) + len(texts) - 1)
+        cells[blank] = [*margin.texts, ""].index("")
+        return margin.with_lines(n_top, texts, numbers[~blank], cells)
+    texts, cells = _texts_and_cells(middle)
+    known = {text: entry for entry, text in enumerate(margin.texts)}
+    entries = np.fromiter(map(known.get, texts, repeat(-1)), np.int32, len(texts))
+    new = entries < 0
+    entries[new] = len(margin.texts) + np.arange(np.count_nonzero(new))
+    return margin.with_lines(n_top, [*compress(texts, new.tolist())], np.zeros(0), entries.take(cells))
+
+
+def _floats(column: pa.ChunkedArray) -> np.ndarray:
+    """With NaN for a null."""
+    array = pa.concat_arrays(column.chunks)
+    validity, data = array.buffers()
+    numbers = np.frombuffer(data, np.float64, len(array))
+    if not array.null_count:
+        return numbers
+    valid = np.unpackbits(np.frombuffer(validity, np.uint8), count=len(array), bitorder="little")
+    return np.where(valid, numbers, np.nan)
 
 
 def _places(body: bytes, byte: int) -> np.ndarray:
@@ -61,45 +137,78 @@ def _quoted_by_the_book(body: bytes, separator: int) -> bool:
     return len(quotes) % 2 == 0 and bool(np.isin(data[outside], [separator, NEWLINE, QUOTE]).all())
 
 
-def _parse(body: bytes, separator: str, width: int, quoted: bool) -> tuple[pa.Table, list[csv.InvalidRow]]:
-    """The lines of full width as text, and the shorter ones."""
-    names, short = [*map(str, range(width))], []
+def _parse_ragged(body: bytes, dialect: _Dialect, kind: pa.DataType) -> tuple[pa.Table, np.ndarray | None, np.ndarray]:
+    """The lines as text, short ones padded and last; the order that puts them back; and each line's own width."""
+    short: list[csv.InvalidRow] = []
+    types = [kind] * dialect.width
+    table = _parse(pa.py_buffer(body), dialect, types, short=short)
+    widths = np.full(len(table) + len(short), dialect.width)
+    if not short:
+        return table, None, widths
+    padded = "".join(row.text + dialect.separator * (dialect.width - row.actual_columns) + "\n" for row in short)
+    table = pa.concat_tables([table, _parse(pa.py_buffer(padded.encode()), dialect, types)])
+    places = np.array([row.number - 1 for row in short])
+    widths[places] = [row.actual_columns for row in short]
+    return table, np.argsort(np.append(np.delete(np.arange(len(table)), places), places), kind="stable"), widths
+
+
+def _parse(
+    body: pa.Buffer,
+    dialect: _Dialect,
+    types: list[pa.DataType],
+    mark: str = ".",
+    short: list[csv.InvalidRow] | None = None,
+) -> pa.Table:
+    """A line that is too short is an error, unless there is a list for it."""
+    names = [*map(str, range(dialect.width))]
 
     def set_aside(row: csv.InvalidRow) -> str:
+        assert short is not None
         short.append(row)
-        return "skip" if row.actual_columns < width else "error"
+        return "skip" if row.actual_columns < dialect.width else "error"
 
-    table = csv.read_csv(
-        pa.py_buffer(body),
-        csv.ReadOptions(column_names=names, use_threads=False),  # threads would not number the short lines
-        csv.ParseOptions(
-            delimiter=separator, newlines_in_values=quoted, ignore_empty_lines=False, invalid_row_handler=set_aside
+    return csv.read_csv(
+        body,
+        csv.ReadOptions(
+            column_names=names,
+            use_threads=short is None and thread_count() > 1,  # threads would not number the short lines
+            block_size=max(1 << 20, 2_000 * dialect.width),
         ),
-        csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        csv.ParseOptions(
+            delimiter=dialect.separator,
+            newlines_in_values=dialect.quoted,
+            ignore_empty_lines=False,
+            invalid_row_handler=None if short is None else set_aside,
+        ),
+        csv.ConvertOptions(
+            column_types=dict(zip(names, types, strict=True)), check_utf8=False, null_values=BLANKS, decimal_point=mark
+        ),
     )
-    return table, short
 
 
-def _raw_column(column: pa.ChunkedArray, usual: set[str], decimal: str | None) -> RawColumn:
+def _with_plain_numbers(column: pa.ChunkedArray, dialect: _Dialect) -> RawColumn:
+    """A column of any cells, in which the plain numbers below the first lines are converted by Arrow."""
+    import pyarrow.compute as pc
+
     cells = column.combine_chunks()
-    top, rest = cells[:LINES_AS_WRITTEN], cells[LINES_AS_WRITTEN:]
+    top, rest = cells[: dialect.n_as_written], cells[dialect.n_as_written :]
     distinct = top.unique()
     if 2 * len(distinct) < len(top):
-        return _as_written(cells)
-    marks = evident_marks(distinct.to_pylist()) or usual
-    mark = marks.copy().pop() if len(marks) == 1 and decimal in (None, *marks) else ""
+        return RawColumn.of(*_texts_and_cells(column.dictionary_encode()))
+    mark = dialect.mark(distinct.to_pylist())
     fraction = rf"([{mark}]\d{{1,30}})?" if mark else ""
     is_plain = pc.match_substring_regex(rest, rf"^-?(0|[1-9]\d{{0,{EXACT_DIGITS - 1}}}){fraction}$")
     plain = rest.filter(is_plain)
     numbers = np.from_dlpack((pc.replace_substring(plain, ",", ".") if mark == "," else plain).cast(pa.float64()))
-    written = _as_written(pa.concat_arrays([top, rest.filter(pc.invert(is_plain))]))
-    return written.with_numbers(np.flatnonzero(np.from_dlpack(is_plain.cast(pa.uint8()))) + len(top), numbers)
+    others = pa.chunked_array([top, rest.filter(pc.invert(is_plain))]).dictionary_encode()
+    lines = np.flatnonzero(np.from_dlpack(is_plain.cast(pa.uint8()))) + len(top)
+    return RawColumn.of(*_texts_and_cells(others)).with_numbers(lines, numbers)
 
 
-def _as_written(cells: pa.Array) -> RawColumn:
-    coded = cells.dictionary_encode()
-    texts = coded.dictionary.to_pylist()
+def _texts_and_cells(coded: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:
+    chunks = coded.unify_dictionaries().chunks
+    texts = chunks[0].dictionary.to_pylist()
     joined = "".join(texts)
     if not joined.isascii() or any(padding in joined for padding in " \t\n\0"):
         texts = [*map(tidy, texts)]
-    return RawColumn.of(texts, np.from_dlpack(coded.indices))
+    return texts, np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks])

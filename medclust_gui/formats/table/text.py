@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import filterfalse, islice
 
-import chardet
-
 from medclust_gui.cohort.cells import number_readings
 from medclust_gui.formats.table.grid import Grid, grid_from_rows, tidy
 from medclust_gui.formats.table.options import AUTO, ENCODINGS, SEPARATORS, needing
@@ -21,10 +19,13 @@ UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
 # How far the detector's confidence in a code page is believed. The rare ones fit many Western words by accident.
 RARE = dict.fromkeys(("mac-roman", "cp850", "iso8859-2", "cp1257", "koi8-r", "cp866", "euc-jp"), 0.6)
 PRIORS = dict.fromkeys([*UNICODE, *ENCODINGS], 1.0) | RARE | {"cp1252": 1.5}
-CLEAR_LEAD = 1.2  # of the likeliest reading over any that gives other letters
+NOISE = 0.002  # confidences this low say nothing
+CLEAR_LEAD = 1.5  # of the likeliest reading over any that gives other letters
+SIGNS = "µ°±²³×½£€–—‘’“”\xa0".encode("cp1252")  # of units and typography, which belong to no language
 EVIDENCE_LINES = 2_000
 SAMPLE_CHARACTERS, SAMPLE_LINES = 200_000, 100
 LONG_TEXT = 100_000  # characters; a shorter one is read before Arrow could be imported
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _WORD = re.compile(rb"[@-\xff]+")  # letters of any code page, with the second bytes of Asian ones
 _NAMES = {"big5hkscs": "cp950", "euc_jis_2004": "euc-jp"}  # chardet's for ours
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
@@ -33,7 +34,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
 def decode(data: bytes, encoding: str) -> tuple[str, str]:
     """The text, with plain line ends, and its encoding."""
     if encoding == AUTO:
-        encoding = _detect(_evidence(data))
+        encoding = "ascii" if data.isascii() and not _CONTROL.search(data, 0, 1000) else _detect(_evidence(data))
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
     except UnicodeError:
@@ -43,18 +44,22 @@ def decode(data: bytes, encoding: str) -> tuple[str, str]:
 
 
 def _evidence(data: bytes) -> bytes:
-    """The distinct words that are not plain ASCII, since digits and repeats would drown them."""
-    if data.isascii() or b"\0" in data[:1000]:  # no words to judge by, or UTF-16, or no text
+    """The distinct words that have letters beyond ASCII. Digits and repeats would drown them."""
+    if data.isascii() or b"\0" in data[:1000]:  # UTF-16, or no text at all
         return data[:1000]
     lines = islice(filterfalse(bytes.isascii, io.BytesIO(data)), EVIDENCE_LINES)
-    words = dict.fromkeys(filterfalse(bytes.isascii, _WORD.findall(b"".join(lines))))
-    return b" ".join(words)
+    words = dict.fromkeys(_WORD.findall(b"".join(lines)))
+    return b" ".join(word for word in words if not word.translate(None, SIGNS).isascii())
 
 
 def _detect(evidence: bytes) -> str:
-    found = chardet.detect_all(evidence, ignore_threshold=True, include_encodings=PRIORS, compat_names=False)
+    import chardet
+
+    found = chardet.detect_all(
+        evidence, ignore_threshold=True, include_encodings=PRIORS, compat_names=False, empty_input_encoding="cp1252"
+    )
     scores = {_NAMES.get(name, name): each["confidence"] for each in found if (name := each["encoding"])}
-    ranked = sorted(((score * PRIORS[name], name) for name, score in scores.items()), reverse=True)
+    ranked = sorted((((score + NOISE) * PRIORS[name], name) for name, score in scores.items()), reverse=True)
     if not ranked:
         raise UserError("it holds binary data, not a table of text")
     close = [name for score, name in ranked if score * CLEAR_LEAD >= ranked[0][0]]
@@ -70,8 +75,8 @@ def find_separator(text: str) -> str:
     names = {mark: name for name, mark in SEPARATORS.items()}
     if (hint := _EXCEL_HINT.match(text)) and hint[1] in names:
         return names[hint[1]]
-    lines = [line for line in text[:SAMPLE_CHARACTERS].split("\n") if line.strip() and not line.startswith("#")]
-    lines = lines[:SAMPLE_LINES]
+    sample = text[:SAMPLE_CHARACTERS].split("\n")
+    lines = [*islice((line for line in sample if line.strip() and not line.startswith("#")), SAMPLE_LINES)]
     if lines[1:] and "," not in lines[0] and all(number_readings(line.strip()) for line in lines[1:]):
         return "semicolon"  # one column, whose commas are decimal commas
 

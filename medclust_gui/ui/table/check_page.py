@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QHeaderView, QPushButton, QSplitter, QTableView, Q
 
 from medclust_gui.cohort.doubts import Doubt, Kind, one_by_one
 from medclust_gui.cohort.overview import Overview
-from medclust_gui.cohort.table import Column
-from medclust_gui.figures.charts.chart import Axis, Bars, Chart, Layer, Scatter, Series
+from medclust_gui.cohort.table import Column, spell_number
+from medclust_gui.figures.charts.chart import Axis, Bars, Chart, Layer, Mark, Scatter, Series
 from medclust_gui.figures.palette import ACCENT, WARNING
-from medclust_gui.jobs.wording import counted, shortened
+from medclust_gui.jobs.wording import counted, shortened, some_of
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.check_model import NAME, SPREAD, CheckModel, SmallHistogram
@@ -115,8 +115,9 @@ def _histogram(found: Column, overview: Overview, doubts: list[Doubt]) -> Chart:
     if len(suspects := np.unique(suspects[~np.isnan(suspects)])):
         # One far away stands at the edge of the chart, or it would press all the bars into one.
         places = np.clip(suspects, edges[0] - np.ptp(edges) / 2, edges[-1] + np.ptp(edges) / 2)
-        name = "In question" if (places == suspects).all() else "In question (some lie off the scale)"
-        layers.append(
-            Scatter(places, np.full(len(places), overview.counts.max() / 30), name, WARNING, symbol="diamond")
-        )
+        height = overview.counts.max() / 30
+        for place in np.setdiff1d(places, suspects).tolist():
+            beyond = some_of(map(spell_number, suspects[places == place].round(4).tolist()), 2)
+            layers.append(Mark(place, height, f"{beyond} (off the scale)", WARNING))
+        layers.append(Scatter(places, np.full(len(places), height), "In question", WARNING, symbol="diamond"))
     return Chart(layers, title, y=rows)

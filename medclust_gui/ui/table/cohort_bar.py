@@ -14,7 +14,7 @@ from medclust_gui.ui.table.patient_question import ask_patients
 from medclust_gui.ui.widgets.controls import action, action_button, described, label, menu_text, row
 from medclust_gui.ui.widgets.focus import ignore_wheel
 
-NO_TARGET = "Choose the outcome or subtype, if there is one."
+NO_TARGET = "The outcome or subtype, if any."
 
 
 class CohortBar(QWidget):

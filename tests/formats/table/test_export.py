@@ -1,4 +1,5 @@
 import csv
+import errno
 
 import numpy as np
 import openpyxl
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from medclust_gui.formats.table import export as table_export
 from medclust_gui.formats.table.export import Sheet, write_csv, write_xlsx
+from medclust_gui.jobs.errors import FileError
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t=1"]
 
@@ -68,3 +70,19 @@ def test_a_long_table_continues_on_further_sheets_with_valid_names(tmp_path, mon
         "a b": [("x",), (0,), (1,), (2,)],
         "a b 2": [("x",), (3,), (4,)],
     }
+
+
+def test_excel_is_told_that_a_csv_is_utf_8_only_where_it_matters(tmp_path):
+    for unit, start in (("µV", b"\xef\xbb\xbfunit"), ("mV", b"unit")):
+        write_csv(tmp_path / "t.csv", Sheet("t", ["unit"], [[unit]]))
+        assert (tmp_path / "t.csv").read_bytes().startswith(start)
+
+
+@pytest.mark.parametrize("write", [write_csv, lambda path, sheet: write_xlsx(path, [sheet])])
+def test_a_full_disk_is_a_plain_message(tmp_path, monkeypatch, write):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "")
+
+    monkeypatch.setattr(type(tmp_path), "open", full)
+    with pytest.raises(FileError, match=r"^t\.csv: could not be written: No space left on device\.$"):
+        write(tmp_path / "t.csv", Sheet("t", ["x"], [[1]]))

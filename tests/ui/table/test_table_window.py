@@ -199,3 +199,24 @@ def test_the_preview_reads_the_file_another_way(driver, register):
     driver.workspace.reading.trigger()
     driver.settle()
     assert driver.study.source.table.names[0] == "SYNTHETIC-0001"
+
+
+def test_the_window_asks_who_the_patient_is_and_settles_cells_by_a_click(driver, tmp_path):
+    rng = np.random.default_rng(0)
+    lines = [f"{100 + at // 2},{rng.integers(60, 90) if at else 7},{rng.integers(11, 19)}" for at in range(120)]
+    (tmp_path / "draws.csv").write_text("\n".join(["hospital_id,pulse,abo", *lines]))
+    driver.open(tmp_path / "draws.csv")
+    question = driver.workspace.patient_question
+    assert [answer.text() for answer in question.answers] == ["hospital_id (60)", "Each row is a patient (120)"]
+    question.answers[0].click()
+    driver.settle()
+    assert (question.isVisible(), len(driver.study.labels), factors(driver)["pulse"].n_unknown) == (False, 60, 0)
+    assert driver.study.kind.headline(driver.study).text.startswith("PROVISIONAL")
+
+    page = driver.workspace.show_page("Check")
+    for text in ("Real", "Categories"):
+        next(answer for answer in page.answers if answer.text() == text).click()
+        driver.settle()
+    assert (factors(driver)["pulse"].values.min(), factors(driver)["abo"].role) == (7, Role.CATEGORY)
+    assert page.verdict.text() == "Nothing is in question."
+    assert not driver.study.kind.headline(driver.study).text.startswith("PROVISIONAL")
