@@ -7,9 +7,10 @@ import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.classes import Target
+from medclust_gui.cohort.outcomes import plain_outcomes
 from medclust_gui.cohort.prediction.later_columns import named_like_follow_up, recorded_later
 from medclust_gui.cohort.prediction.roc import rank_by_risk
-from medclust_gui.cohort.table import Column, Role, in_prose
+from medclust_gui.cohort.table import Column, Role, Table, in_prose
 from medclust_gui.cohort.target import Cohort
 
 NEARLY_ALL = 0.75  # of a class's variance explained: about 19 patients in 20 told apart
@@ -35,6 +36,9 @@ class Sign(Enum):
     SEPARATES = auto()  # a measurement that parts the classes, as a true marker may
 
 
+LEFT_OUT = (Sign.COPIES, Sign.FOLLOW_UP, Sign.LATER)
+
+
 @dataclass(frozen=True)
 class Giveaway:
     column: str
@@ -49,13 +53,15 @@ def screen_cohort(cohort: Cohort, target: Target, confirmed: bool) -> tuple[Coho
     is pregnant), is left out only from a table that is seen to hold a follow-up form.
     """
     signs = {column.name: sign for column in cohort.factors if (sign := _examine(column, target))}
+    outcomes = [] if confirmed else plain_outcomes(Table(cohort.factors))
     for column in cohort.factors:
-        if reason := recorded_later(column.name, target.name):
+        if column in outcomes and signs.get(column.name, (None,))[0] not in LEFT_OUT:
+            signs[column.name] = Sign.LATER, "it is itself an outcome, or the time to one"
+        elif reason := recorded_later(column.name, target.name):
             signs[column.name] = Sign.LATER, reason
         elif column.name not in signs and not confirmed and _cut_short(column, target):
             signs[column.name] = Sign.SHORTENED, "it behaves like a count of days that the event cuts short"
-    certain = (Sign.COPIES, Sign.FOLLOW_UP, Sign.LATER)
-    dropped = {name for name, (sign, _) in signs.items() if sign in certain and not confirmed}
+    dropped = {name for name, (sign, _) in signs.items() if sign in LEFT_OUT and not confirmed}
     conditional = [c for c in cohort.factors if c.name in signs and c.n_unknown >= MIN_CLASS_SHARE * len(cohort.rows)]
     if dropped and len(conditional) >= MIN_CONDITIONAL:
         signs |= _tied_to_outcomes(cohort.factors, set(signs))

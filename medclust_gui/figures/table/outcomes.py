@@ -33,12 +33,10 @@ def rates_chart(outcomes: Outcomes, code: int, colours: Sequence[str]) -> Chart:
 
 
 def rates_table(outcomes: Outcomes) -> Table:
-    by_class = zip(*map(outcomes.rates, outcomes.events), strict=True)
-    rows = [
-        [title, f"{own.sum():,}", *map(spell_share, rates)]
-        for title, own, rates in zip(outcomes.subgroups.titles, outcomes.counts, by_class, strict=True)
-    ]
-    return Table(["Subgroup", "Patients", *(outcomes.target.classes[code] for code in outcomes.events)], rows)
+    """A row for each class, since their names are the longer ones."""
+    rows = [[outcomes.target.classes[code], *map(spell_share, outcomes.rates(code))] for code in outcomes.events]
+    header = [f"Subgroup {number} (n={own.sum():,})" for number, own in enumerate(outcomes.counts, 1)]
+    return Table([outcomes.target.name, *header], rows)
 
 
 def curve_colours(outcomes: Outcomes, curves: CurveSet, colours: Sequence[str]) -> list[str]:

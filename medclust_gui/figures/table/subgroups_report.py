@@ -67,7 +67,7 @@ def _outcomes(shown: Outcomes, colours: list[str]) -> list[Block]:
         height = 25 + 9 * len(subgroups.names)
         results.append(Charts([rates_chart(shown, 1, colours)], OUTCOMES_NOTE, per_row=1, height_mm=height))
     else:
-        results += [replace(rates_table(shown), swatches=colours), Paragraph(OUTCOMES_NOTE, small=True)]
+        results += [rates_table(shown), Paragraph(OUTCOMES_NOTE, small=True)]
     if shown.survival:
         overall, curves = shown.survival
         own = curve_colours(shown, curves, colours)

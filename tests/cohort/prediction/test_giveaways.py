@@ -109,3 +109,9 @@ def test_days_that_the_event_cuts_short_are_flagged_under_any_name_until_vouched
     table = stroke_table(N, v7=np.where(EVENT, 200 * LUCK**2, 60 + 240 * LUCK).round())
     assert flags(table) == {"v7": False}
     assert flags(table, baseline=("age", "v7")) == {}
+
+
+def test_another_outcome_is_no_risk_factor_unless_it_is_named():
+    table = stroke_table(N, readmitted=(LUCK < 0.2 + 0.1 * EVENT) * 1)
+    assert flags(table) == {"readmitted": True}
+    assert flags(table, baseline=("age", "readmitted")) == {}

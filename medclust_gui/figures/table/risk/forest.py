@@ -18,6 +18,7 @@ from medclust_gui.workflows.table.risk.table_one import INDENT
 
 WIDEST = 20  # an interval past this ratio, or its inverse, ends in an arrow
 LONGEST_EVENT = 55  # characters, in a title
+TICKS = {150: (0.1, 1, 10), 25: (0.1, 0.3, 1, 3, 10), 0: (0.1, 0.2, 0.5, 1, 2, 5, 10)}  # by the range of the axis
 OFFSET = 0.2  # of a row, between its middle and each of its two intervals
 RATIOS_NOTE = "Ratios show association, not cause, and their p-values are not corrected."
 
@@ -64,15 +65,13 @@ def forest_chart(rows: Sequence[Row], table: RatioTable, title: str, measure: st
     columns.append(
         TextColumn("p", [spell_p(getattr(ratio, f"{sides[-1][0]}_p")) if ratio else "" for _, ratio in rows])
     )
-    bounds = [0.7, 1.4, *(bound for each in table.ratios for bound in (*astuple(each.crude), *astuple(each.adjusted)))]
+    bounds = [0.5, 2, *(bound for each in table.ratios for bound in (*astuple(each.crude), *astuple(each.adjusted)))]
     low, high = max(np.nanmin(bounds) / 1.1, 1 / WIDEST), min(np.nanmax(bounds) * 1.1, WIDEST)
-    ticks = (
-        (0.1, 1, 10) if high / low > 150 else (0.1, 0.3, 1, 3, 10) if high / low > 25 else (0.1, 0.2, 0.5, 1, 2, 5, 10)
-    )
+    ticks = next(ticks for least_range, ticks in TICKS.items() if high / low > least_range)
     return Chart(
         layers,
         title,
-        Axis(measure, log=True, limits=(low, high), at=ticks if high / low > 5 else (0.25, 0.5, 0.7, 1, 1.4, 2, 3)),
+        Axis(measure, log=True, limits=(low, high), at=ticks),
         Axis(categories=[label for label, _ in rows]),
         columns=columns,
     )

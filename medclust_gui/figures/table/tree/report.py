@@ -50,7 +50,7 @@ def blocks(analysis: TreeAnalysis) -> list[Block]:
             Paragraph(threshold_note(settings.threshold), small=True),
         ]
     else:
-        results.append(Charts([roc, path_histogram(model)], height_mm=80))
+        results.append(Charts([roc, path_histogram(model)], per_row=1, height_mm=75))
     return [*results, *flagged_blocks(analysis.caveats, "tree-flagged-columns.csv")]
 
 
