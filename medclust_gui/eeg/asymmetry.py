@@ -35,7 +35,7 @@ class Asymmetry:
     left: tuple[str, ...]  # the channels of each mirrored pair
     right: tuple[str, ...]
     power: np.ndarray  # (left and right, pairs, bands): the median over the epochs, in µV²
-    flags: tuple[Flag, ...]
+    flags: tuple[Flag, ...] | None  # None where they are withheld from a reader who works unaided
 
     @property
     def decibels(self) -> np.ndarray:
@@ -44,6 +44,8 @@ class Asymmetry:
 
     @property
     def statements(self) -> tuple[str, ...]:
+        if self.flags is None:
+            return ("The software's comparison of left and right is withheld.",)
         if not self.left:
             needs = (
                 f"calibrated, mirrored channels with no one-sided reference, and {MIN_EPOCHS * EPOCH_S:g} s of signal"

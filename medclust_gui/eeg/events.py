@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.eeg.event_rules import PLAIN_RULE, EventRule, event_rule, extents, group_spans
-from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, overlaid, spans_by_trace
+from medclust_gui.eeg.event_rules import PLAIN_RULE, EventRule, event_rule, extents, group_spans, merge_spans
+from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.names import is_background, precedence
 from medclust_gui.eeg.recording import Stretch
 from medclust_gui.eeg.segments import Segments
 
 ONSET_S = 1.0  # a channel that joins an event this early is among its first
+SLIVER_S = 1e-6  # what rounding leaves between two labels that were meant to meet
 SLIP_S = 0.1  # a known pause shorter than this is a slip of the clock, and parts no event
 TAKES_PART = 0.1  # of the time of the channel that shows an event longest: a blink during a seizure is no spread
 
@@ -26,6 +27,10 @@ class Event:
     channels: tuple[str, ...]  # those that take part for more than a moment, where it is largest first
     first_channels: tuple[str, ...]  # those of them on which it begins, the earliest first
 
+    @property
+    def end(self) -> float:
+        return self.onset + self.duration
+
 
 @dataclass(frozen=True)
 class Burden:
@@ -36,47 +41,64 @@ class Burden:
     per_hour: float
 
 
-def find_events(
-    segments: Segments,
-    traces: Sequence[Trace],
-    clusters: np.ndarray,
-    cluster_names: Sequence[str],
-    labels: Sequence[Label],
-    stretches: Sequence[Stretch],
-    by_name: bool = True,
-) -> tuple[Event, ...]:
-    """In order of onset. An empty cluster name makes no events. A label keeps its exact times, within the recorded.
+class NamedPieces:
+    """Every piece of a trace that bears a name. A label keeps its exact times, within the recorded."""
 
-    Without `by_name`, every name follows the plain rule.
-    """
-    spellings = {name.casefold(): name for name in reversed([*cluster_names, *(label.name for label in labels)])}
-    codes = {name: code for code, name in enumerate(spellings)} | {"": NO_LABEL}
-    named = np.array([codes[name.casefold()] for name in cluster_names])[clusters]
-    places = _places(traces, labels)
-    label_codes = {label.name: codes[label.name.casefold()] for label in labels}
-    spans = spans_by_trace(labels, label_codes, Counterparts(places))
-    recorded = np.array([(stretch.start, stretch.end) for stretch in stretches]).T
-    pieces = []
-    for at in places:
-        if rows := segments.rows.get(at):
-            power = segments.energy[rows] / segments.duration[rows]
-            start, end, code, power, sure = _pieces(
-                segments.start[rows], segments.end[rows], named[rows], power, spans.get(at)
-            )
-        else:
-            unnamed, unknown = np.full(len(stretches), NO_LABEL), np.zeros(len(stretches))
-            start, end, code, power, sure = _pieces(recorded[0], recorded[1], unnamed, unknown, spans.get(at))
-        pieces.append((code, start, end, np.full(len(code), at), power * (end - start), sure))
-    code, *columns = map(np.concatenate, zip(*pieces, strict=True))
+    def __init__(
+        self,
+        segments: Segments,
+        traces: Sequence[Trace],
+        clusters: np.ndarray,
+        cluster_names: Sequence[str],
+        labels: Sequence[Label],
+        stretches: Sequence[Stretch],
+    ) -> None:
+        """An empty cluster name is none."""
+        names = [*cluster_names, *(label.name for label in labels)]
+        self._spellings, self._labels = {name.casefold(): name for name in reversed(names)}, labels
+        self._codes = codes = {name: code for code, name in enumerate(self._spellings)} | {"": NO_LABEL}
+        self._places = _places(traces, labels)
+        self._recorded = recorded = np.array([(stretch.start, stretch.end) for stretch in stretches]).T
+        named = np.array([codes[name.casefold()] for name in cluster_names])[clusters]
+        label_codes = {label.name: codes[label.name.casefold()] for label in labels}
+        spans = spans_by_trace(labels, label_codes, Counterparts(self._places))
+        pieces = []
+        for at in self._places:
+            if rows := segments.rows.get(at):
+                beneath = (
+                    segments.start[rows],
+                    segments.end[rows],
+                    named[rows],
+                    segments.energy[rows] / segments.duration[rows],
+                )
+            else:
+                beneath = recorded[0], recorded[1], np.full(len(stretches), NO_LABEL), np.zeros(len(stretches))
+            start, end, code, power, sure = _pieces(*beneath, spans.get(at))
+            pieces.append((code, start, end, np.full(len(code), at), power * (end - start), sure))
+        self._code, *self._columns = map(np.concatenate, zip(*pieces, strict=True))
 
-    barriers = _barriers(recorded, labels) if by_name else recorded[0]
-    events = []
-    for key, name in spellings.items():
-        if key and not is_background(name):
-            chosen = code == codes[key]
-            rule = event_rule(name) if by_name else PLAIN_RULE
-            events += _merged(name, rule, [column[chosen] for column in columns], places, barriers)
-    return tuple(sorted(events, key=lambda event: event.onset))
+    def events(self, by_name: bool) -> tuple[Event, ...]:
+        """In order of onset. Without `by_name`, every name follows the plain rule."""
+        barriers = _barriers(self._recorded, self._labels) if by_name else self._recorded[0]
+        lasts = self._columns[1] - self._columns[0] > (SLIVER_S if by_name else 0)
+        events = []
+        for key, name in self._spellings.items():
+            if key and not is_background(name):
+                rule, chosen = event_rule(name) if by_name else PLAIN_RULE, (self._code == self._codes[key]) & lasts
+                events += _merged(name, rule, [column[chosen] for column in self._columns], self._places, barriers)
+        return tuple(sorted(events, key=lambda event: event.onset))
+
+    def spans(self, name: str, start: float, end: float) -> list[Span]:
+        """What bears this name between these times, trace by trace."""
+        starts, ends, places = self._columns[:3]
+        starts, ends = np.maximum(starts, start), np.minimum(ends, end)
+        chosen = np.flatnonzero((self._code == self._codes[name.casefold()]) & (ends - starts > SLIVER_S))
+        found = []
+        for at in np.unique(places[chosen]).tolist():
+            own = chosen[places[chosen] == at]
+            firsts, lasts, _ = merge_spans(starts[own], ends[own], 0)
+            found += [Span(*times, (self._places[at],)) for times in zip(firsts.tolist(), lasts.tolist(), strict=True)]
+        return found
 
 
 def burdens(events: Sequence[Event], recorded_seconds: float) -> list[Burden]:

@@ -13,6 +13,7 @@ from medclust_gui.eeg.features import COLUMN, segment_features
 from medclust_gui.eeg.filtering import ANALYSIS_BAND, Band, filtered
 from medclust_gui.eeg.montage import Trace, read_traces
 from medclust_gui.eeg.recording import Recording, by_rate
+from medclust_gui.eeg.rhythm import Rhythm, RhythmMeter
 from medclust_gui.eeg.segmentation import WINDOW_S, segment_borders
 from medclust_gui.eeg.transients import decorrelated, sharpness
 from medclust_gui.jobs.errors import UserError
@@ -36,6 +37,7 @@ class Segments:
     end: np.ndarray
     features: np.ndarray  # (n, 24)
     sharpness: np.ndarray  # (n,) of its sharpest wave; not clustered
+    rhythm: Rhythm | None = None  # None in a project from before it was measured
 
     def __len__(self) -> int:
         return len(self.trace)
@@ -100,6 +102,7 @@ def cut_segments(
             f"This is {hours:,.0f} channel-hours of EEG, and the limit is {MAX_CHANNEL_HOURS:,}. "
             "Leave out some channels, or split the recording."
         )
+    meter = RhythmMeter(np.array([(stretch.start, stretch.end) for stretch in recording.stretches]))
     pieces: dict[int, tuple[np.ndarray, ...]] = {}
     for rate, positions in by_rate([traces[index].rate for index in analysed]).items():
         step = max(int(rate // ANALYSIS_RATE), 1)
@@ -108,11 +111,14 @@ def cut_segments(
             group = [analysed[position] for position in positions[first : first + at_once]]
             share = progress.part(len(pieces) / len(analysed), (len(pieces) + len(group)) / len(analysed))
             chosen = [traces[index] for index in group]
-            found = _cut_together(recording, chosen, step, window_s, denoising, band, share)
+            found = _cut_together(recording, chosen, step, window_s, denoising, band, meter, share)
             pieces.update(zip(group, found, strict=True))
     counts = [len(pieces[index][0]) for index in analysed]
-    columns = (np.concatenate([pieces[index][column] for index in analysed]) for column in range(4))
-    return Segments(np.repeat(np.array(analysed, np.int16), counts), *columns)
+    starts, ends, features, sharp, ridges = zip(*(pieces[index] for index in analysed), strict=True)
+    middles = [(start + end) / 2 for start, end in zip(starts, ends, strict=True)]
+    rhythm = meter.of_segments(list(ridges), middles, list(features))
+    start, end, described, sharpest = map(np.concatenate, (starts, ends, features, sharp))
+    return Segments(np.repeat(np.array(analysed, np.int16), counts), start, end, described, sharpest, rhythm)
 
 
 def _cut_together(
@@ -122,6 +128,7 @@ def _cut_together(
     window_s: float,
     denoising: DenoiseSettings,
     band: Band,
+    meter: RhythmMeter,
     progress: Progress,
 ) -> list[tuple[np.ndarray, ...]]:
     rate = traces[0].rate / step
@@ -138,7 +145,7 @@ def _cut_together(
         end = np.minimum(end, true_ends[stretch])
         # A wave with a wide field stands out better as recorded, and a focal one once the channels are decorrelated.
         sharp = np.mean([sharpness(each, ends, borders, rate) for each in versions], axis=0)
-        return start, end, segment_features(signal, borders, rate), sharp
+        return start, end, segment_features(signal, borders, rate), sharp, meter.add(versions[1], ends, rate)
 
     signals = _analysis_signals(recording, traces, step, ends, denoising, band, progress.part(0, 0.3))
     pairs = list(zip(signals, decorrelated(signals), strict=True))

@@ -7,9 +7,11 @@ import numpy as np
 
 from medclust_gui.eeg.electrodes import canonical
 from medclust_gui.formats.eeg.recordings import read_recording
+from medclust_gui.workflows.eeg.review import review_of
 from tests.eeg.builders import TEN_TWENTY, recording_of, study_of
 from tests.real_data import FOLDER
 
+TUNED, SET_ASIDE = ("chb01", "chb03", "chb08", "chb19"), ("chb05", "chb10", "chb22")  # for names and rhythmicity
 HOUR_S, ONSET_S, SEIZURE_S = 3600, 1800, 20
 LEFT_TEMPORAL = {"F7": 0.8, "T3": 1.0, "T5": 0.8, "C3": 0.5}
 
@@ -29,6 +31,36 @@ def seizure_separation(**settings):
             seizure, other = (np.bincount(study.labels, part) for part in (inside, segments.duration - inside))
             scores.append(np.maximum(seizure / seizure.sum(), other / other.sum()).sum() / 2)
     return np.array(scores)
+
+
+def suggested_background(patients):
+    """For each clip, the share of the seizure's channel-time that is suggested as Background, and as a rhythm.
+
+    Also the share of the time after it that is suggested as a rhythm, and the events that naming the clusters gives.
+    """
+    found = []
+    for path in sorted(path for patient in patients for path in (FOLDER / "eeg/seizures").glob(f"{patient}_*.edf")):
+        study = study_of(read_recording(path))
+        segments, end = study.run.prepared.segments, study.source.annotations[0].duration
+        inside = seconds_within(segments, 0, end)
+        seizure, after = (np.bincount(study.labels, part) for part in (inside, segments.duration - inside))
+        names = [name.lower() for name in study.run.suggested]
+        background = [name.startswith("background") for name in names]
+        rhythm = [("rhythmic" in name or "evolving" in name) and "partly" not in name for name in names]
+        named = study.named({int(at): "Seizure" for at in np.flatnonzero(seizure > after)})
+        shares = [
+            np.average(holds, weights=time)
+            for holds, time in ((background, seizure), (rhythm, seizure), (rhythm, after))
+        ]
+        found.append([*shares, len(review_of(named).events)])
+    return np.array(found)
+
+
+def resting_background(name):
+    """The share of a resting recording that is suggested as Background or Alpha."""
+    study = study_of(read_recording(FOLDER / f"eeg/resting/{name}.edf"))
+    calm = [name.startswith(("Background", "Alpha")) for name in study.run.suggested]
+    return np.average(calm, weights=np.bincount(study.labels, study.run.prepared.sizes))
 
 
 def resting(name):
@@ -107,6 +139,11 @@ if __name__ == "__main__":
     algorithms = [{"algorithm": name} for name in ("rfcm", "hcm", "fcm", "rcm")]
     for changes in (*algorithms, {"in_plane": True}, {"scaling": "paper", "algorithm": "hcm"}):
         print(changes, f"{(found := seizure_separation(**changes)).mean():.3f}, lowest {found.min():.2f}")
+    for patients in (TUNED, SET_ASIDE):
+        found = suggested_background(patients)
+        print(patients, "background, rhythm, rhythm afterwards, events:", found.mean(axis=0), "most", found.max(axis=0))
+    for path in sorted((FOLDER / "eeg/resting").glob("*.edf")):
+        print(path.stem, f"{resting_background(path.stem):.0%} Background or Alpha")
     for background, microvolts in (("Subject00_1", 100), ("Subject01_1", 100), ("S001R01", 250), ("S001R01", 150)):
         for is_focal in (False, True):
             print(background, "focal" if is_focal else "generalised", inserted_hour(background, is_focal, microvolts))

@@ -3,7 +3,7 @@ import pytest
 
 from medclust_gui.eeg.electrodes import mirrored, read_labels, side
 from medclust_gui.eeg.filtering import Band
-from medclust_gui.eeg.montage import build_montage, is_bipolar, read_traces
+from medclust_gui.eeg.montage import build_montage, is_bipolar, own_montage, read_traces
 from medclust_gui.eeg.pages import read_page, thinned
 from medclust_gui.eeg.recording import Stretch
 from medclust_gui.jobs.errors import UserError
@@ -55,6 +55,30 @@ def test_the_double_banana_in_the_files_own_style_of_names(names):
     found = signals(recording_of(SAMPLES, [f"EEG {names.get(each, each)}-Ref" for each in TEN_TWENTY]), "bipolar")
     assert len(found) == 18
     np.testing.assert_allclose(found["T7-P7" if names else "T3-T5"], AT["T3"] - AT["T5"], atol=1e-4)
+
+
+def test_transverse_and_ear_montages_from_a_referential_or_a_bipolar_file():
+    ears = noise(2, 4, seed=1)
+    found = signals(recording_of([*SAMPLES, *ears], [*TEN_TWENTY, "A1", "A2"]), "ear")
+    np.testing.assert_allclose([found["T3-A1"], found["O2-A2"]], [AT["T3"] - ears[0], AT["O2"] - ears[1]], atol=1e-4)
+    across = signals(recording_of(SAMPLES), "transverse")
+    assert (len(across), list(across)[:3]) == (18, ["F7-Fp1", "Fp1-Fp2", "Fp2-F8"])
+    banana = signals(recording_of(SAMPLES), "bipolar")
+    derived = signals(recording_of(list(banana.values()), list(banana)), "transverse")
+    assert "F3-Fz" not in derived  # no channel joins the midline to the rest
+    np.testing.assert_allclose(derived["T3-C3"], AT["T3"] - AT["C3"], atol=1e-3)
+
+
+def test_an_own_montage_has_chains_and_says_what_it_lacks():
+    recording = recording_of(SAMPLES)
+    made = own_montage(recording, "Mine", "fp1-F7-T7\nT4-Cz, O1-Avg, Pz, Sp1-T3")
+    assert [(each.name, each.chain) for each in made.traces] == [
+        *(("fp1-F7", 0), ("F7-T3", 0), ("T4-Cz", 1), ("O1-Avg", 1), ("Pz", 1))
+    ]
+    np.testing.assert_allclose(read_traces(recording, made.traces, 0, 512)[2], AT["T4"] - AT["Cz"], atol=1e-4)
+    assert made.notes == ("This recording cannot give Sp1-T3.",)
+    with pytest.raises(UserError, match="these channels: Fp1"):
+        own_montage(recording, "Mine", "X1-X2")
 
 
 def test_channels_with_different_references_are_never_subtracted():

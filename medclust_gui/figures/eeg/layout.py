@@ -12,11 +12,12 @@ from medclust_gui.eeg.electrodes import EEG, is_position, side
 from medclust_gui.eeg.filtering import Band
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.pages import DISPLAY_BAND, read_page
-from medclust_gui.eeg.recording import Recording
+from medclust_gui.eeg.recording import Recording, Stretch
 
 LABELS_WIDTH, HEAD, FOOT = 84, 20, 20  # pixels
 SENSITIVITIES = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 200, 500, 2000)  # µV/mm
 USUAL_SD_MM = 1.7  # how tall the background is drawn at first
+CHAIN_GAP = 0.55  # rows
 Times = TypeVar("Times", float, np.ndarray)
 
 
@@ -45,10 +46,11 @@ class Lane:
 
     name: str
     rows: tuple[int, ...]
+    chain: int = 0
 
 
 def stacked_lanes(traces: Sequence[Trace], rows: range) -> list[Lane]:
-    return [Lane(traces[row].name, (row,)) for row in rows]
+    return [Lane(traces[row].name, (row,), traces[row].chain) for row in rows]
 
 
 def butterfly_lanes(traces: Sequence[Trace]) -> list[Lane]:
@@ -73,19 +75,28 @@ class PageLayout:
         """The traces shown, each with the number of its lane."""
         return {row: number for number, lane in enumerate(self.lanes) for row in lane.rows}
 
+    @cached_property
+    def _levels(self) -> np.ndarray:
+        """Each lane's baseline, in rows from the top."""
+        chains = [lane.chain for lane in self.lanes]
+        levels: np.ndarray = (
+            0.8 + np.arange(len(chains)) + CHAIN_GAP * np.cumsum(np.diff(chains, prepend=chains[0]) != 0)
+        )
+        return levels
+
     @property
     def area(self) -> QRectF:
         return self.box.adjusted(LABELS_WIDTH, HEAD, -6, -FOOT)
 
     @property
     def row_height(self) -> float:
-        return self.area.height() / (len(self.lanes) + 0.6)
+        return self.area.height() / (float(self._levels[-1]) + 0.8)
 
     def x_of(self, time: Times) -> Times:
         return self.area.left() + (time - self.page.start) * (self.area.width() / self.page.seconds)
 
     def y_of(self, row: int) -> float:
-        return self.area.top() + (self.rows[row] + 0.8) * self.row_height
+        return self.area.top() + float(self._levels[self.rows[row]]) * self.row_height
 
     def time_at(self, x: float) -> float:
         share = (x - self.area.left()) / self.area.width()
@@ -93,7 +104,7 @@ class PageLayout:
 
     def lanes_at(self, *ys: float) -> Sequence[Lane]:
         """From the highest of these places to the lowest."""
-        numbers = np.round((np.array(ys) - self.area.top()) / self.row_height - 0.8).clip(0, len(self.lanes) - 1)
+        numbers = np.abs((np.array(ys)[:, None] - self.area.top()) / self.row_height - self._levels).argmin(axis=1)
         return self.lanes[int(numbers.min()) : int(numbers.max()) + 1]
 
     def span_box(self, start: float, end: float, row: int | None = None) -> QRectF:
@@ -103,10 +114,10 @@ class PageLayout:
         return QRectF(left, self.y_of(row) - self.row_height / 2, right - left, self.row_height)
 
 
-def fitting_sensitivity(recording: Recording, traces: Sequence[Trace], band: Band) -> float:
-    """10 µV/mm, or less gain where the background would run the traces into each other."""
+def fitting_sensitivity(recording: Recording, traces: Sequence[Trace], band: Band, page: Page | None = None) -> float:
+    """10 µV/mm, or less gain where the background, or that page, would run the traces into each other."""
     some = [trace for trace in traces if trace.kind == EEG][:24]
-    windows = recording.windows(1.0, 5)
+    windows: Sequence[Page | Stretch] = [page] if page else recording.windows(1.0, 5)
     strips = [strip for each in windows for strip in read_page(recording, some, each.start, each.end, band)]
     spread = np.median(np.concatenate([strip.samples.std(axis=1) for strip in strips])) if strips else 0
     return next((each for each in SENSITIVITIES if each >= max(10, spread / USUAL_SD_MM)), SENSITIVITIES[-1])

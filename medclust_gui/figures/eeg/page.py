@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from medclust_gui.eeg.derivations import ON_EEG_SCALE
 from medclust_gui.eeg.montage import Trace
+from medclust_gui.eeg.names import is_background
 from medclust_gui.eeg.pages import Strip, read_page, thinned
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.figures.eeg.layout import FOOT, HEAD, LABELS_WIDTH, PageLayout
@@ -24,10 +25,10 @@ MAX_NOTES = 60  # annotations written on one page
 
 
 def trace_pen(colour: str, style: Style) -> QPen:
-    """A thin line looks fainter than its swatch. It is a hairline, because Qt takes minutes over wide zigzags."""
-    ink = QColor(colour)
+    """A hairline, because Qt takes minutes over wide zigzags. Black on paper, and brightened on screen."""
     if style is PAPER:
-        return QPen(ink.darker(150), 0)
+        return QPen(QColor("#000000"), 0)
+    ink = QColor(colour)
     return QPen(ink.lighter(130) if ink.lightness() < 128 else ink, 0)
 
 
@@ -88,7 +89,9 @@ class _Ink:
     ) -> None:
         self._painter, self._layout, self._colours, self._colouring = painter, layout, colours, colouring
         self._pens = [trace_pen(colour, style) for colour in colours]
-        self._own_names = colouring.own_names if colouring else {}
+        own = colouring.own_names if colouring else {}
+        self._own_names = {code: name for code, name in own.items() if not is_background(name)}  # that only turns grey
+        self._passes = (0.0, 0.3) if style is PAPER else (0.0,)  # one smoothed hairline prints grey
         self._shaded = {*shaded, *self._own_names}
         self._corners: dict[tuple[int, float], QRectF] = {}  # of each label, on its top row
 
@@ -103,7 +106,8 @@ class _Ink:
                     self._painter.fillRect(box, tint(self._colours[code], 0.17))
                 self._corners.setdefault((code, times[first]), box)
             self._painter.setPen(self._pens[code])
-            self._painter.drawPolyline(polygon(x[first : end + 1], y[first : end + 1]))
+            for shift in self._passes:
+                self._painter.drawPolyline(polygon(x[first : end + 1] + shift, y[first : end + 1] + shift))
 
     def name_labels(self, small: Font) -> None:
         for (code, _), box in self._corners.items():

@@ -1,30 +1,35 @@
 """The results in an EEG report."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from medclust_gui.eeg.events import Event
-from medclust_gui.eeg.names import precedence
+from medclust_gui.eeg.names import event_name, precedence
+from medclust_gui.eeg.posterior import in_words
+from medclust_gui.eeg.trends import compute_trends
 from medclust_gui.figures.eeg.charts import asymmetry_chart, spectrum_chart, spectrum_line
-from medclust_gui.figures.eeg.layout import Page, PageLayout, fitting_sensitivity, stacked_lanes
+from medclust_gui.figures.eeg.layout import LABELS_WIDTH, Page, PageLayout, fitting_sensitivity, stacked_lanes
 from medclust_gui.figures.eeg.page import draw_page
 from medclust_gui.figures.eeg.timeline import draw_timeline, timeline_codes, timeline_image
+from medclust_gui.figures.eeg.trends import trend_rows
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.palette import PAPER
-from medclust_gui.figures.pdf.document import Block, Charts, Heading, Notice, Paragraph, Picture, Pictures, Table
-from medclust_gui.jobs.wording import some_of
+from medclust_gui.figures.pdf.document import Block, Charts, Facts, Heading, Notice, Paragraph, Picture, Pictures, Table
+from medclust_gui.jobs.wording import capitalised, some_of
 from medclust_gui.workflows.eeg.kind import SYNTHETIC
-from medclust_gui.workflows.eeg.prepared import EegStudy, display_band
+from medclust_gui.workflows.eeg.measures import posterior_of, trend_sides
+from medclust_gui.workflows.eeg.prepared import EegStudy, analysis_band, display_band
 from medclust_gui.workflows.eeg.review import review_of
 from medclust_gui.workflows.eeg.tables import unusual_rows
 
 LISTED_EVENTS, LISTED_HARMLESS = 20, 3  # of each name
 LISTED_UNUSUAL, SHOWN_PAGES, SHOWN_TRACES = 10, 4, 26
 WIDTH, SHARPNESS = 840, 2  # of a picture in layout pixels, and true pixels to each
-ROW_HEIGHT = 21
+ROW_HEIGHT, TRENDS_HEIGHT = 23, 290
 
 
 def blocks(study: EegStudy, anonymous: bool) -> list[Block]:
@@ -32,15 +37,33 @@ def blocks(study: EegStudy, anonymous: bool) -> list[Block]:
     sides = study.run.prepared.asymmetry
     return [
         *([Notice(SYNTHETIC)] if study.source.synthetic else []),
-        *(Notice(str(flag)) for flag in sides.flags),
+        *(Notice(str(flag)) for flag in sides.flags or ()),
+        Facts(
+            [
+                *([("Recording", f"case-{study.origin.sha256[:8]}")] if anonymous else []),
+                ("Posterior rhythm", in_words(posterior_of(study))),
+            ]
+        ),
         *_events(study),
         *_clusters(study),
         Heading("Left against right"),
         Paragraph(" ".join(sides.statements)),
         *([Charts([asymmetry_chart(sides)], per_row=1)] if sides.left else []),
         *_unusual(study),
+        Heading("Filters"),
+        Facts(_filters(study)),
         Heading("Sample pages"),
         Pictures([_page(study, anonymous, *sample) for sample in _samples(study)], per_row=1),
+    ]
+
+
+def _filters(study: EegStudy) -> list[tuple[str, str]]:
+    recording, settings = study.source, study.run.settings
+    rate = max(trace.rate for trace in study.run.prepared.montage.traces if trace.analysed)
+    return [
+        ("While recording", recording.prefilter or "Not stated in the file"),
+        ("For the clusters", capitalised(analysis_band(recording, settings).in_words(rate))),
+        ("For the sample pages", capitalised(display_band(study).in_words(rate))),
     ]
 
 
@@ -57,14 +80,20 @@ def _events(study: EegStudy) -> list[Block]:
         for each in review.burdens
     )
     rows = [
-        (event.name, clock(event.onset, 1), f"{event.duration:.1f}", some_of(event.channels, 12))
+        (
+            event.name,
+            clock(event.onset, 1),
+            f"{event.duration:.1f}",
+            some_of(event.first_channels, 6),
+            some_of(event.channels, 6),
+        )
         for events in longest
         for event in sorted(events, key=lambda event: event.onset)
     ]
     found: list[Block] = [
         Heading("Events"),
         Table(("Name", "Count", "Seconds", "Burden (%)", "Per hour"), totals),
-        Table(("Event", "Onset", "Seconds", "Channels, largest first"), rows),
+        Table(("Event", "Onset", "Seconds", "Begins on", "Largest on"), rows),
     ]
     if len(rows) < len(review.events):
         found.append(Paragraph("Only the longest of each name are listed. All are in events.csv.", small=True))
@@ -117,12 +146,13 @@ def _page(study: EegStudy, anonymous: bool, title: str, onset: float, channel: s
     rows = range(len(traces))[max(min(row - SHOWN_TRACES // 2, len(traces) - SHOWN_TRACES), 0) :][:SHOWN_TRACES]
     height = 50 + max(ROW_HEIGHT * len(rows), 150)
     # The free text of an annotation can name the patient.
-    band = display_band(study)
-    page = Page(max(onset - 3, 0), 10, fitting_sensitivity(study.source, traces, band), band, annotations=not anonymous)
+    page = Page(max(onset - 3, 0), band=(band := display_band(study)), annotations=not anonymous)
+    page = replace(page, sensitivity=fitting_sensitivity(study.source, traces, band, page))
     layout = PageLayout(QRectF(0, 0, WIDTH, height), page, stacked_lanes(traces, rows), 3.0)
 
     def draw(painter: QPainter) -> None:
-        draw_page(painter, layout, PAPER, study.source, traces, review.on(traces), review.colours)
+        named = [code for code, name in enumerate(review.names) if event_name(name) == title]
+        draw_page(painter, layout, PAPER, study.source, traces, review.on(traces), review.colours, named)
 
     return Picture(
         _painted(height, draw),
@@ -131,11 +161,17 @@ def _page(study: EegStudy, anonymous: bool, title: str, onset: float, channel: s
 
 
 def _timeline(study: EegStudy) -> Picture:
-    names = study.run.prepared.channel_names
-    box = QRectF(0, 0, WIDTH, 24 + min(12 * len(names), 300))
+    names, recording = study.run.prepared.channel_names, study.source
+    trends = compute_trends(recording, trend_sides(study), WIDTH - LABELS_WIDTH)
+    box = QRectF(0, 0, WIDTH, TRENDS_HEIGHT if trends else 24 + min(12 * len(names), 300))
     image = timeline_image(timeline_codes(study, WIDTH), review_of(study).colours, PAPER)
-    pixels = _painted(int(box.height()), lambda painter: draw_timeline(painter, box, PAPER, study.source, image, names))
-    return Picture(pixels, "Clusters and labels by channel, over the whole recording.")
+    pixels = _painted(
+        int(box.height()), lambda painter: draw_timeline(painter, box, PAPER, recording, image, names, trends)
+    )
+    rows = [words for words, _ in trend_rows(box, trends)] if trends else []
+    return Picture(
+        pixels, ". ".join([f"Clusters and labels by channel, from {names[0]} down to {names[-1]}", *rows]) + "."
+    )
 
 
 def _painted(height: int, draw: Callable[[QPainter], None]) -> np.ndarray:

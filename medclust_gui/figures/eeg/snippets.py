@@ -1,6 +1,7 @@
 """Short examples of each cluster, as the gallery shows them."""
 
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -19,7 +20,8 @@ from medclust_gui.workflows.eeg.review import review_of
 
 TYPICAL, DOUBTFUL = 4, 2
 SNIPPET_S = 2.0
-HEIGHTS_UV = (20, 50, 100, 150, 200, 300, 500, 1000, 2000, 5000)
+HEIGHTS_UV = (20, 50, 100, 150, 200, 300, 500, 750, 1000, 1500, 2000, 5000)
+CAPTION_HEIGHT = 11
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +31,24 @@ class Snippet:
     colour: str
     strips: list[Strip]
 
+    @property
+    def limits(self) -> tuple[float, float]:
+        samples = np.hstack([strip.samples for strip in self.strips])
+        return float(samples.min()), float(samples.max())
+
+    @property
+    def swing(self) -> float:
+        return self.limits[1] - self.limits[0]
+
 
 @dataclass(frozen=True, eq=False)
 class Examples:
     rows: list[list[Snippet | None]]  # for each cluster: the typical, then the doubtful
-    microvolts: float  # of every cell's height, so that sizes can be compared
+    microvolts: list[float]  # of each row's height: one for all, so that sizes compare, but never less than it needs
 
     @property
     def caption(self) -> str:
-        return (
-            f"Each cell is {SNIPPET_S:g} s by {self.microvolts:g} µV, negative up. Doubtful: nearly in another cluster."
-        )
+        return f"Each cell is {SNIPPET_S:g} s, negative up. Doubtful: nearly in another cluster."
 
 
 def cluster_examples(study: EegStudy, progress: Progress) -> Examples:
@@ -50,18 +59,19 @@ def cluster_examples(study: EegStudy, progress: Progress) -> Examples:
         found = examples(prepared.segments, prepared.space, prepared.weights, study.run.clustering, members, TYPICAL)
         chosen = [*(found[0] + [None] * TYPICAL)[:TYPICAL], *(found[1] + [None] * DOUBTFUL)[:DOUBTFUL]]
         rows.append([None if index is None else _snippet(study, index, cluster) for index in chosen])
-    swings = [np.ptp(strip.samples) for row in rows for each in row if each for strip in each.strips]
-    return Examples(rows, next((each for each in HEIGHTS_UV if each >= np.quantile(swings, 0.7)), HEIGHTS_UV[-1]))
+    swings = [max((each.swing for each in row if each), default=0) for row in rows]
+    needs = np.maximum(swings, np.median(swings)).tolist()
+    return Examples(rows, [next((each for each in HEIGHTS_UV if each >= need), ceil(need)) for need in needs])
 
 
 def draw_snippet(painter: QPainter, box: QRectF, snippet: Snippet, microvolts: float, style: Style) -> None:
-    span = snippet.span
+    span, area = snippet.span, box.adjusted(0, CAPTION_HEIGHT, 0, -1)
     painter.save()
     painter.setClipRect(box.adjusted(4, 0, -4, 0))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for strip in (thinned(each, SNIPPET_S / box.width() / 2) for each in snippet.strips):
         x = box.center().x() + (strip.times - (span.start + span.end) / 2) / SNIPPET_S * box.width()
-        y = box.center().y() + 3 + np.clip(strip.samples[0] / microvolts, -1, 1) * box.height()
+        y = area.center().y() + (strip.samples[0] - sum(snippet.limits) / 2) / microvolts * area.height()
         first, last = np.searchsorted(strip.times, [span.start, span.end])
         for part, colour in (
             (slice(first + 1), style.muted),

@@ -8,13 +8,16 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from medclust_gui.eeg.recording import Recording
+from medclust_gui.eeg.trends import Trends
 from medclust_gui.figures.eeg.layout import LABELS_WIDTH
+from medclust_gui.figures.eeg.trends import draw_trends
 from medclust_gui.figures.palette import Style
 from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Font, as_image, pen
 from medclust_gui.review.colours import rgb
 from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import review_of
 
+CLUSTERS_SHARE = 0.2  # of the height, above the trends
 STEP_S = 0.5  # the codes are looked up at least this often
 DIMMED = 0.25  # what is left of the other colours while some clusters are picked out
 
@@ -44,23 +47,44 @@ def timeline_image(
     return as_image(table.astype(np.uint8)[codes])
 
 
+def split_timeline(box: QRectF, has_trends: bool) -> tuple[QRectF, QRectF]:
+    """Where the clusters go, and the trends below them."""
+    area = timeline_area(box)
+    height = round(CLUSTERS_SHARE * area.height()) if has_trends else area.height()
+    return area.adjusted(0, 0, 0, height - area.height()), area.adjusted(0, height + 2, 0, 0)
+
+
 def timeline_area(box: QRectF) -> QRectF:
     return box.adjusted(LABELS_WIDTH, 6, -6, -16)
 
 
 def draw_timeline(
-    painter: QPainter, box: QRectF, style: Style, recording: Recording, image: QImage | None, names: Sequence[str]
+    painter: QPainter,
+    box: QRectF,
+    style: Style,
+    recording: Recording,
+    image: QImage | None,
+    names: Sequence[str],
+    trends: Trends | None = None,
 ) -> None:
-    area, small = timeline_area(box), Font(10)
+    (area, below), small = split_timeline(box, trends is not None), Font(10)
     if image is None:
         painter.fillRect(area, QColor(style.grid))
         small.write(painter, area, "The clusters appear here when the analysis has run.", style.muted, CENTRE)
+    elif trends:
+        painter.drawImage(area, image)
+        small.write(
+            painter, QRectF(box.left(), area.top(), LABELS_WIDTH - 6, area.height()), "Clusters", style.muted, RIGHT
+        )
     else:
         painter.drawImage(area, image)
         row_height = area.height() / len(names)
         for row in range(0, len(names), ceil(11 / row_height)):
             place = QRectF(box.left(), area.top() + row * row_height, LABELS_WIDTH - 6, row_height)
             small.write(painter, place, names[row], style.muted, RIGHT)
+    if trends:
+        draw_trends(painter, below, style, trends)
+    area = timeline_area(box)
     painter.setPen(pen(style.warning))
     marks = np.unique(
         (recording.annotated[:, 0].clip(0, recording.duration) / recording.duration * area.width()).round()

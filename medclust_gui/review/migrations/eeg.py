@@ -8,3 +8,4 @@ def to_version_2(old: OldDocument) -> None:
     old.add("edits", events_by_name=False)
     old.add("prepared.*.montage.traces.*", reference="", chain=0)
     old.add_settings(mains="off")
+    old.add("prepared.*.segments", rhythm=None)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from medclust_gui.eeg.names import DETAIL
+from medclust_gui.eeg.names import event_name
 from medclust_gui.figures.charts.chart import Chart
 from medclust_gui.figures.eeg.charts import channel_chart, spectrum_chart, spectrum_line
 from medclust_gui.figures.eeg.snippets import DOUBTFUL, TYPICAL, Examples, cluster_examples, draw_snippet
@@ -21,7 +21,7 @@ from medclust_gui.figures.strokes import tint
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.eeg.viewer import Viewer
 from medclust_gui.ui.widgets.controls import column, label, plain_tip, row, swatch
-from medclust_gui.workflows.eeg.review import review_of
+from medclust_gui.workflows.eeg.review import SUGGESTED, review_of
 
 ROW_HEIGHT = 48  # at least
 CHOOSE = "Select a cluster to see its {}."
@@ -42,7 +42,7 @@ class Gallery(QWidget):
         self.table.setTabKeyNavigation(False)
         self.table.setItemDelegate(_SnippetPainter(self))
         self.table.verticalHeader().setMinimumSectionSize(ROW_HEIGHT)
-        self.table.verticalHeader().setMaximumWidth(150)
+        self.table.verticalHeader().setMaximumWidth(220)
         for header in (self.table.horizontalHeader(), self.table.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.caption = label("The examples appear here when the analysis has run.", "muted")
@@ -79,7 +79,12 @@ class Gallery(QWidget):
         with QSignalBlocker(self.table):
             self.table.setRowCount(len(examples.rows))
         for cluster in range(len(examples.rows)):
-            heading = QTableWidgetItem(swatch(review.colours[cluster]), review.title(cluster).replace(DETAIL, "\n", 1))
+            title = event_name(review.title(cluster).rstrip("?")) + (
+                "?" if review.origins[cluster] == SUGGESTED else ""
+            )
+            heading = QTableWidgetItem(
+                swatch(review.colours[cluster]), f"{title}\nRow: {examples.microvolts[cluster]:g} µV"
+            )
             heading.setToolTip(plain_tip(review.title(cluster)))
             self.table.setVerticalHeaderItem(cluster, heading)
         self.caption.setText(examples.caption)
@@ -118,7 +123,7 @@ class Gallery(QWidget):
         chosen = cluster in self._session.selected
         painter.fillRect(box, tint(SCREEN.accent, 0.1 * chosen + 0.12 * current))
         if self.examples and (snippet := self.examples.rows[cluster][place]):
-            draw_snippet(painter, box, snippet, self.examples.microvolts, SCREEN)
+            draw_snippet(painter, box, snippet, self.examples.microvolts[cluster], SCREEN)
 
 
 class _SnippetPainter(QStyledItemDelegate):

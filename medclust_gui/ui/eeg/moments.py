@@ -65,7 +65,9 @@ class MomentList(QWidget):
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         for place, width in enumerate(widths.values()):
             self.table.setColumnWidth(place, width)
-        self.setLayout(column(self.caption, self.table, margin=4))
+        self.stack = column(self.caption, self.table, margin=4)
+        self.setLayout(self.stack)
+        self._is_quiet = False
         self.table.selectionModel().selectionChanged.connect(self._visit)
         self.table.clicked.connect(self._visit)
 
@@ -87,6 +89,16 @@ class MomentList(QWidget):
         chosen = self.table.selectionModel().selectedRows()
         self.table.selectRow(min(max(chosen[0].row() + by, 0), len(self.rows.entries) - 1) if chosen else 0)
 
+    @property
+    def chosen(self) -> list[Any]:
+        return [self.rows.entries[at] for at in sorted(row.row() for row in self.table.selectionModel().selectedRows())]
+
+    def select_quietly(self, at: int) -> None:
+        """Without moving the traces."""
+        self._is_quiet = True
+        self.table.selectRow(at)
+        self._is_quiet = False
+
     def _visit(self) -> None:
-        if self._span and (chosen := self.table.selectionModel().selectedRows()):
-            self._viewer.jump_to([self._span(self.rows.entries[chosen[0].row()])])
+        if self._span and not self._is_quiet and (chosen := self.chosen):
+            self._viewer.jump_to([self._span(entry) for entry in chosen])

@@ -3,19 +3,16 @@
 import numpy as np
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from medclust_gui.eeg.events import Event
 from medclust_gui.eeg.labelling import Place, Span
-from medclust_gui.eeg.unusual import RUN, Unusual, traces_involved
+from medclust_gui.eeg.unusual import SHARP, Unusual, traces_involved
 from medclust_gui.figures.eeg.charts import asymmetry_chart, scatter_chart
-from medclust_gui.jobs.wording import some_of
 from medclust_gui.ui.charts.plot import ChartWidget
+from medclust_gui.ui.eeg.events_page import TIP as EVENTS_TIP
+from medclust_gui.ui.eeg.events_page import EventsPage
 from medclust_gui.ui.eeg.moments import WAITING, MomentList
 from medclust_gui.ui.eeg.viewer import Viewer
 from medclust_gui.ui.widgets.controls import column, label, plain_tip, set_tone
 from medclust_gui.workflows.eeg.review import Review, review_of
-
-NO_EVENTS = "No events yet. Confirm a cluster's name, or select a segment or a span and label it."
-LISTED_BURDENS = 5
 
 
 class ReviewPanel(QTabWidget):
@@ -26,14 +23,14 @@ class ReviewPanel(QTabWidget):
         self._viewer, self._session = viewer, viewer.session
         self._scatter_stale = True
         tips = {
-            "Unusual": "Sharp transients and prominent runs that the clusters may bury, the most unusual first.",
-            "Events": "What you have named, merged across the channels.",
+            "Unusual": "Sharp transients, rhythms and prominent runs, the most unusual first.",
+            "Events": EVENTS_TIP,
             "Scatter": "Every segment on two principal components. Draw round some to select them in the traces.",
             "Sides": "Band power of each left channel against its mirror on the right.",
             "Notes": "The annotations in the file.",
         }
         self.unusual = MomentList(viewer, "Unusual", tips["Unusual"], {"Time": 68, "Channel": 72, "What": 60})
-        self.events = MomentList(viewer, "Events", tips["Events"], {"Time": 68, "Name": 84, "s": 46, "Channels": 60})
+        self.events = EventsPage(viewer)
         self.notes = MomentList(viewer, "Annotations", tips["Notes"], {"Time": 68, "Text": 60})
         self.scatter = ChartWidget(WAITING, lasso=True)
         self.sides, self.flags = ChartWidget(WAITING), label()
@@ -70,7 +67,7 @@ class ReviewPanel(QTabWidget):
             _ = review.burdens
             return review
 
-        self._session.submit("events", find_events, self._show_events, quiet=True)
+        self._session.submit("events", find_events, self.events.show_review, quiet=True)
         self._show_unusual()
         self._show_sides()
         self._draw_scatter()
@@ -82,7 +79,7 @@ class ReviewPanel(QTabWidget):
         def cells(event: Unusual) -> tuple[str, ...]:
             segments = prepared.segments
             code = colouring.codes_at(segments.trace[event.segment], segments.middle[[event.segment]])[0]
-            what = f"{event.reason}, {event.end - event.start:.0f} s" if event.reason == RUN else event.reason
+            what = f"{event.reason}, {event.end - event.start:.0f} s" if event.reason != SHARP else event.reason
             return (
                 viewer.recording.clock(event.start),
                 prepared.trace_of(event.segment).name,
@@ -94,20 +91,9 @@ class ReviewPanel(QTabWidget):
             return Span(event.start, event.end, tuple(Place.of(prepared.montage.traces[row]) for row in rows))
 
         caption = "U goes to the next; keys 1 to 8 label it." if prepared.unusual else "Too short to rank anything."
+        if viewer.study.state.unaided:
+            caption = "The software's ranking is withheld in this reading."
         self.unusual.show_entries(prepared.unusual, cells, span, caption)
-
-    def _show_events(self, review: Review) -> None:
-        clock = self._viewer.recording.clock
-        lines = [f"{each.name}: {each.count:,} ×, {each.seconds:,.1f} s, {each.share:.1%}" for each in review.burdens]
-        more = [f"and {len(lines) - LISTED_BURDENS} more names"] if len(lines) > LISTED_BURDENS else []
-
-        def cells(event: Event) -> tuple[str, ...]:
-            return clock(event.onset), event.name, f"{event.duration:.1f}", some_of(event.channels, 8)
-
-        def span(event: Event) -> Span:
-            return Span(event.onset, event.onset + event.duration, event.places)
-
-        self.events.show_entries(review.events, cells, span, "\n".join(lines[:LISTED_BURDENS] + more) or NO_EVENTS)
 
     def _show_sides(self) -> None:
         sides = self._viewer.study.run.prepared.asymmetry

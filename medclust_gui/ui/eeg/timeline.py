@@ -1,37 +1,76 @@
-"""The whole recording at a glance: clusters by channel. A click goes there."""
+"""The whole recording at a glance: clusters by channel, and the trends. A click goes there."""
+
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QToolTip, QWidget
 
-from medclust_gui.figures.eeg.timeline import draw_timeline, timeline_area, timeline_codes, timeline_image
+from medclust_gui.eeg.trends import Trends, compute_trends, needs_a_glance
+from medclust_gui.figures.eeg.timeline import (
+    draw_timeline,
+    split_timeline,
+    timeline_area,
+    timeline_codes,
+    timeline_image,
+)
+from medclust_gui.figures.eeg.trends import trend_rows
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.figures.strokes import pen
+from medclust_gui.figures.strokes import LEFT, Font, pen
 from medclust_gui.ui.eeg.viewer import Viewer
 from medclust_gui.ui.widgets.controls import plain_tip
+from medclust_gui.workflows.eeg.measures import trend_sides
 
 COLUMNS = 600  # no more than its pixels on a small screen, so that no column is dropped
-HEIGHT = 98
+LEAST_HEIGHT = 134
+TIP = "Click to go there. White ticks mark the selection."
 
 
 class Timeline(QWidget):
     def __init__(self, viewer: Viewer) -> None:
         super().__init__(accessibleName="Timeline")
-        self.setToolTip(
-            plain_tip("The whole recording: clusters by channel. Click to go there. White ticks mark the selection.")
-        )
-        self.setFixedHeight(HEIGHT)
+        self.setToolTip(plain_tip(TIP))
+        self.setMinimumHeight(LEAST_HEIGHT)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self._viewer = viewer
         self.codes: np.ndarray | None = None
         self._names: list[str] = []
         self._image: QImage | None = None
         self._painted_with: object = None
+        self._picture: QPixmap | None = None  # so that turning a page draws only its frame
+        self.trends: Trends | None = None
+        self._shows_trends = True
+        self._sides: object = None
         viewer.reviewed.connect(self._compute)
+        viewer.session.changed.connect(self._compute_trends)
+        self._compute_trends()
         self._selected = np.empty(0)
         viewer.moved.connect(self.update)
         viewer.selected.connect(self._mark_selection)
+
+    def toggle_trends(self) -> None:
+        self._shows_trends, self._picture = not self._shows_trends, None
+        self.update()
+
+    def _compute_trends(self) -> None:
+        """A long recording gets a first impression at once, and is then read in full."""
+        session, sides = self._viewer.session, trend_sides(self._viewer.study)
+        if sides == self._sides:
+            return
+        self._sides, job = sides, partial(compute_trends, self._viewer.recording, sides, COLUMNS)
+
+        def show(trends: Trends | None, glance: bool) -> None:
+            self.trends, self._picture = trends, None
+            self.update()
+            if glance:
+                submit(glance=False)
+
+        def submit(glance: bool) -> None:
+            # A recording that cannot be read says so in the traces.
+            session.submit("trends", partial(job, glance), partial(show, glance=glance), lambda _: None, quiet=True)
+
+        submit(needs_a_glance(self._viewer.recording, COLUMNS))
 
     def _compute(self) -> None:
         study, session = self._viewer.study, self._viewer.session
@@ -41,7 +80,7 @@ class Timeline(QWidget):
             session.submit("timeline", lambda _: timeline_codes(study, COLUMNS), self._show, quiet=True)
         else:
             session.drop("timeline")
-            self._image = None
+            self._image = self._picture = None
 
     def _show(self, codes: np.ndarray) -> None:
         self.codes, self._painted_with = codes, None
@@ -56,19 +95,56 @@ class Timeline(QWidget):
         viewer, box = self._viewer, QRectF(self.rect())
         chosen = viewer.session.selected
         if self.codes is not None and self._painted_with != (viewer.colours, chosen):
-            self._painted_with = (viewer.colours, chosen)
+            self._painted_with, self._picture = (viewer.colours, chosen), None
             self._image = timeline_image(self.codes, viewer.colours, SCREEN, chosen)
+        if self._picture is None or self._picture.size() != self.size() * self.devicePixelRatioF():
+            self._picture = self._draw()
         area, duration = timeline_area(box), viewer.recording.duration
         left, width = (
             area.width() * min(seconds / duration, 1) for seconds in (viewer.page.start, viewer.page.seconds)
         )
         with QPainter(self) as painter:
-            painter.fillRect(box, QColor(SCREEN.background))
-            draw_timeline(painter, box, SCREEN, viewer.recording, self._image, self._names)
+            painter.drawPixmap(0, 0, self._picture)
             painter.setPen(pen("#ffffff", 2))
             marks = (area.left() + self._selected * area.width()).tolist()
             painter.drawLines([QLineF(x, area.bottom() - 2, x, area.bottom() + 3) for x in marks])
             painter.drawRect(QRectF(area.left() + left - 1, area.top() - 1, width + 2, area.height() + 2))
+
+    @property
+    def _shown_trends(self) -> Trends | None:
+        return self.trends if self._shows_trends else None
+
+    def _draw(self) -> QPixmap:
+        viewer, box, picture = self._viewer, QRectF(self.rect()), QPixmap(self.size() * self.devicePixelRatioF())
+        picture.setDevicePixelRatio(self.devicePixelRatioF())
+        picture.fill(QColor(SCREEN.background))
+        area, run = split_timeline(box, self._shown_trends is not None)[0], viewer.study.state.run
+        per_second = area.width() / viewer.recording.duration
+        with QPainter(picture) as painter:
+            draw_timeline(painter, box, SCREEN, viewer.recording, self._image, self._names, self._shown_trends)
+            for each in run.taught.events if run and run.taught else ():
+                proposed = QRectF(
+                    area.left() + each.start * per_second,
+                    area.top(),
+                    (each.end - each.start) * per_second,
+                    area.height(),
+                )
+                painter.setPen(pen("#ffffff", 1, dashed=True))
+                painter.drawRect(proposed)
+                if proposed.width() > 24:
+                    Font(10, bold=True).write(painter, proposed.adjusted(3, 0, -2, 0), f"{each.name}?", "#ffffff", LEFT)
+        return picture
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            trends, point = self._shown_trends, QPointF(event.pos())
+            rows = trend_rows(split_timeline(QRectF(self.rect()), True)[1], trends) if trends else []
+            words = next(
+                (words for words, box in rows if box.top() <= point.y() <= box.bottom()), "Clusters by channel"
+            )
+            QToolTip.showText(event.globalPos(), plain_tip(f"{words}. {TIP}"), self)
+            return True
+        return super().event(event)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         area, viewer = timeline_area(QRectF(self.rect())), self._viewer

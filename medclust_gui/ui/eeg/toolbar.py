@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from medclust_gui.eeg.montage import MONTAGES
 from medclust_gui.figures.eeg.layout import SENSITIVITIES
+from medclust_gui.ui.eeg.own_montages import edit_montage, saved_montages
 from medclust_gui.ui.eeg.viewer import Viewer
 from medclust_gui.ui.widgets.controls import plain_tip, row
 
@@ -23,16 +24,24 @@ class Choice(QComboBox):
         self.setToolTip(plain_tip(f"{name}. {tip}"))
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # after a click, the keys still turn the pages
         self.setMinimumWidth(64)
-        self._values = list(options)
+        self.offer(options)
+        self.activated.connect(lambda at: chosen(self.values[at]))
+
+    def offer(self, options: Mapping[Any, str]) -> None:
+        self.values = list(options)
+        self.clear()
         self.addItems(list(options.values()))
-        self.activated.connect(lambda at: chosen(self._values[at]))
 
     def show_value(self, value: Any) -> None:
-        self.setCurrentIndex(self._values.index(value))
+        self.setCurrentIndex(self.values.index(value) if value in self.values else -1)
 
     def step(self, by: int) -> None:
         at = self.currentIndex() + by
         self.activated.emit(min(max(at, 0), self.count() - 1))
+
+
+def _montages() -> dict[str | None, str]:
+    return {**MONTAGES, **{name: name for name in saved_montages()}, None: "Own montage…"}
 
 
 class DisplayBar(QWidget):
@@ -40,7 +49,7 @@ class DisplayBar(QWidget):
         super().__init__()
         self._viewer = viewer
         tip = "Only the view changes: clusters and labels follow their electrodes. (M)"
-        self.montage = Choice("Montage shown", tip, MONTAGES, viewer.show_montage)
+        self.montage = Choice("Montage shown", tip, _montages(), self._choose_montage)
         self.sensitivity = Choice(
             "Sensitivity",
             "Fewer µV/mm draws the waves taller. (+ and −)",
@@ -58,10 +67,21 @@ class DisplayBar(QWidget):
             "high": self._filter("high", "High-frequency filter", "HFF", HIGH_CUTS),
             "notch": self._filter("notch", "Mains notch", "Notch", NOTCHES),
         }
-        self.setLayout(row(self.montage, self.sensitivity, self.length, *self.filters.values(), None))
-        self.setContentsMargins(4, 3, 4, 0)
+        self.setLayout(row(self.montage, self.sensitivity, self.length, *self.filters.values()))
+        self.setContentsMargins(4, 1, 4, 1)
         viewer.moved.connect(self._refresh)
         self._refresh()
+
+    def edit_montage(self) -> None:
+        name = edit_montage(self, self._viewer.recording, self._viewer.montage)
+        self.montage.offer(_montages())
+        self._viewer.show_montage(name or self._viewer.montage.name)
+
+    def _choose_montage(self, name: str | None) -> None:
+        if name is None:
+            self.edit_montage()
+        else:
+            self._viewer.show_montage(name)
 
     def _filter(self, part: str, name: str, short: str, values: tuple[float | None, ...]) -> Choice:
         def choose(value: Any) -> None:

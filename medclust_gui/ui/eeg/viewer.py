@@ -8,9 +8,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from medclust_gui.eeg.labelling import Counterparts, Label, Place, Span, spans_by_trace, spans_of
-from medclust_gui.eeg.montage import Montage, Trace
+from medclust_gui.eeg.montage import MONTAGES, RECORDED, Montage, Trace, own_montage
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.figures.eeg.layout import Page, fitting_sensitivity
+from medclust_gui.jobs.errors import UserError
+from medclust_gui.ui.eeg.own_montages import saved_montages
 from medclust_gui.ui.session import Session
 from medclust_gui.workflows.eeg.prepared import EegStudy, display_band, montage_for
 from medclust_gui.workflows.eeg.review import Colouring, review_of
@@ -73,12 +75,23 @@ class Viewer(QObject):
             self.reviewed.emit()
 
     def _wanted_montage(self, clustered: bool) -> Montage:
-        return montage_for(self.recording, self.study.state.settings, None if clustered else self.montage.name)
+        return self._montage(self._clustered_montage if clustered else self.montage.name)
+
+    def _montage(self, name: str) -> Montage:
+        """One of the reader's own that this recording cannot give falls back, as a standard one does."""
+        settings = self.study.state.settings
+        if name in MONTAGES:
+            return montage_for(self.recording, settings, name)
+        try:
+            return own_montage(self.recording, name, saved_montages().get(name, ""), settings.doubtful_unit)
+        except UserError:
+            note = f"This recording has none of the channels of “{name}”. It is shown as recorded."
+            return replace(montage_for(self.recording, settings, RECORDED), notes=(note,))
 
     def show_montage(self, name: str) -> None:
         all_shown = len(self.rows) == len(self.traces)
-        self.montage = montage_for(self.recording, self.study.state.settings, name)
-        if self.montage.name != name:
+        self.montage = self._montage(name)
+        if self.montage.notes and (self.montage.name != name or name not in MONTAGES):
             self.session.said.emit(self.montage.notes[0])
         self.colouring = review_of(self.study).on(self.traces) if self.session.has_run else None
         self.show_rows(self.rows.start, max(len(self.rows), USUAL_ROWS) if all_shown else len(self.rows))

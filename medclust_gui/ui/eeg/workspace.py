@@ -7,15 +7,16 @@ from typing import ClassVar
 import numpy as np
 from PySide6.QtCore import QPoint, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QLineEdit, QMenu, QScrollBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QScrollBar, QSplitter, QStackedWidget, QTabBar, QWidget
 
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.eeg.montage import MONTAGES
 from medclust_gui.eeg.names import BACKGROUND, STANDARD_NAMES
 from medclust_gui.review.naming import MAX_NAME_LENGTH
+from medclust_gui.ui.eeg.about_button import AboutButton
 from medclust_gui.ui.eeg.channels_panel import ChannelsPanel
 from medclust_gui.ui.eeg.gallery import Gallery
 from medclust_gui.ui.eeg.review_panel import ReviewPanel
+from medclust_gui.ui.eeg.similar_panel import SimilarPanel
 from medclust_gui.ui.eeg.timeline import Timeline
 from medclust_gui.ui.eeg.toolbar import DisplayBar
 from medclust_gui.ui.eeg.traces import TraceView
@@ -48,18 +49,37 @@ class EegWorkspace(Workspace):
         self.gallery, self.review, self.channels = Gallery(viewer), ReviewPanel(viewer), ChannelsPanel(session)
         self._scroll = QScrollBar()
         self._scroll.setToolTip("Scroll the channels.")
-        page = QWidget()
-        stack = column(self.bar, row(self.traces, self._scroll), self.timeline)
-        stack.setStretch(1, 1)
-        page.setLayout(stack)
+        self.similar = SimilarPanel(viewer)
+        above = QWidget()
+        above.setLayout(row(self.traces, self._scroll, self.similar))
+        page = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
+        for part, stretch in ((above, 5), (self.timeline, 1)):
+            page.addWidget(part)
+            page.setStretchFactor(page.indexOf(part), stretch)
+        page.setSizes([600, 120])
         page.setFocusProxy(self.traces)
-        self.tabs = QTabWidget(documentMode=True)
-        self.tabs.setTabToolTip(self.tabs.addTab(page, "Traces"), plain_tip("The recording, coloured by cluster. (G)"))
-        self.tabs.setTabToolTip(self.tabs.addTab(self.gallery, "Gallery"), plain_tip("Examples of every cluster. (G)"))
-        self.setLayout(column(self.tabs))
+        self.tabs, self._pages = QTabBar(documentMode=True, usesScrollButtons=False, drawBase=False), QStackedWidget()
+        for title, tip, shown in (
+            ("Traces", "The recording, coloured by cluster. (G)", page),
+            ("Gallery", "Examples of every cluster. (G)", self.gallery),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(title), plain_tip(tip))
+            self._pages.addWidget(shown)
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.tabs.currentChanged.connect(lambda at: self.bar.setEnabled(at == 0))
+        self.about = AboutButton(session)
+        head = row(self.tabs, self.bar, self.about)
+        head.setStretch(2, 1)
+        stack = column(head, self._pages)
+        stack.setSpacing(0)
+        self.setLayout(stack)
         self.setFocusProxy(self.traces)
 
         self._labelling = self._label_actions()
+        self._more = action(
+            self, "More like t&his", "Find the waves that match the selected spike", self.similar.search, "L"
+        )
+        self.similar.label_wanted.connect(self._label)
         self.traces.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.traces.customContextMenuRequested.connect(self._offer_labels)
         self.traces.longer_wanted.connect(self.bar.length.step)
@@ -99,12 +119,18 @@ class EegWorkspace(Workspace):
                 action(
                     self, "Previous unusual moment", "Go up the ranking", partial(self._step_unusual, -1), "Shift+U"
                 ),
+                self._more,
                 None,
                 *self._labelling,
+                None,
+                *self.review.events.edits,
             ],
             "View": [
                 action(self, "Traces or &gallery", "Switch between them", self._switch_tab, "G"),
                 action(self, "Next &montage", "View the traces in another montage", self._next_montage, "M"),
+                action(
+                    self, "&Own montage…", "Write or change a montage of your own", self.bar.edit_montage, "Shift+M"
+                ),
                 action(self, "&Taller waves", "Fewer µV/mm", partial(gain.step, -1), ["+", "="]),
                 action(self, "&Smaller waves", "More µV/mm", partial(gain.step, 1), "-"),
                 action(
@@ -115,6 +141,9 @@ class EegWorkspace(Workspace):
                 self._page_toggle("annotations", "&Annotations", "Show the file's own notes on the traces", "Shift+A"),
                 self._page_toggle("scale_bar", "Scale ba&r", "Show how tall a voltage is drawn", "S"),
                 action(self, "Time&line", "Hide it to give the traces room", self._toggle_timeline, "Z", checked=True),
+                action(
+                    self, "Tre&nds", "Spectrogram, aEEG and asymmetry", self.timeline.toggle_trends, "Y", checked=True
+                ),
                 action(
                     self, "Go to the &beginning", "Of the recording", lambda: viewer.change_page(start=0), "Ctrl+Home"
                 ),
@@ -156,7 +185,7 @@ class EegWorkspace(Workspace):
     def _offer_labels(self, point: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        fill(menu, self._labelling)
+        fill(menu, [self._more, None, *self._labelling])
         menu.popup(self.traces.mapToGlobal(point))
 
     def _step_cluster(self, direction: int) -> None:
@@ -178,10 +207,11 @@ class EegWorkspace(Workspace):
 
     def _next_montage(self) -> None:
         """Those that this file cannot give are passed over."""
-        names, before = list(MONTAGES), self.viewer.montage.name
-        for step in range(1, len(names)):
-            self.viewer.show_montage(names[(names.index(before) + step) % len(names)])
-            if self.viewer.montage.name != before:
+        names = [name for name in self.bar.montage.values if name]
+        at = self.bar.montage.currentIndex() + 1
+        for name in names[at:] + names[:at]:
+            self.viewer.show_montage(name)
+            if self.viewer.montage.name == name:
                 return
 
     def _toggle_colours(self) -> None:
@@ -190,7 +220,7 @@ class EegWorkspace(Workspace):
 
     def _switch_tab(self) -> None:
         self.tabs.setCurrentIndex(1 - self.tabs.currentIndex())
-        self.tabs.currentWidget().setFocus()
+        self._pages.currentWidget().setFocus()
 
     def _show_traces(self) -> None:
         if self.tabs.currentIndex():
@@ -206,6 +236,7 @@ class EegWorkspace(Workspace):
         self.position_changed.emit()
 
     def _follow_selection(self) -> None:
+        self._more.setEnabled(bool(self.viewer.selection))
         for each in self._labelling:
             each.setEnabled(bool(self.viewer.selection) and self.session.has_run)
 

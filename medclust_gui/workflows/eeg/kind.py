@@ -1,7 +1,7 @@
 """EEG as a kind of data."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -12,20 +12,23 @@ from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.eeg.electrodes import EEG
 from medclust_gui.eeg.labelling import carried
 from medclust_gui.eeg.montage import MONTAGES, RECORDED, is_bipolar, read_traces
-from medclust_gui.eeg.names import STANDARD_NAMES, suggest_names
+from medclust_gui.eeg.names import STANDARD_NAMES
 from medclust_gui.eeg.profiles import profile
 from medclust_gui.eeg.recording import Annotation, Recording, hours_minutes_seconds
 from medclust_gui.eeg.segments import BLOCK_S, read_denoised
 from medclust_gui.eeg.settings import EegSettings
+from medclust_gui.eeg.suggestions import suggest_names
 from medclust_gui.formats.eeg.recordings import EDITION, header_of, read_recording
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.project import Headline
+from medclust_gui.review.teaching.teacher import Teacher
 from medclust_gui.workflows.eeg import tables
+from medclust_gui.workflows.eeg.measures import posterior_of
 from medclust_gui.workflows.eeg.prepared import EegEdits, EegStudy, PreparedEeg, montage_for, notch_for, prepare
-from medclust_gui.workflows.eeg.review import review_of, trace_colour
+from medclust_gui.workflows.eeg.review import cluster_colours, review_of
 from medclust_gui.workflows.kind import DenoisingSample, Kind
 
 EVENTS_FILE = "events.edf"
@@ -84,8 +87,16 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
             return members
         return carried(old.segments, old.montage.traces, members, new.segments, new.montage.traces)
 
+    def teacher(self) -> Teacher:
+        from medclust_gui.workflows.eeg.teaching import TEACHER
+
+        return TEACHER
+
+    def without_proposals(self, prepared: PreparedEeg) -> PreparedEeg:
+        return replace(prepared, unusual=(), asymmetry=replace(prepared.asymmetry, flags=None))
+
     def colours(self, study: EegStudy) -> list[str]:
-        return [trace_colour(each.slot, each.name if each.confirmed else "") for each in study.partition.clusters]
+        return cluster_colours(study.partition.clusters)
 
     def cluster_facts(self, study: EegStudy) -> dict[str, Sequence[float]]:
         segments, partition = study.run.prepared.segments, study.partition
@@ -116,6 +127,8 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
 
     def identity(self, source: Recording) -> dict[str, str]:
         facts = {"Patient": source.patient or "Name not stated"}
+        if source.files:
+            facts["Recording"] = source.files[0].name
         if source.started and source.date_known:
             facts["Recorded"] = f"{source.started:%Y-%m-%d %H:%M}"
         return facts
@@ -159,7 +172,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
             return Headline(length)
         flags = [
             f"{flag.side} {flag.pattern}{' (one channel)' if len(flag.channels) == 1 else ''}"
-            for flag in study.run.prepared.asymmetry.flags
+            for flag in study.run.prepared.asymmetry.flags or ()
         ]
         return Headline("; ".join([f"{len(study.partition.clusters)} clusters in {length}", *flags]))
 
@@ -191,8 +204,9 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
                 | dict(zip(("percent", "peak_to_peak_uv", "mean_frequency_hz"), facts, strict=True))
                 for at, facts in rows
             ],
+            "posterior_rhythm": [asdict(each) for each in posterior_of(study)],
             "events": [asdict(burden) for burden in review.burdens],
-            "asymmetry": [asdict(flag) for flag in prepared.asymmetry.flags],
+            "asymmetry": [asdict(flag) for flag in prepared.asymmetry.flags or ()],
         }
 
     def sheets(self, study: EegStudy, export: Any) -> list[Sheet]:

@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from medclust_gui.eeg.event_rules import merge_spans
-from medclust_gui.eeg.events import Burden, Event, burdens, find_events
+from medclust_gui.eeg.events import Burden, Event, NamedPieces, burdens
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
-from medclust_gui.eeg.names import event_name, is_background
+from medclust_gui.eeg.names import BACKGROUND, event_name, is_background
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.naming import clean_name
+from medclust_gui.review.partition import Cluster
 from medclust_gui.workflows.eeg.prepared import EegStudy
 
 BACKGROUND_COLOUR = "#77818e"  # once named so, it recedes and lets the events show
@@ -27,6 +28,16 @@ def trace_colour(slot: int, confirmed_name: str) -> str:
     if is_background(confirmed_name):
         return BACKGROUND_COLOUR
     return cluster_colour(TRACE_PALETTE[slot] if slot < len(TRACE_PALETTE) else slot)
+
+
+def cluster_colours(clusters: Sequence[Cluster]) -> list[str]:
+    """Clusters of one name share the colour of the first of them. Only a confirmed Background is grey."""
+    slots = {event_name(cluster.name).casefold(): cluster.slot for cluster in reversed(clusters)}
+    if calm := slots.get(BACKGROUND.casefold()):  # most of the page, so it trades for the palette's quiet first colour
+        slots = {name: {0: calm, calm: 0}.get(slot, slot) for name, slot in slots.items()}
+    return [
+        trace_colour(slots[event_name(each.name).casefold()], each.name if each.confirmed else "") for each in clusters
+    ]
 
 
 def labelled(study: EegStudy, spans: Sequence[Span], name: str) -> EegStudy:
@@ -64,7 +75,7 @@ class Review:
     """Codes number the clusters first, and then the names of the expert's own labels."""
 
     def __init__(self, study: EegStudy) -> None:
-        self._study = study
+        self._study, self.state = study, study.state
         self._prepared = study.run.prepared
         clusters = study.partition.clusters
         self._codes = label_codes(study.state.edits.labels, len(clusters))
@@ -72,9 +83,12 @@ class Review:
         self.names = [*(cluster.name for cluster in clusters), *own]
         self.origins = [*(CONFIRMED if each.confirmed else SUGGESTED for each in clusters), *(LABELLED for _ in own)]
         self.colours = study.kind.colours(study)
-        confirmed = {each.name: colour for each, colour in zip(clusters, self.colours, strict=True) if each.confirmed}
+        named = zip(clusters, self.colours, strict=True)
+        confirmed = {event_name(each.name).casefold(): colour for each, colour in named if each.confirmed}
         spare = max(study.run.clustering.n_clusters, *(cluster.slot + 1 for cluster in clusters))
-        self.colours += [confirmed.get(name, trace_colour(spare + offset, name)) for offset, name in enumerate(own)]
+        self.colours += [
+            confirmed.get(name.casefold(), trace_colour(spare + offset, name)) for offset, name in enumerate(own)
+        ]
 
     def title(self, code: int) -> str:
         """A suggested name ends in a question mark."""
@@ -92,13 +106,16 @@ class Review:
         return codes
 
     @cached_property
-    def events(self) -> tuple[Event, ...]:
+    def pieces(self) -> NamedPieces:
         """Of confirmed names and the expert's labels. A suggestion makes no event."""
         study, prepared = self._study, self._prepared
         names = [event_name(cluster.name) if cluster.confirmed else "" for cluster in study.partition.clusters]
-        edits, traces = study.state.edits, prepared.montage.traces
-        clusters, stretches = study.partition.labels, study.source.stretches
-        return find_events(prepared.segments, traces, clusters, names, edits.labels, stretches, edits.events_by_name)
+        labels, stretches = study.state.edits.labels, study.source.stretches
+        return NamedPieces(prepared.segments, prepared.montage.traces, study.partition.labels, names, labels, stretches)
+
+    @cached_property
+    def events(self) -> tuple[Event, ...]:
+        return self.pieces.events(self.state.edits.events_by_name)
 
     @cached_property
     def burdens(self) -> list[Burden]:

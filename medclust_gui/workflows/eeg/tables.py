@@ -66,6 +66,8 @@ def _segments(study: EegStudy) -> Sheet:
         "sharpness": segments.sharpness,
         "prominence": prepared.prominence,
     }
+    if rhythm := segments.rhythm:
+        columns |= {"rhythmicity": rhythm.strength, "rhythm_hz": rhythm.hertz, "evolution": rhythm.evolution}
     return Sheet("segments", list(columns), list(columns.values()))
 
 

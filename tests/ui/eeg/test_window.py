@@ -2,16 +2,17 @@ import edfio
 import mne
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QItemSelectionModel, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QPlainTextEdit
 
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.workflows.eeg.review import review_of
+from medclust_gui.workflows.eeg.review import labelled, review_of
 from tests.eeg.builders import TEN_TWENTY, noise, sine, with_pause, write_edf
 from tests.exported import read_rows
 
 LEFT_BUTTON, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+SELECT_ROW = QItemSelectionModel.SelectionFlag.Select | QItemSelectionModel.SelectionFlag.Rows
 T3 = TEN_TWENTY.index("T3")
 
 
@@ -135,7 +136,7 @@ def test_the_keys_of_mnes_browser(driver, eeg):
 def test_the_view_keys_each_change_the_picture_and_change_it_back(driver, eeg):
     eeg.viewer.change_page(start=65)
     before = eeg.grab().toImage()
-    for key in ("B", "T", "Shift+A", "S", "Z"):
+    for key in ("B", "T", "Shift+A", "S", "Z", "Y"):
         driver.press(key)
         assert eeg.grab().toImage() != before, key
         driver.press(key)
@@ -226,6 +227,52 @@ def test_ticking_channels_changes_what_is_clustered_and_undoes(driver, eeg):
     assert driver.study.run.prepared.channel_names == [*TEN_TWENTY[1:], "ECG"]
     driver.press("Ctrl+Z")
     assert eeg.channels.list.item(0).checkState() == Qt.CheckState.Checked
+
+
+def test_events_are_joined_trimmed_and_deleted_in_the_list(driver, eeg):
+    driver.session.decide("Label", lambda study: labelled(study, [Span(2, 8), Span(30, 36), Span(60, 61)], "Seizure"))
+    driver.settle()
+    page = eeg.review.events
+    page.table.selectRow(0)
+    page.table.selectionModel().select(page.rows.index(1, 0), SELECT_ROW)
+    driver.press("J")
+    assert events(driver) == [("Seizure", 2, 34), ("Seizure", 60, 1)]
+    drag(eeg.traces, [point(eeg, 0, 5.0), point(eeg, 0, 6.0)])
+    driver.press("[")
+    assert events(driver)[0] == ("Seizure", 5, 31)
+    driver.press("Del")
+    assert events(driver) == [("Seizure", 60, 1)]
+    driver.press("Ctrl+Z")
+    assert events(driver)[0] == ("Seizure", 5, 31)
+
+
+def test_more_like_this_shows_the_average_and_labels_the_matches(driver, eeg):
+    driver.press("L")
+    assert eeg.similar.isHidden()
+    QTest.mouseClick(eeg.traces, LEFT_BUTTON, NO_KEY, point(eeg, T3, 5.0))
+    driver.press("L")
+    found = eeg.similar.view.average.peak
+    assert found.names[found.at_electrodes.argmin()] == "T3"
+    assert not eeg.similar.grab().isNull()
+    eeg.similar.label_all.click()
+    assert events(driver) == [("Spike", 5, 0)]
+
+
+def test_an_own_montage_is_drawn_with_gaps_and_offered_for_the_next_recording(driver, eeg, path):
+    def write(text):
+        return lambda dialog: (dialog.findChild(QPlainTextEdit).setPlainText(text), dialog.accept())
+
+    driver.answers += [write("nonsense"), write("F7-T3-T5\nF8-T4")]
+    driver.press("Shift+M")
+    assert [trace.name for trace in eeg.viewer.traces] == ["F7-T3", "T3-T5", "F8-T4"]
+    within, between = np.diff([eeg.traces.page_layout.y_of(row) for row in range(3)])
+    assert between > 1.4 * within
+    driver.open(path)
+    assert driver.workspace.bar.montage.findText("My montage") > 0
+    driver.workspace.viewer.show_montage("My montage")
+    driver.answers.append(write(""))
+    driver.press("Shift+M")
+    assert driver.workspace.bar.montage.findText("My montage") == -1
 
 
 def test_every_control_explains_itself(eeg):

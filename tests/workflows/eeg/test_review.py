@@ -69,6 +69,11 @@ def test_a_dragged_span_keeps_its_exact_times_and_later_labels_lie_on_top(study)
     assert timings(study) == [("Chewing", 10.123, 2.877), ("Chewing", 16, 4), ("Spike", 18, 0.07), ("Spike", 119, 1)]
 
 
+def test_clusters_of_one_name_share_a_colour(study):
+    colours = study.kind.colours(study.named({0: "Seizure", 1: "Eye", 2: "seizure · 5 Hz"}))
+    assert colours[0] == colours[2] != colours[1]
+
+
 def test_one_relabelled_segment_changes_no_other(named):
     prepared = named.run.prepared
     spans = spans_of(prepared.segments, prepared.montage.traces, np.array([77]))
