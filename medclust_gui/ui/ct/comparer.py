@@ -50,7 +50,6 @@ class Comparer(QObject):
         )
 
     def close(self) -> None:
-        self._session.drop("other scan")
         self._take(None, "Remove the comparison")
 
     def nudge(self, shift_mm: np.ndarray, turn: np.ndarray) -> None:
@@ -109,8 +108,10 @@ class Comparer(QObject):
             self._session.drop("other images")
             self._session.drop("other slices")
         self.prior, self.problem = prior, ""
-        if prior is None and self._viewing.look.layout == Layout.COMPARE:
-            self._viewing.set(layout=Layout.AXIAL)
+        if prior is None:
+            self._session.drop("other scan")  # or its findings would bring it back
+            if self._viewing.look.layout == Layout.COMPARE:
+                self._viewing.set(layout=Layout.AXIAL)
         if self.overlay is not None:
             self._lay(self.overlay.images)
         self._load()

@@ -22,6 +22,7 @@ from medclust_gui.ui.ct.handles import measurements_shown
 from medclust_gui.ui.ct.viewing import Difference, Layout, Viewing
 from medclust_gui.workflows.ct.anatomy import true_midline
 from medclust_gui.workflows.ct.results import FINDING_COLOURS, label_map_of, part_colours
+from medclust_gui.workflows.ct.source import CtStudy
 
 FINDING_FILL = 0.6  # of the tissues' opacity, since the reader must judge the density beneath
 EVIDENCE_OPACITY = 0.7  # where the evidence is strongest
@@ -48,6 +49,10 @@ def axial_tints(viewing: Viewing, evidence: Evidence | None) -> list[np.ndarray]
     return tints
 
 
+def has_evidence(study: CtStudy) -> bool:
+    return bool(study.run.prepared.finder) and not study.state.unaided
+
+
 def shows_tissues(viewing: Viewing) -> bool:
     """Not beside a reflection or another scan, which the slice must look like."""
     return viewing.look.tissues and viewing.look.layout not in (Layout.MIRROR, Layout.COMPARE)
@@ -72,8 +77,7 @@ def legend(viewing: Viewing) -> str:
     if look.difference is not None:
         return f"{look.difference.name}\nOrange: only yours\nBlue: only theirs\nWhite: both"
     if look.evidence:
-        offered = session.study.run.prepared.assessable and not session.study.state.unaided
-        return "Evidence\nOrange: infarct\nRed: blood" if offered else "No evidence map"
+        return "Evidence\nOrange: infarct\nRed: blood" if has_evidence(session.study) else "No evidence map"
     if look.regions:
         return "ASPECTS: a click toggles a region"
     names = {session.study.partition.clusters[at].name for at in session.selected}

@@ -90,7 +90,7 @@ class Scenes(QObject):
         self._parts.follow(label_map if coloured else None, lambda _: label_map.all_parts())
         mirrored = look.layout == Layout.MIRROR and analysis.midline is not None
         self._asymmetry.follow(analysis if mirrored else None, lambda progress: asymmetry_of(*stage, progress))
-        evident = look.evidence and analysis.assessable and not study.state.unaided
+        evident = look.evidence and overlays.has_evidence(study)
         self._evidence.follow(analysis if evident else None, lambda progress: evidence_of(*stage, progress))
 
     def axial(self) -> Scene:

@@ -48,7 +48,7 @@ def comparison_lines(study: CtStudy, prior: Prior) -> list[str]:
     if not prior.is_ct:
         return [*lines, "MRI is shown only, and is not analysed."]
     if prior.findings is None:
-        return [*lines, "Findings could not be looked for in it, so no change is given."]
+        return [*lines, "Its findings have not been assessed, so no change is given."]
     lines += [_change_sentence(change, prior) for change in changes_of(study, prior)]
     if not prior.reviewed and lines[1:]:
         lines.append(f"The volumes of the {prior_name(prior)} are suggested: nobody has signed its findings.")

@@ -60,6 +60,7 @@ def summary(study: CtStudy) -> dict[str, Any]:
         "weaker_candidates": records(weak),
         "assessable": analysis.assessable,
         "not_assessable_because": analysis.not_assessable_because or None,
+        "coverage": analysis.coverage.share if analysis.coverage else None,
         "marks": analysis.marks,
         **({"volumes_ml": sizes} if volume.calibrated else {"volumes_ml": {}, "pixels": sizes}),
         "labels": label_map_of(study).label_names,

@@ -99,6 +99,7 @@ def headline(study: CtStudy) -> Headline:
         finding=_main_finding(study, blood, infarcts),
         blood_ml=_sum(blood) if blood else None,
         score=_score(study),
+        coverage=missing.share if (missing := wording.partial_coverage(study)) else None,
     )
 
 

@@ -1,6 +1,7 @@
 """A scan's results in words, the same on screen, in the report and for dictation. A guess is never given as a fact."""
 
 from medclust_gui.ct.analysis import UNKNOWN_SIDE
+from medclust_gui.ct.brain.coverage import Coverage
 from medclust_gui.ct.lesion import OLD, RECENT, UNDETERMINED
 from medclust_gui.ct.reading.edits import BLOOD, INFARCT, Gauge, Verdict
 from medclust_gui.ct.reading.findings import Listed
@@ -10,6 +11,7 @@ from medclust_gui.workflows.ct.source import CtStudy
 
 HAEMORRHAGE = "Haemorrhage is never excluded by this analysis."
 NO_FINDING = "No infarct finding. This does not exclude an infarct."
+NO_FINDING_IN_VIEW = "No infarct finding in what is shown, but part of the brain is missing."
 UNAIDED = "The reader, unaided, has marked no infarct."
 _BLEEDS = {
     "parenchymal": "parenchymal haematoma",
@@ -39,11 +41,19 @@ def marks_of(study: CtStudy) -> tuple[str, ...]:
 
 def cautions(study: CtStudy) -> dict[str, str]:
     """What limits this read, and so must stay in sight: a tag for the image, and the sentence behind it."""
-    notes = study.run.prepared.notes if study.state.run else ()
-    found = {}
+    if study.state.run is None:
+        return {}
+    found, notes = {}, study.run.prepared.notes
+    if missing := partial_coverage(study):
+        found[f"only {missing.share:.0%} of the brain"] = missing.text
     if metal := next((note for note in notes if note.startswith("Metal")), ""):
         found["metal"] = metal
     return found
+
+
+def partial_coverage(study: CtStudy) -> Coverage | None:
+    coverage = study.run.prepared.coverage
+    return coverage if coverage and coverage.is_partial else None
 
 
 def millilitres(value: float) -> str:
@@ -128,11 +138,16 @@ def haemorrhage_text(study: CtStudy) -> str:
 
 
 def absence_text(study: CtStudy) -> str:
-    """What stands in place of infarct findings when there are none."""
+    """What stands in place of infarct findings when there are none, or beside them if more could be missed."""
     if study.state.unaided:
         return UNAIDED
     analysis = study.run.prepared
-    return NO_FINDING if analysis.assessable else f"Infarcts could not be assessed. {analysis.not_assessable_because}"
+    missing = partial_coverage(study)
+    if analysis.assessable:
+        return NO_FINDING_IN_VIEW if missing else NO_FINDING
+    if missing and missing.text == analysis.not_assessable_because:  # which `cautions` has said in full
+        return "Infarcts could not be assessed, because part of the brain is missing."
+    return f"Infarcts could not be assessed. {analysis.not_assessable_because}"
 
 
 def measurement_lines(study: CtStudy) -> list[str]:

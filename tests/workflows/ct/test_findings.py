@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from medclust_gui.cluster.advice import MEANING, advise
+from medclust_gui.ct.geometry import stacked_geometry
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.reading.edits import CtEdits, Verdict
 from medclust_gui.ct.symmetry.midline import DrawnMidline
@@ -105,6 +106,31 @@ def test_metal_is_told_wherever_the_result_is(study):
     metal = Study(study.kind, CtSource(Scan(volume)), study.origin, State(study.state.settings, CtEdits())).analysed()
     assert "metal" in metal.kind.headline(metal).text and "Its streaks" in narrative.dictation_text(metal)
     assert not wording.cautions(study)
+
+
+def test_missing_brain_is_told_wherever_the_result_is(study):
+    volume = study.source.volume
+    lower = stacked_geometry(volume.geometry.origins[:6], volume.geometry.row_step, volume.geometry.column_step, 10.0)
+    part = replace(volume, voxels=volume.voxels[:6], geometry=lower)
+    cut = Study(study.kind, CtSource(Scan(part)), study.origin, State(study.state.settings, CtEdits())).analysed()
+    headline = cut.kind.headline(cut)
+    assert 0.2 < headline.coverage == cut.kind.summary(cut)["coverage"] < 0.7
+    assert "of the brain]" in headline.text and wording.NO_FINDING not in headline.text
+    assert narrative.dictation_text(cut).count("is missing from this scan") == 1
+    assert study.kind.headline(study).coverage is None
+
+
+def test_a_click_grows_blood_where_it_points_at_a_clot(study):
+    volume, (rows, columns) = study.source.volume, np.ogrid[:SIZE, :SIZE]
+    voxels, clot = volume.voxels.copy(), np.hypot(rows - 70, columns - 52) <= 5
+    voxels[7:9, clot] = 54
+    bled = Study(
+        study.kind, CtSource(Scan(replace(volume, voxels=voxels))), study.origin, State(study.state.settings, CtEdits())
+    )
+    missed = with_analysis(bled.analysed(), blood=())
+    grown = decisions.add_finding(missed, *decisions.grown_lesion(missed, (7, 70, 52)))
+    (blood,) = grown.kind.summary(grown)["hyperdense"]
+    assert blood["volume_ml"] == pytest.approx(2 * clot.sum() * volume.geometry.voxel_ml[7], rel=0.35)
 
 
 def test_the_advice_gives_each_tissue_a_cluster(study):
