@@ -24,7 +24,7 @@ from medclust_gui.ct.symmetry.midline import DrawnMidline, Midline, find_midline
 from medclust_gui.ct.tissue.codes import Items, balanced_weights, code_tissue, code_whole_image, code_without_brain
 from medclust_gui.ct.tissue.denoise import denoise
 from medclust_gui.ct.tissue.shading import estimate_shading
-from medclust_gui.ct.volume import BONE_KERNEL, BRAIN_WINDOW_HU, CONTRAST, Volume
+from medclust_gui.ct.volume import BONE_KERNEL, BRAIN_WINDOW_HU, CONTRAST, STRONGLY_LOSSY, Volume
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -262,4 +262,6 @@ def _obstacle(volume: Volume, settings: CtSettings, marks: tuple[str, ...]) -> s
         return "Contrast can hide an infarct and mimic blood, so neither was looked for."
     if BONE_KERNEL in marks and not settings.force_findings:
         return "A bone kernel is too noisy for soft tissue, so infarcts and blood were not looked for."
+    if STRONGLY_LOSSY in marks and not settings.force_findings:
+        return "Strong compression makes false lesions, so infarcts and blood were not looked for."
     return ""

@@ -25,7 +25,7 @@ class CtSettings(DenoiseSettings, ClusterSettings):
     force_findings: bool = setting(
         False,
         "Findings despite contrast or bone kernel",
-        "Look for infarcts although contrast or a sharp kernel makes them unreliable.",
+        "Look for infarcts although contrast, a sharp kernel or strong compression makes them unreliable.",
         advanced=True,
     )
     weights: str = setting(
