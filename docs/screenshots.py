@@ -7,12 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from medclust_gui.figures.case_export import export_study
 from medclust_gui.ui.shell.app import prepared_window
 from medclust_gui.ui.shell.main_window import MainWindow
+from medclust_gui.workflows.opening import open_demo
 
 IMAGES = Path(__file__).with_name("images")
-# File name, kind of demo, and the keys of the menu entries to choose first.
-SHOTS = (("ct", "ct", ()), ("ct-mirror", "ct", ("M", "2")), ("eeg", "eeg", ()), ("table", "table", ()))
+SHOTS = ("eeg", "table", "ct")
 
 
 def settle(window: MainWindow) -> None:
@@ -24,28 +25,28 @@ def settle(window: MainWindow) -> None:
             return
 
 
-def choose(window: MainWindow, key: str) -> None:
-    entries = [entry for menu in window.menus.values() for entry in menu.actions()]
-    entries += [inner for entry in entries if entry.menu() for inner in entry.menu().actions()]
-    next(entry for entry in entries if entry.shortcut().toString() == key).trigger()
+def save(window: MainWindow, name: str) -> None:
+    settle(window)
+    window.grab().save(str(IMAGES / f"{name}.png"))
 
 
-def main() -> None:
+def main(scratch: Path) -> None:
     window = prepared_window(QApplication(["medclust", "-platform", "offscreen"]))
     window.resize(1366, 768)
     window.docks.reset()
     IMAGES.mkdir(exist_ok=True)
-    for name, kind, keys in SHOTS:
+    for kind in SHOTS:
         window.opener.open_demo(kind)
-        settle(window)
-        for key in keys:
-            choose(window, key)
-        settle(window)
-        window.grab().save(str(IMAGES / f"{name}.png"))
+        save(window, kind)
+    # The subtle demo has the same skull, so it can stand for an earlier scan.
+    earlier = export_study(open_demo("ct", "subtle").analysed(), scratch / "earlier")
+    window.case.workspace.comparer.open(earlier / "ct.nii")
+    save(window, "ct-compare")
+    window.case.session.undo()
     window.close()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["MEDCLUST_HOME"] = home
-        main()
+        main(Path(home))

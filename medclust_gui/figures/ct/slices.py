@@ -25,7 +25,7 @@ PRESETS: dict[str, Window] = {
     "Bone": (2500, 480),
 }
 PICTURE_WINDOW: Window = (256, 128)
-_FRAME_STRIDE, _FRAME_MARGIN_MM = 4, 18
+_FRAME_STRIDE, _FRAME_MARGIN_MM = 4, 21
 _CRANIUM_MM = 90  # from the top of a head to below its widest and longest section, and above the nose
 _LEAST_HEAD_MM2 = 6000  # less soft tissue than this, seen from above, is no head to frame
 

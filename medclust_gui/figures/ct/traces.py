@@ -71,7 +71,7 @@ def circle(centre: Point, radius_mm: float, pixel_mm: PixelMm) -> np.ndarray:
 
 def measurement_trace(measurement: Measurement, volume: Volume, proposed: bool = False) -> Trace:
     geometry, ends = volume.geometry, (measurement.start, measurement.end)
-    text = measurement.in_words(volume) + ("?" if proposed else "")
+    text = measurement.in_words(volume).replace("Midline shift", "Shift") + ("?" if proposed else "")
     if measurement.gauge == Gauge.ROI:
         ring = circle(measurement.start, measurement.length_mm(geometry), geometry.pixel_mm)
         return Trace([ring], MEASURE_COLOUR, text=text, handles=ends)
