@@ -63,7 +63,8 @@ def moments_of(segments: Segments) -> Moments:
     logs = segments.features[:, [COLUMN[name] for name in LOG_FEATURES]].clip(0)
     logs += np.array(list(_FLOORS.values()), np.float32)
     np.log(logs, out=logs)
-    return Moments(times, found, logs, sum(logs[channel] for channel in found) / np.float32(len(found)))
+    total = sum((logs[channel] for channel in found[1:]), logs[found[0]])
+    return Moments(times, found, logs, total / len(found))
 
 
 def _segment_at(segments: Segments, rows: slice, times: np.ndarray) -> np.ndarray:

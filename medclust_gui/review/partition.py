@@ -108,13 +108,13 @@ def _list_clusters(
     n_found = len(run.suggested)
     overlap = count_table(parts, run.clustering.labels, run.prepared.sizes, (len(owners), n_found))
     mostly = overlap.argmax(axis=1)
-    order = sorted(np.flatnonzero(np.bincount(parts)), key=lambda part: mostly[part])
-    divided = overlap[[part for part in suggestions if part >= n_found]].any(axis=0)
+    order = sorted(np.flatnonzero(np.bincount(parts)).tolist(), key=lambda part: mostly[part])
+    divided = set(np.nonzero(overlap[[part for part in suggestions if part >= n_found]])[1].tolist())
     clusters = []
     for part in order:
         group, slot, taught = owners[part], int(mostly[part]), suggestions.get(part)
         suggested = run.suggested[slot]
-        cluster = Cluster(suggested, suggested, float(overlap[part].sum()), slot, carved=bool(divided[slot]))
+        cluster = Cluster(suggested, suggested, float(overlap[part].sum()), slot, carved=slot in divided)
         if group is not None:
             cluster = replace(cluster, name=group.name, group=group, carved=group.carved)
         elif taught is not None and taught.name:

@@ -30,18 +30,26 @@ def kind_named(name: str) -> "Kind":
 def command_named(name: str) -> "Command":
     match name:
         case "ct":
-            from medclust_gui.workflows.ct.command import COMMAND
+            from medclust_gui.workflows.ct.command import COMMAND as CT
+
+            return CT
         case "eeg":
-            from medclust_gui.workflows.eeg.command import COMMAND
+            from medclust_gui.workflows.eeg.command import COMMAND as EEG
+
+            return EEG
         case "table":
-            from medclust_gui.workflows.table.command import COMMAND
+            from medclust_gui.workflows.table.command import COMMAND as TABLE
+
+            return TABLE
         case "risk":
-            from medclust_gui.workflows.table.risk_command import COMMAND
+            from medclust_gui.workflows.table.risk_command import COMMAND as RISK
+
+            return RISK
         case "tree":
-            from medclust_gui.workflows.table.tree_command import COMMAND
-        case _:
-            raise ValueError(f"unknown command {name!r}")
-    return COMMAND
+            from medclust_gui.workflows.table.tree_command import COMMAND as TREE
+
+            return TREE
+    raise ValueError(f"unknown command {name!r}")
 
 
 def item_map_of(study: "Study") -> "ItemMap":

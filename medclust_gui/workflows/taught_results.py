@@ -29,7 +29,7 @@ def taught_summary(study: Study) -> dict[str, Any]:
 
 def _rows(study: Study) -> list[tuple[int, str, str, float | None]]:
     """What resembles no example comes first."""
-    rows = []
+    rows: list[tuple[int, str, str, float | None]] = []
     for number, each in sorted(enumerate(study.partition.clusters, 1), key=lambda entry: not entry[1].unlike_examples):
         if each.unlike_examples:
             rows.append((number, each.name, "unlike the examples", None))

@@ -14,7 +14,7 @@ from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import number_text
 from medclust_gui.ui.charts.grid import ChartGrid
 from medclust_gui.ui.widgets import dialogs
-from medclust_gui.ui.widgets.controls import button, column, described, label, row, set_tone
+from medclust_gui.ui.widgets.controls import build, button, column, described, label, row, set_tone
 from medclust_gui.ui.widgets.result_table import ResultTable
 from medclust_gui.ui.workers import Workers
 from medclust_gui.workflows.agreement.cases import ComparedCase
@@ -34,7 +34,7 @@ class AgreementPage(QWidget):
         self._workers = workers
         self._folders: list[Path] = []
         self.result: Agreement | None = None
-        self.folders = described(QListWidget(maximumHeight=84), "Readers", "One folder for each reader")
+        self.folders = described(build(QListWidget, maximumHeight=84), "Readers", "One folder for each reader")
         self.add = button("&Add a reader…", "Pick a folder of one reader's projects, or of masks", self._add)
         self.remove = button("&Remove", "Take the selected reader out of the comparison", self._remove)
         self.verdict = label(INVITATION, "muted")

@@ -27,5 +27,5 @@ class DifferencesDialog(QDialog):
         if len(differences) == MAX_DIFFERENCES:
             text += f" Only the first {MAX_DIFFERENCES:,} are listed."
         self.setLayout(column(label(text, "muted"), self.table, margin=10))
-        self.table.currentCellChanged.connect(lambda line, *_: line >= 0 and workspace.go_to(differences[line].place))
+        self.table.currentCellChanged.connect(lambda line, *_: workspace.go_to(differences[line].place))
         self.table.selectRow(0)

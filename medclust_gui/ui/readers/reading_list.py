@@ -42,7 +42,8 @@ class ReadingList(QDockWidget):
     def __init__(
         self, reader: BlindedReader, open_case: Callable[[Assigned], object], end: Callable[[], object]
     ) -> None:
-        super().__init__("Blinded reading", objectName="Blinded reading")
+        super().__init__("Blinded reading")
+        self.setObjectName("Blinded reading")
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetMovable)
         self._open = open_case
         self.assigned: Sequence[Assigned] = ()
