@@ -61,7 +61,8 @@ def fit_encoding(columns: Sequence[Column], rows: np.ndarray | slice = EVERY_ROW
 
 
 def _measured(column: Column, rows: np.ndarray | slice) -> Coder:
-    values = column.values[rows][column.known[rows]]
+    values = column.values[rows]
+    values = values[~np.isnan(values)]
     if len(values) == 0 or values.min() == values.max():
         return Coder(column.name, (), (0.0,), np.inf)
     return Coder(column.name, (), (float(values.mean()),), float(values.std()) or np.inf)

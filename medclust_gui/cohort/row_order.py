@@ -1,5 +1,6 @@
 """An order of rows that their content fixes, so that sorting a file differently changes no result."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,13 +11,13 @@ from medclust_gui.cohort.table import Column
 def content_order(columns: Sequence[Column], ties: Sequence[np.ndarray] = ()) -> np.ndarray:
     """Rows by a hash of their values, then by `ties`. The columns' names play no part."""
     hashes = np.zeros(len(columns[0].cells), np.uint64)
-    salts: list[int] = []
+    salts: Counter[int] = Counter()
     for column in columns:
         per_entry = _scramble((column.entry_codes + 2).astype(np.uint64))
         salt = (per_entry * column.counts.astype(np.uint64)).sum()
         # Two columns with the same counts must still hash apart, or swapping their values would go unseen.
-        hashes += _scramble((per_entry ^ salt) + np.uint64(salts.count(int(salt))))[column.cells]
-        salts.append(int(salt))
+        hashes += _scramble((per_entry ^ salt) + np.uint64(salts[int(salt)]))[column.cells]
+        salts[int(salt)] += 1
     return np.lexsort([*reversed(ties), hashes])
 
 

@@ -147,6 +147,8 @@ class Column:
             return np.zeros(0), levels, ranks
         numeric = present & ~self.is_word
         numbers, ranks[numeric] = np.unique(self.numbers[numeric], return_inverse=True)
+        if not self.words:
+            return numbers, [], ranks
         entries = np.flatnonzero(present & self.is_word)
         texts = [*map(self.texts.__getitem__, entries.tolist())]
         keys = [*map(level_key, texts)]

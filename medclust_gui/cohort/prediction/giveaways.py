@@ -22,6 +22,7 @@ MAX_SCORE_LEVELS = 12  # a number with so few values is a grade that someone gav
 PURITY = 0.03  # exceptions, as a share of those that chance would bring
 MIN_FOLLOW_UP_AUC = 0.6  # for a column that is named like follow-up
 MIN_UNNAMED_AUC = 0.75  # for one that only behaves so
+MIN_CUT_AUC = 0.75  # well below that of any cut-off that explains nearly all
 MIN_DAYS = 30  # different values; a clinical scale has fewer
 EARLY = 0.25  # the first quarter of events comes within this share of the others' median follow-up
 
@@ -85,6 +86,8 @@ def _tied_to_outcomes(factors: tuple[Column, ...], outcomes: set[str]) -> dict[s
 
 
 def _examine(column: Column, target: Target) -> tuple[Sign, str] | None:
+    if _is_unremarkable(column, target):
+        return None
     is_coded = column.role is Role.CATEGORY or column.n_levels <= MAX_SCORE_LEVELS
     k = len(target.classes)
     cells = np.where(column.known, column.codes + 1, 0)  # blanks first, then by level
@@ -114,6 +117,18 @@ def _examine(column: Column, target: Target) -> tuple[Sign, str] | None:
     return None
 
 
+def _is_unremarkable(column: Column, target: Target) -> bool:
+    """A quick way out for most measurements: no blank, and no class gathered at one end. Wide tables have thousands."""
+    if column.role is not Role.MEASURED or not column.known.all() or named_like_follow_up(column.name):
+        return False
+    order = np.argsort(column.values)
+    if np.count_nonzero(np.diff(column.values[order])) < MAX_SCORE_LEVELS:
+        return False
+    n, sizes = len(order), np.bincount(target.codes)
+    excess = np.bincount(target.codes[order], np.arange(n) - (n - 1) / 2)  # of each class's ranks
+    return bool((np.abs(excess) <= (MIN_CUT_AUC - 0.5) * sizes * (n - sizes)).all())
+
+
 def _explained(counts: np.ndarray) -> np.ndarray:
     """What the groups explain of each class's variance, beyond chance. `counts` is ... x groups x classes."""
     sizes, totals = counts.sum(axis=-1, keepdims=True), counts.sum(axis=-2)
@@ -136,10 +151,10 @@ def _settled(counts: np.ndarray, shares: np.ndarray) -> tuple[int, int] | None:
 
 def _cut_short(column: Column, target: Target) -> bool:
     """Times to an event crowd towards zero, while those of the patients without it run on. Measurements seldom do."""
-    if column.role is not Role.MEASURED or len(target.classes) != 2 or column.n_levels < MIN_DAYS:
+    if column.role is not Role.MEASURED or len(target.classes) != 2:
         return False
     values, events = column.values[column.known], target.codes[column.known] == 1
-    if values.min() < 0 or (values % 1).any() or events.all() or not events.any():
+    if values.min() < 0 or (values % 1).any() or column.n_levels < MIN_DAYS or events.all() or not events.any():
         return False
     early = np.quantile(values[events], 0.25) < EARLY * np.median(values[~events])
     return bool(early) and _follows_target(column, target, MIN_UNNAMED_AUC)

@@ -17,6 +17,7 @@ from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import SILENT, Progress
 
 CELLS_PER_BLOCK = 100_000  # bounds memory, and how long other threads wait for the interpreter
+FEWEST_ROWS_PER_BLOCK = 128  # or slicing thousands of columns would take longer than writing them
 XLSX_ROWS = 1_048_575  # below the header; longer tables continue on further sheets
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -40,7 +41,7 @@ class Sheet:
         return len(self.columns[0])
 
     def blocks(self, progress: Progress) -> Iterator[list[Any]]:
-        step = max(1, CELLS_PER_BLOCK // len(self.columns))
+        step = max(FEWEST_ROWS_PER_BLOCK, CELLS_PER_BLOCK // len(self.columns))
         for start in range(0, self.n_rows, step):
             progress(start / self.n_rows, f"Writing {self.name}")
             yield [column[start : start + step] for column in self.columns]
@@ -54,10 +55,11 @@ def write_csv(path: Path, sheet: Sheet, progress: Progress = SILENT) -> None:
     encoding = "utf-8" if all(map(_is_ascii, [sheet.header, *sheet.columns])) else "utf-8-sig"
     with _writing(path), path.open("w", encoding=encoding, newline="") as file:
         file.write(",".join(map(_csv_cell, sheet.header)) + "\n")
+        plain = [*map(_is_plain_numbers, sheet.columns)]
         for block in sheet.blocks(progress):
             parts: list[list[str]] = []
-            for numeric, run in groupby(block, _is_plain_numbers):
-                columns = list(run)
+            for numeric, run in groupby(range(len(block)), plain.__getitem__):
+                columns = [block[place] for place in run]
                 parts += [_csv_numbers(columns)] if numeric else map(_csv_cells, columns)
             file.write("\n".join(map(",".join, zip(*parts, strict=True))) + "\n")
 
@@ -92,7 +94,10 @@ def _python_values(column: Any) -> Sequence[Any]:
 
 def _csv_numbers(columns: list[np.ndarray]) -> list[str]:
     """Neighbouring number columns, joined row by row. The JSON encoder prints floats several times faster than repr."""
-    rows = msgspec.json.encode(list(zip(*map(_python_values, columns), strict=True)))
+    if len(columns) > len(columns[0]) and all(column.dtype == np.float64 for column in columns):
+        rows = b"[%b]" % b",".join(msgspec.json.encode(row.tolist()) for row in np.array(columns).T)  # stays in cache
+    else:
+        rows = msgspec.json.encode(list(zip(*map(_python_values, columns), strict=True)))
     return rows.replace(b".0,", b",").replace(b".0]", b"]")[2:-2].replace(b"null", b"").decode().split("],[")
 
 
