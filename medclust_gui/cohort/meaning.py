@@ -56,8 +56,10 @@ def _reconsidered(column: Column) -> Column:
         return column.as_role(Role.IDENTIFIER)
     if words and _mixes_dates(column, words):
         return column.as_role(Role.DATE)
-    if words and column.role is Role.CATEGORY and _names_rows(column, words):
+    if words and column.role is Role.CATEGORY and _are_contacts(words):
         return column.as_role(Role.IDENTIFIER)
+    if words and column.role is Role.CATEGORY and _hardly_repeat(column):
+        return column.as_role(Role.IGNORED if column.counts[~column.missing].max() > 1 else Role.IDENTIFIER)
     if (banded := with_bands(column)).order and _are_bands(banded):
         return banded.as_role(Role.CATEGORY)
     if words and column.role is Role.CATEGORY:
@@ -79,12 +81,15 @@ def _mixes_dates(column: Column, words: tuple[str, ...]) -> bool:
     return len(numbers) > 0 and any(map(DATE.fullmatch, words[:20])) and are_day_numbers(numbers)
 
 
-def _names_rows(column: Column, words: tuple[str, ...]) -> bool:
-    """Words that hardly repeat are no categories, however small the table. Nor are addresses and long numbers."""
-    n_known = len(column.cells) - column.n_unknown
-    if len(words) > max(3, MOSTLY_DISTINCT * n_known) and not with_bands(column).order:
-        return column.n_levels > max(3, MOSTLY_DISTINCT * n_known)
+def _are_contacts(words: tuple[str, ...]) -> bool:
+    """Telephone numbers, e-mail addresses and long codes."""
     return len(words) > MAX_CODES and sum(map(bool, map(_CONTACT.search, words))) > MOSTLY_DISTINCT * len(words)
+
+
+def _hardly_repeat(column: Column) -> bool:
+    """Such words are no categories, however small the table."""
+    n_known = len(column.cells) - column.n_unknown
+    return column.n_levels > max(3, MOSTLY_DISTINCT * n_known) and not with_bands(column).order
 
 
 def _are_bands(column: Column) -> bool:
@@ -112,22 +117,27 @@ def _with_continued_ids(table: Table) -> Table:
 
 
 def _with_unnamed_patients(table: Table) -> Table:
-    """Under any heading, numbers that count up in runs of rows which share other facts too are an identifier."""
+    """Under any heading, a value that a few rows share, along with other facts, is an identifier."""
     for column in table.columns[:LEADING]:
-        counts_up = column.role in (*FACTORS, Role.IGNORED) and _counts_up_in_runs(column)
-        if counts_up and evidence_of(table, column) in (Evidence.SAME_PERSON, Evidence.SOMETHING):
-            return table.with_columns([column.as_role(Role.IDENTIFIER)])
+        if column.role in (*FACTORS, Role.IGNORED) and _groups_a_few_rows(column):
+            numbered = _is_numbering(column)
+            evidence = evidence_of(table, column) if numbered or column.words else Evidence.NOTHING
+            if evidence is Evidence.SAME_PERSON or (numbered and evidence is Evidence.SOMETHING):
+                return table.with_columns([column.as_role(Role.IDENTIFIER)])
     return table
 
 
-def _counts_up_in_runs(column: Column) -> bool:
+def _groups_a_few_rows(column: Column) -> bool:
     n_rows = len(column.cells)
     if column.n_unknown or measure_of(column) or (column.distinct != np.rint(column.distinct)).any():
         return False
-    if not max(MIN_PATIENTS, n_rows / MAX_ROWS_PER_PATIENT) <= column.n_levels < n_rows:
-        return False
+    return max(MIN_PATIENTS, n_rows / MAX_ROWS_PER_PATIENT) <= column.n_levels < n_rows
+
+
+def _is_numbering(column: Column) -> bool:
+    """Codes such as K1, K2 and K3, or numbers in runs of rows, from where a numbering would start."""
     if words := column.words:
         stems = {found and found[1] for found in map(_OWN_NUMBER.fullmatch, words[:1000])}
         return len(stems) == 1 and None not in stems
     in_runs = np.count_nonzero(np.diff(column.codes)) + 1 == column.n_levels
-    return bool(in_runs and (column.ascending[0] in (0, 1) or column.ascending[0] > 1000))
+    return bool(in_runs and (column.ascending[0] in (0, 1) or column.ascending[0] >= 100))

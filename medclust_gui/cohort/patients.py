@@ -96,8 +96,8 @@ def _names_patients(table: Table, column: Column, beside_unique: bool) -> bool |
         return True
     if evidence is Evidence.OTHER_PEOPLE or rows_each > MAX_ROWS_PER_PATIENT:
         return False
-    unremarkable = beside_unique and evidence is Evidence.NOTHING and not is_named(headings.RECORD, column.name)
-    return False if unremarkable else None
+    unremarkable = rows_each < 1 + FEW_REPEATS or (beside_unique and not is_named(headings.RECORD, column.name))
+    return False if unremarkable and evidence is Evidence.NOTHING else None
 
 
 def _is_reused(table: Table, column: Column) -> bool:
@@ -120,6 +120,8 @@ def evidence_of(table: Table, column: Column) -> Evidence:
     chance = 0.0  # its logarithm
     for trait in table.columns[:MAX_COMPARED]:
         is_age = measure_of(trait) is AGE
+        if trait.name == column.name:
+            continue
         if is_age or is_named(headings.SEX, trait.name) or is_named(headings.BIRTH, trait.name):
             conflicts, luck = _agreement(trait, earlier, later, MAX_AGEING if is_age else 0)
             if conflicts > MAX_CONFLICTS:

@@ -14,15 +14,16 @@ from medclust_gui.cohort.missing_codes import UNKNOWN_WORDS
 from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, level_key
 
 MIN_SHARING = 5  # patients, as in the usual rule for small cells of published tables
-MIN_SHARING_IN_SMALL_TABLE, SMALL_TABLE = 3, 30
+MIN_SHARING_IN_SMALL_TABLE, SMALL_TABLE = 3, 30  # for a column of two values
 MAX_PLAIN_LEVELS = 12  # a column with more could as well hold first names
 _EVERYDAY = NON_EVENTS | EVENTS | UNKNOWN_WORDS | {
     *("yes", "true", "positive", "pos", "present", "male", "female", "other", "left", "right", "both", "bilateral"),
     *("mild", "moderate", "severe", "high", "medium", "current", "former", "ii", "iii", "iv"),
+    *"男女남여мж",
 }  # fmt: skip
 _TITLED = re.compile(r"(?i:dr|dra|prof|mrs?|ms|miss|mme|frau|herr|sra?)\b\.? ?\w|[^\W\d_]\. ?[A-ZÀ-ÞА-Я][^\W\d_]{2}")
 _BAND = r"[<>≤≥=]* ?\d{1,3}(\W{1,3}\d{1,3})?\W? ?[^\W\d]{0,7}"
-_HARMLESS = re.compile(rf"value \d+|.|[\W\d]{{1,5}}|{_BAND}|[^\W\d]{{1,2}}\d[a-c]?")
+_HARMLESS = re.compile(rf"value \d+|[a-z]|[\W\d]{{1,5}}|{_BAND}|[^\W\d]{{1,2}}\d[a-c]?")
 
 
 def private_words(table: Table, patients: np.ndarray) -> dict[str, str]:
@@ -49,7 +50,7 @@ def _sorted_out(column: Column, patients: np.ndarray) -> tuple[list[str], list[s
     is_word = np.isnan(column.level_numbers) | bool(column.order)
     words = {column.levels[code]: sharing[code] for code in np.argsort(-sharing, kind="stable") if is_word[code]}
     words = {word: count for word, count in words.items() if not _is_harmless(level_key(word))}
-    enough = MIN_SHARING if patients.max() >= SMALL_TABLE else MIN_SHARING_IN_SMALL_TABLE
+    enough = MIN_SHARING if patients.max() >= SMALL_TABLE or column.n_levels > 2 else MIN_SHARING_IN_SMALL_TABLE
     rare = {word for word, count in words.items() if count < enough or _TITLED.match(word)}
     of_people = headings.mentions(headings.STAFF, column.name) or headings.is_named(headings.NAME, column.name)
     if of_people or len(words) > MAX_PLAIN_LEVELS or len(rare) > max(2, column.n_levels / 2):
@@ -58,7 +59,7 @@ def _sorted_out(column: Column, patients: np.ndarray) -> tuple[list[str], list[s
 
 
 def _is_harmless(key: str) -> bool:
-    """A single letter, a band such as "18-39 years", a grade such as T2a, or a word of every form."""
+    """A Latin letter, a band such as "18-39 years", a grade such as T2a, or a word of every form."""
     return key in _EVERYDAY or _HARMLESS.fullmatch(key) is not None
 
 

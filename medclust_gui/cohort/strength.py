@@ -10,6 +10,7 @@ from medclust_gui.cluster.silhouette import silhouette_scores
 
 NO_STRUCTURE, WEAK_STRUCTURE = 0.25, 0.5  # Kaufman and Rousseeuw's bounds on the mean silhouette
 MIN_GAIN = 0.05  # over one cloud, whose own silhouette varies by about 0.02
+CLEAR_GAIN = 0.1  # many columns press every silhouette below the first bound, however real the groups
 SAMPLE = 1_000  # patients
 
 
@@ -20,7 +21,7 @@ class Strength:
 
     @property
     def weak(self) -> bool:
-        return self.silhouette <= NO_STRUCTURE or self.silhouette < self.by_chance + MIN_GAIN
+        return self.silhouette < self.by_chance + (CLEAR_GAIN if self.silhouette <= NO_STRUCTURE else MIN_GAIN)
 
     @property
     def sentence(self) -> str:
@@ -31,7 +32,9 @@ class Strength:
             return f"The subgroups are weak ({figures}): they slice the cohort, and are no evidence of subtypes."
         if self.weak:
             return f"The subgroups are weak ({figures}): there is some structure, but they overlap widely."
-        return f"The subgroups are {'well' if self.silhouette > WEAK_STRUCTURE else 'moderately'} apart ({figures})."
+        if self.silhouette <= WEAK_STRUCTURE:
+            return f"The subgroups stand out from chance ({figures}), though they overlap."
+        return f"The subgroups are well apart ({figures})."
 
 
 def strength_of(space: np.ndarray, labels: np.ndarray, seed: int = 0) -> Strength:

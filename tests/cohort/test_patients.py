@@ -44,10 +44,12 @@ def by_patient(cohort, name):
         ({"name": np.take(NAMES, WHO), **RETURNING}, 40),
         ({"Пациент": WHO + 500, **LABS}, 40),
         ({"matched set": WHO + 1, **RETURNING}, 120),
+        ({"isim": np.take(NAMES, WHO), **RETURNING}, 40),
+        ({"complaint": np.take(NAMES, SERIAL % 115), **LABS}, 120),
         ({"Kennung": [f"K{n}" for n in WHO], **RETURNING}, 40),
         ({"patient id": [n if at % 3 == 0 else None for at, n in enumerate(WHO)], **RETURNING}, 40),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_patients_are_counted(columns, n_patients):
     cohort = cohort_of({name: np.asarray(v, int) if name == "over 65" else v for name, v in columns.items()})

@@ -13,6 +13,7 @@ from medclust_gui.jobs.progress import Progress
 
 EXCEL = "{urn:schemas-microsoft-com:office:spreadsheet}"
 _TABLE = re.compile(r"<(\w+:)?table[\s>]", re.IGNORECASE)
+_TABLE_END = re.compile(r"</(\w+:)?table\s*>", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def read_markup(text: str, progress: Progress) -> Grid:
 
     if not _TABLE.search(text):
         raise UserError("it holds a web page, XML or JSON with no table; save it as xlsx or CSV")
-    if not re.search(r"</(\w+:)?table\s*>", text, re.IGNORECASE):
+    if len(_TABLE_END.findall(text)) < len(_TABLE.findall(text)):
         raise UserError("its table has no end, so the file may be cut off")
     try:
         if EXCEL.strip("{}") in text[:5000] and re.search(r"<(\w+:)?Workbook", text[:5000]):

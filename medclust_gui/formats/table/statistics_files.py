@@ -1,18 +1,15 @@
 """Reads SPSS and Stata files, with their labels."""
 
-import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
-
-import numpy as np
 
 from medclust_gui.cohort.cells import parse_numbers
 from medclust_gui.cohort.numeric_roles import MAX_CODES
 from medclust_gui.cohort.roles import make_column
 from medclust_gui.cohort.table import Column, Role, Table, band_key
 from medclust_gui.formats.table.grid import tidy
-from medclust_gui.formats.table.options import AUTO, check_size
+from medclust_gui.formats.table.options import AUTO
 from medclust_gui.formats.table.workbook import spell_cell
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
@@ -32,41 +29,19 @@ def package_of(data: bytes) -> str:
 
 def read_statistics_file(data: bytes, encoding: str, progress: Progress) -> Table:
     """Values that the file declares as missing are blank."""
-    import pyreadstat
+    from medclust_gui.formats.table.readstat import read_variables
 
-    package = package_of(data)
-    reader = pyreadstat.read_sav if package == SPSS else pyreadstat.read_dta
-
-    def read(**how: Any) -> Any:
-        return reader(io.BytesIO(data), encoding=None if encoding == AUTO else encoding, output_format="dict", **how)
-
-    try:
-        _, about = read(metadataonly=True)
-        check_size(about.number_rows or 0, about.number_columns)
-        values, about = read()
-    except UserError:
-        raise
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-        raise UserError(f"the {package} file is damaged, or its encoding must be chosen ({error})") from None
-    if not values or not len(next(iter(values.values()))):
+    variables = read_variables(data, package_of(data), None if encoding == AUTO else encoding, progress)
+    if not variables or not len(variables[0].cells):
         raise UserError("it has no rows of data")
     columns: list[Column] = []
-    for name, cells in values.items():
-        progress(len(columns) / len(values), "Looking at the columns")
-        single = about.readstat_variable_types.get(name) == "float"
-        columns.append(_labelled(_column(name, cells, single), about.variable_value_labels.get(name, {})))
-    labels = {name: " ".join(label.split()) for name, label in about.column_names_to_labels.items() if label}
+    for variable in variables:
+        progress(len(columns) / len(variables), "Looking at the columns")
+        texts = ["" if value is None else spell_cell(value) for value in variable.values]
+        column = make_column(variable.name, texts, parse_numbers(texts), variable.cells)
+        columns.append(_labelled(column, variable.value_labels))
+    labels = {each.name: " ".join(each.label.split()) for each in variables if each.label}
     return Table(tuple(columns), labels=labels)
-
-
-def _column(name: str, values: Sequence[Any], single_precision: bool) -> Column:
-    entries: dict[Any, int] = {}
-    known = (None if value != value else value for value in values)
-    cells = np.fromiter((entries.setdefault(value, len(entries)) for value in known), np.int32, len(values))
-    # Widened to a double, Stata's 5.4 would be 5.40000009536743.
-    plain = (float(str(np.float32(each))) if single_precision and isinstance(each, float) else each for each in entries)
-    texts = ["" if value is None else spell_cell(value) for value in plain]
-    return make_column(name, texts, parse_numbers(texts), cells)
 
 
 def _labelled(column: Column, labels: Mapping[Any, str]) -> Column:

@@ -17,8 +17,8 @@ from medclust_gui.jobs.wording import shortened
 
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
 # How far the detector's confidence in a code page is believed. The rare ones fit many Western words by accident.
-RARE = dict.fromkeys(("mac-roman", "cp850", "iso8859-2", "cp1257", "koi8-r", "cp866", "euc-jp"), 0.6)
-PRIORS = dict.fromkeys([*UNICODE, *ENCODINGS], 1.0) | RARE | {"cp1252": 1.5}
+RARE = dict.fromkeys(("mac-roman", "cp850", "iso8859-2", "koi8-r", "cp866", "euc-jp"), 0.6)
+PRIORS = dict.fromkeys([*UNICODE, *ENCODINGS], 1.0) | RARE | {"cp1252": 1.5, "cp1257": 0.25}
 NOISE = 0.002  # confidences this low say nothing
 CLEAR_LEAD = 1.5  # of the likeliest reading over any that gives other letters
 SIGNS = "µ°±²³×½£€–—‘’“”\xa0".encode("cp1252")  # of units and typography, which belong to no language

@@ -14,7 +14,7 @@ from medclust_gui.cohort.doubts import Kind as DoubtKind
 from medclust_gui.cohort.profile import profile, suggest_names
 from medclust_gui.cohort.slips import find_slips
 from medclust_gui.cohort.subgroups import Patients, SubgroupSettings, denoise_patients, encode_patients
-from medclust_gui.cohort.table import EDITION, Column
+from medclust_gui.cohort.table import EDITION, FIRST_EDITION, Column
 from medclust_gui.cohort.target import choose_cohort
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.formats.table.options import ReadOptions
@@ -146,7 +146,9 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits, TableStu
         parts = [each.headline() for each in results_of(study)]
         if study.state.run is not None:
             subgroups = subgroups_of(study)
-            n_subgroups = counted(len(subgroups.sizes), "weak subgroup" if subgroups.strength.weak else "subgroup")
+            # A review of the first edition keeps the words that it was signed under. Its notes still warn.
+            weak = study.source.table.edition > FIRST_EDITION and subgroups.strength.weak
+            n_subgroups = counted(len(subgroups.sizes), "weak subgroup" if weak else "subgroup")
             found = f"{n_subgroups} in {counted(subgroups.sizes.sum(), subgroups.patients.cohort.noun)}."
             parts = [PROVISIONAL if is_provisional(study) else "", found, *parts]
         return Headline(" ".join(filter(None, parts)) or self.description(study)["Table"])

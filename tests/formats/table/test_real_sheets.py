@@ -79,6 +79,17 @@ def test_a_patient_with_odd_cells_is_no_note(line):
         assert read_bytes(text.encode()).table.n_rows == 31
 
 
+def test_a_web_page_that_is_cut_off_is_refused():
+    with pytest.raises(UserError, match="cut off"):
+        read_bytes(FORMS["web page"].encode()[:-200])
+
+
+def test_the_first_edition_still_reads_as_it_did_so_that_old_reviews_keep_their_rows():
+    assert read_bytes(FORMS["questions"].encode(), edition=FIRST_EDITION).table.n_rows == 31
+    table = read_bytes(b"hours,seen\n" + b"<1,45001\n1,45302\n>1,45173\n2,45444\n" * 2, edition=FIRST_EDITION).table
+    assert (table.column("hours").levels, table.column("seen").role) == (("1", "2"), Role.MEASURED)
+
+
 def test_a_merged_cell_counts_for_each_of_its_rows():
     rows = [["id", "age", "crp"], [1, 60, 5], [None, None, 7], [2, None, 9], [None, 71, 4]]
     merged = workbook(rows, lambda sheet: [sheet.merge_cells(span) for span in ("C2:C3", "D2:D3", "C4:C5")], indent=2)
@@ -129,6 +140,8 @@ def test_spss_and_stata_files_keep_their_labels(tmp_path, package):
 CODE_PAGES = {
     "cp1252": [
         "âge;sexe",
+        "Dose;µg/L",
+        "WBC ×10³/µL;Cost £",
         "Créatinine µmol/L;Temp °C",
         "Kreatinin µmol/l;Alter",
         "età;sì",
