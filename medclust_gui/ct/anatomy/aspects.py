@@ -65,10 +65,10 @@ def propose_aspects(
 
     def judged(region: Region, side: str, other_side: str) -> ProposedRegion:
         here, there = on_side(region, side), on_side(region, other_side)
-        darker = anatomy.region_hu[there] - anatomy.region_hu[here]
-        comparable = not pushed and max(explained[here], explained[there]) < DOUBTFUL_SHARE
+        comparable = max(explained[here], explained[there]) < DOUBTFUL_SHARE
+        darker = anatomy.region_hu[there] - anatomy.region_hu[here] if comparable else 0.0
         enough = CORTICAL_SHARE if region >= Region.M1 else DEEP_SHARE
-        if held[here] >= enough or (comparable and darker >= DARKER_HU):
+        if held[here] >= enough or (darker >= DARKER_HU and not pushed):
             call = Call.AFFECTED
         elif held[here] >= DOUBTFUL_SHARE or perhaps[here] >= enough or darker >= DOUBTFULLY_DARKER_HU:
             call = Call.DOUBTFUL

@@ -31,7 +31,7 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
     """The `Compartment` of each of one finding's bool cells."""
     sorted_cells = np.zeros(blood.shape, np.uint8)
     layers, lengths = np.zeros(blood.shape, bool), []
-    for slab in np.flatnonzero(blood.any(axis=(1, 2))):
+    for slab in np.flatnonzero(blood.any(axis=(1, 2))).tolist():
         spaces, depth = anatomy.spaces[slab], depth_mm(anatomy, slab)
         ventricular = blood[slab] & np.isin(spaces, VENTRICLES)
         for piece in _pieces(blood[slab] & ~ventricular):
@@ -43,7 +43,7 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
         for piece in _pieces(blood[slab] & ~ventricular & ~layers[slab]):
             sorted_cells[slab][piece] = _within_brain(piece, spaces, depth, ventricular)
     if lengths:
-        areas, arcs = np.transpose(lengths)
+        areas, arcs = np.array(lengths).T
         lens = np.average(areas / arcs**2, weights=areas) > LENS_SHAPE
         sorted_cells[layers] = Compartment.EPIDURAL if lens else Compartment.SUBDURAL
     sizes = anatomy.millilitres(sorted_cells, blood)

@@ -93,7 +93,7 @@ def _normal_there(anatomy: Anatomy, cells: np.ndarray) -> str:
     spaces = anatomy.millilitres(anatomy.spaces, cells)
     size_ml = spaces.sum()
     if size_ml < LARGEST_SINUS_ML and spaces[[Space.FALX, Space.TENTORIUM]].sum() > MOSTLY * size_ml:
-        depths = [depth_mm(anatomy, slab)[cells[slab]] for slab in np.flatnonzero(cells.any(axis=(1, 2)))]
+        depths = [depth_mm(anatomy, slab)[cells[slab]] for slab in np.flatnonzero(cells.any(axis=(1, 2))).tolist()]
         if np.mean(np.concatenate(depths) < SINUS_DEPTH_MM) > MOSTLY:
             return "venous sinus"
     for space, (name, largest_ml) in NORMALLY_DENSE.items():
