@@ -11,25 +11,21 @@ from medclust_gui.jobs.settings import declared
 from tests.ct.heads import analyse, depth_mm, dice, label_map
 
 NOISE_HU = 5.0
-
-
-def on_phantom(head, clean, settings):
-    brain = find_brain(head.volume)
-    inner = depth_mm(brain, head.volume) > 2
-    error = np.sqrt(np.mean((denoise(head.volume, brain, settings) - clean)[inner] ** 2))
-    labels = label_map(analyse(head.volume, settings))
-    tissues = (Label.CSF, Label.WHITE_MATTER, Label.GREY_MATTER, Label.INFARCT)
-    return [f"{error:.1f}", *(f"{dice(labels == label, head.truth == label):.2f}" for label in tissues)]
+TISSUES = (Label.CSF, Label.WHITE_MATTER, Label.GREY_MATTER)
 
 
 def main():
     head, clean = make_phantom(noise_hu=NOISE_HU), make_phantom(noise_hu=0).volume.voxels
-    print("| Denoiser | Error, HU | CSF | White | Grey | Infarct |")
-    print("|---" + "|--:" * 5 + "|")
+    brain = find_brain(head.volume)
+    inner = depth_mm(brain, head.volume) > 2
+    print("| Denoiser | Error, HU | CSF | White | Grey |\n|---|--:|--:|--:|--:|")
     choices = next(entry.spec.choices for entry in declared(CtSettings) if entry.name == "denoiser")
     for denoiser, title in choices.items():
         settings = CtSettings(denoiser=denoiser)
-        print("|", " | ".join([title, *on_phantom(head, clean, settings)]), "|", flush=True)
+        error = np.sqrt(np.mean((denoise(head.volume, brain, settings) - clean)[inner] ** 2))
+        labels = label_map(analyse(head.volume, settings))
+        overlaps = " | ".join(f"{dice(labels == label, head.truth == label):.2f}" for label in TISSUES)
+        print(f"| {title} | {error:.1f} | {overlaps} |", flush=True)
 
 
 if __name__ == "__main__":

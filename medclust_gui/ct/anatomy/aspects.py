@@ -11,7 +11,8 @@ from medclust_gui.ct.lesion import SIDES
 
 # Tuned on real heads, with and without inserted infarcts. A deep region is small, and is easily spilt into.
 DEEP_SHARE, CORTICAL_SHARE, DOUBTFUL_SHARE = 0.4, 0.25, 0.08
-DARKER_HU, DOUBTFULLY_DARKER_HU = 3.0, 2.2
+# How much darker than the other side a region is affected, and doubtful. Less will do once that side has an infarct.
+ALONE_HU, BESIDE_INFARCT_HU = (3.0, 2.2), (2.4, 1.6)
 PUSHED_MM = 3.0  # beyond this shift, the two sides are no longer mirror images
 
 
@@ -63,21 +64,27 @@ def propose_aspects(
     held, perhaps, explained = shares
     pushed = anatomy.shift is not None and anatomy.shift.mm > PUSHED_MM
 
-    def judged(region: Region, side: str, other_side: str) -> ProposedRegion:
-        here, there = on_side(region, side), on_side(region, other_side)
-        comparable = max(explained[here], explained[there]) < DOUBTFUL_SHARE
-        darker = anatomy.region_hu[there] - anatomy.region_hu[here] if comparable else 0.0
-        enough = CORTICAL_SHARE if region >= Region.M1 else DEEP_SHARE
-        if held[here] >= enough or (darker >= DARKER_HU and not pushed):
-            call = Call.AFFECTED
-        elif held[here] >= DOUBTFUL_SHARE or perhaps[here] >= enough or darker >= DOUBTFULLY_DARKER_HU:
-            call = Call.DOUBTFUL
-        else:
-            call = Call.CLEAR
-        densities = (None if np.isnan(hu) else round(hu, 1) for hu in anatomy.region_hu[[here, there]].tolist())
-        return ProposedRegion(region.name, next(densities), next(densities), round(float(held[here]), 3), call)
+    def judged(side: str, other_side: str) -> ProposedAspects:
+        here, there = ([on_side(region, each) for region in Region] for each in (side, other_side))
+        hu, other_hu = anatomy.region_hu[here], anatomy.region_hu[there]
+        darker = np.where(np.maximum(explained[here], explained[there]) < DOUBTFUL_SHARE, other_hu - hu, 0)
+        enough = np.array([CORTICAL_SHARE if region >= Region.M1 else DEEP_SHARE for region in Region])
+        affected = held[here] >= enough
+        affected_hu, doubtful_hu = BESIDE_INFARCT_HU if affected.any() or (darker >= ALONE_HU[0]).any() else ALONE_HU
+        if not pushed:
+            affected |= darker >= affected_hu
+        doubtful = (held[here] >= DOUBTFUL_SHARE) | (perhaps[here] >= enough) | (darker >= doubtful_hu)
+        calls = np.select([affected, doubtful], [Call.AFFECTED, Call.DOUBTFUL], Call.CLEAR)
+        regions = (
+            ProposedRegion(
+                region.name, _rounded(hu[at]), _rounded(other_hu[at]), round(float(held[here[at]]), 3), Call(calls[at])
+            )
+            for at, region in enumerate(Region)
+        )
+        return ProposedAspects(side, tuple(regions))
 
-    return tuple(
-        ProposedAspects(side, tuple(judged(region, side, other_side) for region in Region))
-        for side, other_side in (SIDES, SIDES[::-1])
-    )
+    return judged(*SIDES), judged(*SIDES[::-1])
+
+
+def _rounded(hu: float) -> float | None:
+    return None if np.isnan(hu) else round(float(hu), 1)

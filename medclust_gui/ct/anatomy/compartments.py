@@ -7,16 +7,17 @@ import numpy as np
 
 from medclust_gui.ct.anatomy.fitted import Anatomy
 from medclust_gui.ct.anatomy.names import VENTRICLES, Space
-from medclust_gui.ct.grids.planes import disc, filled, outlines
+from medclust_gui.ct.grids.planes import disc, filled, outlines, widened
 
 CELL_MM = (1.0, 1.0)
 # Tuned on real bleeds:
 RIM_MM = 5  # an outline may stop this far short of the inner table
 SHORTEST_LAYER_MM = 14
 LAYER_ASPECT = 1.4  # a layer is at least this much longer than deep; a clot that reaches the surface is not
-LENS_SHAPE = 0.125  # mean thickness over length; a crescent is thinner
+LENS_SHAPE = 0.1  # mean thickness over length; a crescent is thinner
 THIN_MM = 3.0  # half the thickness of blood that lines a sulcus or a dural fold
-LEAST_SHARE, LEAST_ML = 0.1, 3.0  # a compartment with less than both is counted with the largest
+LEAST_ML = (1.5, 4.0)  # a lesser compartment is named from the first if it holds LEAST_SHARE, and else from the second
+LEAST_SHARE = 0.2
 
 
 class Compartment(IntEnum):
@@ -33,7 +34,7 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
     layers, lengths = np.zeros(blood.shape, bool), []
     for slab in np.flatnonzero(blood.any(axis=(1, 2))).tolist():
         spaces, depth = anatomy.spaces[slab], depth_mm(anatomy, slab)
-        ventricular = blood[slab] & np.isin(spaces, VENTRICLES)
+        ventricular = _with_rim(blood[slab] & np.isin(spaces, VENTRICLES), blood[slab])
         for piece in _pieces(blood[slab] & ~ventricular):
             layer, length = _layer_of(piece, depth)
             if length:
@@ -45,9 +46,10 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
     if lengths:
         areas, arcs = np.array(lengths).T
         lens = np.average(areas / arcs**2, weights=areas) > LENS_SHAPE
+        layers |= (sorted_cells == Compartment.SUBDURAL) & ~np.isin(anatomy.spaces, (Space.FALX, Space.TENTORIUM))
         sorted_cells[layers] = Compartment.EPIDURAL if lens else Compartment.SUBDURAL
     sizes = anatomy.millilitres(sorted_cells, blood)
-    slight = (sizes < LEAST_SHARE * sizes.sum()) & (sizes < LEAST_ML)
+    slight = sizes < np.where(sizes >= LEAST_SHARE * sizes.sum(), *LEAST_ML)
     sorted_cells[blood & slight[sorted_cells]] = np.argmax(sizes)
     return sorted_cells
 
@@ -56,6 +58,13 @@ def depth_mm(anatomy: Anatomy, slab: int) -> np.ndarray:
     """How far each cell of a slab lies from the skull."""
     brain = (anatomy.lobes[slab] > 0).view(np.uint8)
     return cv2.distanceTransform(filled(outlines(brain), brain.shape), cv2.DIST_L2, 5)
+
+
+def _with_rim(core: np.ndarray, blood: np.ndarray) -> np.ndarray:
+    """A finding's outline lies a little wider than the ventricle that holds it."""
+    element = disc(THIN_MM, CELL_MM)
+    solid = cv2.morphologyEx((blood & ~core).view(np.uint8), cv2.MORPH_OPEN, element).view(bool)
+    return blood & ~solid & widened(core, disc(2 * THIN_MM, CELL_MM))
 
 
 def _pieces(mask: np.ndarray) -> list[np.ndarray]:
@@ -86,7 +95,9 @@ def _within_brain(piece: np.ndarray, spaces: np.ndarray, depth: np.ndarray, vent
         and half_thickness <= 3 * THIN_MM
     ):
         return Compartment.SUBARACHNOID
-    beside = cv2.dilate(ventricular.view(np.uint8), disc(2.0, CELL_MM)).view(bool)
-    if beside[piece].mean() > 0.4:
+    beside = widened(ventricular, disc(THIN_MM, CELL_MM))
+    if beside[piece].mean() > 0.3 and shares[Space.BY_VENTRICLE] > 0.5:
         return Compartment.VENTRICULAR
+    if depth[piece].max() <= RIM_MM:  # too short a stretch of a layer to show its shape
+        return Compartment.SUBDURAL
     return Compartment.SUBARACHNOID if thin else Compartment.PARENCHYMAL

@@ -136,7 +136,7 @@ def _propose(study: CtStudy, anatomy: Anatomy, findings: tuple[Listed, ...]) -> 
             other |= cells
         elif could_be_recent:
             possible |= cells
-    why_not = study.run.prepared.not_assessable_because or ("" if anatomy.covers_regions else NOT_COVERED)
+    why_not = study.run.prepared.not_assessable_because if anatomy.covers_regions else NOT_COVERED
     aspects: tuple[ProposedAspects, ...] = () if why_not else propose_aspects(anatomy, recent, possible, other)
     return Proposal(anatomy, aspects, places, why_not)
 

@@ -6,15 +6,19 @@ import numpy as np
 import pytest
 
 from medclust_gui import export_study, open_study, save_study
-from medclust_gui.ct.anatomy import fitting
+from medclust_gui.ct.anatomy import fitting, structures
 from medclust_gui.ct.anatomy.aspects import Call
 from medclust_gui.ct.anatomy.names import Region, on_side
+from medclust_gui.ct.anatomy.solids import oval
+from medclust_gui.ct.labels import Label
+from medclust_gui.ct.lesion import Lesion
 from medclust_gui.ct.phantom import make_phantom
 from medclust_gui.ct.phantom.first_brain import FIRST_BRAIN
 from medclust_gui.ct.reading.edits import Aspects, Verdict
 from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, decisions
+from medclust_gui.workflows.ct.results import findings_of
 from tests.ct import heads, variants
-from tests.ct.anatomy.fitted_heads import anatomy_of, on_voxels
+from tests.ct.anatomy.fitted_heads import anatomy_of, drawn, on_voxels
 from tests.formats.ct.dicom_builder import write_series
 from tests.workflows.ct.cases import accepted, first
 
@@ -130,3 +134,16 @@ def test_demo_projects_of_the_first_release_get_the_head_they_were_signed_on(str
     voxels = stroke.kind.demo_as_of(1, "fresh").volume.voxels
     assert np.array_equal(voxels, make_phantom("fresh", brain=FIRST_BRAIN).volume.voxels)
     assert not np.array_equal(voxels, stroke.kind.demo_as_of(2, "fresh").volume.voxels)
+
+
+def test_a_bleed_that_broke_into_a_ventricle_is_split_there(tmp_path):
+    head = heads.phantom()
+    ventricle = drawn(structures.VENTRICLE_BODY, structures.ATRIUM) & (head.truth == Label.CSF)
+    clot = drawn(oval((12, 32, -10, 12, 14, 0), (36, 32, -10, 15, 18, 0))) & ~ventricle
+    study = opened(tmp_path, heads.painted(head.volume, ventricle | clot, 65))
+    grades = (ventricle | clot) * np.uint8(255)
+    study = decisions.add_finding(study, Lesion((0, 0, 0), grades, "left", 1.0), blood=True)
+    parts = anatomy.compartment_parts(study, next(each for each in findings_of(study) if each.finding.by_reader))
+    assert list(parts) == ["parenchymal", "ventricular"]
+    assert np.array_equal(parts["parenchymal"] ^ parts["ventricular"], ventricle | clot)
+    assert parts["ventricular"][ventricle].mean() > 0.8 and parts["parenchymal"][clot].mean() > 0.8
