@@ -78,7 +78,7 @@ def _recorded(
         laid_out = (plane for plane, count in grid.runs(voxels, AIR_HU) for _ in range(count))
         fits = np.allclose(layout.grid_affine, placed.affine, rtol=0, atol=POSITION_TOLERANCE_MM / 100)
         fits = fits and all(np.array_equal(*pair) for pair in zip(laid_out, stored, strict=True))
-        is_sound = len(geometry.extents_mm) == len(voxels) and (np.diff(geometry.slabs_mm) > 0).all()
+        is_sound = len(geometry.extents_mm) == len(voxels) and bool((np.diff(geometry.slabs_mm) > 0).all())
     except (msgspec.DecodeError, ValueError, IndexError):
         return None
     is_sound = is_sound and not spacing_problem(np.r_[geometry.pixel_mm, geometry.extents_mm])

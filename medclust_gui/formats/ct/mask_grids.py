@@ -20,8 +20,8 @@ def on_itk_grid(planes: np.ndarray, drawn: Geometry, volume: Volume) -> np.ndarr
     """Upright `planes` on the scan's voxels, if they are all or part of the grid that ITK gives it; otherwise None."""
     geometry, shape = volume.geometry, volume.voxels.shape
     true_grid = orthogonal_grid(geometry, shape)
-    steps = [np.r_[each.row_step, each.column_step] for each in (drawn, geometry)]
-    if (true_grid.unchanged and geometry.evenly_spaced) or not np.allclose(*steps, rtol=0, atol=1e-3):
+    theirs, ours = (np.r_[each.row_step, each.column_step] for each in (drawn, geometry))
+    if (true_grid.unchanged and geometry.evenly_spaced) or not np.allclose(theirs, ours, rtol=0, atol=1e-3):
         return None
     if planes.shape[1:] == true_grid.shape[1:] and _lie_among(drawn.origins, true_grid.geometry.origins):
         return None

@@ -18,7 +18,8 @@ def most_weighted(images: Sequence[np.ndarray]) -> np.ndarray:
     """The mean of the darkest images of one place. Many files do not state b, but the highest always darkens most."""
     brightness = np.array([image.mean() for image in images])
     darkest = brightness <= brightness.min() + abs(brightness.min()) * (SAME_WEIGHTING - 1)
-    return np.mean([image for image, dark in zip(images, darkest, strict=True) if dark], axis=0, dtype=np.float32)
+    chosen = [image for image, dark in zip(images, darkest, strict=True) if dark]
+    return np.asarray(np.mean(chosen, axis=0, dtype=np.float32))
 
 
 def as_shown(values: np.ndarray) -> np.ndarray:

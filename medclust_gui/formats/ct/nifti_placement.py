@@ -9,19 +9,15 @@ from nibabel.nifti1 import Nifti1Header
 
 from medclust_gui.formats.ct import FIRST_EDITION
 from medclust_gui.formats.ct.limits import spacing_problem
-from medclust_gui.formats.ct.voxel_data import NO_ORIENTATION
+from medclust_gui.formats.ct.voxel_data import NO_ORIENTATION, PLACEHOLDER
 
 SCANNER, ALIGNED = 1, 2  # codes of a form's space; the higher ones are templates
 SAME_SIZE = 0.005  # relative
-SHALLOWEST_HEAD_MM, WIDE_MATRIX = 64, 192
+MOST_STRETCH = 1.5  # along one axis, by a registration
 
 _MM_PER_UNIT = {1: 1000.0, 3: 0.001}  # metres and micrometres; the rest is millimetres or unstated
 _MIRRORED = "its two orientations, qform and sform, disagree about which side is left"
-_PLACEHOLDER = "its orientation is the identity, which programs write when they know none"
-_NO_SIZE = (
-    "The header gives voxels of exactly 1 mm and no position, and the scan would be only {depth} mm deep. "
-    "If the voxel size was lost in conversion, every volume is wrong: convert the scan again."
-)
+_IN_TEMPLATE = "The scan lies in a template's space. If it was stretched to fit, volumes are not the patient's own."
 
 
 def mm_per_unit(header: Nifti1Header) -> float:
@@ -42,19 +38,18 @@ def placement(header: Nifti1Header, edition: int) -> tuple[np.ndarray, str, tupl
     if edition == FIRST_EDITION:
         return sform, doubt, ()
     is_identity = np.array_equal(sform[:3, :3], np.eye(3))
-    if _fits(sform, sizes, may_shear=header["sform_code"] <= ALIGNED):
-        i, j, depth = (*header.get_data_shape(), 1, 1)[:3]
-        if np.array_equal(sform, np.eye(4)) and min(i, j) >= WIDE_MATRIX and 1 < depth < SHALLOWEST_HEAD_MM:
-            return sform, _PLACEHOLDER, (_NO_SIZE.format(depth=depth),)
-        return sform, doubt, ()
-    if not _pixdim_is_the_scanners(header, sizes, is_identity):
-        return sform, doubt, ()
+    if qform is not None and np.array_equal(qform, np.eye(4)):
+        qform, doubt = None, ""
+    fits = _fits(sform, sizes, may_shear=header["sform_code"] <= ALIGNED)
+    if fits or not _pixdim_is_the_scanners(header, sizes, is_identity):
+        is_true_to_size = header["sform_code"] <= ALIGNED or (fits and header["qform_code"] == SCANNER)
+        return sform, doubt, () if is_true_to_size else (_IN_TEMPLATE,)
     ratio = abs(np.linalg.det(sform[:3, :3])) / sizes.prod()
     used = "pixdim" if qform is None else "qform"
     note = f"The sform disagrees with the voxel size, by {ratio:.3g} times in volume. The scanner's {used} was used."
     if is_identity:
         is_placed = qform is not None and not np.array_equal(qform, np.diag([*sizes, 1]))
-        doubt = "" if is_placed else _PLACEHOLDER
+        doubt = "" if is_placed else PLACEHOLDER
     if qform is None:
         left, _, right = np.linalg.svd(sform[:3, :3] / np.linalg.norm(sform[:3, :3], axis=0))
         sform[:3, :3] = left @ right * sizes  # its turn, without its stretch
@@ -78,5 +73,6 @@ def _pixdim_is_the_scanners(header: Nifti1Header, sizes: np.ndarray, sform_is_id
     if sform_is_identity:
         return True
     if (sizes == 1).all():  # the default, unless a scanner's qform vouches for it
-        return header["qform_code"] == SCANNER and header["sform_code"] > SCANNER
+        stretch = np.abs(np.log(np.linalg.norm(header.get_sform()[:3, :3], axis=0))).max()
+        return header["qform_code"] == SCANNER and header["sform_code"] > SCANNER and stretch < np.log(MOST_STRETCH)
     return header["sform_code"] > SCANNER or header["qform_code"] == SCANNER

@@ -76,7 +76,7 @@ def _dtype(fields: dict) -> np.dtype:
     name = fields["type"]
     code = next(code for code, pattern in _TYPES.items() if re.search(pattern, "short" if "short" in name else name))
     dtype = np.dtype("u" + code[1] if name.startswith("u") else code)
-    return dtype if dtype.itemsize == 1 else dtype.newbyteorder({"little": "<", "big": ">"}[fields["endian"]])
+    return dtype if dtype.itemsize == 1 else dtype.newbyteorder(fields["endian"])
 
 
 def _placement(file: ScanFile, fields: dict, spatial: list[int]) -> tuple[np.ndarray, str]:

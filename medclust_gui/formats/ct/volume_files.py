@@ -1,23 +1,24 @@
 """Opens a file that holds a whole volume: NIfTI, Analyze, NRRD or MetaImage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from nibabel.nifti1 import Nifti1Header
 
 from medclust_gui.ct.geometry import Geometry, affine_geometry
-from medclust_gui.formats.ct import EDITION
+from medclust_gui.formats.ct import EDITION, FIRST_EDITION
 from medclust_gui.formats.ct.files import CUT_SHORT, Format, ScanFile, blamed_on
 from medclust_gui.formats.ct.limits import size_problem, spacing_problem
 from medclust_gui.formats.ct.metaimage import describe_metaimage
 from medclust_gui.formats.ct.nifti import describe_nifti
 from medclust_gui.formats.ct.nifti_export import LABEL_INTENT, LPS_TO_RAS, header_for
-from medclust_gui.formats.ct.voxel_data import MAX_DEFLATE_RATIO, Described
+from medclust_gui.formats.ct.voxel_data import MAX_DEFLATE_RATIO, PLACEHOLDER, Described
 from medclust_gui.formats.ct.voxel_order import VoxelOrder, upright_order
 from medclust_gui.jobs.errors import FileError
 
 LEAST_SQUARENESS = 0.5  # the volume spanned by unit axes; a tilt of 60 degrees
 FARTHEST_MM = 1e6
+SHALLOWEST_HEAD_MM, WIDE_MATRIX = 64, 192
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,7 @@ class VolumeFile:
 def open_volume_file(file: ScanFile, edition: int = EDITION) -> VolumeFile:
     with blamed_on(file.path), np.errstate(all="ignore"):
         described = _describe(file, edition)
+        described = described if edition == FIRST_EDITION else _doubting_defaults(described)
         data = described.data
         if data.dtype.kind not in "iuf":
             raise FileError(file.path, "its voxels are colours or complex numbers, not Hounsfield units.")
@@ -54,6 +56,19 @@ def open_volume_file(file: ScanFile, edition: int = EDITION) -> VolumeFile:
         geometry = affine_geometry(order.upright_affine(affine, data.shape), data.shape[order.axes[0]])
         header = described.header or header_for(described.ras, data.shape, placed=not described.doubt)
         return VolumeFile(file, described, header, order, geometry)
+
+
+def _doubting_defaults(described: Described) -> Described:
+    """An array that was saved with no geometry gets 1 mm voxels at the origin. Thick slices then make a flat head."""
+    depth, *in_plane = described.data.shape
+    is_default = np.array_equal(np.abs(described.ras), np.eye(4))
+    if not (is_default and min(in_plane) >= WIDE_MATRIX and 1 < depth < SHALLOWEST_HEAD_MM):
+        return described
+    note = (
+        f"The header gives voxels of exactly 1 mm and no position, and the scan would be only {depth} mm deep. "
+        "If the voxel size was lost in conversion, every volume is wrong: convert the scan again."
+    )
+    return replace(described, doubt=described.doubt or PLACEHOLDER, notes=(*described.notes, note))
 
 
 def _describe(file: ScanFile, edition: int) -> Described:

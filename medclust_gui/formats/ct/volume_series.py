@@ -1,7 +1,7 @@
 """Lists NIfTI, NRRD and MetaImage files as series, and reads one into a volume."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -51,7 +51,7 @@ def volume_series(path: Path, files: list[ScanFile], edition: int, with_mri: boo
                 thickness=float(opened.geometry.extents_mm[0]),
                 problem=_problem(opened, with_mri),
                 load=load,
-                middle_slice=lambda load=load: (voxels := load(SILENT).volume.voxels)[len(voxels) // 2],
+                middle_slice=partial(_middle_slice, load),
             )
         )
         is_bytes = opened.described.data.dtype.itemsize == 1 and opened.described.scaling == (1, 0)
@@ -69,6 +69,11 @@ def _problem(opened: VolumeFile, with_mri: bool) -> str:
     if min(data.shape[axis] for axis in opened.order.axes[1:]) < 3:
         return "it is a single coronal or sagittal slice. Axial slices are needed."
     return ""
+
+
+def _middle_slice(load: Callable[[Progress], Scan]) -> np.ndarray:
+    voxels = load(SILENT).volume.voxels
+    return voxels[len(voxels) // 2]
 
 
 def _raise(error: FileError, *_: object) -> NoReturn:

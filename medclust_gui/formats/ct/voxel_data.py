@@ -22,6 +22,7 @@ MAX_DEFLATE_RATIO = 1032
 AT_THE_END = -1  # as `skip`: the voxels are the file's last bytes
 MANY_FILES = "its voxels are spread over many files. Save it as one."
 NO_ORIENTATION = "it gives no orientation"
+PLACEHOLDER = "its orientation is the identity, which programs write when they know none"
 
 
 @dataclass(frozen=True, eq=False)

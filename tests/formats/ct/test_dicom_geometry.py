@@ -135,6 +135,11 @@ def test_one_slice_takes_its_thickness_from_the_header(tmp_path):
         read_scan(write_series(volume, tmp_path, SliceThickness=None))
 
 
+@pytest.mark.parametrize(("diameter", "notes"), [(14.4, 0), (29, 1)])
+def test_a_pixel_size_that_contradicts_the_field_of_view_is_pointed_out(tmp_path, diameter, notes):
+    assert len(read_scan(write_series(noise(), tmp_path, ReconstructionDiameter=diameter)).volume.notes) == notes
+
+
 def test_a_wild_position_is_refused(tmp_path):
     images = list(series_images(noise()))
     images[2].ImagePositionPatient[0] = 900

@@ -59,8 +59,9 @@ def test_what_is_not_the_same_head_is_not_joined(tmp_path, tags):
     assert len(list_series(write_part(tmp_path, 3, np.s_[8:]))) == 2
 
 
-def test_a_part_on_another_grid_is_pointed_out(tmp_path):
-    write_part(tmp_path, 2, np.s_[:8], tilt=0)
+@pytest.mark.parametrize("other", [{"tilt": 0}, {"FrameOfReferenceUID": "1.2.3"}])
+def test_a_part_on_another_grid_is_pointed_out(tmp_path, other):
+    write_part(tmp_path, 2, np.s_[:8], **other)
     assert "cannot be joined to it: series 2" in read_scan(write_part(tmp_path, 3, np.s_[8:])).volume.notes[1]
 
 

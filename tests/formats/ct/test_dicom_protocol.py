@@ -56,6 +56,7 @@ def test_an_agent_that_is_none(agent):
 
 def test_contrast_by_dose_or_protocol_but_not_by_a_protocol_of_several_series():
     assert has_contrast(header(ContrastBolusVolume=80))
+    assert has_contrast(header(ImageType=["ORIGINAL", "PRIMARY", "PERFUSION"]))
     assert has_contrast(header(ProtocolName="Head with contrast"))
     for name in ("Stroke CTA + perfusion", "Head with and without contrast", "Plain + contrast", "Head + neck angio"):
         assert not has_contrast(header(ProtocolName=name))

@@ -26,6 +26,14 @@ def test_a_report_joins_the_sources_study(tmp_path, keep_identity):
     assert not read_scan(tmp_path).volume.notes
 
 
+def test_a_name_too_long_for_utf_8_stays_whole_and_valid(tmp_path):
+    name = "Придуманная-Длинная^Фамилия^Отчественная"
+    scan = read_scan(write_series(noise(), tmp_path / "in", SpecificCharacterSet="ISO_IR 144", PatientName=name))
+    write_dicom_report(scan, PDF, tmp_path / "report.dcm")
+    assert pydicom.dcmread(tmp_path / "report.dcm").PatientName == name
+    assert_valid(tmp_path / "report.dcm")
+
+
 def test_without_a_dicom_source_it_shares_the_study_made_for_the_seg(tmp_path):
     scan = Scan(noise())
     write_seg(scan, labels_of(scan.volume.voxels), [(5, "Infarct", (0, 0, 0))], tmp_path / "seg.dcm")

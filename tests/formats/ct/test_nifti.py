@@ -152,10 +152,16 @@ def test_without_a_qform_the_size_comes_from_pixdim(read, tmp_path, sform, sided
     assert as_signed.geometry.voxel_ml[0] == pytest.approx(np.linalg.det(image.header.get_sform()) / 1000)
 
 
-def test_a_pixdim_left_at_its_default_does_not_outweigh_the_sform(read):
+@pytest.mark.parametrize("qform_code", [0, 1])
+def test_a_qform_and_pixdim_left_at_their_defaults_do_not_outweigh_the_sform(read, qform_code):
     image = with_forms(lambda affine: affine, 2, 0)
-    image.header.set_zooms((1, 1, 1))
+    image.header.set_qform(np.eye(4), qform_code)
     assert_same_volume(read(image), VOLUME)
+    assert read(image).sided
+
+
+def test_a_scan_that_was_resampled_to_a_template_says_so(read):
+    assert "template's space" in read(with_forms(lambda affine: affine, 4, 4)).notes[0]
 
 
 def test_a_thick_slice_scan_saved_with_no_geometry_at_all_claims_no_side(read):

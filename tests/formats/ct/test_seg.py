@@ -196,6 +196,8 @@ def test_a_patients_name_and_id_are_kept_whole(tmp_path, name, character_set):
     tags = {"SpecificCharacterSet": character_set, "PatientName": name, "PatientID": number}
     seg = export(read_scan(write_series(noise(), tmp_path / "in", **tags)), tmp_path)
     assert (seg.PatientName, seg.PatientID) == (name, number)
+    if "=" not in name:  # dciodvfy holds all three spellings together to 64 bytes, and so rejects the source too
+        assert_valid(tmp_path / "seg.dcm")
 
 
 def test_a_seg_saved_among_its_slices_is_not_taken_for_a_series(tmp_path):

@@ -55,8 +55,8 @@ def _span(stack: Stack, normal: np.ndarray) -> list[float]:
 
 
 def _same_grid(one: Stack, other: Stack) -> bool:
-    grids = [stack.frames[0].orientation + stack.frames[0].spacing for stack in (one, other)]
-    return one.shape[1:] == other.shape[1:] and np.allclose(*grids, rtol=0, atol=SAME_DIRECTION)
+    first, second = (stack.frames[0].orientation + stack.frames[0].spacing for stack in (one, other))
+    return one.shape[1:] == other.shape[1:] and np.allclose(first, second, rtol=0, atol=SAME_DIRECTION)
 
 
 def _joined(lower: Stack, upper: Stack) -> Stack:

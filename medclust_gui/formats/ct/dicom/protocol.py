@@ -23,6 +23,7 @@ _ENHANCED = re.compile(
 _BOTH = re.compile(
     r"\b(?:w/?o?|with(?:out)?|pre|sans|ohne) ?(?:and|&|\+|/|et|und|-| ) ?(?:w/?o?|with(?:out)?|post|avec|mit)\b"
 )
+_ENHANCED_TYPES = {"ANGIO", "PERFUSION", "POST_CONTRAST"}  # PS3.3 C.8.16.1.3
 _NO_AGENT = re.compile(r"(?:no(?:ne|n)?|n/?a|nil|null|nein|keine?s?|aucun|off|false|unknown|removed|anon\w*|[-0. ]*)")
 
 _SHARP_KERNEL = re.compile(
@@ -42,7 +43,7 @@ _RENDERED = re.compile(r"\b(?:mip|minip|vrt?|3d|screen save|dose)\b")
 def has_contrast(header: Dataset) -> bool:
     """A recorded agent outweighs a description: a plain scan so marked is seen and overruled, the reverse is not."""
     described = _said_of_contrast(plain_text(header, "SeriesDescription"))
-    if described or records_an_agent(header):
+    if described or records_an_agent(header) or _ENHANCED_TYPES & set(text(header, "ImageType").split("\\")):
         return True
     # A protocol covers several series, so "stroke CTA" says nothing of this one; only an outright "with contrast" does.
     protocol = plain_text(header, "ProtocolName")

@@ -14,6 +14,7 @@ from medclust_gui.formats.ct.dicom.study import (
     data_set,
     instance_references,
     is_referable,
+    keep_names_short,
     review_title,
     study_tags,
     uid_seed,
@@ -58,6 +59,7 @@ def write_dicom_report(
     document.update(data_set(tags))
     if is_referable(scan, keep_identity):
         document.SourceInstanceSequence = instance_references(frame.image for frame in scan.frames)
+    keep_names_short(document, scan)
     document.file_meta = FileMetaDataset()
     document.file_meta.TransferSyntaxUID = ExplicitVRLittleEndian
     document.save_as(path, enforce_file_format=True)

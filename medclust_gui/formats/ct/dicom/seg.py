@@ -25,6 +25,7 @@ from medclust_gui.formats.ct.dicom.study import (
     UTF_8,
     fitted,
     is_referable,
+    keep_names_short,
     person_name,
     review_title,
     series_references,
@@ -89,6 +90,7 @@ def write_seg(
     seg = _frameless_seg(scan, study, described)
     _describe_review(seg, reviewer, tuple(dict.fromkeys([*scan.volume.marks, *marks])))
     seg.SegmentsOverlap = "YES" if len(layers) > 1 else "NO"
+    keep_names_short(seg, scan)
     _write_on_source_slices(seg, scan, layers, path)
     grid = orthogonal_grid(scan.volume.geometry, scan.volume.voxels.shape)
     if not (grid.unchanged and scan.volume.geometry.evenly_spaced):

@@ -90,22 +90,22 @@ def _entry(path: Path, stack: Stack, key: str, frames_in_series: int, wanted: bo
 
 def _with_whole_heads(path: Path, entries: list[_Entry]) -> list[_Entry]:
     """Each head that is stored in parts is listed as a whole, ahead of its parts."""
-    spaces = defaultdict(list)
+    studies = defaultdict(list)
     for entry in entries:
         header = entry.stack.frames[0].image.header
         is_usable = not (entry.series.problem or entry.series.mri or protocol.shows_other_body_part(header))
         if is_usable and entry.stack.axial:
-            spaces[entry.series.study_key, text(header, "FrameOfReferenceUID")].append(entry)
+            studies[entry.series.study_key].append(entry)
     wholes, noted = [], {}
-    for near in spaces.values():
-        kinds = [entry.series.marks for entry in near]
+    for near in studies.values():
+        kinds = [(each.series.marks, text(each.stack.frames[0].image.header, "FrameOfReferenceUID")) for each in near]
         found = joining.chains([entry.stack for entry in near], kinds)
         wholes += [_whole(path, [near[index] for index in members], stack) for members, stack in found]
         joined = {index for members, _ in found for index in members}
         for index, entry in enumerate(near):
-            rest = (other for other in near if other is not entry and other.series.marks == kinds[index])
+            rest = (other for other in near if other is not entry and other.series.marks == entry.series.marks)
             if other := next((each for each in rest if joining.adjoins(entry.stack, each.stack)), None):
-                cause = "" if index in joined else ", but has another tilt or pixel size and cannot be joined to it"
+                cause = "" if index in joined else ", but lies on another grid and cannot be joined to it"
                 note = f"Another series continues this head{cause}: {other.series.summary}."
                 noted[entry] = replace(entry, series=replace(entry.series, notes=(*entry.series.notes, note)))
     return wholes + [noted.get(entry, entry) for entry in entries]

@@ -13,6 +13,7 @@ from medclust_gui.formats.ct import FIRST_EDITION
 from medclust_gui.formats.ct.dicom.header import Frame
 from medclust_gui.formats.ct.dicom.meaning import map_named_by
 from medclust_gui.formats.ct.dicom.protocol import is_scout
+from medclust_gui.formats.ct.dicom.tags import hint
 from medclust_gui.formats.ct.limits import size_problem, spacing_problem
 from medclust_gui.formats.ct.voxel_order import VoxelOrder, upright_order
 from medclust_gui.jobs.wording import counted
@@ -23,6 +24,7 @@ NEAR_IN_ORDER = 16  # like grids sort close together, so no more are compared
 MAX_OFF_LINE_MM = 30  # how far sideways a slice may lie from the line through its stack
 MAX_LENGTH_MM = 2500
 MAX_TILT_DEGREES = 60
+OTHER_FIELD = 1.3  # times the stated field of view
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +95,13 @@ class Stack:
         notes = [f"Left out {counted(self.repeats, 'image')} that repeat a slice position."] if self.repeats else []
         if not self.axial:
             return [*notes, "The series is coronal or sagittal. Its voxels are shown as axial slices, unchanged."]
+        field = max(self.shape[1] * self.frames[0].spacing[0], self.shape[2] * self.frames[0].spacing[1])
+        stated = hint(self.frames[0].image.header, "ReconstructionDiameter", 0)
+        if stated > 0 and not 1 / OTHER_FIELD < field / stated < OTHER_FIELD:
+            notes.append(
+                f"Pixel Spacing makes the image {field:.0f} mm wide, but Reconstruction Diameter says {stated:.0f} mm. "
+                "If it was resized, rather than cropped or padded, every volume is wrong."
+            )
         for hole in self.geometry.holes:
             gap = self.geometry.slabs_mm[hole + 1, 0] - self.geometry.slabs_mm[hole, 1]
             notes.append(

@@ -5,9 +5,12 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date
+from math import inf
 
+from pydicom.charset import python_encoding
 from pydicom.dataset import Dataset
 from pydicom.uid import generate_uid
+from pydicom.valuerep import CUSTOMIZABLE_CHARSET_VR
 
 from medclust_gui.formats.ct import MAKER
 from medclust_gui.formats.ct.dicom.header import Frame, Image
@@ -16,6 +19,7 @@ from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.formats.scans import scan_digest
 
 UTF_8 = "ISO_IR 192"
+_MAX_BYTES = {"PN": 64, "LO": 64, "SH": 16}
 _UIDS = ("StudyInstanceUID", "FrameOfReferenceUID", "SeriesInstanceUID", "SOPInstanceUID")
 
 
@@ -96,6 +100,16 @@ def study_tags(scan: Scan, seed: str, keep_identity: bool) -> Dataset:
         given = text(source, keyword) if _may_quote_uids(scan, keep_identity) else ""
         setattr(study, keyword, given if is_uid(given) else generate_uid(entropy_srcs=[seed, keyword]))
     return study
+
+
+def keep_names_short(export: Dataset, scan: Scan) -> None:
+    """Archives that count bytes reject a name that UTF-8 has swollen. The source's own character set may avoid that."""
+    own = text(scan.frames[0].image.header, "SpecificCharacterSet") if scan.frames else ""
+    texts = [(element.VR, str(element.value)) for element in export.iterall() if element.VR in CUSTOMIZABLE_CHARSET_VR]
+    if own and own in python_encoding and any(len(value.encode()) > _MAX_BYTES.get(vr, inf) for vr, value in texts):
+        with suppress(UnicodeEncodeError):
+            "".join(value for _, value in texts).encode(python_encoding[own])
+            export.SpecificCharacterSet = own
 
 
 def data_set(tags: Mapping[str, object]) -> Dataset:
