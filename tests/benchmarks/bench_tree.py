@@ -5,6 +5,8 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 from medclust_gui.cohort import MMDBMClassifier
+from medclust_gui.cohort.tree.growth import Grower
+from medclust_gui.cohort.tree.ranks import rank_records
 from tests.benchmarks.harness import Ratio, seconds
 from tests.benchmarks.trial_scripts import IST, PREPARATION, command_beside_script
 
@@ -25,6 +27,7 @@ def measure():
     yield _growth("rounded as charts are", decimals=0, depth=5)
     yield _growth("no two values alike", decimals=12, depth=5)
     yield _growth("no two values alike", decimals=12, depth=10)
+    yield _wide_growth()
     if IST.exists():
         yield Ratio(
             "`medclust tree` on IST, whole process",
@@ -45,3 +48,13 @@ def _growth(kind, decimals, depth):
     peer = DecisionTreeClassifier(max_depth=depth, min_samples_leaf=5)
     times = seconds(lambda: ours.fit(mixed, classes)), seconds(lambda: peer.fit(coded, classes))
     return Ratio(f"Grow a tree on 300,000 × 7, {kind}, depth {depth}", "scikit-learn", *times, 2)
+
+
+def _wide_growth():
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(500, 4_900)).round(3)
+    classes = values[:, 0] + values[:, 1] + rng.normal(size=500) > 0
+    grower = Grower(rank_records(values, np.zeros(4_900, bool)), classes.astype(int), 5, 10)
+    peer = DecisionTreeClassifier(max_depth=5, min_samples_leaf=10)
+    times = seconds(lambda: grower.grow(np.arange(400))), seconds(lambda: peer.fit(values[:400], classes[:400]))
+    return Ratio("Grow one fold's tree on 500 × 4,900, columns already ranked", "scikit-learn", *times, 2)

@@ -1,10 +1,12 @@
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QCheckBox, QComboBox, QPushButton, QTableWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QPushButton, QTableWidget
 
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.charts.surface import SurfaceWidget
@@ -188,3 +190,14 @@ def test_follow_up_brings_curves_for_factors_and_for_subgroups(driver, tmp_path)
     subgroups = driver.workspace.show_page("Subtypes")
     driver.settle()
     assert sum(int(row.texts[0]) for row in subgroups.survival.chart.rows) == 120
+
+
+def test_every_tab_shows_an_analysis_that_the_first_release_stored(driver, tmp_path):
+    fixtures = shutil.copytree(Path(__file__).parents[2] / "review" / "fixtures", tmp_path / "fixtures")
+    driver.open(fixtures / "table-v1.medclust")
+    for title in ("Risk factors", "Tree"):
+        page = driver.workspace.show_page(title)
+        for place in range(page.results.count()):
+            assert page.view(page.results.tabText(place)).isVisible()
+        assert "Run it again" in page.view("Threshold").findChild(QLabel).text()
+    assert driver.session.study.state.signature is not None
