@@ -27,7 +27,6 @@ SHORTEST_STACK_MM = 55.0  # a thinner one does not show the head's pitch
 THICKEST_SLICE_MM = 12.0
 WORST_OUTLINE_MM, LEAST_LIKENESS = 3.6, 0.22  # tuned
 SCALES = (0.5, 1.25)  # from a newborn to the largest adult
-SULCUS_HU = -19.0  # against the tissue level: darker than ischaemic white matter
 LEAST_COVERED = 0.85
 DISPLACED_MM = (34.0, 38.0, 30.0)  # how far from the septum a shift is felt: across, lengthways and upwards
 TOO_LITTLE = "Too little of the brain is in view to lay the anatomy on it."
@@ -146,7 +145,7 @@ def _laid_on(head: UprightHead, places: np.ndarray, infarcted: np.ndarray) -> di
 
 def _mean_densities(head: UprightHead, labels: np.ndarray, infarcted: np.ndarray) -> np.ndarray:
     """Of tissue alone: what lines a sulcus or the skull says more of these than of the brain."""
-    foreign = ((head.excess < SULCUS_HU) & ~infarcted) | (head.excess > CLOT_HU)
+    foreign = ((head.excess < FLUID_HU) & ~infarcted) | (head.excess > CLOT_HU)
     pure = head.interior & ~morphed(foreign, cv2.MORPH_DILATE, CROSS) & (labels > 0)
     counts = np.bincount(labels[pure], minlength=2 * RIGHT + 1)
     return np.where(counts, np.bincount(labels[pure], head.hu[pure], len(counts)) / counts.clip(1), np.nan)
