@@ -120,12 +120,12 @@ def _models(analysis: RiskAnalysis) -> list[Block]:
     if calibration := analysis.models[0].scores.calibration:
         both = [roc, calibration_chart(calibration, "Calibration of logistic regression")]
         results += [
-            Charts(both, CALIBRATION_NOTE, height_mm=85),
+            Charts(both, CALIBRATION_NOTE, height_mm=78),
             threshold_table(dict([*models.items()][:3]), threshold),
             Paragraph(threshold_note(threshold), small=True),
         ]
     else:
-        results.append(Charts([roc, on_components], height_mm=85))
+        results.append(Charts([roc, on_components], height_mm=78))
     factors = charts.ranked_factors(analysis)
     best = factors[:REPORTED_SINGLE_FACTORS]
     caption = tables.SINGLE_FACTORS_NOTE
