@@ -73,7 +73,8 @@ class ScanFile:
     def companion(self, *names: str) -> "ScanFile":
         """The first of these files that lies beside this one, in any letter case. A header's paths are not followed."""
         if self.archive is None:
-            beside = folder_entries(self.path.parent)[0]
+            exact = self.path.parent / PureWindowsPath(names[0]).name
+            beside = [ScanFile(exact)] if exact.is_file() else folder_entries(self.path.parent)[0]
         else:
             folder = PurePosixPath(self.member).parent
             members = (PurePosixPath(name) for name in self.archive.namelist())

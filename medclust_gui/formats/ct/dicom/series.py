@@ -26,6 +26,7 @@ from medclust_gui.jobs.wording import counted
 
 SYNTHETIC_MARK = "SYNTHETIC"  # in Image Type, on the series that MedClust writes from a phantom
 WHOLE_BRAIN_MM = 100
+MOST_COMPARED = 40  # series of one study, each with each, in the search for parts of a head
 READING_THICKNESS_MM = 5  # thinner slices are too noisy to tell grey from white matter as well
 
 _MODALITIES = {
@@ -94,10 +95,11 @@ def _with_whole_heads(path: Path, entries: list[_Entry]) -> list[_Entry]:
     for entry in entries:
         header = entry.stack.frames[0].image.header
         is_usable = not (entry.series.problem or entry.series.mri or protocol.shows_other_body_part(header))
-        if is_usable and entry.stack.axial:
+        if is_usable and entry.stack.axial and entry.series.slices > 1:
             studies[entry.series.study_key].append(entry)
     wholes, noted = [], {}
-    for near in studies.values():
+    for found_in_study in studies.values():
+        near = sorted(found_in_study, key=lambda entry: entry.rank)[:MOST_COMPARED]
         kinds = [(each.series.marks, text(each.stack.frames[0].image.header, "FrameOfReferenceUID")) for each in near]
         found = joining.chains([entry.stack for entry in near], kinds)
         wholes += [_whole(path, [near[index] for index in members], stack) for members, stack in found]
