@@ -41,7 +41,7 @@ def test_a_batch_survives_a_killed_worker_and_tells_of_a_lost_scheduler(medclust
     held.kill()
     medclust.release()
     assert "3 done, 1 refused" in medclust.finish(command, status=2)
-    medclust("table", *inputs, "-o", "local", "--workers", 1)
+    medclust("table", *inputs, "-o", "local", "--report", "--workers", 1)
     for case in ("a", "slow", "z"):
         assert medclust.summary(case) == medclust.summary(case, "local")
         assert (tmp_path / "out" / case / "report.pdf").read_bytes().startswith(b"%PDF")
