@@ -1,6 +1,7 @@
 """Rigid registration to a head CT, by SimpleITK. A few coarse starts compete, and the best is refined."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import cv2
@@ -57,13 +58,9 @@ def register(volume: Volume, brain: np.ndarray, other: Volume, is_ct: bool, prog
     region = _widened(inside)
     fits = _starts(inside, _soft_tissue(moving, is_ct))
     for done, (level, kept) in enumerate(((COARSE, FINALISTS), (MIDDLE, 1), (FINE, 1))):
-        pair = [sitk.SmoothingRecursiveGaussian(image, level.blur_mm) for image in (fixed, moving)]
-        tried = thread_map(
-            lambda start, pair=pair, level=level: _optimised(*pair, region, start, level, is_ct),  # type: ignore[misc]
-            fits,
-            progress.part(done / 3, (done + 1) / 3),
-            ACTIVITY,
-        )
+        blurred = [sitk.SmoothingRecursiveGaussian(image, level.blur_mm) for image in (fixed, moving)]
+        optimise = partial(_optimised, blurred[0], blurred[1], region, level, is_ct)
+        tried = thread_map(optimise, fits, progress.part(done / 3, (done + 1) / 3), ACTIVITY)
         fits = [fit for _, fit in sorted(tried, key=lambda each: each[0])[:kept]]
     agreement, shared = _agreement(fixed, moving, region if is_ct else inside, fits[0], is_ct)
     poor = shared < LEAST_SHARED or agreement < (LEAST_CORRELATION if is_ct else LEAST_MR_OVERLAP)
@@ -115,7 +112,7 @@ def _starts(brain: sitk.Image, tissue: np.ndarray) -> list[sitk.Euler3DTransform
 
 
 def _optimised(
-    fixed: sitk.Image, moving: sitk.Image, region: sitk.Image, start: sitk.Euler3DTransform, level: Level, is_ct: bool
+    fixed: sitk.Image, moving: sitk.Image, region: sitk.Image, level: Level, is_ct: bool, start: sitk.Euler3DTransform
 ) -> tuple[float, sitk.Euler3DTransform]:
     """The cost, and the fit. One thread each, so that the result is the same on every machine."""
     method, fit = sitk.ImageRegistrationMethod(), sitk.Euler3DTransform(start)

@@ -76,5 +76,5 @@ def _reshaped(finding: Finding, corner: Voxel, grades: np.ndarray, painted: np.n
     for index, plane in enumerate(painted, corner[0]):
         if stroke := stroke_of(index, plane, inside=True):
             strokes.append(replace(stroke, corner=(stroke.corner[0] + corner[1], stroke.corner[1] + corner[2])))
-    lesion = replace(finding.lesion, corner=start, grades=grades[box].copy())  # type: ignore[arg-type]
+    lesion = replace(finding.lesion, corner=start, grades=grades[box].copy())
     return replace(finding, lesion=lesion, cut=OUTLINE, strokes=tuple(strokes))

@@ -106,7 +106,8 @@ class LevelSection(Section):
     def voxel(self, point: Point) -> Voxel:
         pixel = np.rint(point).astype(int)
         index = int(self._slices[*pixel.clip(0, np.subtract(self._slices.shape, 1))])
-        return index, *(pixel - self._shifts[index]).tolist()
+        row, column = (pixel - self._shifts[index]).tolist()
+        return index, row, column
 
     def under(self, pixels: np.ndarray) -> dict[int, np.ndarray]:
         """Every slice that lies mostly within the slab, so that painting slab after slab leaves no gap."""

@@ -4,14 +4,20 @@ from contextlib import suppress
 
 from medclust_gui.ct.comparison.prior import Patient
 from medclust_gui.ct.labels import Label
-from medclust_gui.ct.reading.edits import BLOOD
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.figures.ct.key_images import key_image, key_slices, other_scan_image, tissue_image
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.pdf.document import Block, Facts, Heading, Notice, PageBreak, Paragraph, Pictures, Table
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.workflows.ct import changes, narrative, wording
-from medclust_gui.workflows.ct.results import findings_of, label_colour, label_entries, reported_findings, sizes_by_name
+from medclust_gui.workflows.ct.results import (
+    counted_findings,
+    findings_of,
+    label_colour,
+    label_entries,
+    reported_findings,
+    sizes_by_name,
+)
 from medclust_gui.workflows.ct.source import CtStudy
 
 WITHHELD = "Left out with the identity, as free text can name the patient."
@@ -52,16 +58,15 @@ def _impression(study: CtStudy, anonymous: bool) -> list[Block]:
 def _findings(study: CtStudy) -> list[Block]:
     found: list[Block] = []
     told = narrative.statements(study)
+    if blood := counted_findings(study, blood=True):
+        found.append(Notice(narrative.blood_total(blood), urgent=True))
     for each in (each for each in told if each.fact):
-        fact = f"{each.listed.number}. {each.fact}" if each.listed else each.fact
-        found.append(
-            Notice(fact, urgent=True) if each.listed and each.listed.finding.type == BLOOD else Paragraph(fact)
-        )
+        found.append(Paragraph(f"{each.listed.number}. {each.fact}" if each.listed else each.fact))
         if each.suggestion:
             found.append(Paragraph(each.lines[-1], small=True))
     if proposed := [each.suggestion for each in told if not each.fact]:
         found.append(Notice("\n".join(["Not confirmed by the reader:", *proposed])))
-    return [*found, Paragraph(wording.haemorrhage_text(study), small=True)]
+    return [*found, Paragraph(wording.haemorrhage_text(study))]
 
 
 def _comparison(study: CtStudy) -> list[Block]:

@@ -20,6 +20,7 @@ from medclust_gui.workflows.ct.results import finding_colour
 MEASURE_COLOUR, UNCOUNTED_COLOUR, OTHER_SCAN_COLOUR = "#ffe14d", "#c9d1d9", "#3ddc84"
 SOLID, DASHED, DOTTED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine
 _DASHES = [3.0, 3.5]  # in line widths; Qt's own gaps are too short to tell from a solid line
+MOST_NUMBERED, NUMBERED_SHARE = 4, 0.05  # of a finding's pieces on a slice, and of the largest one's area
 HANDLE = 3.0  # half a handle's side, in pixels of the device
 
 
@@ -56,7 +57,13 @@ def finding_traces(listed: Listed, levels: np.ndarray | None, corner: Sequence[i
         traces.append(Trace(rim, colour, 1.0, DOTTED))
     if outline := contours(levels >= OUTLINED, corner):
         style = SOLID if finding.verdict == Verdict.ACCEPTED else DASHED
-        traces.append(Trace(outline, colour, 2.0 if emphasised else 1.4, style, text=str(listed.number), strong=True))
+        # Outer borders run against holes. Each large piece is numbered, or it could pass for another finding's.
+        outline.sort(key=lambda path: cv2.contourArea(path.astype(np.float32), oriented=True))
+        least = NUMBERED_SHARE * cv2.contourArea(outline[0].astype(np.float32))
+        for rank, path in enumerate(outline):
+            numbered = rank < MOST_NUMBERED and -cv2.contourArea(path.astype(np.float32), oriented=True) >= least
+            text = str(listed.number) if numbered else ""
+            traces.append(Trace([path], colour, 2.0 if emphasised else 1.4, style, text=text, strong=True))
     return traces
 
 

@@ -26,7 +26,7 @@ from medclust_gui.ui.workspace import MenuEntries
 from medclust_gui.workflows.ct import decisions, narrative, wording
 from medclust_gui.workflows.ct.results import counted_findings, findings_of
 from medclust_gui.workflows.ct.source import CtStudy
-from medclust_gui.workflows.ct.suggestions import look_alike_text, suggested, suggestion_text
+from medclust_gui.workflows.ct.suggestions import hint_text, suggested, suggestion_text
 
 SIZE_STEP = 12  # of the 255 grades
 DETAIL_LINES = 4
@@ -255,4 +255,4 @@ def _detail(study: CtStudy, listed: Listed) -> str:
         offered and f"Suggested: {offered}.",
         finding.lesion.note,
     ]
-    return " ".join(filter(None, [*lines, look_alike_text(study, listed)]))
+    return " ".join(filter(None, [*lines, hint_text(study, listed)]))

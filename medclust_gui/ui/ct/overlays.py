@@ -93,9 +93,8 @@ def axial_traces(viewing: Viewing) -> list[Trace]:
     mirrored = look.layout == Layout.MIRROR
     midline = analysis.midline if mirrored else true_midline(study) or analysis.midline
     if midline is not None and (look.midline or mirrored):
-        traces.append(
-            line_trace(*midline.ends(look.index), SCREEN.accent if midline.trusted else SCREEN.warning, DASHED)
-        )
+        front, back = midline.ends(look.index)
+        traces.append(line_trace(front, back, SCREEN.accent if midline.trusted else SCREEN.warning, DASHED))
     if look.regions:
         traces += region_traces(study, look.index)
     if look.layout == Layout.PLANES:

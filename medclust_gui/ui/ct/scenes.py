@@ -27,6 +27,7 @@ from medclust_gui.ui.ct.viewing import Layout, Viewing
 from medclust_gui.workflows.ct.results import label_map_of
 from medclust_gui.workflows.ct.source import CtStudy
 from medclust_gui.workflows.ct.wording import cautions, marks_of
+from medclust_gui.workflows.kinds import case_name
 
 FULL_DIFFERENCE_HU = 10
 CORONAL, SAGITTAL = 1, 2
@@ -103,6 +104,8 @@ class Scenes(QObject):
         identity = list(self._study.kind.identity(self._study.source).items()) if look.identity else []
         series = [value for name, value in identity if name in ("Study date", "Series")]
         patient = [value for name, value in identity if name in ("Patient", "ID", "Born", "Sex")]
+        if look.identity and not patient and (path := self._study.origin.path):
+            patient = [case_name(path)]
         scene.corners = (
             "\n".join(dict.fromkeys(patient)),
             "\n".join(series),

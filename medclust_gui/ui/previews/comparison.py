@@ -26,7 +26,7 @@ from medclust_gui.review.run import Run
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.previews.comparison_table import ComparisonTable
 from medclust_gui.ui.session import Session
-from medclust_gui.ui.widgets.controls import action, button, column, described, label, plain_tip, row, swatch
+from medclust_gui.ui.widgets.controls import action, build, button, column, described, label, plain_tip, row, swatch
 from medclust_gui.ui.widgets.exporting import export_into_new_folder
 from medclust_gui.ui.widgets.focus import Wheel, show_in_front
 from medclust_gui.ui.workspace import Workspace
@@ -103,7 +103,7 @@ class ComparisonWindow(QWidget):
         self.mode = described(QComboBox(), "Comparison", "What to set side by side")
         self.mode.addItems(["Four algorithms", "Two runs"])
         self.pickers = [QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents) for _ in range(2)]
-        self.differences = QCheckBox("Only differences", checked=True)
+        self.differences = build(QCheckBox, "Only differences", checked=True)
         described(self.differences, "Only differences", "Colour each result only where it departs from the one in use")
         self.export = button("Export…", "Write these pictures and the table to a folder", self._export)
         self.views = [ResultView(session) for _ in range(4)]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from medclust_gui.ct.comparison.prior import Patient
 from medclust_gui.ct.lesion import OLD
 from medclust_gui.ct.reading.findings import Listed
+from medclust_gui.jobs.wording import counted
 from medclust_gui.review.project import Headline
 from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, changes, wording
 from medclust_gui.workflows.ct.results import counted_findings, other_findings
@@ -103,6 +104,11 @@ def headline(study: CtStudy) -> Headline:
     )
 
 
+def blood_total(blood: list[Listed]) -> str:
+    what = "Suspected blood" if all(each.finding.undecided for each in blood) else "Blood"
+    return f"{what}: {wording.millilitres(_sum(blood))} mL in {counted(len(blood), 'finding')}."
+
+
 def _sum(group: list[Listed]) -> float:
     return round(sum(each.volume_ml for each in group), 1)
 
@@ -114,16 +120,15 @@ def _total(group: list[Listed]) -> str:
 
 
 def _main_finding(study: CtStudy, blood: list[Listed], infarcts: list[Listed]) -> str:
-    """A few words for a cell of the worklist. A question mark stands for what nobody has confirmed."""
+    """A few words for a cell of the worklist. A question mark is an age or a side in doubt."""
     group = blood or [each for each in infarcts if each.age != OLD] or infarcts or other_findings(study)
     if not group:
         if study.state.unaided:
             return "None marked"
         return "No finding" if study.run.prepared.assessable else "Not assessable"
     main = max(group, key=lambda each: each.volume_ml)
-    what = "Old infarct" if main.age == OLD else main.finding.type.capitalize()
-    doubtful = main.finding.undecided or (main.age == OLD and not main.finding.age)
-    return f"{what}{'?' if doubtful else ''}, {wording.short_side(main)}"
+    old = "Old infarct" if main.finding.age else "Old? infarct"
+    return f"{old if main.age == OLD else main.finding.type.capitalize()}, {wording.short_side(main)}"
 
 
 def _score(study: CtStudy) -> str:

@@ -17,7 +17,8 @@ def suggested(study: CtStudy, listed: Listed) -> dict[str, str]:
         if field:
             offered[field] = getattr(place, field)
         if not field or getattr(finding, field) in ("", offered[field]):  # else the reader has placed it elsewhere
-            offered["place"] = place.words
+            others = " and ".join(place.compartments[1:]) if field == "compartment" else ""
+            offered["place"] = ", ".join(filter(None, [place.words, others and f"with {others} extension"]))
     return {name: value for name, value in offered.items() if value and not getattr(finding, name)}
 
 
@@ -32,7 +33,11 @@ def confidence_text(listed: Listed) -> str:
     return listed.confidence and f"{listed.confidence} confidence"
 
 
-def look_alike_text(study: CtStudy, listed: Listed) -> str:
-    """What else it could be, for a reader who has yet to decide."""
+def hint_text(study: CtStudy, listed: Listed) -> str:
+    """For a reader who has yet to decide on blood."""
     place = place_of(study, listed)
-    return f"It could be the normal {place.normal}." if place and place.normal and listed.finding.type == BLOOD else ""
+    if place is None or listed.finding.type != BLOOD:
+        return ""
+    if place.normal:
+        return f"It could be the normal {place.normal}."
+    return "Ctrl+Shift+J splits it by compartment." if place.compartments[1:] else ""

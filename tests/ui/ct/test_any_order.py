@@ -15,7 +15,8 @@ from medclust_gui.workflows.opening import open_study, save_study
 from tests.workflows.ct.cases import series
 
 KEYS = [
-    *"ARNPW.,VGGBBELDKSIOTFYUXMH",
+    *"ARNPW.,VGGBBELDKSIOTFYUXMHCJQ",
+    *("Shift+A", "Shift+J", "Shift+K", "Shift+L", "Shift+U", "Ctrl+Shift+J"),
     "Up",
     "Down",
     "Del",

@@ -7,8 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from medclust_gui.ct.labels import Label
+from medclust_gui.ct.reading.extent import LOWER
 from medclust_gui.ct.symmetry.midline import DrawnMidline
 from medclust_gui.figures.ct.labels import placed
+from medclust_gui.figures.ct.traces import finding_traces
 from medclust_gui.ui.ct.viewing import Layout
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.results import reported_findings
@@ -66,6 +68,14 @@ def test_a_handle_moves_a_ruler_and_undo_puts_it_back(opened):
     assert opened.workspace.viewing.look.window == window
     opened.press("Ctrl+Z")
     assert opened.study.state.edits.measurements[0].end == pytest.approx((60, 70), abs=0.5)
+
+
+def test_each_piece_of_a_finding_is_numbered_but_no_hole(opened):
+    levels = np.zeros((60, 60), np.uint8)
+    levels[2:30, 2:30] = levels[40:55, 40:55] = levels[2, 50] = LOWER
+    levels[8:24, 8:24] = 0
+    traces = finding_traces(opened.workspace.viewing.selected, levels, (0, 0), emphasised=False)
+    assert [trace.paths[0].min(axis=0).tolist() for trace in traces if trace.text] == [[2, 2], [40, 40]]
 
 
 def test_crowded_labels_keep_apart_and_in_view():
