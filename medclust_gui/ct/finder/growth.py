@@ -56,11 +56,13 @@ def _as_at_click(evidence: Evidence, sign: Sign, clicked: np.ndarray, blood: boo
         contrast = sign.contrast
     else:
         own = grid.mean(sign.contrast.clip(-6, 12), inside, ASYMMETRY_MM)
-        contrast = own - tuning.CLICK_MIRROR * grid.mirrored(own)
+        contrast = own - tuning.CLICK_MIRROR_SHARE * grid.mirrored(own)
     by_density = (contrast / max(contrast[clicked].mean(), tuning.CLICK_LEAST_HU)).clip(-0.5, 1.1)
     floor = np.median(sign.logits[inside])
     peak = np.clip(
-        sign.logits[clicked].mean(), floor + tuning.CLICK_LOGIT_SPAN, sign.tuning.even_logit + tuning.CLICK_TOP
+        sign.logits[clicked].mean(),
+        floor + tuning.CLICK_LEAST_LOGITS,
+        sign.tuning.even_logit + tuning.CLICK_MOST_LOGITS,
     )
     by_network = ((sign.logits - floor) / max(peak - floor, 1)).clip(-0.5, 1.1)
-    return tuning.CLICK_DENSITY * by_density + (1 - tuning.CLICK_DENSITY) * by_network
+    return tuning.CLICK_DENSITY_SHARE * by_density + (1 - tuning.CLICK_DENSITY_SHARE) * by_network

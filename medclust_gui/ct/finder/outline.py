@@ -6,12 +6,13 @@ import numpy as np
 from medclust_gui.cluster.cmeans import fit_cmeans
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.ct.finder.evidence import Evidence
+from medclust_gui.ct.finder.tuning import DELTA
 from medclust_gui.ct.grids.planes import CROSS
 from medclust_gui.ct.grids.regions import flood
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.jobs.boxes import box_around
 
-RFCM = ClusterSettings(algorithm="rfcm", clusters=2, fuzzifier=2.0, delta=0.8)
+RFCM = ClusterSettings(algorithm="rfcm", clusters=2, fuzzifier=2.0, delta=DELTA)
 STEP = 0.02  # values are rounded, so that equal ones are clustered once
 CONTRAST_HU = (-8.0, 25.0)  # beyond this, density says no more of a lesion
 SURROUND_MM = 8.0  # the sound tissue that is clustered with a lesion

@@ -20,20 +20,45 @@ class Tuning:
     high_from: float
 
 
-INFARCT = Tuning(-2.0, 2.5, 10, 21, 15, 0.3, 1.5, 0.01, 2, 5)
-BLOOD = Tuning(-2.5, 2.0, 10, 12, 15, 0.3, 3.0, 0.02, 2, 5)
+INFARCT = Tuning(
+    even_logit=-2.0,
+    temperature=2.5,
+    power=10,
+    section_mm2=21,
+    depth_mm=15,
+    alone=0.3,
+    beside_finding=1.0,
+    density_weight=0.01,
+    moderate_from=3,
+    high_from=10,
+)
+BLOOD = Tuning(
+    even_logit=-2.5,
+    temperature=2.0,
+    power=10,
+    section_mm2=12,
+    depth_mm=15,
+    alone=0.3,
+    beside_finding=3.0,
+    density_weight=0.02,
+    moderate_from=3,
+    high_from=10,
+)
+OLD_LOGIT = -2.0  # added to that of an old infarct, which the network has learnt from inserted ones alone
+DELTA = 0.95  # RFCM's threshold, which sets the width of a volume's range
 
-# The swelling around a bleed looks like an infarct. A candidate that lies mostly this near to blood stays weak.
+# The swelling around a bleed looks like an infarct. A candidate with this share so near to blood stays weak.
 RIM_MM, RIM_SHARE = 10.0, 0.4
 
-# A click: what stands in for evidence where the network saw nothing.
-CLICK_LOGIT_SPAN = 3.0
-CLICK_DENSITY, CLICK_MIRROR, CLICK_LEAST_HU, CLICK_TOP = 0.25, 0.5, 3.0, 2.0
+# A click grows over what is like the place clicked, in the network's logits and in density.
+CLICK_DENSITY_SHARE = 0.25
+CLICK_MIRROR_SHARE = 0.5  # of the mirror side's darkness, which is taken off
+CLICK_LEAST_HU, CLICK_LEAST_LOGITS = 3.0, 3.0  # the least contrast that the place is taken to have
+CLICK_MOST_LOGITS = 2.0  # above `even_logit`
 CLICK_FADE_MM = 80.0
-CLICK_REACH_MM = 24.0
+CLICK_REACH_MM = 24.0  # how far the slider can widen an infarct where nothing stands out
 
 # Age. Shares are of the lesion's outline.
 OLD_CAVITY_SHARE, OLD_EVIDENCE_SHARE = 0.3, 0.6
 RECENT_CAVITY_SHARE, RECENT_EVIDENCE_SHARE = 0.05, 0.05
 SWOLLEN_FLUID_RATIO = 0.75  # fluid around a recent infarct, over that around its mirror image
-OLD_LOGIT = -2.0  # added to that of an old infarct, which the network has learnt from inserted ones alone
