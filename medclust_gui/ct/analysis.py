@@ -1,5 +1,6 @@
 """A head CT from voxels to what is clustered and what was found. The steps are described in docs/ct-method.md."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from medclust_gui.ct.brain.preprocessing import with_skull_restored
 from medclust_gui.ct.corrections import Corrections, Stroke, apply_strokes
 from medclust_gui.ct.finder.blood import hyperdense_blocks
 from medclust_gui.ct.finder.evidence import Evidence, gather_evidence
-from medclust_gui.ct.finder.lesions import find_lesions
+from medclust_gui.ct.finder.lesions import find_blood, find_infarcts
 from medclust_gui.ct.finder.network import Network, load_network
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.grids.head_grid import HeadGrid
@@ -137,23 +138,22 @@ def _analyse(
     midline = None
     if volume.calibrated and not settings.whole_image:
         midline = _midline(brain, corrections.midlines, cache, progress.part(0.3, 0.45))
-    excess = head.hu - estimate_shading(head) - np.float32(head.tissue_hu)
-    infarcts: tuple[Lesion, ...] = ()
-    blood: tuple[Lesion, ...] = ()
-    finder = ""
+    evidence, finder = None, ""
     if midline is not None and not obstacle:
         network = load_network(settings.weights)
-        evidence = _evidence(brain, midline, network, cache, progress.part(0.5, 0.8))
-        infarcts, blood = cache.get("lesions", evidence, lambda: find_lesions(evidence))
+        evidence = _evidence(brain, midline, network, cache, progress.part(0.45, 0.8))
         finder, obstacle = network.name, midline.doubt
 
-    if settings.whole_image:
-        items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.8, 1))
-    else:
-        hyperdense = hyperdense_blocks(head, excess, blood)
-        items = code_tissue(
-            brain.volume, brain.mask, denoised, head, excess, hyperdense, progress.part(0.8, 1), midline
-        )
+    with ThreadPoolExecutor(1) as beside:  # outlining keeps only one core busy
+        outlining = beside.submit(lambda: find_infarcts(evidence) if evidence else ())
+        blood = find_blood(evidence) if evidence else ()
+        if settings.whole_image:
+            items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.8, 1))
+        else:
+            excess = head.hu - estimate_shading(head) - np.float32(head.tissue_hu)
+            dense = hyperdense_blocks(head, excess, blood)
+            items = code_tissue(brain.volume, brain.mask, denoised, head, excess, dense, progress.part(0.8, 1), midline)
+    infarcts = outlining.result()
     unnamed = _unnamed(brain, items)
     # A lone slice was opened knowingly, and only gets the caution.
     if not obstacle and len(volume.voxels) > 1 and unnamed.coverage and unnamed.coverage.share < ASSESSABLE_FROM:

@@ -95,15 +95,19 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
 
 def _drop_skull_base(voxels: np.ndarray, brain: np.ndarray, pixel_mm: PixelMm) -> None:
     """An island of bone that stands on the skull of the slice below, as the dorsum sellae does, is no calcification."""
-    box = box_around(brain.any(axis=0))
+    least = SPECK_MM2 / np.prod(pixel_mm)
     for index in range(1, len(brain)):
-        inside = brain[index][box]
-        islands = inside & (voxels[index][box] >= BONE_FROM_HU)
-        if np.count_nonzero(islands) * np.prod(pixel_mm) >= SPECK_MM2:
-            _, numbers = cv2.connectedComponents(_u8(islands))
-            standing = np.unique(numbers[islands & ~brain[index - 1][box] & (voxels[index - 1][box] >= BONE_FROM_HU)])
-            large = np.bincount(numbers[islands])[standing] * np.prod(pixel_mm) >= SPECK_MM2
-            inside &= ~np.isin(numbers, standing[large])
+        islands = _u8(brain[index] & (voxels[index] >= BONE_FROM_HU))
+        if cv2.countNonZero(islands) < least:
+            continue
+        below = ~brain[index - 1] & (voxels[index - 1] >= BONE_FROM_HU)
+        for border in outlines(islands):
+            left, top, width, height = cv2.boundingRect(border)
+            if width * height >= least:
+                box = np.s_[top : top + height, left : left + width]
+                island = (filled([border - (left, top)], (height, width)) & islands[box]).view(bool)
+                if island.sum() >= least and below[box][island].any():
+                    brain[index][box] &= ~island
 
 
 def _u8(mask: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from medclust_gui.ct.symmetry.hemispheres import Hemispheres
 FAINTEST = 0.3  # the evidence from which a cell can belong to a weak candidate
 JOIN_MM = 4.0  # patches this near to touching are one lesion
 SHIFT_MM = 4.0  # how far a lesion's section moves from one slab to the next
-MOST_CANDIDATES, WEAKEST = 16, 0.01
+MOST_CANDIDATES, WEAKEST = 16, 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,8 @@ class Candidate:
 
 def find_candidates(grid: Hemispheres, sign: Sign) -> list[Candidate]:
     """Strongest first. A faint region counts only if it holds no plain one, and is never a finding."""
+    if sign.evidence.max() <= FAINTEST:
+        return []
     mass = _mass(grid, sign)
     plain = sign.evidence > 0.5
     found = _regions(grid, plain, mass)
@@ -41,7 +43,7 @@ def _mass(grid: Hemispheres, sign: Sign) -> np.ndarray:
     """Each cell's share of what makes a finding. A lesion shows on the next slabs too, and most artefacts do not."""
     tuned = sign.tuning
     needed = tuned.section_mm2 * min(grid.extents_mm.sum(), tuned.depth_mm)
-    sure = sign.evidence**tuned.power
+    sure = cv2.pow(sign.evidence.clip(0.01), tuned.power)  # the floor keeps clear of slow subnormal numbers
     mass = sure * (grid.extents_mm * grid.cell_mm**2 / needed).astype(np.float32)[:, None, None]
     if len(sure) > 1:
         mass *= tuned.alone + (1 - tuned.alone) * grid.across_slabs(grid.morphed(sure, cv2.MORPH_DILATE, SHIFT_MM))

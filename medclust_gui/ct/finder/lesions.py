@@ -16,12 +16,17 @@ WEAK_CANDIDATES = 3
 BESIDE_BLOOD = "It borders suspected blood, so it may be the swelling around a bleed."
 
 
-def find_lesions(evidence: Evidence) -> tuple[tuple[Lesion, ...], tuple[Lesion, ...]]:
-    """Infarcts, and blood. No infarct is a finding while the midline is in doubt."""
+def find_blood(evidence: Evidence) -> tuple[Lesion, ...]:
+    return tuple(
+        lesion for lesion, _ in _outlined(evidence, evidence.blood, find_candidates(evidence.grid, evidence.blood))
+    )
+
+
+def find_infarcts(evidence: Evidence) -> tuple[Lesion, ...]:
+    """None is a finding while the midline is in doubt."""
     grid = evidence.grid
-    blood = list(_outlined(evidence, evidence.blood, find_candidates(grid, evidence.blood)))
     candidates = find_candidates(grid, evidence.infarct)
-    if clots := [cells for lesion, cells in blood if lesion.strength >= 1]:
+    if clots := [each.cells for each in find_candidates(grid, evidence.blood) if each.strength >= 1]:
         rim = grid.distance_mm(np.any(clots, axis=0), tuning.RIM_MM) < tuning.RIM_MM
         candidates = [
             each.doubted(BESIDE_BLOOD) if rim[each.cells].mean() > tuning.RIM_SHARE else each for each in candidates
@@ -29,10 +34,7 @@ def find_lesions(evidence: Evidence) -> tuple[tuple[Lesion, ...], tuple[Lesion, 
     if not evidence.midline.trusted:
         candidates = [each.doubted(each.note) for each in candidates]
     infarcts = _outlined(evidence, evidence.infarct, sorted(candidates, key=lambda each: -each.strength))
-    return (
-        tuple(replace(lesion, age=suggest_age(evidence, cells)) for lesion, cells in infarcts),
-        tuple(lesion for lesion, _ in blood),
-    )
+    return tuple(replace(lesion, age=suggest_age(evidence, cells)) for lesion, cells in infarcts)
 
 
 def confidence_of(strength: float, tuned: tuning.Tuning) -> str:

@@ -13,7 +13,7 @@ from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE, Lesion
 from medclust_gui.jobs.boxes import box_around
 
 RFCM = ClusterSettings(algorithm="rfcm", clusters=2, fuzzifier=2.0, delta=DELTA)
-STEP = 0.02  # values are rounded, so that equal ones are clustered once
+STEP = 0.04  # values are rounded, so that equal ones are clustered once
 CONTRAST_HU = (-8.0, 25.0)  # beyond this, density says no more of a lesion
 SURROUND_MM = 8.0  # the sound tissue that is clustered with a lesion
 REACH_MM = 25.0  # how far beyond its seed the slider can take it
@@ -48,7 +48,7 @@ def _likeness(values: np.ndarray, away_mm: np.ndarray) -> np.ndarray:
     items = np.round(values[away_mm <= SURROUND_MM] / STEP) * STEP
     centres = np.stack([np.zeros(2), np.median(values[away_mm == 0], axis=0)])
     if np.ptp(items, axis=0).max() > 2 * STEP:
-        centres = fit_cmeans(items, RFCM, start=centres, tol=1e-3).centres
+        centres = fit_cmeans(items, RFCM, start=centres, tol=1e-2).centres
     sound, lesion = centres[np.argsort(centres.sum(axis=1))]
     axis = lesion - sound
     return (values - sound) @ axis / max(axis @ axis, STEP**2)

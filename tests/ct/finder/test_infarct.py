@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from medclust_gui.ct.brain.mask import find_brain
 from medclust_gui.ct.finder.evidence import gather_evidence
 from medclust_gui.ct.finder.growth import grow_lesion
-from medclust_gui.ct.finder.lesions import BESIDE_BLOOD, find_lesions
+from medclust_gui.ct.finder.lesions import BESIDE_BLOOD, find_infarcts
 from medclust_gui.ct.finder.network import load_network
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE
@@ -34,10 +34,6 @@ from tests.ct.heads import (
 def evidence_in(volume):
     brain = find_brain(volume)
     return gather_evidence(volume, brain, find_midline(volume, brain), load_network())
-
-
-def find_infarcts(evidence):
-    return find_lesions(evidence)[0]
 
 
 def asymmetry_in(evidence):
