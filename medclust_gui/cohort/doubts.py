@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import isnan
 
 import numpy as np
 
@@ -114,16 +115,16 @@ def one_by_one(doubt: Doubt, column: Column, most: int) -> list[Doubt]:
 def _raised(column: Column, all_settled: bool, checked: bool) -> list[tuple[Kind, np.ndarray]]:
     """Each kind of doubt that the column raises, with its entries."""
     raised = []
-    assumed = np.zeros(0) if all_settled else np.unique(column.numbers[column.missing & ~np.isnan(column.numbers)])
+    assumed = sorted(() if all_settled else {n for n in column.numbers[column.missing].tolist() if not isnan(n)})
     if checked and not all_settled:
         slips = find_slips(column)
         for kind, numbers in ((Kind.IMPOSSIBLE, slips.impossible), (Kind.FAR, slips.far)):
             if len(numbers):
                 raised.append((kind, np.isin(column.numbers, numbers)))
-                assumed = np.setdiff1d(assumed, numbers)
+                assumed = np.setdiff1d(assumed, numbers).tolist()
         if len(errors := _error_entries(column)):
             raised.append((Kind.ERROR, np.isin(np.arange(len(column.numbers)), errors)))
-    codes = [*map(spell_number, assumed.tolist()), *likely_missing_codes(column)]
+    codes = [*map(spell_number, assumed), *likely_missing_codes(column)]
     raised += [(Kind.CODE, entries_meaning(column, [code])) for code in codes]
     if column.role is Role.MEASURED and column.is_word.any():
         raised.append((Kind.WORD, column.is_word))

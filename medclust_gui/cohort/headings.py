@@ -9,8 +9,9 @@ _NUMBER = r"( ?(id|no|nr|num|number|nummer|code|#|编号|号|番号|번호))"
 # Each is matched against the whole of `name_in_words`.
 PATIENT = re.compile(
     r"((id|no|nr|num|numero|número|code|код|номер|№) (de |du |del )?)?"
-    r"(patient(en)?|pat|pt|u?subj(ect)?|participant|person|proband|paciente|paziente|pacjenta?|pacient|hasta"
-    rf"|пациента?|患者|病人|환자){_NUMBER}?|mrn|ssn|nhs{_NUMBER}|medical record{_NUMBER}|pid|ptid"
+    r"(patient(en)?|pat|pt|u?subj(ect)?|participant|person|individual|proband|paciente|paziente"
+    rf"|pacjenta?|pacient|hasta|пациента?|患者|病人|환자){_NUMBER}?"
+    rf"|mrn|ssn|nhs{_NUMBER}|medical record{_NUMBER}|pid|ptid"
 )
 RECORD = re.compile(rf"u?id|identifier|编号|(record|study|case|fall|chart){_NUMBER}|record")
 ROW_COUNTER = re.compile(rf"(row|serial|sl|s|lfd){_NUMBER}|no|nr|#|row|index|unnamed \d+|\d+|")

@@ -16,6 +16,7 @@ MAX_NAMED_CODES = 60  # under a heading such as "blood group" or "cause of death
 MAX_UNNAMED_CODES = 16
 MIN_COARSE_STEP = 5  # as in a diastolic pressure of 60, 70 or 80
 LONG_NUMBER = 1e6  # no measurement is both this large and exact to its last digit
+LAST_YEAR = 2100
 MIN_ROUND = 0.5  # of a measurement's large values end in 0
 VALLEY = 3  # standard errors by which a count lies below a larger one on each side
 _QUANTITY = re.compile(
@@ -102,7 +103,8 @@ def _are_serials(column: Column, values: np.ndarray, distinct: np.ndarray) -> bo
         return False
     # Measurements would collide: among n drawn from a range, about n² / (2 × range) pairs do.
     would_collide = len(values) ** 2 / (2 * np.ptp(values)) > 10
-    return bool(would_collide or (values[0] > 1000 and (np.diff(column.values[column.known]) > 0).all()))
+    close_together = values[0] > LAST_YEAR and values[-1] < 1.5 * values[0]
+    return bool(would_collide or (close_together and (np.diff(column.values[column.known]) > 0).all()))
 
 
 def _count_valleys(counts: np.ndarray) -> int:

@@ -68,7 +68,8 @@ def patient_column(table: Table, settings: TableSettings) -> Column | None:
         if column not in repeating and not column.n_unknown and not is_named(headings.ROW_COUNTER, column.name)
     ]
     sure = [c for c in repeating if is_named(headings.PATIENT, c.name) and not _is_reused(table, c)]
-    unsure = []
+    unsure = [column for column in sure if _is_crowded(table, column)]
+    sure = [column for column in sure if column not in unsure]
     if not sure and not any(is_named(headings.PATIENT, column.name) for column in unique):
         for column in repeating:
             verdict = _names_patients(table, column, beside_unique=bool(unique))
@@ -98,6 +99,12 @@ def _names_patients(table: Table, column: Column, beside_unique: bool) -> bool |
         return False
     unremarkable = rows_each < 1 + FEW_REPEATS or (beside_unique and not is_named(headings.RECORD, column.name))
     return False if unremarkable and evidence is Evidence.NOTHING else None
+
+
+def _is_crowded(table: Table, column: Column) -> bool:
+    """Whether, despite its heading, each value has many rows of different people."""
+    many = table.n_rows > MAX_ROWS_PER_PATIENT * count_patients(column)
+    return many and evidence_of(table, column) is Evidence.OTHER_PEOPLE
 
 
 def _is_reused(table: Table, column: Column) -> bool:

@@ -60,6 +60,7 @@ def test_patients_are_counted(columns, n_patients):
     ("columns", "choices"),
     [
         ({"hospital_id": WHO, **LABS}, {"hospital_id": 40}),
+        ({"PID": SERIAL % 4, **STRANGERS}, {"PID": 4}),
         ({"Lfd": WHO + 1, "Größe": RNG.integers(150, 195, 40)[WHO], **LABS}, {"Lfd": 40}),
         ({"case_id": WHO, "record_id": SERIAL // 2, **LABS}, {"case_id": 40, "record_id": 61}),
     ],
