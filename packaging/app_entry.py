@@ -8,6 +8,10 @@ if __name__ == "__main__":
         from medclust_gui.formats.ct.dicom.decoder import serve
 
         serve()
+    elif sys.argv[1:] == ["-P", "-m", "medclust_gui.formats.table.readstat"]:
+        from medclust_gui.formats.table.readstat import serve
+
+        serve()
     else:
         freeze_support()  # a batch's worker goes no further
         from medclust_gui.cli.main import main

@@ -12,6 +12,7 @@ import pytest
 import zstandard
 
 from medclust_gui.figures.case_export import export_study
+from medclust_gui.workflows.examples import like
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.review.changed_places import CHANGED_PLACES
 
@@ -61,7 +62,16 @@ def test_it_opens_as_signed_loses_nothing_and_exports(path, tmp_path, qapp):
     save_study(study, tmp_path / "again.medclust")
     after = stored_values(tmp_path / "again.medclust")
     for place, value in before.items():
-        if (now := todays_place(place)) is not None:
+        if (now := todays_place(place) if path.stem.endswith("v1") else place) is not None:
             np.testing.assert_equal(after[now], value, err_msg=place)
     folder = export_study(study, tmp_path / "export", study.kind.export_type(report=True))
     assert json.loads((folder / "summary.json").read_bytes())["status"] == "signed"
+
+
+@pytest.mark.parametrize("path", PROJECTS, ids=lambda path: path.stem)
+def test_it_and_its_scheme_still_teach(path):
+    study = open_study(path)
+    examples = [path, *path.parent.glob(f"{path.stem}.medscheme")]
+    for example in examples:
+        taught = like(open_study(study.origin.path), example).analysed()
+        assert {each.name for each in taught.partition.clusters if each.fit} & set(taught.state.scheme.names)
