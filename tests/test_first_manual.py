@@ -105,8 +105,8 @@ def test_the_c_means_are_estimators():
     from medclust_gui.cluster import HardCMeans, RoughFuzzyCMeans, silhouette_scores
 
     items = np.array([[0], [1], [2], [4.8], [8], [9], [10]])
-    model = RoughFuzzyCMeans(n_clusters=2).fit(items, sample_weight=None)
-    assert model.cluster_centers_.ravel() == pytest.approx([1.44, 9.01], abs=0.01)
+    model = RoughFuzzyCMeans(n_clusters=2, delta=0.3).fit(items, sample_weight=None)
+    assert model.cluster_centers_.ravel() == pytest.approx([1.39, 8.57], abs=0.01)
     assert items[model.boundary_].tolist() == [[4.8]]
     assert model.predict_proba([[3.0]]).shape == (1, 2)
     assert len(silhouette_scores(items, [HardCMeans(count).fit_predict(items) for count in (2, 3)])) == 2
