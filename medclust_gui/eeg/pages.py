@@ -16,7 +16,7 @@ DISPLAY_BAND = Band(0.5, 70.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Strip:
+class Excerpt:
     """Traces of one rate over one unbroken span."""
 
     rows: list[int]  # among the traces asked for
@@ -24,9 +24,9 @@ class Strip:
     samples: np.ndarray  # (rows, times)
 
 
-def read_page(recording: Recording, traces: Sequence[Trace], start: float, end: float, band: Band) -> list[Strip]:
+def read_page(recording: Recording, traces: Sequence[Trace], start: float, end: float, band: Band) -> list[Excerpt]:
     """Slow signals and status codes are shown unfiltered."""
-    strips = []
+    excerpts = []
     keys = [(trace.rate, trace.rate >= MIN_EEG_RATE and trace.kind != "status") for trace in traces]
     for (rate, is_wave), rows in by_rate(keys).items():
         read = partial(read_traces, recording, [traces[row] for row in rows])
@@ -39,17 +39,17 @@ def read_page(recording: Recording, traces: Sequence[Trace], start: float, end: 
             samples = filtered(read, stored, wanted, rate, band) if is_wave else read(wanted.start, wanted.stop)
             if is_wave and not band.low:
                 samples = samples - samples.mean(axis=1, keepdims=True)
-            strips.append(Strip(rows, stretch.start + (first + np.arange(len(wanted))) / rate, samples))
-    return strips
+            excerpts.append(Excerpt(rows, stretch.start + (first + np.arange(len(wanted))) / rate, samples))
+    return excerpts
 
 
-def thinned(strip: Strip, seconds_per_point: float) -> Strip:
+def thinned(excerpt: Excerpt, seconds_per_point: float) -> Excerpt:
     """Only the lowest and highest sample of each short run, in their order, so that no spike is lost."""
-    step = int(2 * seconds_per_point / (strip.times[1] - strip.times[0])) if len(strip.times) > 1 else 0
+    step = int(2 * seconds_per_point / (excerpt.times[1] - excerpt.times[0])) if len(excerpt.times) > 1 else 0
     if step < 3:
-        return strip
-    samples = np.pad(strip.samples, ((0, 0), (0, -len(strip.times) % step)), "edge")
+        return excerpt
+    samples = np.pad(excerpt.samples, ((0, 0), (0, -len(excerpt.times) % step)), "edge")
     runs = samples.reshape(len(samples), -1, step)
     extremes = np.sort(np.stack([runs.argmin(axis=2), runs.argmax(axis=2)], axis=2), axis=2)
     kept = np.take_along_axis(runs, extremes, axis=2).reshape(len(samples), -1)
-    return Strip(strip.rows, np.linspace(strip.times[0], strip.times[-1], kept.shape[1]), kept)
+    return Excerpt(excerpt.rows, np.linspace(excerpt.times[0], excerpt.times[-1], kept.shape[1]), kept)

@@ -11,7 +11,7 @@ from medclust_gui.eeg.montage import read_traces
 from medclust_gui.eeg.recording import Recording, Stretch
 from medclust_gui.jobs.wording import capitalised
 
-EPOCH_S, MAX_EPOCHS, MIN_EPOCHS = 4.0, 240, 4
+EPOCH_S, MAX_EPOCHS, MIN_EPOCHS = 4.0, 100, 4
 BEST_SHARE = 0.3  # of the epochs, by the power in its band: the rhythm shows only while the eyes are closed
 PEAK_HZ, FITTED_HZ = (5.0, 13.5), (2.0, 22.0)  # a small child's lies below alpha
 STANDS_OUT, DOMINANT = 3.5, 1.3  # in power, over the 1/f line and over the front

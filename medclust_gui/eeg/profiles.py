@@ -66,8 +66,8 @@ def mean_spectrum(recording: Recording, traces: Sequence[Trace], segments: Segme
     spectra = []
     for index in spread_sample(members, SPECTRUM_SAMPLE):
         trace = traces[segments.trace[index]]
-        strips = read_page(recording, [trace], segments.start[index], segments.end[index], ANALYSIS_BAND)
-        samples = max(strips, key=lambda strip: len(strip.times)).samples[0]
+        excerpts = read_page(recording, [trace], segments.start[index], segments.end[index], ANALYSIS_BAND)
+        samples = max(excerpts, key=lambda excerpt: len(excerpt.times)).samples[0]
         padded = max(len(samples), round(PADDED_S * trace.rate))
         power = periodogram(samples - samples.mean(), np.array([len(samples)]), padded)[0]
         density = power * padded / trace.rate

@@ -103,7 +103,7 @@ class _Describer:
         if found.amplitude < FLAT_UV:
             return _Description("Flat", (size,))
         rhythmic = some[rhythm.notable[some]]
-        if self._share(some, rhythm.notable) >= MOSTLY:
+        if self._share(some, rhythm.notable) >= MOSTLY and found.amplitude >= LOW_UV / 2:
             hertz = float(np.quantile(rhythm.hertz[rhythmic], 0.5, method="nearest"))
             evolves = (rhythm.evolution[rhythmic] >= EVOLVING).mean() >= MOSTLY
             words = f"{side} {'evolving' if evolves else 'rhythmic'} {band_of(hertz)}".strip().capitalize()
@@ -135,7 +135,7 @@ class _Describer:
             ("Muscle", self._is_muscle(some, found)),
             ("Alpha", is_alpha),
             (f"{side or 'Prominent'} run", is_run),
-            ("Low voltage", found.amplitude < LOW_UV and size < 0.5 and not stirred),
+            ("Low voltage", found.amplitude < LOW_UV and size < 0.5),
             (f"{side or 'Irregular'} {band}", is_slow),
             (f"{side or 'Large'} {band}", found.amplitude > self._high or size > LARGE),
             ("Partly rhythmic", stirred),

@@ -36,7 +36,8 @@ class _Probes:
 @one_blas_thread()
 def surveyed(recording: Recording) -> Recording:
     """The recording with these marked, and a note on whatever bears on the result."""
-    channels, spreads = list(recording.channels), {}
+    channels = list(recording.channels)
+    spreads: dict[int, float] = {}
     hum = dict.fromkeys(MAINS_HZ, 0.0)
     for rate, group in by_rate([channel.rate for channel in channels]).items():
         indices = [index for index in group if channels[index].label.kind == EEG]

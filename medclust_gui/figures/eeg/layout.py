@@ -118,6 +118,6 @@ def fitting_sensitivity(recording: Recording, traces: Sequence[Trace], band: Ban
     """10 µV/mm, or less gain where the background, or that page, would run the traces into each other."""
     some = [trace for trace in traces if trace.kind == EEG][:24]
     windows: Sequence[Page | Stretch] = [page] if page else recording.windows(1.0, 5)
-    strips = [strip for each in windows for strip in read_page(recording, some, each.start, each.end, band)]
-    spread = np.median(np.concatenate([strip.samples.std(axis=1) for strip in strips])) if strips else 0
+    excerpts = [excerpt for each in windows for excerpt in read_page(recording, some, each.start, each.end, band)]
+    spread = np.median(np.concatenate([excerpt.samples.std(axis=1) for excerpt in excerpts])) if excerpts else 0
     return next((each for each in SENSITIVITIES if each >= max(10, spread / USUAL_SD_MM)), SENSITIVITIES[-1])

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from medclust_gui.eeg.derivations import ON_EEG_SCALE
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.names import is_background
-from medclust_gui.eeg.pages import Strip, read_page, thinned
+from medclust_gui.eeg.pages import Excerpt, read_page, thinned
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.figures.eeg.layout import FOOT, HEAD, LABELS_WIDTH, PageLayout
 from medclust_gui.figures.palette import PAPER, Style
@@ -57,18 +57,18 @@ def draw_page(
 
     rows = list(layout.rows)
     shown = [traces[row] for row in rows]
-    strips = read_page(recording, shown, page.start, page.end, page.band)
-    scales = _scales(layout, shown, strips)
+    excerpts = read_page(recording, shown, page.start, page.end, page.band)
+    scales = _scales(layout, shown, excerpts)
     reach = min(layout.area.height(), MAX_SWING * layout.row_height)
     seconds_per_pixel = page.seconds / layout.area.width() / painter.deviceTransform().m11()
     ink = _Ink(painter, layout, style, [each or style.muted for each in (*colours, None)], colouring, shaded)
     painter.save()
     painter.setClipRect(layout.area)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for strip in (thinned(each, seconds_per_pixel) for each in strips):
-        for offset, samples in zip(strip.rows, strip.samples, strict=True):
+    for excerpt in (thinned(each, seconds_per_pixel) for each in excerpts):
+        for offset, samples in zip(excerpt.rows, excerpt.samples, strict=True):
             level, scale = scales[offset]
-            ink.draw(rows[offset], strip.times, np.clip((samples - level) * scale, -reach, reach))
+            ink.draw(rows[offset], excerpt.times, np.clip((samples - level) * scale, -reach, reach))
     ink.name_labels(small)
     painter.restore()
     if page.scale_bar:
@@ -118,11 +118,11 @@ class _Ink:
                 small.write(self._painter, tag, name, ink_on(rgb(self._colours[code])), CENTRE)
 
 
-def _scales(layout: PageLayout, traces: Sequence[Trace], strips: list[Strip]) -> list[tuple[float, float]]:
+def _scales(layout: PageLayout, traces: Sequence[Trace], excerpts: list[Excerpt]) -> list[tuple[float, float]]:
     """Each trace's baseline and pixels per unit. Other signals fill their row, and only voltages point down."""
     scales = [(0.0, layout.pixels_per_mm / layout.page.sensitivity)] * len(traces)
     for row, trace in enumerate(traces):
-        own = [strip.samples[strip.rows.index(row)] for strip in strips if row in strip.rows]
+        own = [excerpt.samples[excerpt.rows.index(row)] for excerpt in excerpts if row in excerpt.rows]
         if own and trace.kind not in (*ON_EEG_SCALE, "EOG"):
             low, high = float(min(map(np.min, own))), float(max(map(np.max, own)))
             direction = 1 if trace.kind in ("ECG", "EMG") else -1

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from medclust_gui.eeg.filtering import ANALYSIS_BAND
 from medclust_gui.eeg.labelling import Place, Span
-from medclust_gui.eeg.pages import Strip, read_page, thinned
+from medclust_gui.eeg.pages import Excerpt, read_page, thinned
 from medclust_gui.eeg.profiles import examples
 from medclust_gui.figures.eeg.page import trace_pen
 from medclust_gui.figures.palette import Style
@@ -29,11 +29,11 @@ class Snippet:
     span: Span
     caption: str
     colour: str
-    strips: list[Strip]
+    excerpts: list[Excerpt]
 
     @property
     def limits(self) -> tuple[float, float]:
-        samples = np.hstack([strip.samples for strip in self.strips])
+        samples = np.hstack([excerpt.samples for excerpt in self.excerpts])
         return float(samples.min()), float(samples.max())
 
     @property
@@ -69,10 +69,10 @@ def draw_snippet(painter: QPainter, box: QRectF, snippet: Snippet, microvolts: f
     painter.save()
     painter.setClipRect(box.adjusted(4, 0, -4, 0))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for strip in (thinned(each, SNIPPET_S / box.width() / 2) for each in snippet.strips):
-        x = box.center().x() + (strip.times - (span.start + span.end) / 2) / SNIPPET_S * box.width()
-        y = area.center().y() + (strip.samples[0] - sum(snippet.limits) / 2) / microvolts * area.height()
-        first, last = np.searchsorted(strip.times, [span.start, span.end])
+    for excerpt in (thinned(each, SNIPPET_S / box.width() / 2) for each in snippet.excerpts):
+        x = box.center().x() + (excerpt.times - (span.start + span.end) / 2) / SNIPPET_S * box.width()
+        y = area.center().y() + (excerpt.samples[0] - sum(snippet.limits) / 2) / microvolts * area.height()
+        first, last = np.searchsorted(excerpt.times, [span.start, span.end])
         for part, colour in (
             (slice(first + 1), style.muted),
             (slice(last, None), style.muted),
@@ -89,5 +89,5 @@ def _snippet(study: EegStudy, index: int, cluster: int) -> Snippet:
     segments, trace = study.run.prepared.segments, study.run.prepared.trace_of(index)
     span = Span(float(segments.start[index]), float(segments.end[index]), (Place.of(trace),))
     start = segments.middle[index] - SNIPPET_S / 2
-    strips = read_page(study.source, [trace], start, start + SNIPPET_S, ANALYSIS_BAND)
-    return Snippet(span, f"{trace.name}  {study.source.clock(span.start)}", review_of(study).colours[cluster], strips)
+    excerpts = read_page(study.source, [trace], start, start + SNIPPET_S, ANALYSIS_BAND)
+    return Snippet(span, f"{trace.name}  {study.source.clock(span.start)}", review_of(study).colours[cluster], excerpts)

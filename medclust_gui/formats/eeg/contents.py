@@ -58,8 +58,8 @@ def joined_timeline(
     stretches = tuple(map(Stretch, (stored + paused).tolist(), lengths.tolist(), stored.tolist()))
 
     def moved(each: Annotation) -> Annotation:
-        first = max(np.searchsorted(stored, each.onset + 1e-9, "right") - 1, 0)
-        last = max(np.searchsorted(stored, each.onset + each.duration - 1e-9) - 1, first)
+        first = max(int(np.searchsorted(stored, each.onset + 1e-9, "right")) - 1, 0)
+        last = max(int(np.searchsorted(stored, each.onset + each.duration - 1e-9)) - 1, first)
         return Annotation(each.onset + paused[first], each.duration + paused[last] - paused[first], each.text)
 
     if paused.any():

@@ -62,7 +62,7 @@ def read_edf(path: Path, edition: int) -> Contents:
     header = read_header(path, edition)
     counts = tuple(signal.samples_per_data_record for signal in header.signals)
     offsets = (0, *(np.cumsum(counts) * header.sample_bytes).tolist())
-    layout = _Layout(path, header.size, header.sample_bytes, counts, offsets)
+    layout = _Layout(path.resolve(), header.size, header.sample_bytes, counts, offsets)
     ordinary = [index for index in range(len(counts)) if index not in header.annotation_signals]
     signals = [header.signals[index] for index in ordinary]
     n_records, notes = _count_records(layout, header.records)

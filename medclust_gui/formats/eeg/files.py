@@ -13,11 +13,12 @@ CHANGED = "it was changed, moved or cut short after it was opened. Open it again
 def beside(path: Path, *names: str) -> Path | None:
     """The first of these files that lies in the same folder. A name that is only an ending stands for a namesake."""
     wanted = [path.stem + name if name.startswith(".") else PureWindowsPath(name).name for name in names if name]
-    there = sorted(each.name for each in path.parent.iterdir())
-    for name in wanted:
-        matches = [name] if name in there else [each for each in there if each.casefold() == name.casefold()]
-        if matches and path.with_name(matches[0]).is_file():
-            return path.with_name(matches[0])
+    for name in filter(None, wanted):
+        if path.with_name(name).is_file():
+            return path.with_name(name)
+        others = sorted(each for each in path.parent.iterdir() if each.name.casefold() == name.casefold())
+        if others and others[0].is_file():
+            return others[0]
     return None
 
 

@@ -19,7 +19,7 @@ from medclust_gui.formats.eeg.text import decimal, entries, read_sections
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.wording import printable
 
-SAMPLE_TYPES = {"0": np.dtype("<i2"), "7": np.dtype("<i4")}
+SAMPLE_TYPES: dict[str, np.dtype] = {"0": np.dtype("<i2"), "7": np.dtype("<i4")}
 DATE_FORMS = ("%Y.%m.%d", "%m/%d/%Y", "%m/%d/%y", "%d-%m-%Y", "%Y-%m-%d", "%Y/%m/%d")
 JITTER_S = 0.05  # of the times that are listed now and then even without a pause
 
@@ -43,6 +43,7 @@ def read_persyst(path: Path) -> Contents:
     data = companion(path, facts.get("file", ""), ".dat")
     if data is None:
         raise FileError(path, "the .dat file with its samples is not in the same folder.")
+    data = data.resolve()
     sample = SAMPLE_TYPES[facts.get("datatype", "0")]
     length, spare = divmod(max(data.stat().st_size - skipped, 0), count * sample.itemsize)
 

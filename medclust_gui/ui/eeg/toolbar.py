@@ -41,7 +41,7 @@ class Choice(QComboBox):
 
 
 def _montages() -> dict[str | None, str]:
-    return {**MONTAGES, **{name: name for name in saved_montages()}, None: "Own montage…"}
+    return dict([*MONTAGES.items(), *((name, name) for name in saved_montages()), (None, "Own montage…")])
 
 
 class DisplayBar(QWidget):

@@ -212,6 +212,7 @@ class EegWorkspace(Workspace):
         for name in names[at:] + names[:at]:
             self.viewer.show_montage(name)
             if self.viewer.montage.name == name:
+                self.session.said.emit(f"Montage: {self.bar.montage.currentText()}")
                 return
 
     def _toggle_colours(self) -> None:
@@ -220,7 +221,7 @@ class EegWorkspace(Workspace):
 
     def _switch_tab(self) -> None:
         self.tabs.setCurrentIndex(1 - self.tabs.currentIndex())
-        self._pages.currentWidget().setFocus()
+        (self.gallery if self.tabs.currentIndex() else self.traces).setFocus()
 
     def _show_traces(self) -> None:
         if self.tabs.currentIndex():
