@@ -11,13 +11,17 @@ from medclust_gui.ct.grids.planes import disc, filled, outlines, widened
 
 CELL_MM = (1.0, 1.0)
 # Tuned on real bleeds:
-RIM_MM = 5  # an outline may stop this far short of the inner table
+TABLE_GAP_MM = 5  # an outline may stop this far short of the inner table
 SHORTEST_LAYER_MM = 14
 LAYER_ASPECT = 1.4  # a layer is at least this much longer than deep; a clot that reaches the surface is not
+LAYER_END = 0.3  # of its length: a layer ends at the depth where it has narrowed to this
+JOINED_DEPTH = 1.5  # times a layer's thickness; what reaches deeper is a clot of its own
 LENS_SHAPE = 0.1  # mean thickness over length; a crescent is thinner
 THIN_MM = 3.0  # half the thickness of blood that lines a sulcus or a dural fold
 LEAST_ML = (1.5, 4.0)  # a lesser compartment is named from the first if it holds LEAST_SHARE, and else from the second
 LEAST_SHARE = 0.2
+LINE_ASPECT = 10  # the least area of a line, in squares of its half thickness
+MOST, BESIDE = 0.55, 0.3  # the share of a piece that lies in a space, or against a ventricle
 
 
 class Compartment(IntEnum):
@@ -74,30 +78,30 @@ def _pieces(mask: np.ndarray) -> list[np.ndarray]:
 
 def _layer_of(piece: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, float]:
     """The part that lines the skull, and its length along it, which is 0 if there is none."""
-    lengths = np.bincount(depth[piece].round().astype(int), minlength=RIM_MM + 1)  # at each depth
-    length = float(np.convolve(lengths[: RIM_MM + 2], [0.5, 0.5]).max())
+    lengths = np.bincount(depth[piece].round().astype(int), minlength=TABLE_GAP_MM + 1)  # at each depth
+    length = float(np.convolve(lengths[: TABLE_GAP_MM + 2], [0.5, 0.5]).max())
     # A clot in the brain may join a layer, and shows as a narrow part that goes on inwards.
-    thickness = int(np.flatnonzero(lengths >= 0.3 * length)[-1])
+    thickness = int(np.flatnonzero(lengths >= LAYER_END * length)[-1])
     if length < SHORTEST_LAYER_MM or length < LAYER_ASPECT * thickness:
         return piece, 0.0
-    joined = len(lengths) > 1.5 * thickness + RIM_MM
+    joined = len(lengths) > JOINED_DEPTH * thickness + TABLE_GAP_MM
     return piece & (depth <= thickness + 1) if joined else piece, length
 
 
 def _within_brain(piece: np.ndarray, spaces: np.ndarray, depth: np.ndarray, ventricular: np.ndarray) -> Compartment:
     shares = np.bincount(spaces[piece], minlength=max(Space) + 1) / np.count_nonzero(piece)
     half_thickness = cv2.distanceTransform(piece.view(np.uint8), cv2.DIST_L2, 5).max()
-    thin = half_thickness <= THIN_MM and np.count_nonzero(piece) > 10 * half_thickness**2
-    if shares[Space.FALX] + shares[Space.TENTORIUM] > 0.6 and half_thickness <= 2 * THIN_MM:
+    thin = half_thickness <= THIN_MM and np.count_nonzero(piece) > LINE_ASPECT * half_thickness**2
+    if shares[Space.FALX] + shares[Space.TENTORIUM] > MOST and half_thickness <= 2 * THIN_MM:
         return Compartment.SUBDURAL
     if (
-        shares[Space.CISTERNS] + shares[Space.SYLVIAN_FISSURE] + shares[Space.DORSUM_SELLAE] > 0.5
+        shares[Space.CISTERNS] + shares[Space.SYLVIAN_FISSURE] + shares[Space.DORSUM_SELLAE] > MOST
         and half_thickness <= 3 * THIN_MM
     ):
         return Compartment.SUBARACHNOID
     beside = widened(ventricular, disc(THIN_MM, CELL_MM))
-    if beside[piece].mean() > 0.3 and shares[Space.BY_VENTRICLE] > 0.5:
+    if beside[piece].mean() > BESIDE and shares[Space.BY_VENTRICLE] > MOST:
         return Compartment.VENTRICULAR
-    if depth[piece].max() <= RIM_MM:  # too short a stretch of a layer to show its shape
+    if depth[piece].max() <= TABLE_GAP_MM:  # too short a stretch of a layer to show its shape
         return Compartment.SUBDURAL
     return Compartment.SUBARACHNOID if thin else Compartment.PARENCHYMAL
