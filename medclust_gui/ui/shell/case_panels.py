@@ -1,6 +1,5 @@
 """Everything in the window that belongs to one case, and ends with it."""
 
-import time
 from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QObject
@@ -15,12 +14,11 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.shell.arrival import Arrival
 from medclust_gui.ui.shell.autosave import Autosave
 from medclust_gui.ui.shell.case_files import CaseFiles
+from medclust_gui.ui.shell.changeover import let_input_in
 from medclust_gui.ui.shell.signing import sign
 from medclust_gui.ui.widgets.controls import action, button, column, label, row, scrolling, show_text
 from medclust_gui.ui.workers import Workers
 from medclust_gui.ui.workspace import MenuEntries
-
-TURN_S = 0.003  # or the step would be posted before Qt has looked for input, and go ahead of it
 
 
 class Case(QObject):
@@ -59,7 +57,7 @@ class Case(QObject):
 
     def next_turn(self, step: Callable[[], object]) -> None:
         """Call it once the window has answered whatever is waiting, unless the case is closed by then."""
-        self.session.submit("opening", lambda _: time.sleep(TURN_S), lambda _: step(), quiet=True)
+        self.session.submit("opening", let_input_in, lambda _: step(), quiet=True)
 
     def make_panels(self, put: Callable[[str, QWidget], object], then: Callable[[], object]) -> None:
         """One at a time, since together they would hold the window for as long as the view itself."""

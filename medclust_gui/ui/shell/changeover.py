@@ -1,5 +1,6 @@
 """The one way by which the open case is replaced or closed, so that no dialog outlives it or acts on the next."""
 
+import time
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 from medclust_gui.ui.widgets import dialogs
 
 RETRY_MS = 50
+TURN_S = 0.003
 
 Step = Callable[[], object]
 
@@ -41,6 +43,11 @@ class Changeover(QObject):
             self._retry.start()
             return False
         return True
+
+
+def let_input_in(_: object) -> None:
+    """A job to put between two steps. One that ended at once would post its callback ahead of waiting keys."""
+    time.sleep(TURN_S)
 
 
 def close_windows_of(*owners: QWidget | None) -> None:

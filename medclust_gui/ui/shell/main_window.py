@@ -15,7 +15,7 @@ from medclust_gui.ui.docks.worklist import WorklistPanel
 from medclust_gui.ui.examples.menu import example_entries
 from medclust_gui.ui.shell.arrival import Arrival, stamp_of
 from medclust_gui.ui.shell.batches import Batches
-from medclust_gui.ui.shell.changeover import Changeover, close_windows_of
+from medclust_gui.ui.shell.changeover import Changeover, close_windows_of, let_input_in
 from medclust_gui.ui.shell.dock_layout import DockLayout
 from medclust_gui.ui.shell.help import show_about, show_crash, show_shortcuts
 from medclust_gui.ui.shell.memory import free_closed_cases, spare_imports_from_collection
@@ -161,8 +161,6 @@ class MainWindow(QMainWindow):
     def _arrive(self, arrival: Arrival) -> None:
         if self.case is None:
             spare_imports_from_collection()
-        if arrival.path is not None:
-            self.recent.add(arrival.path)
 
         def show() -> None:
             if arrival.path and arrival.project and stamp_of(arrival.project) not in (arrival.stamp, ""):
@@ -184,21 +182,24 @@ class MainWindow(QMainWindow):
             self.opener.load_ahead(self.worklist.upcoming)
 
     def _open_case(self, arrival: Arrival) -> None:
-        """In steps, between which the window answers: make the view, show it, then fill the other panels."""
+        """In steps, between which the window answers: close the last, make the view, show it, fill the panels."""
+        self.batches.opens_first = False
+        self._close_case(for_another=True)
+        self.workers.submit("make case", let_input_in, lambda _: self._make_case(arrival), quiet=True)
+
+    def _make_case(self, arrival: Arrival) -> None:
         from medclust_gui.ui.shell.case_panels import Case
 
-        self.batches.opens_first = False
         case = Case(self, self.workers, arrival)
         case.session.changed.connect(self._show_status)
         case.session.said.connect(self.status_bar.say)
         case.session.refused.connect(self._tell)
         case.session.reopen_wanted.connect(self._reopen)
         case.files.saved.connect(self._follow_save)
-        self._close_case(for_another=True)
         self.case = case
-        case.next_turn(partial(self._show, case))
+        case.next_turn(partial(self._show, case, arrival.path))
 
-    def _show(self, case: "Case") -> None:
+    def _show(self, case: "Case", path: Path | None) -> None:
         self.docks.suit(case.session.study.kind.name)
         self._centre.setCurrentIndex(self._centre.addWidget(case.centre))
         self.docks.put("Review", case.review, case.workspace.review_title)
@@ -209,10 +210,12 @@ class MainWindow(QMainWindow):
         self.readers.follow(case)
         self.teaching.follow(case)
         case.session.analyse()
-        case.make_panels(self.docks.put, self._finish_opening)
+        case.make_panels(self.docks.put, partial(self._finish_opening, path))
 
-    def _finish_opening(self) -> None:
+    def _finish_opening(self, path: Path | None) -> None:
         self._fill_menus()
+        if path is not None:
+            self.recent.add(path)
         self._load_ahead()
 
     def _close_then(self, then: Callable[[], object]) -> None:
@@ -223,6 +226,7 @@ class MainWindow(QMainWindow):
         self._changeover.request(close)
 
     def _close_case(self, for_another: bool = False) -> None:
+        self.workers.drop("make case")
         old, self.case = self.case, None
         if old is not None:
             close_windows_of(old.centre, *old.panels.values())

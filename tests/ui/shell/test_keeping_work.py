@@ -41,6 +41,10 @@ def project(tmp_path):
     return tmp_path / "case.medclust"
 
 
+def shows(driver, name):
+    return driver.window.case is not None and driver.study.origin.path.name == name
+
+
 def verdicts(path):
     return [finding.verdict for finding in open_study(path).state.edits.findings]
 
@@ -99,7 +103,7 @@ def test_a_case_that_arrives_while_another_is_being_signed_waits_its_turn(driver
         driver.press(key)
     driver.answers.append(type_slowly)
     driver.press("Ctrl+Return")
-    driver.qtbot.waitUntil(lambda: driver.study.origin.path.name == "next", timeout=60_000)
+    driver.qtbot.waitUntil(lambda: shows(driver, "next"), timeout=60_000)
     assert open_study(project).status.startswith("Signed by A reader")
 
 
@@ -116,7 +120,7 @@ def test_a_case_that_arrives_as_the_sign_dialog_closes_does_not_take_the_signatu
         driver.press(key)
     driver.answers.append(sign_as_it_arrives)
     driver.press("Ctrl+Return")
-    driver.qtbot.waitUntil(lambda: driver.study.origin.path.name == "next", timeout=60_000)
+    driver.qtbot.waitUntil(lambda: shows(driver, "next"), timeout=60_000)
     assert open_study(project).status.startswith("Signed by A reader") and driver.study.state.signature is None
 
 
@@ -136,7 +140,7 @@ def test_a_dialog_opened_while_the_case_is_saved_for_its_successor_holds_that_ba
     driver.answers += ["Save", sign_after_the_save]
     driver.window.opener.opened.emit(following)
     driver.window.case.sign.trigger()
-    driver.qtbot.waitUntil(lambda: driver.study.origin.path.name == "next", timeout=60_000)
+    driver.qtbot.waitUntil(lambda: shows(driver, "next"), timeout=60_000)
     assert seen == ["scan"] and open_study(project).status.startswith("Signed by A reader")
 
 
@@ -147,8 +151,9 @@ def test_the_windows_of_a_case_close_before_the_next_case_shows(driver, project,
         driver.press(key)
     opened = [each for each in driver.window.findChildren(QDialog) if each.isVisible()]
     driver.window.opener.opened.emit(following)
-    assert len(opened) == 2 and driver.study.origin.path.name == "next"
-    assert not any(each.isVisible() for each in opened)
+    assert len(opened) == 2 and not any(each.isVisible() for each in opened)
+    driver.settle()
+    assert driver.study.origin.path.name == "next"
 
 
 def test_undo_takes_back_a_decision_that_is_still_being_worked_out(driver, project):
