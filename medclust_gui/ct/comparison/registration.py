@@ -24,7 +24,7 @@ FINALISTS = 2
 RADIUS_MM = 70.0  # of a head: it weighs a turn against a shift
 # Tuned on public heads: a head against a moved copy lies far above these, and two heads' correlation far below.
 LEAST_CORRELATION = 0.8
-LEAST_MR_OVERLAP = 0.85
+LEAST_MR_OVERLAP = 0.8
 LEAST_SHARED = 0.3  # of the brain
 ACTIVITY = "Registering the other scan"
 POOR_FIT = "The two heads do not fit well. Check the alignment, and that this is the same patient."
@@ -50,6 +50,7 @@ class Fit:
 
 def register(volume: Volume, brain: np.ndarray, other: Volume, is_ct: bool, progress: Progress = SILENT) -> Fit:
     progress(0, ACTIVITY)
+    sitk.ProcessObject.SetGlobalWarningDisplay(False)  # ITK prints a complaint for each start without overlap
     fixed = _prepared(volume, CT_RANGE_HU if is_ct else SOFT_RANGE_HU, AIR_HU)
     moving = _prepared(other, CT_RANGE_HU if is_ct else _signal_range(other), AIR_HU if is_ct else 0)
     inside = image_of(brain.view(np.uint8), volume.geometry, 0, CELL_MM, CELL_MM)
