@@ -43,7 +43,7 @@ class EegTeacher(Teacher):
         return Named(review.segment_codes, names, carved)
 
     def learn_moments(self, study: EegStudy, named: Named) -> Prototypes:
-        """All that bears no lasting name is learnt as the rest, one prototype for each cluster that leads in it."""
+        """One prototype for each lasting name, and one for all the rest."""
         moments, origins = moments_of(study.run.prepared.segments), review_of(study).origins
         own = [event_name(name) if _lasts(name) else "" for name in named.names]
         names = list(dict.fromkeys(["", *own]))
@@ -51,10 +51,7 @@ class EegTeacher(Teacher):
         votes = moments.tally(np.array([names.index(name) for name in own])[named.codes], weights[named.codes])
         votes[:, 0] = 1 - 1e-6
         codes = votes.argmax(axis=1)
-        clustering = study.run.clustering
-        leading = moments.tally(clustering.labels, np.ones(len(clustering.labels))).argmax(axis=1)
-        clusters = np.where(codes > 0, 0, leading + 1)
-        return learn_prototypes(_described(moments), clusters, codes, names, [False] * len(names), LEAST_MOMENTS)
+        return learn_prototypes(_described(moments), codes, codes, names, [False] * len(names), LEAST_MOMENTS)
 
     def propose_events(
         self, prepared: PreparedEeg, moments: Sequence[Prototypes], named: np.ndarray, suggestions: Sequence[Suggestion]
