@@ -3,11 +3,14 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from medclust_gui.eeg.demo import POSITIONS, demo_recording
+from medclust_gui.eeg.trends import compute_trends
+from medclust_gui.workflows.eeg.measures import trend_sides
 from medclust_gui.workflows.opening import open_study
 from tests.benchmarks import eeg_peer
 from tests.benchmarks.harness import Ratio, seconds
@@ -67,6 +70,10 @@ def in_the_window(day):
 def a_day(folder):
     day = write_hours(folder / "day.edf", 24)
     yield from in_the_window(day)
+    study = open_study(day)
+    for job, glance, budget in (("at a glance", True, 1), ("from every sample", False, 5)):
+        took = seconds(partial(compute_trends, study.source, trend_sides(study), 600, glance))
+        yield Ratio(f"EEG, 24 h × 23 channels: trends {job}", f"{budget} s", took, budget, 1)
     short_s, _ = map(float, run("-c", OURS, write_hours(folder / "short.edf", 3)).split())
     day_s, peak_kb = map(float, run("-c", OURS, day).split())
     yield Ratio("EEG, 24 h × 23 channels: peak memory", "3 GB", peak_kb * 1024 / 1e9, 3, 1, "GB")

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QToolTip, QWidget
 
@@ -40,11 +40,9 @@ class Timeline(QWidget):
         self._painted_with: object = None
         self._picture: QPixmap | None = None  # so that turning a page draws only its frame
         self.trends: Trends | None = None
-        self._shows_trends = True
-        self._sides: object = None
+        self._shows_trends, self._has_been_drawn = True, False
+        self._asked: tuple[object, bool] | None = None  # the traces of the trends, and whether at a glance
         viewer.reviewed.connect(self._compute)
-        viewer.session.changed.connect(self._compute_trends)
-        self._compute_trends()
         self._selected = np.empty(0)
         viewer.moved.connect(self.update)
         viewer.selected.connect(self._mark_selection)
@@ -54,23 +52,17 @@ class Timeline(QWidget):
         self.update()
 
     def _compute_trends(self) -> None:
-        """A long recording gets a first impression at once, and is then read in full."""
-        session, sides = self._viewer.session, trend_sides(self._viewer.study)
-        if sides == self._sides:
-            return
-        self._sides, job = sides, partial(compute_trends, self._viewer.recording, sides, COLUMNS)
-
-        def show(trends: Trends | None, glance: bool) -> None:
-            self.trends, self._picture = trends, None
-            self.update()
-            if glance:
-                submit(glance=False)
-
-        def submit(glance: bool) -> None:
+        """A long recording gets a glance while it is analysed, and is read in full after that."""
+        session, recording, sides = self._viewer.session, self._viewer.recording, trend_sides(self._viewer.study)
+        glance = needs_a_glance(recording, COLUMNS) and session.study.state.stale
+        if self._asked not in ((sides, glance), (sides, False)):
+            self._asked, job = (sides, glance), partial(compute_trends, recording, sides, COLUMNS, glance)
             # A recording that cannot be read says so in the traces.
-            session.submit("trends", partial(job, glance), partial(show, glance=glance), lambda _: None, quiet=True)
+            session.submit("trends", job, self._show_trends, lambda _: None, quiet=True)
 
-        submit(needs_a_glance(self._viewer.recording, COLUMNS))
+    def _show_trends(self, trends: Trends | None) -> None:
+        self.trends, self._picture = trends, None
+        self.update()
 
     def _compute(self) -> None:
         study, session = self._viewer.study, self._viewer.session
@@ -93,6 +85,10 @@ class Timeline(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         viewer, box = self._viewer, QRectF(self.rect())
+        if not self._has_been_drawn:  # the first page must not wait for the trends
+            self._has_been_drawn = True
+            viewer.session.changed.connect(self._compute_trends)
+            QTimer.singleShot(0, self, self._compute_trends)
         chosen = viewer.session.selected
         if self.codes is not None and self._painted_with != (viewer.colours, chosen):
             self._painted_with, self._picture = (viewer.colours, chosen), None

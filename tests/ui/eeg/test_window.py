@@ -135,6 +135,7 @@ def test_the_keys_of_mnes_browser(driver, eeg):
 
 def test_the_view_keys_each_change_the_picture_and_change_it_back(driver, eeg):
     eeg.viewer.change_page(start=65)
+    driver.qtbot.waitUntil(lambda: eeg.timeline.trends is not None, timeout=60_000)
     before = eeg.grab().toImage()
     for key in ("B", "T", "Shift+A", "S", "Z", "Y"):
         driver.press(key)
