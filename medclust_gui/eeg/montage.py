@@ -51,25 +51,20 @@ def build_montage(
     """`include` and `exclude` name channels or traces. Whatever is derived from an excluded channel is left out too."""
     wanted, unwanted = ({_spelling(entry) for entry in entries} for entries in (include, exclude))
     recorded = _as_recorded(recording, wanted, unwanted, doubtful_unit)
-    wiring = Wiring(recording, recorded)
-    derived = {
-        RECORDED: recorded,
-        BIPOLAR: _chained(wiring, CHAINS[BIPOLAR]),
-        AVERAGE: _average(recording, recorded),
-        TRANSVERSE: _chained(wiring, CHAINS[TRANSVERSE]),
-        EAR: _against_ears(wiring),
-    }
-    known = {_spelling(trace.name) for traces in derived.values() for trace in traces}
-    if strangers := [entry for entry in (*include, *exclude) if _spelling(entry) not in known]:
+    # A name among the settings may be of a trace of any montage. Most are of the recorded one, which comes first.
+    unknown = wanted | unwanted
+    for each in MONTAGES:
+        unknown -= {_spelling(trace.name) for trace in _derived(recording, recorded, each)} if unknown else set()
+    if strangers := [entry for entry in (*include, *exclude) if _spelling(entry) in unknown]:
         names = some_of((trace.name for trace in recorded), 40)
         raise UserError(f"This recording has no channel {some_of(strangers, 8)}. Its channels are {names}.")
 
-    notes = []
-    if not derived[name]:
+    notes, derived = [], _derived(recording, recorded, name)
+    if not derived:
         cause = "is already bipolar" if name == AVERAGE and is_bipolar(recording) else "lacks the electrodes for it"
         notes.append(f"{MONTAGES[name]} cannot be made, because the file {cause}. It is used as recorded.")
-        name = RECORDED
-    traces = [replace(trace, analysed=False) if _spelling(trace.name) in unwanted else trace for trace in derived[name]]
+        name, derived = RECORDED, recorded
+    traces = [replace(trace, analysed=False) if _spelling(trace.name) in unwanted else trace for trace in derived]
     if name != RECORDED:
         used = {index for trace in traces for index in trace.channels}
         rest = [trace for trace in recorded if trace.channels[0] not in used]
@@ -152,6 +147,15 @@ def _as_recorded(recording: Recording, wanted: set[str], unwanted: set[str], dou
             Trace(label.name, label.kind, channel.rate, (index,), (scale,), sites, analysed, reference, chain)
         )
     return traces
+
+
+def _derived(recording: Recording, recorded: list[Trace], name: str) -> list[Trace]:
+    if name == RECORDED:
+        return recorded
+    if name == AVERAGE:
+        return _average(recording, recorded)
+    wiring = Wiring(recording, recorded)
+    return _against_ears(wiring) if name == EAR else _chained(wiring, CHAINS[name])
 
 
 def _chained(wiring: Wiring, chains: Sequence[str]) -> list[Trace]:
