@@ -37,9 +37,12 @@ def smoke_test(program: Path) -> None:
         write_inputs(folder)
         run("ct", "head", "demo", "-o", "ct", "--seg", "--report")  # two inputs, so workers start
         check_ct(folder / "ct" / "head")
+        run("ct", "head", "-o", "follow-up", "--prior", "head", "--anatomy")
+        run("agree", "ct", "follow-up", "-o", "agreement")
         run("eeg", "clip_raw.fif" if has_mne(program) else "demo", "-o", "eeg", "--report", "--denoising")
         run("table", "cohort.csv", "-o", "table", "--xlsx")
         run("table", "table/cohort/tables.xlsx", "-o", "workbook")
+        run("risk", "trial.sav", "-o", "survival", "--target", "died", "--time", "days", "--repeats", "1")
         run("table", "demo", "-o", "choosing", "--validity", "--compare")
         for command in ("risk", "tree"):
             run(command, "demo", "-o", command, "--target", "Poor outcome", "--repeats", "1", "--report", "--plots")
@@ -56,6 +59,8 @@ def has_mne(program: Path) -> bool:
 
 def write_inputs(folder: Path) -> None:
     import mne
+    import pandas
+    import pyreadstat
 
     from medclust_gui.eeg.demo import demo_recording
 
@@ -67,6 +72,8 @@ def write_inputs(folder: Path) -> None:
     # Long enough for Arrow to split it, and in an encoding that must be detected.
     rows = "".join(f"{30 + row * 7 % 50};{row * 3 % 11},5;{'été' if row % 3 else 'hiver'}\n" for row in range(12_000))
     (folder / "cohort.csv").write_text("âge;glycémie;saison\n" + rows, encoding="cp1252")
+    trial = [(40 + row * 7 % 45, 5 + row * 37 % 300, int(row % 3 == 0)) for row in range(120)]
+    pyreadstat.write_sav(pandas.DataFrame(trial, columns=["age", "days", "died"]), folder / "trial.sav")
 
 
 def check_ct(results: Path) -> None:

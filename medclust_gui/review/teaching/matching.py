@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.review.teaching.prototypes import MEAN_REACH, Described, Prototypes
+from medclust_gui.review.teaching.prototypes import MEAN_REACH, SAMPLE_ITEMS, Described, Prototypes
 
 UNNAMED = "Unnamed"  # resembles nothing in the examples
 LEAST_SHARED = 0.5  # of an example's features, for it to say anything about a case
 # The share of a cluster from which items leave it: those that the example split off, and those like nothing in it.
 SPLIT_AS_TAUGHT, SPLIT_UNLIKE = 0.02, 0.1
 LEAST_FOR_A_MEAN = 10  # items
-SAMPLE_ITEMS = 2000  # of a cluster choose its example, so that many examples cost little more than one
 _UNLIKE, _LEFT_UNNAMED = 0, 1  # the codes before those of the taught names
 
 
@@ -127,7 +126,8 @@ def _likeness(example: Prototypes, items: Described, names: list[str], mixed: fl
     amounts = np.bincount(to_centres.argmin(axis=1), items.sizes, len(example.centres))
     home = np.where(amounts >= min(mixed * amounts.sum(), amounts.max()), to_centres, np.inf).argmin(axis=1)
     remoteness = example.remoteness(items)
-    to_members = remoteness * [each.reach for each in example.members]
+    to_members = np.square(remoteness * [each.reach for each in example.members])
+    to_members -= 2 * np.log([each.prior for each in example.members])
     nearest = np.where(home[:, None] == [each.cluster for each in example.members], to_members, np.inf).argmin(axis=1)
     codes = np.array([names.index(each.name) for each in example.members])[nearest]
     novel = remoteness.min(axis=1) > 1

@@ -13,6 +13,7 @@ LEAST_REACH = 1.0  # in standard deviations
 # The share of a reach within which the mean of many items must lie. Tuned on EEG, where a patient's next seizure lay
 # within 0.45, and other people's resting EEG nearly always beyond 0.85.
 MEAN_REACH = 0.8
+SAMPLE_ITEMS = 4000  # that a prototype is learnt from, and that choose a cluster's example
 BLOCK = 2**16  # items
 
 
@@ -43,6 +44,7 @@ class Prototype:
     mean: np.ndarray
     reach: float  # the distance within which an item resembles it
     cluster: int  # the algorithm's cluster that it was all or part of
+    prior: float  # how likely an item of that cluster is to bear it, beside the other names there
     carved: bool  # the reviewer split it off
 
 
@@ -75,6 +77,7 @@ class Prototypes:
         return found * np.float32(np.sqrt(len(self.features) / len(here)))
 
 
+@one_blas_thread()
 def learn_prototypes(
     items: Described,
     clusters: np.ndarray,
@@ -84,28 +87,28 @@ def learn_prototypes(
     least_items: int = 1,
 ) -> Prototypes:
     """One for each name within each cluster. `codes` gives each item's index into `names` and `carved`."""
-    unknown = np.isnan(items.values)
-    mean = np.where(unknown, 0, items.values).sum(axis=0, dtype=float) / np.maximum((~unknown).sum(axis=0), 1)
-    values = np.where(unknown, mean, items.values)
-    pairs, pair_of = np.unique(clusters.astype(np.int64) * len(names) + codes, return_inverse=True)
-    rows = {int(pair): np.flatnonzero(pair_of == at) for at, pair in enumerate(pairs)}
-    rows = {pair: own for pair, own in rows.items() if len(own) >= least_items and items.sizes[own].any()}
-    means = {pair: np.average(values[own], axis=0, weights=items.sizes[own]) for pair, own in rows.items()}
+    mean = np.nan_to_num(items.take(slice(None, None, 1 + len(codes) // BLOCK)).mean().values[0])
+    pair_of = clusters.astype(np.int64) * len(names) + codes
+    totals, counts = np.bincount(pair_of, items.sizes), np.bincount(pair_of)
+    pairs = np.flatnonzero((counts >= least_items) & (totals > 0)).tolist()
+    samples = [items.take(np.flatnonzero(pair_of == pair)[:: 1 + counts[pair] // SAMPLE_ITEMS]) for pair in pairs]
+    values = [np.where(np.isnan(each.values), mean, each.values) for each in samples]
+    means = [np.average(own, axis=0, weights=each.sizes) for own, each in zip(values, samples, strict=True)]
     covariance = items.variances
     if covariance is None:
-        covariance = _within_covariance([values[own] - means[pair] for pair, own in rows.items()], len(mean))
-        covariance += items.slack**2 * np.eye(len(mean))
-    members, totals = [], []
-    kept = sorted({pair // len(names) for pair in rows})
-    for pair, own in rows.items():
-        distances = _distances(values[own], slice(None), means[pair][None], mean, covariance)[:, 0]
-        reach = float(np.quantile(distances, REACH_QUANTILE, weights=items.sizes[own], method="inverted_cdf"))
-        cluster, code = divmod(pair, len(names))
-        reach = max(REACH_MARGIN * reach, LEAST_REACH)
-        members.append(Prototype(names[code], means[pair], reach, kept.index(cluster), carved[code]))
-        totals.append(items.sizes[own].sum())
-    shares = np.array(totals) * (np.arange(len(kept))[:, None] == [each.cluster for each in members])
-    centres = shares / shares.sum(axis=1, keepdims=True) @ np.reshape(list(means.values()), (-1, len(mean)))
+        residuals = [own - centre for own, centre in zip(values, means, strict=True)]
+        covariance = _within_covariance(residuals, counts[pairs], len(mean)) + items.slack**2 * np.eye(len(mean))
+    kept, homes = np.unique(np.array(pairs, int) // len(names), return_inverse=True)
+    shares = totals[pairs] / np.bincount(homes, totals[pairs])[homes]
+    members = []
+    for at, pair in enumerate(pairs):
+        distances = _distances(values[at], slice(None), means[at][None], mean, covariance)[:, 0]
+        reach = float(np.quantile(distances, REACH_QUANTILE, weights=samples[at].sizes, method="inverted_cdf"))
+        # On the scales of the clustering, a border lies half way, as c-means drew it.
+        prior = float(shares[at]) if items.variances is None else 1.0
+        code, reach = pair % len(names), max(REACH_MARGIN * reach, LEAST_REACH)
+        members.append(Prototype(names[code], means[at], reach, int(homes[at]), prior, carved[code]))
+    centres = (shares * (np.arange(len(kept))[:, None] == homes)) @ np.reshape(means, (-1, len(mean)))
     return Prototypes(items.features, mean, covariance, centres, tuple(members))
 
 
@@ -120,10 +123,11 @@ def pooled(examples: Sequence[Prototypes]) -> Prototypes:
     )
 
 
-def _within_covariance(residuals: list[np.ndarray], width: int) -> np.ndarray:
-    """Of the items about their own prototypes."""
-    stacked = np.concatenate([np.zeros((1, width)), *residuals])
-    covariance = stacked.T @ stacked / len(stacked)
+def _within_covariance(residuals: list[np.ndarray], counts: np.ndarray, width: int) -> np.ndarray:
+    """Of the items about their own prototypes. `counts` says how many items each sample stands for."""
+    covariance = np.zeros((width, width))
+    for own, count in zip(residuals, counts, strict=True):
+        covariance += own.T @ own * (count / len(own) / counts.sum())
     return (1 - SHRINKAGE) * covariance + np.diag(SHRINKAGE * covariance.diagonal())
 
 
