@@ -114,6 +114,13 @@ def test_what_cannot_teach_is_refused_with_its_cause(cohort, seizure, tmp_path):
         like(open_study(other), cohort)
 
 
+def test_no_average_of_a_few_patients_is_learnt(tmp_path):
+    write_cohort(tmp_path / "few.csv", 0, each=4)
+    study = open_study(tmp_path / "few.csv").with_settings(clusters=3).analysed().all_confirmed()
+    with pytest.raises(UserError, match="cluster of 5 or more"):
+        save_scheme(tmp_path / "few.medscheme", study)
+
+
 def test_a_split_tissue_is_split_again_in_the_next_head(tmp_path):
     first = open_study(write_head(tmp_path / "first", 0)).analysed().split(1).all_confirmed()
     first = first.named({1: "Leukoaraiosis"})

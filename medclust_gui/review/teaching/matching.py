@@ -49,7 +49,8 @@ class Taught:
 
 
 def applies(example: Prototypes, features: Sequence[str]) -> bool:
-    return bool(example.members) and len(example.shared_with(features)[0]) >= LEAST_SHARED * len(example.features)
+    shared = len(example.shared_with(features)[0])
+    return bool(example.members) and shared >= max(LEAST_SHARED * len(example.features), 1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,7 +108,7 @@ def learn_prototypes(
         prior = float(shares[at]) if items.variances is None else 1.0
         code, reach = pair % len(names), max(REACH_MARGIN * reach, LEAST_REACH)
         members.append(Prototype(names[code], means[at], reach, int(homes[at]), prior, carved[code]))
-    centres = (shares * (np.arange(len(kept))[:, None] == homes)) @ np.reshape(means, (-1, len(mean)))
+    centres = (shares * (np.arange(len(kept))[:, None] == homes)) @ np.reshape(means, (len(means), len(mean)))
     return Prototypes(items.features, mean, covariance, centres, tuple(members))
 
 
