@@ -43,7 +43,7 @@ def _mass(grid: Hemispheres, sign: Sign) -> np.ndarray:
     """Each cell's share of what makes a finding. A lesion shows on the next slabs too, and most artefacts do not."""
     tuned = sign.tuning
     needed = tuned.section_mm2 * min(grid.extents_mm.sum(), tuned.depth_mm)
-    sure = cv2.pow(sign.evidence.clip(0.01), tuned.power)  # the floor keeps clear of slow subnormal numbers
+    sure = sign.evidence.clip(0.01) ** np.float32(tuned.power)  # the floor keeps clear of slow subnormal numbers
     mass = sure * (grid.extents_mm * grid.cell_mm**2 / needed).astype(np.float32)[:, None, None]
     if len(sure) > 1:
         mass *= tuned.alone + (1 - tuned.alone) * grid.across_slabs(grid.morphed(sure, cv2.MORPH_DILATE, SHIFT_MM))
