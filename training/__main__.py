@@ -15,7 +15,7 @@ from training.fit import PEAK_RATE, fit
 from training.network import Network
 from training.weights import load_weights, save_weights
 
-STEPS = 12_000
+STEPS = 10_000
 GOING_ON_RATE = PEAK_RATE / 8  # so that what the first weights knew is kept
 
 

@@ -11,7 +11,6 @@ from training.cases import RECENT
 from training.lesions import atrophied
 
 TOP_HU = 72.0  # above the tissue level, where `cells.RANGE_HU` cuts bone
-BLEND, FADE, SHADE, NOISE = 0.0, 0.5, 1.1, 0.7
 
 
 def warped(batch: Batch) -> Batch:
@@ -35,7 +34,7 @@ def warped(batch: Batch) -> Batch:
 
 def blended(batch: Batch, others: Batch) -> Batch:
     """A share of another, sound head, so that a patient cannot be learnt by heart."""
-    share = batch.uniform(0, BLEND) * batch.chance(0.6) * ramp(torch.minimum(batch.depth_mm, others.depth_mm), 2, 6)
+    share = batch.uniform(0, 0.3) * batch.chance(0.6) * ramp(torch.minimum(batch.depth_mm, others.depth_mm), 2, 6)
     return replace(batch, excess=torch.lerp(batch.excess, others.excess.clamp(-25, 15), share))
 
 
@@ -43,7 +42,7 @@ def faded(batch: Batch) -> Batch:
     """Real infarcts made fainter, as in their first hours, or a little darker."""
     lesion = batch.truth[:, RECENT : RECENT + 1] * (1 - batch.fluid)
     darkness = -(batch.smooth * lesion).sum((2, 3), keepdim=True) / lesion.sum((2, 3), keepdim=True).clamp(min=1)
-    lift = (darkness - 2).clamp(min=0) * batch.uniform(-0.3, 0.65) * batch.chance(FADE)
+    lift = (darkness - 2).clamp(min=0) * batch.uniform(-0.3, 0.65) * batch.chance(0.15)
     return replace(batch, excess=batch.excess + lift * blurred(lesion, 1.8) * ramp(batch.smooth, 4, -4) * batch.share)
 
 
@@ -83,10 +82,10 @@ def rescanned(batch: Batch) -> Batch:
     excess = torch.lerp(batch.excess, blurred(batch.excess, 1.1), batch.uniform(-0.5, 1) * batch.chance(0.6))
     soft = ramp(excess, 60, 30)
     excess = excess * (1 + (batch.log_uniform(0.72, 1.35) - 1) * soft) + batch.uniform(-2.5, 2.5)
-    excess = excess + batch.uniform(0, SHADE) * batch.ripples(70) + batch.uniform(-3, 6) * (-batch.depth_mm / 7).exp()
+    excess = excess + batch.uniform(0, 0.5) * batch.ripples(70) + batch.uniform(-3, 6) * (-batch.depth_mm / 7).exp()
     white = torch.randn_like(excess)
     noise = torch.lerp(white, 2.5 * blurred(white, 1), batch.uniform(0, 1))
-    excess = excess + noise * batch.uniform(0, 2) ** 2 * batch.chance(NOISE)
+    excess = excess + noise * batch.uniform(0, 2) ** 2 * batch.chance(0.35)
     # An 8-bit copy shows whatever passed its window as bone.
     saturated = ramp(excess - batch.uniform(42, 60), 0, 6) * batch.chance(0.2)
     excess = torch.lerp(excess, torch.full_like(excess, TOP_HU), saturated)

@@ -11,7 +11,7 @@ from training.loss import loss_of
 from training.network import Network
 from training.sampling import Sampler
 
-PEAK_RATE, WEIGHT_DECAY = 0.004, 0.05
+PEAK_RATE, WEIGHT_DECAY = 0.004, 0.1
 CROP = 16  # rows left off at each end
 REPORTS = 10
 
@@ -19,6 +19,7 @@ REPORTS = 10
 def fit(network: Network, examples: Examples, steps: int, batch_size: int, rate: float = PEAK_RATE) -> list[float]:
     """Train in place, on a GPU if there is one. Returns the mean loss of each tenth of the run."""
     on_gpu = torch.cuda.is_available()
+    torch.backends.cuda.matmul.allow_tf32 = True
     device = torch.device("cuda" if on_gpu else "cpu")
     network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=on_gpu)

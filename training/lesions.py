@@ -12,8 +12,6 @@ from torch.nn import functional
 from training.batch import Batch, blurred, ramp
 from training.cases import BLOOD, OLD, RECENT
 
-FAINT = (0.5, 7.0)
-
 
 def _filled(batch: Batch, share: Tensor, density: Tensor) -> Batch:
     """The grain stays, so that a lesion is not told by its smoothness."""
@@ -48,7 +46,7 @@ def _infarcted(batch: Batch, region: Tensor, darker: Tensor) -> Batch:
 
 def transplanted(batch: Batch) -> Batch:
     """An infarct inside the outline that the slab was given, which is another patient's at the same level."""
-    return _infarcted(batch, batch.truth[:, RECENT : RECENT + 1], batch.log_uniform(*FAINT))
+    return _infarcted(batch, batch.truth[:, RECENT : RECENT + 1], batch.log_uniform(0.5, 7))
 
 
 def territory(batch: Batch) -> Batch:

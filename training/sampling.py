@@ -18,7 +18,6 @@ from training.examples import SHARE_STEPS, STEPS_PER_HU, Examples
 GENERATED_WEIGHT = 0.04  # of each pool, so that real heads decide what is learnt
 SMALLEST_HOST_MM2 = 2500.0
 LOOKALIKES = 30
-REAL = 0.3
 
 
 class Sampler:
@@ -59,12 +58,12 @@ class Sampler:
             return lambda count: self._taken(self._rows(pool, count))
 
         recipes: list[tuple[float, Callable[[int], Batch], Callable[[Batch], Batch]]] = [
-            (REAL, self._blended, augmentation.faded),
+            (0.26, self._blended, augmentation.faded),
             (0.01, of(self._old), lambda batch: batch),
             (0.05, of(self._outlined_blood), lambda batch: batch),
             (0.07, of(self._marked_blood), lambda batch: batch),
             (0.29, self._blended_sound, lambda batch: augmentation.brightened(augmentation.aged(batch))),
-            (0.39 - REAL, self._with_outlines, lesions.transplanted),
+            (0.13, self._with_outlines, lesions.transplanted),
             (0.025, of(self._hosts), lesions.territory),
             (0.035, of(self._hosts), lesions.small_infarct),
             (0.04, self._with_outlines, lesions.old_infarct),
