@@ -9,10 +9,11 @@ import pytest
 
 from medclust_gui.cli.main import main
 from medclust_gui.workflows.kinds import COMMANDS
-from tests.formats.ct.dicom_builder import noise, write_series
+from tests.formats.ct.dicom_builder import write_series
+from tests.workflows.ct.cases import phantom
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 
 
@@ -39,7 +40,7 @@ def anchors(page):
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch, qapp):
     monkeypatch.chdir(tmp_path)
-    write_series(noise(), tmp_path / "study")  # for the examples that read a scan
+    write_series(phantom().volume, tmp_path / "study")  # for the examples that read a scan
     names = {}
     for example in examples(page):
         if isinstance(example, str):
