@@ -65,12 +65,14 @@ def main(arguments: list[str] | None = None) -> int:
     torch.manual_seed(options.seed)
     try:
         options.output.parent.mkdir(parents=True, exist_ok=True)  # now, not after hours of training
-        network = load_weights(options.start) if options.start else Network()
+        networks = load_weights(options.start) if options.start else [Network(), Network()]
         examples = _examples(options)
-        examples = examples.where(~np.isin(examples.fold, [TEST_FOLD, options.hold_out or TEST_FOLD]))
-        print(f"Training on {len(examples.fold):,} slabs.")
-        fit(network, examples, options.steps, options.batch, GOING_ON_RATE if options.start else PEAK_RATE)
-        save_weights(network, options.output)
+        # The second network learns from fewer patients, so that its mistakes differ from the first's.
+        for network, fold in zip(networks, (TEST_FOLD, 1), strict=True):
+            kept = examples.where(~np.isin(examples.fold, [TEST_FOLD, options.hold_out or fold]))
+            print(f"Training a network on {len(kept.fold):,} slabs.")
+            fit(network, kept, options.steps, options.batch, GOING_ON_RATE if options.start else PEAK_RATE)
+        save_weights(networks, options.output)
     except (UserError, OSError) as error:
         print(error, file=sys.stderr)
         return 2

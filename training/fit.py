@@ -16,8 +16,8 @@ CROP = 16  # rows left off at each end
 REPORTS = 10
 
 
-def fit(network: Network, examples: Examples, steps: int, batch_size: int, rate: float = PEAK_RATE) -> list[float]:
-    """Train in place, on a GPU if there is one. Returns the mean loss of each tenth of the run."""
+def fit(network: Network, examples: Examples, steps: int, batch_size: int, rate: float = PEAK_RATE) -> None:
+    """Train in place, on a GPU if there is one."""
     on_gpu = torch.cuda.is_available()
     torch.backends.cuda.matmul.allow_tf32 = True
     device = torch.device("cuda" if on_gpu else "cpu")
@@ -26,7 +26,7 @@ def fit(network: Network, examples: Examples, steps: int, batch_size: int, rate:
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=max(steps, 20), pct_start=0.15)
     batches = Sampler(examples, device).batches(batch_size, at_once=16 if on_gpu else 2)
     forward = torch.compile(network) if on_gpu else network
-    losses, recent, began = [], [], time.monotonic()
+    recent, began = [], time.monotonic()
     for step, drawn in zip(range(1, steps + 1), batches, strict=False):
         batch = _cropped(drawn)
         with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu):
@@ -39,11 +39,9 @@ def fit(network: Network, examples: Examples, steps: int, batch_size: int, rate:
         schedule.step()
         recent.append(loss.detach())
         if step % max(steps // REPORTS, 1) == 0:
-            losses.append(torch.stack(recent).mean().item())
+            print(f"step {step}: loss {torch.stack(recent).mean():.3f}, {time.monotonic() - began:.0f} s", flush=True)
             recent.clear()
-            print(f"step {step}: loss {losses[-1]:.3f}, {time.monotonic() - began:.0f} s", flush=True)
     network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
-    return losses
 
 
 def _cropped(batch: Batch) -> Batch:

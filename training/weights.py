@@ -1,7 +1,10 @@
-"""The network as the ONNX file that MedClust runs, and back."""
+"""The networks as the file that MedClust runs, and back."""
 
+import io
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
+from zipfile import ZipFile, ZipInfo
 
 import onnx
 import torch
@@ -9,20 +12,33 @@ from google.protobuf.message import DecodeError
 from onnx.numpy_helper import to_array
 
 from medclust_gui.ct.finder.cells import OVERLAP, STRIDE
-from medclust_gui.ct.finder.network import NOT_WEIGHTS
+from medclust_gui.ct.finder.network import MEMBERS, NOT_WEIGHTS, read_members
 from medclust_gui.jobs.errors import FileError
 from training.network import Network
 
 
-def save_weights(network: Network, path: Path) -> None:
+def save_weights(networks: Sequence[Network], path: Path) -> None:
+    with ZipFile(path, "w") as archive:
+        for name, network in zip(MEMBERS, networks, strict=True):
+            archive.writestr(ZipInfo(name), _as_onnx(network))  # undated, so that equal weights give equal files
+
+
+def load_weights(path: Path) -> list[Network]:
+    try:
+        return [_from_onnx(member) for member in read_members(path)]
+    except (DecodeError, KeyError, RuntimeError):
+        raise FileError(path, NOT_WEIGHTS) from None
+
+
+def _as_onnx(network: Network) -> bytes:
     """Every weight keeps its name, so that training can go on from the file."""
-    sample = torch.zeros(1, 2, 2 * STRIDE, 2 * (2 * STRIDE - OVERLAP))
+    sample, written = torch.zeros(1, 2, 2 * STRIDE, 2 * (2 * STRIDE - OVERLAP)), io.BytesIO()
     sizes = {2: "y", 3: "x"}
     with warnings.catch_warnings(action="ignore"):  # the newer exporter would need a further package
         torch.onnx.export(
             network.eval(),
             (sample,),
-            path,
+            written,  # type: ignore[arg-type]
             input_names=["slab"],
             output_names=["logits"],
             dynamic_axes={"slab": sizes, "logits": sizes},
@@ -30,16 +46,11 @@ def save_weights(network: Network, path: Path) -> None:
             dynamo=False,
             opset_version=17,
         )
+    return written.getvalue()
 
 
-def load_weights(path: Path) -> Network:
+def _from_onnx(member: bytes) -> Network:
     network = Network()
-    try:
-        graph = onnx.load_model_from_string(path.read_bytes()).graph
-    except DecodeError:
-        raise FileError(path, NOT_WEIGHTS) from None
-    stored = {each.name: torch.tensor(to_array(each)) for each in graph.initializer}
-    missing = [name for name in network.load_state_dict(stored, strict=False).missing_keys if "num_batches" not in name]
-    if missing:
-        raise FileError(path, NOT_WEIGHTS)
+    stored = {each.name: torch.tensor(to_array(each)) for each in onnx.load_model_from_string(member).graph.initializer}
+    network.load_state_dict({name: stored[name] for name in network.state_dict() if "num_batches" not in name})
     return network.eval()

@@ -19,11 +19,10 @@ MOST_CANDIDATES, WEAKEST = 16, 0.03
 class Candidate:
     cells: np.ndarray  # bool
     strength: float  # from 1 up it is a finding
-    note: str = ""
 
-    def doubted(self, note: str = "") -> "Candidate":
+    def doubted(self) -> "Candidate":
         """Short of a finding, yet still in order of strength."""
-        return replace(self, strength=self.strength / (self.strength + 1), note=note)
+        return replace(self, strength=self.strength / (self.strength + 1))
 
 
 def find_candidates(grid: Hemispheres, sign: Sign) -> list[Candidate]:

@@ -13,7 +13,6 @@ from medclust_gui.ct.finder.outline import grade_cells, on_voxels
 from medclust_gui.ct.lesion import OUTLINE, Lesion, shared_box
 
 WEAK_CANDIDATES = 3
-BESIDE_BLOOD = "It borders suspected blood, so it may be the swelling around a bleed."
 
 
 def find_blood(evidence: Evidence) -> tuple[Lesion, ...]:
@@ -24,16 +23,10 @@ def find_blood(evidence: Evidence) -> tuple[Lesion, ...]:
 
 def find_infarcts(evidence: Evidence) -> tuple[Lesion, ...]:
     """None is a finding while the midline is in doubt."""
-    grid = evidence.grid
-    candidates = find_candidates(grid, evidence.infarct)
-    if clots := [each.cells for each in find_candidates(grid, evidence.blood) if each.strength >= 1]:
-        rim = grid.distance_mm(np.any(clots, axis=0), tuning.RIM_MM) < tuning.RIM_MM
-        candidates = [
-            each.doubted(BESIDE_BLOOD) if rim[each.cells].mean() > tuning.RIM_SHARE else each for each in candidates
-        ]
+    candidates = find_candidates(evidence.grid, evidence.infarct)
     if not evidence.midline.trusted:
-        candidates = [each.doubted(each.note) for each in candidates]
-    infarcts = _outlined(evidence, evidence.infarct, sorted(candidates, key=lambda each: -each.strength))
+        candidates = [each.doubted() for each in candidates]
+    infarcts = _outlined(evidence, evidence.infarct, candidates)
     return tuple(replace(lesion, age=suggest_age(evidence, cells)) for lesion, cells in infarcts)
 
 
@@ -63,7 +56,7 @@ def _outlined(evidence: Evidence, sign: Sign, candidates: list[Candidate]) -> It
         else:
             weak += 1
         confidence = confidence_of(lesion.strength, sign.tuning) if evidence.calibrated else ""
-        yield replace(lesion, note=candidate.note, confidence=confidence), cells
+        yield replace(lesion, confidence=confidence), cells
 
 
 def _yields_to(lesion: Lesion, findings: list[Lesion]) -> bool:

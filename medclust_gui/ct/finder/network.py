@@ -1,33 +1,54 @@
-"""Runs the trained network. `training/` makes its weights."""
+"""Runs the trained networks. `training/` makes their weights: a zip of two ONNX files."""
 
 import hashlib
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from importlib.resources import files
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from zipfile import BadZipFile, ZipFile
 
 import cv2
+import medclust_resources
 import numpy as np
 
 from medclust_gui.ct.finder.cells import OVERLAP, STRIDE
+from medclust_gui.ct.finder.tuning import SECOND_LOOK_LOGIT
 from medclust_gui.jobs.boxes import box_around
-from medclust_gui.jobs.errors import FileError
+from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.jobs.zips import check_zip
 
 CLASSES = ("recent", "old", "blood")
+MEMBERS = ("first.onnx", "second.onnx")
+OWN_WEIGHTS = Path(medclust_resources.__file__).with_name("finder.weights")
 NO_EVIDENCE = -20.0  # a logit
 MOST_WEIGHT_BYTES = 200 * 2**20
 NOT_WEIGHTS = "it holds no weights that MedClust's training made."
 
 
+def read_members(path: Path) -> list[bytes]:
+    try:
+        with ZipFile(path) as archive:
+            check_zip(archive, MOST_WEIGHT_BYTES)
+            return [archive.read(name) for name in MEMBERS]
+    except UserError as error:
+        raise FileError(path, str(error)) from None
+    except (BadZipFile, KeyError, zlib.error):
+        raise FileError(path, NOT_WEIGHTS) from None
+    except OSError as error:
+        raise FileError.from_os(path, error) from error
+
+
 class Network:
-    def __init__(self, path: Path, own: bool) -> None:
-        self.own = own  # confidences were calibrated for MedClust's own weights alone
-        self._path, self._weights = path, np.frombuffer(path.read_bytes(), np.uint8)
-        self._idle: SimpleQueue[cv2.dnn.Net] = SimpleQueue()
-        digest = hashlib.sha256(self._weights.data).hexdigest()[:12]
-        self.name = f"network and RFCM, {'standard' if own else 'site'} weights {digest}"
+    """The first network reads every slab. Where it sees anything, its logits are averaged with the second's."""
+
+    def __init__(self, path: Path) -> None:
+        self.own = path == OWN_WEIGHTS  # confidences were calibrated for these alone
+        members = read_members(path)
+        self._first, self._second = (_Member(path, weights) for weights in members)
+        digest = hashlib.sha256(b"".join(members)).hexdigest()[:12]
+        self.name = f"network and RFCM, {'standard' if self.own else 'site'} weights {digest}"
 
     def logits(self, slab: np.ndarray) -> np.ndarray:
         """(classes, y, x) for a slab of `cells.read_slab`. Only the box around its brain is worked on."""
@@ -41,10 +62,19 @@ class Network:
         above, below = np.diff(np.linspace(0, -height % STRIDE, 3).astype(int))
         beside = -(width // 2 + OVERLAP) % STRIDE
         padded = np.pad(slab[box], [(0, 0), (above, below), (beside, beside)])
-        logits[box] = self._run(padded)[:, above : above + height, beside : beside + width]
+        seen = self._first.run(padded)
+        if ((seen > SECOND_LOOK_LOGIT) & (padded[1] > 0.5)).any():
+            seen = (seen + self._second.run(padded)) / 2
+        logits[box] = seen[:, above : above + height, beside : beside + width]
         return logits
 
-    def _run(self, slab: np.ndarray) -> np.ndarray:
+
+class _Member:
+    def __init__(self, path: Path, weights: bytes) -> None:
+        self._path, self._weights = path, np.frombuffer(weights, np.uint8)
+        self._idle: SimpleQueue[cv2.dnn.Net] = SimpleQueue()
+
+    def run(self, slab: np.ndarray) -> np.ndarray:
         try:
             with self._free_copy() as net:
                 net.setInput(slab[None])
@@ -68,16 +98,10 @@ class Network:
 
 def load_network(weights: str = "") -> Network:
     """MedClust's own, or that of a site's weights file."""
-    path = Path(weights).expanduser() if weights else Path(str(files("medclust_resources") / "finder.onnx"))
-    try:
-        status = path.stat()
-        if status.st_size > MOST_WEIGHT_BYTES:
-            raise FileError(path, f"it is larger than the limit for weights, {MOST_WEIGHT_BYTES >> 20} MB.")
-        return _loaded(path, not weights, status.st_mtime_ns)
-    except OSError as error:
-        raise FileError.from_os(path, error) from error
+    path = Path(weights).expanduser() if weights else OWN_WEIGHTS
+    return _loaded(path, path.stat().st_mtime_ns if path.exists() else 0)
 
 
 @lru_cache(maxsize=2)
-def _loaded(path: Path, own: bool, modified: int) -> Network:
-    return Network(path, own)
+def _loaded(path: Path, modified: int) -> Network:
+    return Network(path)

@@ -21,14 +21,14 @@ class Tuning:
 
 
 INFARCT = Tuning(
-    even_logit=-2.0,
+    even_logit=-2.5,
     temperature=2.5,
-    power=10,
-    section_mm2=21,
-    depth_mm=15,
-    alone=0.3,
+    power=14,
+    section_mm2=8.7,
+    depth_mm=12,
+    alone=0.1,
     beside_finding=1.0,
-    density_weight=0.01,
+    density_weight=0.03,
     moderate_from=3,
     high_from=10,
 )
@@ -36,7 +36,7 @@ BLOOD = Tuning(
     even_logit=-2.5,
     temperature=2.0,
     power=10,
-    section_mm2=12,
+    section_mm2=6,
     depth_mm=15,
     alone=0.3,
     beside_finding=3.0,
@@ -44,11 +44,9 @@ BLOOD = Tuning(
     moderate_from=3,
     high_from=10,
 )
+SECOND_LOOK_LOGIT = 0.0  # from which the second network reads a slab too
 OLD_LOGIT = -2.0  # added to that of an old infarct, which the network has learnt from inserted ones alone
 DELTA = 0.95  # RFCM's threshold, which sets the width of a volume's range
-
-# The swelling around a bleed looks like an infarct. A candidate with this share so near to blood stays weak.
-RIM_MM, RIM_SHARE = 10.0, 0.4
 
 # A click grows over what is like the place clicked, in the network's logits and in density.
 CLICK_DENSITY_SHARE = 0.25

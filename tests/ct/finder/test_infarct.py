@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from medclust_gui.ct.brain.mask import find_brain
 from medclust_gui.ct.finder.evidence import gather_evidence
 from medclust_gui.ct.finder.growth import grow_lesion
-from medclust_gui.ct.finder.lesions import BESIDE_BLOOD, find_infarcts
+from medclust_gui.ct.finder.lesions import find_infarcts
 from medclust_gui.ct.finder.network import load_network
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.lesion import OUTLINE, POSSIBLE, SURE
@@ -115,9 +115,6 @@ def test_the_rim_of_a_bleed_is_no_plain_infarct_but_a_distant_one_is():
     volume = painted(changed(rim | distant, -11), ball(phantom().volume, 36, -10, 16), 70)
     analysis = analyse(volume)
     assert [side for side, _ in variants.findings(analysis)] == ["right"]
-    assert all(
-        lesion.note == BESIDE_BLOOD for lesion in analysis.infarcts if lesion.strength > 0.5 and lesion.side == "left"
-    )
 
 
 def test_findings_are_ranked_and_share_no_voxel():
