@@ -13,6 +13,8 @@ from medclust_gui.jobs.wording import some_of
 
 BANDS = {"Delta": (1.0, 4.0), "Theta": (4.0, 8.0), "Alpha": (8.0, 13.0), "Beta": (13.0, 30.0)}
 EPOCH_S, MAX_EPOCHS, MIN_EPOCHS = 4.0, 120, 5
+ALPHA = list(BANDS).index("Alpha")
+MIN_AVERAGED_PAIRS = 4
 ATTENUATED = 0.6  # amplitude against the other side
 SLOWED = 2.0  # power below 8 Hz against the other side, both in itself and as a share of the faster power
 STEADY = 0.8  # the share of epochs in which the difference points the same way
@@ -81,16 +83,22 @@ def compare_sides(recording: Recording, traces: Sequence[Trace]) -> Asymmetry:
     if not pairs or len(epochs) < MIN_EPOCHS:
         return Asymmetry((), (), np.empty((2, 0, len(BANDS))), ())
     sides = list(zip(*pairs, strict=True))
-    power = _band_power(recording, [*sides[0], *sides[1]], epochs).reshape(2, len(pairs), len(epochs), len(BANDS))
+    power, averaged = _band_power(recording, [*sides[0], *sides[1]], epochs).reshape(2, 2, len(pairs), len(epochs), -1)
+    is_referential = np.array([len(left.sites) == 1 for left, _ in pairs])
     slow, fast = power[..., :2].sum(axis=-1), power[..., 2:].sum(axis=-1)
     flags = []
     for this, name in enumerate(("left", "right")):
         other = 1 - this
         slowed = _steady(slow[this] / slow[other], SLOWED)
         slowed &= _steady((slow / fast)[this] / (slow / fast)[other], SLOWED)
+        slowed &= np.median(slow[this] / fast[this], axis=1) > 1  # or a weak mirror would make good alpha look slow
         # Slow waves on one side would make the other look attenuated, so the faster activity must be lower too.
         attenuated = _steady((slow + fast)[other] / (slow + fast)[this], ATTENUATED**-2)
         attenuated &= _steady(fast[other] / fast[this], ATTENUATED**-2)
+        attenuated &= _steady(power[other, ..., ALPHA] / power[this, ..., ALPHA], ATTENUATED**-2)  # and muscle would
+        if attenuated.sum() == 1 and is_referential.all() and len(pairs) >= MIN_AVERAGED_PAIRS:
+            # The electrode next to the reference is always small, but not against the average.
+            attenuated &= _steady(averaged[other, ..., ALPHA] / averaged[this, ..., ALPHA], ATTENUATED**-1)
         for pattern, found in ((SLOWING, slowed), (ATTENUATION, attenuated)):
             if found.any():
                 flags.append(Flag(pattern, name, tuple(sides[this][pair].name for pair in np.flatnonzero(found))))
@@ -99,14 +107,16 @@ def compare_sides(recording: Recording, traces: Sequence[Trace]) -> Asymmetry:
 
 
 def _band_power(recording: Recording, traces: list[Trace], epochs: list[Stretch]) -> np.ndarray:
-    power = np.empty((len(traces), len(epochs), len(BANDS)))
+    """(as recorded and against their average, traces, epochs, bands)"""
+    power = np.empty((2, len(traces), len(epochs), len(BANDS)))
     for rate, group in by_rate([trace.rate for trace in traces]).items():
         for number, epoch in enumerate(epochs):
             span = epoch.samples(rate)
             samples = read_traces(recording, [traces[index] for index in group], span.start, span.stop)
-            frequencies, spectra = window_spectra(samples, rate)
+            frequencies, spectra = window_spectra(np.vstack([samples, samples - samples.mean(axis=0)]), rate)
             edges = np.searchsorted(frequencies, [BANDS["Delta"][0], *(high for _, high in BANDS.values())])
-            power[group, number] = np.add.reduceat(spectra[:, : edges[-1]], edges[:-1].clip(0, edges[-1] - 1), axis=1)
+            bands = np.add.reduceat(spectra[:, : edges[-1]], edges[:-1].clip(0, edges[-1] - 1), axis=1)
+            power[:, group, number] = bands.reshape(2, len(group), -1)
     return power + 1e-6  # an epoch with no signal on either side then counts as even
 
 

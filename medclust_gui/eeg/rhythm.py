@@ -38,10 +38,12 @@ class Rhythm:
     shared: np.ndarray  # and of what the channels have in common in those seconds
     hertz: np.ndarray  # of the stronger of the two
     evolution: np.ndarray  # the octaves by which that moves steadily within 8 s on either side
+    misplaced: np.ndarray  # whether it has the pace of alpha, but not its place on the head
 
     @classmethod
     def none(cls, count: int) -> "Rhythm":
-        return cls(*np.zeros((4, count), np.float32))
+        zeros = np.zeros(count, np.float32)
+        return cls(zeros, zeros, zeros, zeros, np.zeros(count, bool))
 
     @cached_property
     def strength(self) -> np.ndarray:
@@ -50,9 +52,9 @@ class Rhythm:
 
     @cached_property
     def notable(self) -> np.ndarray:
-        """Rhythmic, other than as a steady alpha rhythm is."""
+        """Rhythmic, other than as the normal alpha rhythm is."""
         is_alpha = (self.hertz >= ALPHA_HZ[0]) & (self.hertz <= ALPHA_HZ[1]) & (self.evolution < EVOLVING)
-        notable: np.ndarray = (self.strength >= RHYTHMIC) & ~is_alpha
+        notable: np.ndarray = (self.strength >= RHYTHMIC) & (self.misplaced | ~is_alpha)
         return notable
 
 
@@ -81,8 +83,8 @@ class RhythmMeter:
             self._traces += 1
         return self._followed(ridges, 1)
 
-    def of_segments(self, own: list[np.ndarray], middles: list[np.ndarray], features: list[np.ndarray]) -> Rhythm:
-        """For each trace: what `add` gave, and the middles and features of its segments."""
+    def of_segments(self, own: list[np.ndarray], middles: list[np.ndarray], features: list[np.ndarray]) -> np.ndarray:
+        """A `Rhythm`'s first four rows, from each trace's result of `add` and its segments' middles and features."""
         shared = self._followed(self._total.astype(np.float32) / (1000 * self._traces), self._traces)
         shared, columns = np.pad(shared, ((0, 0), (0, 1))), []
         for measured, times, described in zip(own, middles, features, strict=True):
@@ -95,7 +97,7 @@ class RhythmMeter:
             band = np.searchsorted([low for low, _ in BANDS.values()], mine[1], "right").clip(1) - 1
             mine[0] *= power[np.arange(len(band)), band] >= VISIBLE * power.sum(axis=1)
             columns.append(np.vstack([mine[0], theirs[0], np.where(mine[0] > theirs[0], mine[1:], theirs[1:])]))
-        return Rhythm(*np.hstack(columns))
+        return np.hstack(columns)
 
     def _followed(self, ridges: np.ndarray, traces: int) -> np.ndarray:
         found = np.zeros((3, ridges.shape[1]), np.float32)

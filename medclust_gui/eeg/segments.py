@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
+from medclust_gui.eeg.alpha import misplaced_alpha
 from medclust_gui.eeg.channels import MIN_EEG_RATE
 from medclust_gui.eeg.features import COLUMN, segment_features
 from medclust_gui.eeg.filtering import ANALYSIS_BAND, Band, filtered
@@ -116,9 +117,11 @@ def cut_segments(
     counts = [len(pieces[index][0]) for index in analysed]
     starts, ends, features, sharp, ridges = zip(*(pieces[index] for index in analysed), strict=True)
     middles = [(start + end) / 2 for start, end in zip(starts, ends, strict=True)]
-    rhythm = meter.of_segments(list(ridges), middles, list(features))
+    own, shared, hertz, evolution = meter.of_segments(list(ridges), middles, list(features))
     start, end, described, sharpest = map(np.concatenate, (starts, ends, features, sharp))
-    return Segments(np.repeat(np.array(analysed, np.int16), counts), start, end, described, sharpest, rhythm)
+    trace = np.repeat(np.array(analysed, np.int16), counts)
+    rhythm = Rhythm(own, shared, hertz, evolution, misplaced_alpha(traces, trace, start, end, described))
+    return Segments(trace, start, end, described, sharpest, rhythm)
 
 
 def _cut_together(

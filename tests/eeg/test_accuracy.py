@@ -74,6 +74,25 @@ def test_a_rhythm_is_never_suggested_as_background_even_when_it_is_usual(microvo
     assert (first.reason, first.start, first.end) == ("Rhythmic run", 0, pytest.approx(95, abs=5))
 
 
+@pytest.mark.parametrize(
+    ("labels", "hertz", "name"),
+    [
+        (TEN_TWENTY, 8, "Rhythmic alpha"),
+        (("F7", "T3", "T5"), 10, "Left rhythmic alpha"),
+        (("O2", "T6"), 12, "Right rhythmic alpha"),
+        (("O1", "O2", "P3", "P4"), 10, "Alpha"),
+    ],
+)
+def test_a_steady_rhythm_is_plain_alpha_only_behind_and_on_both_sides(labels, hertz, name):
+    samples, rows = noise(19, 60), [TEN_TWENTY.index(label) for label in labels]
+    samples[rows] += sine(40, hertz, 60)
+    study = study_of(recording_of(samples), clusters=3)
+    prepared = study.run.prepared
+    names = np.array([each.partition(" · ")[0] for each in study.run.suggested])
+    assert np.mean(names[study.labels[np.isin(prepared.segments.trace, rows)]] == name) > 0.9
+    assert (prepared.unusual[0].reason == "Rhythmic run") == (name != "Alpha")
+
+
 @pytest.mark.parametrize("channels", [1, 4, 19])
 def test_noise_has_no_rhythm_and_stays_background(channels):
     study = study_of(recording_of(noise(channels, 200, seed=channels), TEN_TWENTY[:channels]), clusters=2)

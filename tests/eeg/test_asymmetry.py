@@ -35,6 +35,21 @@ def test_a_passing_or_two_sided_change_is_not_flagged():
     assert not changed(["T3", "T4"], lambda x: x + sine(60, 2, 80)).flags
 
 
+def test_muscle_on_one_side_does_not_make_the_other_attenuated():
+    assert not changed(["F7", "T3"], lambda x: x + sine(30, 21, 80) + sine(30, 27, 80)).flags
+
+
+def test_weak_slow_waves_on_one_side_do_not_make_good_alpha_slowing():
+    left, right = noise(2, 80, sd=10) * [[1], [0.5]] + sine(30, 10, 80)
+    assert not compared(recording_of([left, right], ["O1", "O2"])).flags
+
+
+def test_the_electrode_next_to_an_unnamed_reference_is_not_attenuated_but_a_weak_one_is():
+    samples = noise(19, 80)
+    assert not compared(recording_of(samples - 0.8 * samples[TEN_TWENTY.index("T4")])).flags
+    assert changed(["T4"], lambda x: x * 0.45).flags == (Flag("attenuation", "right", ("T4",)),)
+
+
 def test_a_reference_on_one_side_makes_no_pairs_of_unlike_channels():
     recording = recording_of(noise(4, 40), ["T3-A1", "T4-A1", "C3-A1", "C4-A2"])
     assert compared(recording).left == ("C3-A1",)
@@ -44,8 +59,8 @@ def test_without_mirrored_channels_nothing_is_claimed():
     assert "could not be compared" in compared(recording_of(noise(2, 40), ["Fz", "C3"])).statements[0]
 
 
-@pytest.mark.parametrize("name", ["Subject00_1", "Subject00_2", "Subject01_1", "Subject01_2"])
+@pytest.mark.parametrize("name", ["Subject00_1", "Subject00_2", "Subject01_1", "Subject01_2", "S001R01", "S001R02"])
 def test_healthy_volunteers_are_not_flagged(real_data, name):
     found = compared(read_recording(real_data / f"eeg/resting/{name}.edf"))
-    assert len(found.left) == 8
+    assert len(found.left) >= 8
     assert not found.flags
