@@ -11,7 +11,6 @@ from medclust_gui.cli.flags import add_flags, given
 from medclust_gui.cli.terminal import complain, say
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.figures.case_job import (
-    Extras,
     Outcome,
     Request,
     Task,
@@ -20,6 +19,7 @@ from medclust_gui.figures.case_job import (
     run_case,
     worker_died,
 )
+from medclust_gui.figures.extras import Extras
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.process import tune_for
 from medclust_gui.jobs.wording import capitalised

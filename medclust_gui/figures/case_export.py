@@ -58,4 +58,4 @@ def write_files(study: Study, folder: Path, export: ExportSettings, progress: Pr
         from medclust_gui.figures.report import write_report
 
         write_report(study, folder, export, progress.part(0.7, 1))
-    return summary
+    return summary | {"files": sorted(entry.name for entry in folder.iterdir())}

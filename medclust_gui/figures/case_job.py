@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from medclust_gui.figures.case_export import export_case
+from medclust_gui.figures.extras import Extras, write_extras
 from medclust_gui.jobs.crash_log import log_crash
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.files import drafted, sweep_drafts
 from medclust_gui.jobs.progress import SILENT, Progress
-from medclust_gui.jobs.settings import Settings, declared, setting
+from medclust_gui.jobs.settings import Settings, declared
 from medclust_gui.workflows.batch.fingerprints import files_of, software_key, state_of
 from medclust_gui.workflows.batch.folders import Place, deliver, note_companions, plan_places
 from medclust_gui.workflows.batch.inputs import Input, kinds_held
@@ -20,20 +21,6 @@ from medclust_gui.workflows.kinds import COMMANDS, is_project
 from medclust_gui.workflows.opening import open_demo, open_study
 from medclust_gui.workflows.registry import command_named
 from medclust_gui.workflows.study import Study
-
-
-@dataclass(frozen=True)
-class Extras(Settings):
-    like: tuple[str, ...] = setting(
-        (),
-        "Examples",
-        "Take the settings of this reviewed project, scheme or folder of them, and suggest its names. May be repeated.",
-        repeated=True,
-        metavar="PROJECT",
-    )
-    validity: bool = setting(False, "Validity", "Sweep 2 to 12 clusters, and write the indices and their plots.")
-    compare: bool = setting(False, "Comparison", "Run all four algorithms, and write how they differ.")
-    denoising: bool = setting(False, "Denoising", "Draw a sample before and after denoising, with its regularity.")
 
 
 @dataclass(frozen=True)
@@ -128,11 +115,19 @@ def _process(task: Task, progress: Progress) -> Outcome:
         study = study.kind.anonymised(study)
     with drafted(task.place.folder) as draft:
         draft.mkdir()
-        extras = _write_extras(study, draft, request.extras, progress.part(0.8, 0.8))
+        extras = write_extras(study, draft, request.extras, progress.part(0.8, 0.8))
         summary = export_case(study, draft, task.place.folder, request.export, progress.part(0.8, 1), extras)
-        folder = deliver(draft, task.place, request.command, companions)
+        folder = deliver(draft, task.place, request.command, companions, _helpers_of(request.export))
     verdicts = [figures["verdict"] for figures in extras.values() if "verdict" in figures]
     return Outcome(folder, (summary["headline"]["text"], *study.kind.details(study), *verdicts, *summary["notes"]))
+
+
+def _helpers_of(export: ExportSettings) -> dict[str, str]:
+    """What signing needs to write the same files again. An anonymous result has no project to sign."""
+    named = (
+        () if export.anonymous else (each.name for each in declared(type(export)) if each.spec.metavar in PATH_METAVARS)
+    )
+    return {name: str(Path(path).absolute()) for name in named if (path := getattr(export, name))}
 
 
 def _open(case: Input, kind: str, progress: Progress) -> Study:
@@ -147,20 +142,3 @@ def _open(case: Input, kind: str, progress: Progress) -> Study:
         (other,) = likely
         advice = f"To {COMMANDS[other]}, use `medclust {other}`."
         raise FileError(error.path, f"{error.cause.rstrip('.')}. {advice}") from error
-
-
-def _write_extras(study: Study, folder: Path, extras: Extras, progress: Progress) -> dict[str, Any]:
-    written = {}
-    if extras.validity:
-        from medclust_gui.figures import validity
-
-        written["validity"] = validity.write_files(study, folder, progress)
-    if extras.compare:
-        from medclust_gui.figures import compare
-
-        written["compare"] = compare.write_files(study, folder, progress)
-    if extras.denoising:
-        from medclust_gui.figures import denoising
-
-        written["denoising"] = denoising.write_files(study, folder, progress)
-    return written

@@ -71,6 +71,13 @@ class CaseFiles(QObject):
         if path := dialogs.pick_new_file(self._window, "Save project", suggestion):
             self._write(path, then)
 
+    def catch_up(self) -> None:
+        """A project that was signed by a script, or by version 0.1.0, still has the draft's files beside it."""
+        session = self._session
+        if session.project is not None and session.study.state.signature and not session.unsaved:
+            job = partial(_follow_review, session.study, session.project)
+            session.submit("follow review", job, failed=lambda error: self._say(str(error)), essential=True, quiet=True)
+
     def export(self) -> None:
         study = self._session.study
         form = SettingsForm(self._export)

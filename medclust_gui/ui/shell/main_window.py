@@ -210,10 +210,11 @@ class MainWindow(QMainWindow):
         self.readers.follow(case)
         self.teaching.follow(case)
         case.session.analyse()
-        case.make_panels(self.docks.put, partial(self._finish_opening, path))
+        case.make_panels(self.docks.put, partial(self._finish_opening, case, path))
 
-    def _finish_opening(self, path: Path | None) -> None:
+    def _finish_opening(self, case: "Case", path: Path | None) -> None:
         self._fill_menus()
+        case.files.catch_up()
         if path is not None:
             self.recent.add(path)
         self._load_ahead()

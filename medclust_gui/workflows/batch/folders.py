@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from itertools import chain, count
 from pathlib import Path
@@ -39,6 +39,7 @@ class _Receipt:
     files: str = ""  # the `result_key` of the folder as it was left
     companions: Sequence[str] = ()  # keys of the names of the files that were read with the input
     companions_state: str = ""
+    helpers: dict[str, str] = field(default_factory=dict)  # the paths that export settings named
 
 
 def plan_places(inputs: Sequence[Input], request: str, output: Path, resume: bool, anonymous: bool) -> list[Place]:
@@ -114,9 +115,11 @@ def _by_name_key(folder: Path) -> dict[str, Path]:
     return {}
 
 
-def deliver(draft: Path, place: Place, command: str, companions: tuple[list[str], str]) -> Path:
+def deliver(
+    draft: Path, place: Place, command: str, companions: tuple[list[str], str], helpers: dict[str, str]
+) -> Path:
     """Give a finished draft its receipt and its place. Return that, since another command may have taken the name."""
-    receipt = _Receipt(place.input_key, place.request_key, command, result_key(draft), *companions)
+    receipt = _Receipt(place.input_key, place.request_key, command, result_key(draft), *companions, helpers)
     (draft / RECEIPT).write_text(json.dumps(asdict(receipt)), encoding="utf-8")
     folder = place.folder
     with one_at_a_time():
@@ -132,6 +135,11 @@ def deliver(draft: Path, place: Place, command: str, companions: tuple[list[str]
         if place.replaces and _receipt(place.replaces).command == command and _untouched(place.replaces):
             discard_with(draft, place.replaces)
     return folder
+
+
+def helpers_of(folder: Path) -> dict[str, str]:
+    """The export settings that named a file when this result was made."""
+    return _receipt(folder).helpers
 
 
 def _untouched(folder: Path) -> bool:
