@@ -16,8 +16,10 @@ MAX_NAMED_CODES = 60  # under a heading such as "blood group" or "cause of death
 MAX_UNNAMED_CODES = 16
 MIN_COARSE_STEP = 5  # as in a diastolic pressure of 60, 70 or 80
 LONG_NUMBER = 1e6  # no measurement is both this large and exact to its last digit
+CASE_NUMBER = 1e4  # the least that a hospital numbers its cases from
 LAST_YEAR = 2100
 MIN_ROUND = 0.5  # of a measurement's large values end in 0
+EVEN_MIDDLE = 0.35  # of their range: the middle half of evenly spread numbers takes 0.5, of 100 normal ones 0.27
 VALLEY = 3  # standard errors by which a count lies below a larger one on each side
 _QUANTITY = re.compile(
     r"\b(cost|price|charges?|income|salary|count|volume|platelets?|plt|wbc|load|copies|steps|score|days|size|mg|ml)\b"
@@ -104,7 +106,16 @@ def _are_serials(column: Column, values: np.ndarray, distinct: np.ndarray) -> bo
     # Measurements would collide: among n drawn from a range, about n² / (2 × range) pairs do.
     would_collide = len(values) ** 2 / (2 * np.ptp(values)) > 10
     close_together = values[0] > LAST_YEAR and values[-1] < 1.5 * values[0]
-    return bool(would_collide or (close_together and (np.diff(column.values[column.known]) > 0).all()))
+    of_one_length = values[0] >= CASE_NUMBER and len(f"{values[0]:.0f}") == len(f"{values[-1]:.0f}")
+    if would_collide or (of_one_length and _are_even(values)):
+        return True
+    return bool(close_together and (np.diff(column.values[column.known]) > 0).all())
+
+
+def _are_even(ascending: np.ndarray) -> bool:
+    """Whether they fill their range as a draw of serial numbers does, where a measurement has a hump and tails."""
+    lower, upper = np.quantile(ascending, [0.25, 0.75])
+    return bool(upper - lower > EVEN_MIDDLE * np.ptp(ascending))
 
 
 def _count_valleys(counts: np.ndarray) -> int:

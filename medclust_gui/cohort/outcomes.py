@@ -4,15 +4,16 @@ import re
 
 from medclust_gui.cohort.choices import named_columns, split_rule
 from medclust_gui.cohort.headings import is_named, mentions
+from medclust_gui.cohort.later_columns import recorded_later
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import FACTORS, Column, Table, level_key
 
 MAX_LEVELS = 10  # of an outcome: the Glasgow Outcome Scale has 8 at most
 _OUTCOME = re.compile(
     r"\b(outcomes?|death|[df]?dead|died|deceased|mortality|expired?|surviv(al|ed|or)|[df]?alive|endpoint"
-    r"|vital status|exitus|readmi(tted|ssion)|mace"
-    r"|tod|verstorben|décès|décédé|muerte|fallecido|óbito|decesso|zgon|ölüm|исход|смерть|умер)\b"
-    r"|死亡|结局|転帰|사망"
+    r"|vital status|[eé]xitus|readmi(tted|ssion)|mace"
+    r"|tod|verstorben|décès|décédé|muerte|fallecido|óbito|decesso|deceduto|overleden|zgon|úmrtí|ölüm|исход|смерть|умер)\b"
+    r"|死亡|结局|転帰|再入院|사망|재입원"
     r"|\b(m ?rs|rankin|gos ?e?) .*\b(\d+|discharge)\b|\b(\d+ \w+|discharge) (m ?rs|rankin|gos ?e?)\b"
 )
 _ALONE = re.compile(r"poor|target|label|class|event|response|censor(ed)?|relapse|recurrence")
@@ -35,8 +36,12 @@ def plain_outcomes(table: Table) -> list[Column]:
 def unclustered_outcomes(table: Table, settings: TableSettings) -> list[str]:
     """Those of a configured table that the user has not asked for, by naming them or by giving them a role."""
     asked = {*named_columns(settings.columns, table), *(split_rule(rule, table)[0].name for rule in settings.role)}
-    outcomes = [column.name for column in plain_outcomes(table) if column.name not in asked]
-    return outcomes if len(outcomes) < len(table.with_role(*FACTORS)) else []
+    factors, plain = table.with_role(*FACTORS), plain_outcomes(table)
+    # Without any outcome, as in a study of costs, a length of stay is one more fact about a patient.
+    dated = bool(plain or settings.target)
+    found = (c.name for c in factors if c in plain or (dated and recorded_later(c.name, settings.target)))
+    outcomes = [name for name in found if name not in asked]
+    return outcomes if len(outcomes) < len(factors) else []
 
 
 def _is_outcome(column: Column) -> bool:

@@ -76,6 +76,7 @@ def patient_column(table: Table, settings: TableSettings) -> Column | None:
             if verdict is not False:
                 (sure if verdict else unsure).append(column)
     sure = [column for column in sure if not is_named(headings.NAME, column.name)] or sure
+    sure = [next((each for each in repeating if _parts_namesakes(table, column, each)), column) for column in sure]
     counts = {column.name: count_patients(column) for column in sure or unsure}
     if sure and min(counts.values()) >= (1 - FEW_REPEATS) * max(counts.values()):
         return min(sure, key=lambda column: column.n_unknown)
@@ -101,6 +102,19 @@ def _names_patients(table: Table, column: Column, beside_unique: bool) -> bool |
     return False if unremarkable and evidence is Evidence.NOTHING else None
 
 
+def _parts_namesakes(table: Table, column: Column, finer: Column) -> bool:
+    """Whether the rows that `column` joins and `finer` keeps apart are of different people, as namesakes are.
+
+    Where they are of the same people, `finer` counts admissions.
+    """
+    if count_patients(finer) <= count_patients(column) or finer.n_unknown:
+        return False
+    earlier, later = _pairs(column)
+    parted = finer.codes[earlier] != finer.codes[later]
+    others = _compare_traits(table, column, earlier[parted], later[parted]) is Evidence.OTHER_PEOPLE
+    return others and evidence_of(table, finer) is Evidence.SAME_PERSON
+
+
 def _is_crowded(table: Table, column: Column) -> bool:
     """Whether, despite its heading, each value has many rows of different people."""
     many = table.n_rows > MAX_ROWS_PER_PATIENT * count_patients(column)
@@ -124,6 +138,18 @@ def _is_reused(table: Table, column: Column) -> bool:
 
 def evidence_of(table: Table, column: Column) -> Evidence:
     earlier, later = (rows[:: len(rows) // SAMPLE + 1] for rows in _pairs(column))
+    if (evidence := _compare_traits(table, column, earlier, later)) is not Evidence.NOTHING:
+        return evidence
+    for other in table.with_role(*FACTORS, Role.TARGET)[:MAX_COMPARED]:
+        if other.name != column.name:
+            conflicts, luck = _agreement(other, earlier, later)
+            if conflicts == 0 and luck < np.log(BY_CHANCE / MAX_COMPARED):
+                return Evidence.SOMETHING
+    return Evidence.NOTHING
+
+
+def _compare_traits(table: Table, column: Column, earlier: np.ndarray, later: np.ndarray) -> Evidence:
+    """What sex, birth and age say of these pairs of rows."""
     chance = 0.0  # its logarithm
     for trait in table.columns[:MAX_COMPARED]:
         is_age = measure_of(trait) is AGE
@@ -134,14 +160,7 @@ def evidence_of(table: Table, column: Column) -> Evidence:
             if conflicts > MAX_CONFLICTS:
                 return Evidence.OTHER_PEOPLE
             chance += luck
-    if chance < np.log(BY_CHANCE):
-        return Evidence.SAME_PERSON
-    for other in table.with_role(*FACTORS, Role.TARGET)[:MAX_COMPARED]:
-        if other.name != column.name:
-            conflicts, luck = _agreement(other, earlier, later)
-            if conflicts == 0 and luck < np.log(BY_CHANCE / MAX_COMPARED):
-                return Evidence.SOMETHING
-    return Evidence.NOTHING
+    return Evidence.SAME_PERSON if chance < np.log(BY_CHANCE) else Evidence.NOTHING
 
 
 def _agreement(column: Column, earlier: np.ndarray, later: np.ndarray, slack: float = 0) -> tuple[float, float]:

@@ -1,6 +1,7 @@
-"""Decides from a column's values, in any language, which of its words might name a person.
+"""Decides which words of a table might name a person, in any language.
 
-No list can tell a name from a diagnosis. What sets names apart is that there are many, and that few patients share one.
+No list holds every name, and three surgeons look just like three diagnoses. So a word is hidden unless something shows
+that it is no name: it is an everyday word or a grade, or many patients share it in a column of kinds, such as a stage.
 """
 
 import re
@@ -9,20 +10,15 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 
 from medclust_gui.cohort import headings
-from medclust_gui.cohort.classes import EVENTS, NON_EVENTS
-from medclust_gui.cohort.missing_codes import UNKNOWN_WORDS
+from medclust_gui.cohort.everyday_words import EVERYDAY_WORDS
 from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, level_key
 
 MIN_SHARING = 5  # patients, as in the usual rule for small cells of published tables
 MIN_SHARING_IN_SMALL_TABLE, SMALL_TABLE = 3, 30  # for a column of two values
 MAX_PLAIN_LEVELS = 12  # a column with more could as well hold first names
-_EVERYDAY = NON_EVENTS | EVENTS | UNKNOWN_WORDS | {
-    *("yes", "true", "positive", "pos", "present", "male", "female", "other", "left", "right", "both", "bilateral"),
-    *("mild", "moderate", "severe", "high", "medium", "current", "former", "ii", "iii", "iv"),
-    *"男女남여мж",
-}  # fmt: skip
 _TITLED = re.compile(r"(?i:dr|dra|prof|mrs?|ms|miss|mme|frau|herr|sra?)\b\.? ?\w|[^\W\d_]\. ?[A-ZÀ-ÞА-Я][^\W\d_]{2}")
-_BAND = r"[<>≤≥=]* ?\d{1,3}(\W{1,3}\d{1,3})?\W? ?[^\W\d]{0,7}"
+_WORD = re.compile(r"[^\W\d_]+")
+_BAND = r"([<>≤≥]=? ?\d{1,3}|\d{1,3}(\W{1,3}\d{1,3}|\+))\W? ?[^\W\d]{0,7}|\d{1,3}\W? ?([a-z]{0,2}|days?|years?)"
 _HARMLESS = re.compile(rf"value \d+|[a-z]|[\W\d]{{1,5}}|{_BAND}|[^\W\d]{{1,2}}\d[a-c]?")
 
 
@@ -52,15 +48,24 @@ def _sorted_out(column: Column, patients: np.ndarray) -> tuple[list[str], list[s
     words = {word: count for word, count in words.items() if not _is_harmless(level_key(word))}
     enough = MIN_SHARING if patients.max() >= SMALL_TABLE or column.n_levels > 2 else MIN_SHARING_IN_SMALL_TABLE
     rare = {word for word, count in words.items() if count < enough or _TITLED.match(word)}
-    of_people = headings.mentions(headings.STAFF, column.name) or headings.is_named(headings.NAME, column.name)
-    if of_people or len(words) > MAX_PLAIN_LEVELS or len(rare) > max(2, column.n_levels / 2):
+    if not _holds_kinds(column) or len(words) > MAX_PLAIN_LEVELS or len(rare) > max(2, column.n_levels / 2):
         rare = set(words)
     return [level_key(word) for word in words if word in rare], [level_key(word) for word in words if word not in rare]
 
 
+def _holds_kinds(column: Column) -> bool:
+    """Whether it is the target, or headed like a diagnosis or a stage, and not like people."""
+    if headings.mentions(headings.STAFF, column.name) or headings.is_named(headings.NAME, column.name):
+        return False
+    return column.role is Role.TARGET or headings.is_named(headings.KIND, column.name)
+
+
 def _is_harmless(key: str) -> bool:
-    """A Latin letter, a band such as "18-39 years", a grade such as T2a, or a word of every form."""
-    return key in _EVERYDAY or _HARMLESS.fullmatch(key) is not None
+    """A Latin letter, a band such as "18-39 years", a grade such as T2a, or everyday words alone."""
+    if key in EVERYDAY_WORDS or _HARMLESS.fullmatch(key):
+        return True
+    words = _WORD.findall(key)
+    return bool(words) and EVERYDAY_WORDS.issuperset(words) and sum(map(str.isdigit, key)) <= 2
 
 
 def replacer(stand_ins: Mapping[str, str], kept: Iterable[str]) -> Callable[[str], str]:

@@ -32,6 +32,8 @@ def by_patient(cohort, name):
     [
         ({"id": SERIAL, "hospital_id": RNG.integers(1, 16, 120), **STRANGERS}, 120),
         ({"id": SERIAL, "hospital_id": RNG.integers(1, 16, 120), **LABS}, 120),
+        ({"case no": WHO + 500, "patient": np.take(NAMES, WHO % 36), **RETURNING}, 40),
+        ({"case no": SERIAL // 2 + WHO * 100, "patient": np.take(NAMES, WHO), **RETURNING}, 40),
         ({"hospital_id": RNG.integers(1, 16, 120), **STRANGERS}, 120),
         ({"record_id": SERIAL, "name_first": np.take(NAMES, SERIAL % 110), **LABS}, 120),
         ({"record_id": SERIAL, "name": np.take(NAMES, SERIAL % 110), **STRANGERS}, 120),
@@ -49,7 +51,7 @@ def by_patient(cohort, name):
         ({"Kennung": [f"K{n}" for n in WHO], **RETURNING}, 40),
         ({"patient id": [n if at % 3 == 0 else None for at, n in enumerate(WHO)], **RETURNING}, 40),
     ],
-    ids=range(18),
+    ids=range(20),
 )
 def test_patients_are_counted(columns, n_patients):
     cohort = cohort_of({name: np.asarray(v, int) if name == "over 65" else v for name, v in columns.items()})
@@ -150,3 +152,14 @@ def test_dates_become_excels_days(dates):
 def test_dates_that_read_two_ways_are_refused():
     with pytest.raises(UserError, match="day or the month"):
         days_of(table_from({"x": ["01/02/2024", "03/04/2024"]}).columns[0])
+
+
+def test_case_numbers_under_an_unknown_heading_are_no_measurement():
+    table = table_from({"NHC": RNG.integers(100_000, 999_999, 40), "Fläche": RNG.normal(50_000, 6_000, 40).round()})
+    assert [column.role.value for column in table.columns] == ["identifier", "measured"]
+
+
+def test_a_length_of_stay_in_any_known_language_is_not_clustered_beside_an_outcome():
+    columns = {"Liegedauer": RNG.integers(1, 40, 120), **LABS}
+    assert len(cohort_of(columns).factors) == 3
+    assert [each.name for each in cohort_of({"Éxitus": SERIAL % 2, **columns}).factors] == [*LABS]

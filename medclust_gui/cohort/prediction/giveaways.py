@@ -7,8 +7,8 @@ import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.classes import Target
+from medclust_gui.cohort.later_columns import named_like_follow_up, recorded_later
 from medclust_gui.cohort.outcomes import plain_outcomes
-from medclust_gui.cohort.prediction.later_columns import named_like_follow_up, recorded_later
 from medclust_gui.cohort.prediction.roc import rank_by_risk
 from medclust_gui.cohort.table import Column, Role, Table, in_prose
 from medclust_gui.cohort.target import Cohort

@@ -8,7 +8,7 @@ import numpy as np
 from medclust_gui.cohort.cells import UNIT, is_missing, parse_numbers
 from medclust_gui.cohort.table import FIRST_EDITION, level_key
 from medclust_gui.formats.table.grid import Grid
-from medclust_gui.formats.table.margins import footnotes, further_headings
+from medclust_gui.formats.table.margins import footnotes, further_headings, summaries
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import counted, some_of
 
@@ -63,6 +63,8 @@ def find_layout(grid: Grid, header_row: int | None, edition: int) -> Layout:
     while edition > FIRST_EDITION and len(found := footnotes(grid, lines[:end], numeric)):
         end -= len(found)
         end -= len(_footer(grid, lines[:end]))  # totals may stand between the data and the notes
+    if edition > FIRST_EDITION:
+        end -= len(summaries(grid, lines[:end]))
     leave_out(lines[end:], "totals or notes below the table")
     remarks = lines[grid.widths[lines] < np.median(grid.widths[lines])] if len(lines) else lines
     first = grid.columns[0]

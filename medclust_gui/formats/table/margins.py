@@ -1,15 +1,18 @@
-"""Finds lines of text at the top and bottom of the data: further rows of headings, footnotes and legends."""
+"""Finds lines at the top and bottom of the data: further rows of headings, totals, footnotes and legends."""
 
 import re
 
 import numpy as np
 
 from medclust_gui.cohort.cells import DATE, FORMULA_ERROR, is_missing
+from medclust_gui.cohort.table import spell_number
 from medclust_gui.formats.table.grid import Grid, RawColumn
 
 MAX_HEADER_LINES = 4  # below the names
 MAX_NOTE_LINES = 60
 MIN_BODY = 8  # lines that show what the columns hold
+MAX_SUMMARY_LINES = 8  # total, mean, standard deviation and so on
+MIN_TELLING = 3  # numbers that match; one that no row above holds counts twice
 SAMPLE = 50
 _DIGIT = re.compile(r"\d")
 
@@ -41,6 +44,40 @@ def footnotes(grid: Grid, lines: np.ndarray, numeric: np.ndarray) -> np.ndarray:
         if sparse and _misfits(grid, int(lines[start]), lines[:start], numeric):
             return lines[start:]
     return lines[first:]
+
+
+def summaries(grid: Grid, lines: np.ndarray) -> np.ndarray:
+    """The last lines, from one that holds its columns' sums or means, whatever language its label is in."""
+    for start in range(max(MIN_BODY, len(lines) - MAX_SUMMARY_LINES), len(lines)):
+        body, line = lines[:start], int(lines[start])
+        sparser = grid.filled[lines[start:]].max() < np.median(grid.filled[body[-SAMPLE:]])
+        if (sparser or _has_label(grid.columns[0], line, body)) and _sums_up(grid, line, body):
+            return lines[start:]
+    return lines[:0]
+
+
+def _has_label(column: RawColumn, line: int, body: np.ndarray) -> bool:
+    """Whether its cell is a word, below numbers or codes."""
+    text = column.text(line)
+    if is_missing(text) or _DIGIT.search(text):
+        return False
+    return all(_DIGIT.search(column.text(each)) for each in body[-MIN_BODY:].tolist())
+
+
+def _sums_up(grid: Grid, line: int, body: np.ndarray) -> bool:
+    """Whether each of its numbers is, as far as it is written, the sum or the mean of those above."""
+    telling = 0
+    for column in grid.columns:
+        if np.isnan(number := column.numbers[column.cells[line]]):
+            continue
+        above = column.numbers[column.cells[body]]
+        if not len(above := above[~np.isnan(above)]):
+            return False
+        rounding = 0.5001 * 10.0 ** -min(len(spell_number(number).partition(".")[2]), 6)
+        if min(abs(number - above.sum()), abs(number - above.mean())) > rounding:
+            return False
+        telling += 1 if (above == number).any() else 2
+    return telling >= MIN_TELLING
 
 
 def _misfits(grid: Grid, line: int, body: np.ndarray, numeric: np.ndarray) -> list[str] | None:

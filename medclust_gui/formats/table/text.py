@@ -15,13 +15,10 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import shortened
 
-UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16")
-# How far the detector's confidence in a code page is believed. The rare ones fit many Western words by accident.
-RARE = dict.fromkeys(("mac-roman", "cp850", "iso8859-2", "koi8-r", "cp866", "euc-jp"), 0.6)
-PRIORS = dict.fromkeys([*UNICODE, *ENCODINGS], 1.0) | RARE | {"cp1252": 1.5, "cp1257": 0.25}
-NOISE = 0.002  # confidences this low say nothing
-CLEAR_LEAD = 1.5  # of the likeliest reading over any that gives other letters
-SIGNS = "µ°±²³×½£€–—‘’“”\xa0".encode("cp1252")  # of units and typography, which belong to no language
+CANDIDATES = ("ascii", "utf-8-sig", *ENCODINGS)
+# The detector's first choice is never overruled. The user is asked unless it leads the others by these tuned factors.
+CLEAR_LEAD, CLEAR_LEAD_OVER_WESTERN = 1.3, 2
+SIGNS = "µ°±²³×½£€®·–—‘’“”ï\xa0".encode("cp1252")  # of units, typography and "naïve", which tell no language
 EVIDENCE_LINES = 2_000
 SAMPLE_CHARACTERS, SAMPLE_LINES = 200_000, 100
 LONG_TEXT = 100_000  # characters; a shorter one is read before Arrow could be imported
@@ -34,6 +31,7 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
 def decode(data: bytes, encoding: str) -> tuple[str, str]:
     """The text, with plain line ends, and its encoding."""
     if encoding == AUTO:
+        # Plain ASCII is spared the detector, which takes 0.15 s to load.
         encoding = "ascii" if data.isascii() and not _CONTROL.search(data, 0, 1000) else _detect(_evidence(data))
     try:
         text = data.decode(encoding).removeprefix("\ufeff")
@@ -56,16 +54,18 @@ def _detect(evidence: bytes) -> str:
     import chardet
 
     found = chardet.detect_all(
-        evidence, ignore_threshold=True, include_encodings=PRIORS, compat_names=False, empty_input_encoding="cp1252"
+        evidence, ignore_threshold=True, include_encodings=CANDIDATES, compat_names=False, empty_input_encoding="cp1252"
     )
     scores = {_NAMES.get(name, name): each["confidence"] for each in found if (name := each["encoding"])}
-    ranked = sorted((((score + NOISE) * PRIORS[name], name) for name, score in scores.items()), reverse=True)
-    if not ranked:
+    leads = dict.fromkeys(scores, CLEAR_LEAD) | {"cp1252": CLEAR_LEAD_OVER_WESTERN}
+    close = [name for name, score in scores.items() if score * leads[name] >= found[0]["confidence"]]
+    if not close:
         raise UserError("it holds binary data, not a table of text")
-    close = [name for score, name in ranked if score * CLEAR_LEAD >= ranked[0][0]]
     readings = {evidence.decode(name, "replace"): name for name in reversed(close)}
     if len(readings) > 1:
-        shown = (f'{ENCODINGS[name]} ({name}: "{shortened(text, 24)}")' for text, name in reversed(readings.items()))
+        agreed = set.intersection(*(set(text.split()) for text in readings))
+        telling = {name: [word for word in text.split() if word not in agreed] for text, name in readings.items()}
+        shown = (f'{ENCODINGS[n]} ({n}: "{shortened(" ".join(telling[n]), 24)}")' for n in reversed(telling))
         raise needing("--encoding NAME", f"its letters could be {' or '.join(shown)}; choose the encoding.")
     return close[0]
 

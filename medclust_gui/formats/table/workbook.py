@@ -22,6 +22,7 @@ def read_sheet(data: bytes, name: str, edition: int, progress: Progress) -> tupl
     """The named sheet or else the fullest visible one, its name, and the names of all."""
     import python_calamine as calamine
 
+    from medclust_gui.formats.table.cell_formats import ods_formats, xls_percent_cells
     from medclust_gui.formats.table.workbook_parts import percent_cells, repacked, unpacked
 
     parts = unpacked(data) if data.startswith(ZIP) else {}
@@ -45,11 +46,14 @@ def read_sheet(data: bytes, name: str, edition: int, progress: Progress) -> tupl
     check_size(sheet.end[0] + 1, sheet.width)
     grid = grid_from_rows(sheet.iter_rows(preserve_errors=not plain), spell_cell, progress)
     if not plain:
+        if merges:
+            spans = [Merge(place, top, bottom) for (top, place), (bottom, _) in sheet.merged_cell_ranges or ()]
+            percent = percent_cells(parts, sheet.name) if parts else xls_percent_cells(data, sheet.name)
+        else:
+            spans, percent = ods_formats(parts["content.xml"], sheet.name)
         left = sheet.start[1]  # rows come from the sheet's first, and columns from the first that is filled
-        ranges = sheet.merged_cell_ranges if merges else []
-        merged = tuple(Merge(place - left, top, bottom) for (top, place), (bottom, _) in ranges if bottom > top)
-        percent = {place - left: lines for place, lines in percent_cells(parts, sheet.name).items()}
-        grid = replace(grid, merges=merged, percent=percent)
+        merged = tuple(each._replace(column=each.column - left) for each in spans if each.last > each.first)
+        grid = replace(grid, merges=merged, percent={place - left: lines for place, lines in percent.items()})
     return grid, sheet.name, names
 
 

@@ -58,10 +58,14 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
+def shows_percent(format_code: str) -> bool:
+    return "%" in _LITERAL.sub("", format_code)
+
+
 def percent_cells(parts: Mapping[str, bytes], sheet: str) -> dict[int, np.ndarray]:
     """By column, the rows of an xlsx sheet that are formatted as percentages. Both count from 0."""
     codes = {each.get("numFmtId"): each.get("formatCode", "") for each in _found(parts, "styles.xml", "numFmt")}
-    percent = {*BUILT_IN_PERCENT, *(number for number, code in codes.items() if "%" in _LITERAL.sub("", code))}
+    percent = {*BUILT_IN_PERCENT, *(number for number, code in codes.items() if shows_percent(code))}
     formats = (each.get("numFmtId") for each in _found(parts, "styles.xml", "cellXfs/{*}xf"))
     styles = b"|".join(b"%d" % place for place, number in enumerate(formats) if number in percent)
     if not styles:

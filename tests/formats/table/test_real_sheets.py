@@ -8,6 +8,7 @@ import openpyxl
 import pandas as pd
 import pyreadstat
 import pytest
+import xlwt
 
 from medclust_gui.cohort.choices import rows_meeting
 from medclust_gui.cohort.editions import as_first_edition
@@ -15,6 +16,7 @@ from medclust_gui.cohort.table import FIRST_EDITION, Role
 from medclust_gui.formats.table.options import ReadOptions
 from medclust_gui.formats.table.reader import read_bytes
 from medclust_gui.jobs.errors import UserError
+from tests.formats.table.test_reader import ods
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(
@@ -59,6 +61,8 @@ FORMS = {
     "two languages": f"{HEADER}\n编号,病房,年龄,血糖\n{{a}},{{b}},{{c}},{{d}}\n{BODY}",
     "footnotes": f"{HEADER}\n{BODY}Notes,,,\n,checked twice,,\n,,in years,fasting\n",
     "mean, then a note": f"{HEADER}\n{BODY}Mean,,65,7\n* left early,,at entry,\n",
+    "Polish totals": f"{HEADER}\n{BODY}Średnia,,{FRAME.age.mean():.1f},{FRAME.glucose.mean():.2f}\nOdch.,,14.2,0.9\n",
+    "Japanese totals": f"{HEADER}\n{BODY},合計,{FRAME.age.sum()},{FRAME.glucose.sum():.1f}\n",
     "legend": f"{HEADER}\n{BODY},,,\n,Coding,,\n,north,1,\n,south,2,\n",
     "web page": f"<html><table><tr><td>Export</table>{FRAME.to_html(index=False)}</html>",
     "Excel 2003": excel_2003(ROWS),
@@ -77,6 +81,11 @@ def test_only_patients_are_rows(form):
 def test_a_patient_with_odd_cells_is_no_note(line):
     for text in (f"{HEADER}\n{line}\n{BODY}", f"{HEADER}\n{BODY}{line}\n"):
         assert read_bytes(text.encode()).table.n_rows == 31
+
+
+def test_an_average_patient_with_a_blank_is_no_line_of_means():
+    rows = "".join(f"P{n},north,{60 + n % 3},{n % 2}\n" for n in range(21))
+    assert read_bytes(f"code,ward,age,sex\n{rows}P77,,61,0\n".encode()).table.n_rows == 22
 
 
 def test_a_web_page_that_is_cut_off_is_refused():
@@ -116,6 +125,44 @@ def test_percent_cells_and_percent_text_share_a_scale():
     assert read_bytes(b"x,y\n1,0.4\n2,<0.1%\n3,0.9\n").table.column("y").values.tolist() == [0.4, 0.1, 0.9]
 
 
+def test_an_xls_has_merged_and_percent_cells_too():
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet, percent = book.add_sheet("Data"), xlwt.easyxf(num_format_str="0%")
+    for place, name in enumerate(["id", "ef"], 1):
+        sheet.write(0, place, name)
+    sheet.write_merge(1, 2, 1, 1, 7)
+    sheet.write(3, 1, 8)
+    sheet.write(1, 2, 0.41, percent)
+    sheet.write(2, 2, 0.6, percent)
+    sheet.write(3, 2, 55)
+    book.save(file)
+    assert [each.values.tolist() for each in read_bytes(file.getvalue()).table.columns] == [[7, 7, 8], [41, 60, 55]]
+
+
+def test_an_ods_has_merged_and_percent_cells_too():
+    def cell(value, kind="float", more=""):
+        return f'<table:table-cell office:value-type="{kind}" office:value="{value}" {more}/>'
+
+    blank, covered = '<table:table-cell table:number-columns-repeated="2"/>', "<table:covered-table-cell/>"
+    names = "".join(
+        f'<table:table-cell office:value-type="string"><text:p>{n}</text:p></table:table-cell>' for n in "abc"
+    )
+    rows = [
+        ('table:number-rows-repeated="2"', ""),
+        ("", names),
+        ("", cell(1) + cell(60, more='table:number-rows-spanned="2"') + cell(0.41, "percentage")),
+        ("", cell(2) + covered + cell(55)),
+        ('table:number-rows-repeated="2"', cell(3) + cell(70) + cell(0.6, "percentage")),
+    ]
+    lines = "".join(f"<table:table-row {more}>{blank}{cells}</table:table-row>" for more, cells in rows)
+    file = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(ods([]))) as empty, zipfile.ZipFile(file, "w") as archive:
+        for name in empty.namelist():
+            archive.writestr(name, empty.read(name).decode().replace("</table:table>", f"{lines}</table:table>"))
+    values = [each.values.tolist() for each in read_bytes(file.getvalue()).table.columns]
+    assert values == [[1, 2, 3, 3], [60, 60, 70, 70], [41, 55, 60, 60]]
+
+
 @pytest.mark.parametrize("package", ["sav", "zsav", "dta", "old dta"])
 def test_spss_and_stata_files_keep_their_labels(tmp_path, package):
     frame = FRAME.assign(severity=[3, 1, 2] * 10, age=[999, *FRAME.age[1:]])
@@ -145,6 +192,10 @@ CODE_PAGES = {
         "Créatinine µmol/L;Temp °C",
         "Kreatinin µmol/l;Alter",
         "età;sì",
+        "età;città;mortalità;obesità;Niccolò",
+        "Quién;Móvil;Días;Éxitus;Iñaki",
+        "Patiënt;Diëtist",
+        "treatment-naïve;Aspirin®",
         "Pressão;Óbito",
         "Ålder;Kön",
     ],
@@ -173,6 +224,6 @@ def test_a_code_page_is_read_rightly_or_asked_for(encoding, header):
     try:
         table = read_bytes(data).table
     except UserError as error:
-        assert encoding != "cp1252" and f"({encoding}:" in str(error)
+        assert f"({encoding}:" in str(error) and (encoding != "cp1252" or header.startswith(("età", "Patiënt")))
         table = read_bytes(data, ReadOptions(encoding=encoding)).table
     assert ";".join(table.names) == header

@@ -44,3 +44,27 @@ def test_nothing_that_names_a_person_is_exported_in_any_language(tmp_path, capsy
         rows = read_rows(folder / "clusters.csv")
         assert "История" not in rows[0]
         assert [(row["Отделение"], int(row["Возраст"])) for row in rows[:1]] == [("север", frame["Возраст"][0])]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Oberländer", "Yilmaz", "Petersen"),
+        ("斎藤", "松本"),
+        ("jsmith", "mgarcia"),
+        ("OKAFOR", "1 NOVAK"),
+        ("علي", "عمر"),
+    ],
+)
+def test_a_few_names_that_many_patients_share_are_hidden_under_any_heading(tmp_path, capsys, qapp, names):
+    kept = {"Stroke type": ["Embolic", "Watershed"], "x1": ["never smoked", "ex-smoker"], "x2": ["<5 pack", "5-9 pack"]}
+    frame = pd.DataFrame({name: RNG.choice(words, 90) for name, words in (kept | {"x3": names}).items()})
+    frame.assign(age=RNG.integers(40, 90, 90)).to_csv(tmp_path / "in.csv", index=False)
+    assert main(["table", str(tmp_path / "in.csv"), "-o", str(tmp_path / "out"), "--anonymous", "--report"]) == 0
+    folder = next((tmp_path / "out").glob("*/summary.json")).parent
+    texts = [path.read_text(encoding="utf-8") for path in folder.iterdir() if path.suffix in (".csv", ".json")]
+    written = " ".join([*texts, pdf_text(folder / "report.pdf"), capsys.readouterr().out])
+    assert [name for name in names if name in written] == []
+    rows = read_rows(folder / "clusters.csv")
+    assert {name: [row[name] for row in rows] for name in kept} == frame[[*kept]].to_dict("list")
+    assert len({row["x3"] for row in rows}) == len(names)

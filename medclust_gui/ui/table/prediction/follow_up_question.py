@@ -4,7 +4,7 @@ from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QDateEdit, QFormLayout, QPushButton, QWidget
 
 from medclust_gui.cohort.choices import split_list
-from medclust_gui.cohort.prediction.later_columns import named_like_follow_up
+from medclust_gui.cohort.later_columns import named_like_follow_up
 from medclust_gui.cohort.survival.follow_up import FIXED_DATE
 from medclust_gui.cohort.table import Role
 from medclust_gui.jobs.wording import shortened

@@ -11,7 +11,8 @@ _STAY = re.compile(
     rf"\b((icu|hosp|hospital|h)? ?los|l o s|lengthofstay|stay|{_SPAN} ((of|in|on|at) )?({_CARE}|{_SUPPORT})"
     rf"|({_CARE}|{_SUPPORT}) ?(free )?(days?|nights?|hours?|duration|length))\b"
     r"|(verweil|liege|aufenthalts|beatmungs)(dauer|zeit|tage)|séjour|sejour|estancia|degenza|internação|internamento"
-    r"|(dias|días) (de )?hospitali|yat[ıi][şs] s[üu]resi|ligduur|opnameduur|vårdtid|czas (pobytu|hospitalizacji)"
+    r"|(dias|días) (de )?(hospitali|ingreso)|yat[ıi][şs] s[üu]resi|ligduur|opnameduur|vårdtid"
+    r"|czas (pobytu|hospitalizacji)"
     r"|койко|(длительность|срок) госпитализации|住院(天数|天數|时间|時間|日)|在院日数|入院(期間|日数)|재원 ?(기간|일수)"
 )
 _DISCHARGE = re.compile(
