@@ -15,6 +15,11 @@ def is_background(name: str) -> bool:
     return event_name(name).casefold() == BACKGROUND.casefold()
 
 
+def is_normal(name: str) -> bool:
+    """Such a name tells the reader to look elsewhere."""
+    return is_background(name) or event_name(name).casefold() in ("alpha", "normal")
+
+
 def precedence(name: str) -> int:
     """Seizures and spikes lead every list, and what is usually harmless ends it."""
     ranks = {"seizure": -2, "spike": -1} | dict.fromkeys(("alpha", "eye", "muscle", "artefact"), 1)

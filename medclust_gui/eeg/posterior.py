@@ -62,7 +62,8 @@ def in_words(rhythms: Sequence[PosteriorRhythm]) -> str:
     if not rhythms:
         return f"Not measured: that needs an occipital electrode and {MIN_EPOCHS * EPOCH_S:g} s without an event."
     if not any(each.hertz for each in rhythms):
-        return f"None was found on {' or '.join(each.trace for each in rhythms)}. The eyes may have been open."
+        traces = " or ".join(each.trace for each in rhythms)
+        return f"None was found on {traces}. It is expected only while the patient is awake with closed eyes."
     parts = [
         (f"{each.hertz:.1f} Hz, about {each.microvolts:.0f} µV" if each.hertz else "no clear peak")
         + f" on the {each.side} ({each.trace})"

@@ -149,3 +149,29 @@ def test_a_quiet_recording_gets_no_seizure(seizure, tmp_path):
     taught = like(open_study(write_recording(tmp_path / "quiet.edf", 2)), seizure).analysed()
     assert taught.run.taught.events == ()
     assert "Seizure" not in review_of(taught).names
+
+
+def test_a_name_is_one_in_any_letter_case(tmp_path):
+    first = open_study(write_recording(tmp_path / "first.edf", 0, seizure=(10, 40))).analysed()
+    first = labelled(labelled(first, [Span(10, 25)], "Seizure"), [Span(25, 40)], "seizure")
+    taught = like(open_study(write_recording(tmp_path / "second.edf", 1, seizure=(40, 70))), first).analysed()
+    (event,) = taught.run.taught.events
+    assert (event.start, event.end) == pytest.approx((40, 70), abs=2)
+    assert [name.casefold() for name in taught.state.scheme.names] == ["seizure"]
+
+
+def test_no_example_makes_a_rhythm_background(tmp_path):
+    first = open_study(write_recording(tmp_path / "first.edf", 0, seizure=(10, 40))).analysed()
+    second = open_study(write_recording(tmp_path / "second.edf", 1, seizure=(40, 70)))
+    taught = like(second, labelled(first, [Span(0, 80)], "Background")).analysed()
+    middles = taught.run.prepared.segments.middle
+    background = np.array([each.name == "Background" for each in taught.partition.clusters])[taught.partition.labels]
+    assert background[(middles > 40) & (middles < 70)].mean() < 0.1
+    assert background[middles < 35].mean() > 0.8
+
+
+def test_an_accepted_event_has_the_colour_of_its_name(seizure, tmp_path):
+    taught = like(open_study(write_recording(tmp_path / "second.edf", 1, seizure=(45, 70))), seizure).analysed()
+    review = review_of(labelled(taught, [Span(45, 70)], "Seizure"))
+    colours = [colour for name, colour in zip(review.names, review.colours, strict=True) if name == "Seizure"]
+    assert len(colours) > len(set(colours)) == 1

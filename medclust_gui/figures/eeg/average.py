@@ -86,6 +86,6 @@ def draw_map(painter: QPainter, box: QRectF, found: VoltageMap | None, style: St
         painter.drawEllipse(head.center() + QPointF(x, -y) * (0.97 * radius / HEAD_RADIUS), 1.3, 1.3)
     for letter, left in (("L", head.left() - 16), ("R", head.right() + 2)):
         Font(12, bold=True).write(painter, QRectF(left, head.center().y() - 8, 14, 16), letter, style.ink, CENTRE)
-    lowest = int(found.at_electrodes.argmin())
-    words = f"Blue is negative: {found.at_electrodes[lowest]:.0f} µV at {found.names[lowest]}"
+    peak = int(np.abs(found.at_electrodes).argmax())  # a positive wave's most negative place is on the other side
+    words = f"{found.at_electrodes[peak]:+.0f} µV at {found.names[peak]}; blue is negative"
     small.write(painter, QRectF(box.left(), box.bottom() - 14, box.width(), 14), words, style.muted, CENTRE)

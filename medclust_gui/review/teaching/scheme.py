@@ -43,10 +43,22 @@ class _Document:
 
 
 def joined(schemes: Sequence[Scheme]) -> Scheme:
-    """Of one kind, oldest first. A name keeps its first colour."""
-    examples = {example.key: example for scheme in schemes for example in scheme.examples}
-    slots = {name: slot for scheme in reversed(schemes) for name, slot in scheme.slots.items()}
-    return replace(schemes[-1], slots=slots, examples=tuple(examples.values())[-MAX_EXAMPLES:])
+    """Of one kind, oldest first. A name keeps its first colour and its first letter case."""
+    spellings: dict[str, str] = {}
+
+    def spelt(name: str) -> str:
+        return spellings.setdefault(name.casefold(), name)
+
+    def respelt(found: Prototypes) -> Prototypes:
+        return replace(found, members=tuple(replace(each, name=spelt(each.name)) for each in found.members))
+
+    latest = {example.key: example for scheme in schemes for example in scheme.examples}
+    examples = tuple(
+        Example(each.key, respelt(each.items), each.moments and respelt(each.moments))
+        for each in list(latest.values())[-MAX_EXAMPLES:]
+    )
+    slots = {spelt(name): slot for scheme in reversed(schemes) for name, slot in scheme.slots.items()}
+    return replace(schemes[-1], slots=slots, examples=examples)
 
 
 def write_scheme(path: Path, scheme: Scheme, private: bool = False) -> None:

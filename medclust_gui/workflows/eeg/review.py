@@ -84,10 +84,10 @@ class Review:
         self.origins = [*(CONFIRMED if each.confirmed else SUGGESTED for each in clusters), *(LABELLED for _ in own)]
         self.colours = study.kind.colours(study)
         named = zip(clusters, self.colours, strict=True)
-        confirmed = {event_name(each.name).casefold(): colour for each, colour in named if each.confirmed}
+        taken = {event_name(each.name).casefold(): colour for each, colour in named if not is_background(each.name)}
         spare = max(study.run.clustering.n_clusters, *(cluster.slot + 1 for cluster in clusters))
         self.colours += [
-            confirmed.get(name.casefold(), trace_colour(spare + offset, name)) for offset, name in enumerate(own)
+            taken.get(name.casefold(), trace_colour(spare + offset, name)) for offset, name in enumerate(own)
         ]
 
     def title(self, code: int) -> str:

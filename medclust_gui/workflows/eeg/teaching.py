@@ -1,15 +1,20 @@
 """EEG is taught twice over: by segment for the names of clusters, and by moment for events that last."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.eeg.event_rules import event_rule, event_spans
 from medclust_gui.eeg.labelling import Span
 from medclust_gui.eeg.moments import LOG_FEATURES, STEP_S, Moments, moments_of
-from medclust_gui.eeg.names import event_name, is_background
-from medclust_gui.review.teaching.matching import UNNAMED, ProposedEvent, Suggestion
+from medclust_gui.eeg.names import event_name, is_background, is_normal
+from medclust_gui.eeg.rhythm import Rhythm
+from medclust_gui.eeg.suggestions import MOSTLY
+from medclust_gui.review.teaching.matching import UNNAMED, ProposedEvent, Suggestion, Taught
 from medclust_gui.review.teaching.prototypes import MEAN_REACH, Described, Prototypes, learn_prototypes, pooled
+from medclust_gui.review.teaching.scheme import Scheme
 from medclust_gui.review.teaching.teacher import Named, Teacher
 from medclust_gui.workflows.eeg.prepared import EegStudy, PreparedEeg
 from medclust_gui.workflows.eeg.review import LABELLED, SUGGESTED, labelled, review_of
@@ -41,6 +46,23 @@ class EegTeacher(Teacher):
         # Something brief that the reader labelled is rare in its cluster, and would never be split off by its share.
         carved += [not _lasts(name) and not is_background(name) for name in names[len(carved) :]]
         return Named(review.segment_codes, names, carved)
+
+    def teach(self, scheme: Scheme, prepared: PreparedEeg, clustering: Clustering) -> Taught:
+        """One patient's seizure can be the size of another's background, so no example makes a rhythm look harmless."""
+        taught, segments = super().teach(scheme, prepared, clustering), prepared.segments
+        notable = (segments.rhythm or Rhythm.none(len(segments))).notable
+
+        def hides(suggestion: Suggestion, members: np.ndarray) -> bool:
+            seconds = segments.duration[members]
+            return is_normal(suggestion.name) and seconds[notable[members]].sum() >= MOSTLY * seconds.sum()
+
+        parts = tuple(part for part in taught.parts if not hides(part.suggestion, part.members))
+        stays = ~np.any([np.zeros(len(segments), bool), *(part.members for part in parts)], axis=0)
+        clusters = tuple(
+            Suggestion("", 0.0) if hides(each, stays & (clustering.labels == at)) else each
+            for at, each in enumerate(taught.clusters)
+        )
+        return replace(taught, clusters=clusters, parts=parts)
 
     def learn_moments(self, study: EegStudy, named: Named) -> Prototypes:
         """One prototype for each lasting name, and one for all the rest."""
