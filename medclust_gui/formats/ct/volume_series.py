@@ -1,8 +1,6 @@
 """Lists NIfTI, NRRD and MetaImage files as series, and reads one into a volume."""
 
-from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -26,7 +24,6 @@ from medclust_gui.jobs.progress import SILENT, Progress
 
 NORMALISED_WITHIN = 20  # fractions that never pass this were scaled to a unit range or variance
 LEAST_AIR_SHARE = 0.01
-PLANES_AHEAD = 4
 _IS_LABEL_MAP = "it is a label map, not a CT scan."
 
 
@@ -85,8 +82,7 @@ def _load(opened: VolumeFile, edition: int, progress: Progress) -> Scan:
     voxels = opened.order.allocate(data.shape, np.int16)
     as_stored, plane = opened.order.undo(voxels), np.empty(data.shape[1:], np.int16)
     impossible, wrapped, ends = 0, False, []
-    planes = data.planes(progress)
-    for index, stored in enumerate(_read_ahead(planes) if data.packing else planes):
+    for index, stored in enumerate(data.planes(progress)):
         meant = unwrapped(stored, 8 * stored.itemsize, *scaling) if is_mended else None
         wrapped |= meant is not None
         target = as_stored[index] if as_stored[index].flags.c_contiguous else plane
@@ -103,15 +99,6 @@ def _load(opened: VolumeFile, edition: int, progress: Progress) -> Scan:
         if is_mended
         else scan
     )
-
-
-def _read_ahead(planes: Iterator[np.ndarray]) -> Iterator[np.ndarray]:
-    """Unpacking cannot be shared out, but it can go on while earlier planes are converted."""
-    with ThreadPoolExecutor(1) as unpacker:
-        coming = deque(unpacker.submit(next, planes, None) for _ in range(PLANES_AHEAD))
-        while (plane := coming.popleft().result()) is not None:
-            coming.append(unpacker.submit(next, planes, None))
-            yield plane
 
 
 def _normalised_problem(ends: list[float], scaling: tuple[float, float]) -> str:
