@@ -64,7 +64,10 @@ def list_series(
 
 def choose_series(path: Path | str, listed: tuple[Series, ...], wanted: str | None = None) -> Series:
     """The first of `listed` that answers to `wanted`. It never chooses between patients."""
-    matches = [series for series in listed if wanted is None or str(wanted).strip() in (series.key, str(series.number))]
+    if wanted is None:
+        matches = [series for series in listed if not series.by_key_only]
+    else:
+        matches = [series for series in listed if str(wanted).strip() in (series.key, str(series.number))]
     if not matches:
         raise FileError(path, f"it has no series {wanted}. It holds {_spell_out(listed)}.")
     patients = {series.patient_key for series in matches}
@@ -101,6 +104,7 @@ def _list_files(
 ) -> list[Series]:
     """The best format present wins, so the icons of a CD's viewer or an earlier export do not count as scans."""
     found = sort_by_format(files, progress)
+    volumes = [file for kind in VOLUME_FORMATS for file in found[kind]]
     if found[Format.DICOM]:
         from medclust_gui.formats.ct.dicom.decoder import start_if_needed
 
@@ -113,8 +117,7 @@ def _list_files(
             note = f"Left out {counted(misnamed, 'file')} named like a slice but not DICOM. A slice may be missing."
             listed = [replace(series, notes=(*series.notes, note)) for series in listed]
         if listed:
-            return listed
-    volumes = [file for kind in VOLUME_FORMATS for file in found[kind]]
+            return listed + _packed_beside(path, volumes, edition, with_mri)
     if edition == FIRST_EDITION:
         volumes = [file for file in volumes if file.path.name.lower().endswith(NIFTI_SUFFIXES)]
     if volumes:
@@ -131,6 +134,15 @@ def _list_files(
     if found[Format.ZIP]:
         raise FileError(path, "it holds a zip inside a zip. Unpack the outer one first.")
     return []
+
+
+def _packed_beside(path: Path, volumes: list[ScanFile], edition: int, with_mri: bool) -> list[Series]:
+    """A volume file beside DICOM is opened by its own path, which in a zip it lacks."""
+    if edition == FIRST_EDITION or not any(file.archive for file in volumes):
+        return []
+    from medclust_gui.formats.ct.volume_series import volume_series
+
+    return [replace(each, number=None, by_key_only=True) for each in volume_series(path, volumes, edition, with_mri)]
 
 
 def _spell_out(listed: tuple[Series, ...]) -> str:

@@ -198,8 +198,10 @@ def _in_zip(path: Path) -> list[Case]:
             damaged = Case(found.studies[study][0], name=name, problem="it is damaged or cut short.")
             cases.append(Case(path, key, name) if key else damaged)
         cases = [Case(path)] if len(cases) == 1 else cases
+        files = [each for each in listed if each.by_key_only and each.path in found.volumes]
     else:
-        cases = [Case(path, each.key, _joined(stem, _stem(Path(each.path)))) for each in listed] or [Case(path)]
+        cases, files = [] if listed else [Case(path)], list(listed)
+    cases += [Case(path, each.key, _joined(stem, _stem(Path(each.path)))) for each in files]
     reached = {Path(each.path) for each in listed}
     others = [*found.volumes, *found.zips, *(files[0] for home, files in found.pictures.items() if home not in reached)]
     return cases + [

@@ -64,6 +64,7 @@ class Series:
     processing: tuple[str, ...] = ()  # as in `Volume`
     mri: str = ""
     notes: tuple[str, ...] = ()
+    by_key_only: bool = False  # never chosen unasked
 
     @property
     def name(self) -> str:

@@ -64,10 +64,22 @@ def test_each_study_of_each_patient_is_a_case(ward):
 
 def test_a_zip_is_split_like_a_folder(ward, tmp_path):
     write_nifti(HEAD, ward / "lone.nii")
+    picture(ward / "keys/key.png")
     shutil.make_archive(tmp_path / "sent", "zip", ward)
-    *studies, packed = find_cases(tmp_path / "sent.zip")
+    *studies, volume, packed = find_cases(tmp_path / "sent.zip")
     assert sorted(read(studies).values()) == ["A1", "B1", "B3", "C1", "D1", "D2"]
-    assert packed.name == "sent-lone" and "Unpack" in packed.problem
+    assert volume.name == "sent-lone" and packed.name == "sent-key" and "Unpack" in packed.problem
+    assert np.array_equal(read_scan(volume.path, volume.series).volume.voxels, HEAD.voxels)
+
+
+def test_a_zip_with_a_volume_file_beside_one_study_still_opens_as_that_study(tmp_path):
+    write_nifti(noise(gantry([0, 5, 10])), study(tmp_path / "a", "A", SeriesNumber=1) / "other.nii")
+    sent = shutil.make_archive(tmp_path / "sent", "zip", tmp_path / "a")
+    assert [len(read_scan(sent, series).volume.voxels) for series in (None, "1")] == [8, 8]
+    assert [len(read_scan(each.path, each.series).volume.voxels) for each in find_cases(tmp_path / "sent.zip")] == [
+        8,
+        3,
+    ]
 
 
 @pytest.mark.parametrize("same_day", [False, True])
