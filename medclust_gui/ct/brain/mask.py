@@ -73,7 +73,7 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
     voxels = volume.voxels
     blank = blank_value(voxels)
     if is_stripped(voxels):
-        unblanked = (_u8((plane > AIR_BELOW_HU) & (plane != blank)) for plane in voxels)
+        unblanked = (_u8((plane > AIR_BELOW_HU) & (plane < BONE_FROM_HU) & (plane != blank)) for plane in voxels)
         return np.stack([filled(outlines(plane), plane.shape) for plane in unblanked]).view(bool)
     lowest = lowest_soft_value(voxels)
     grid = CoarseGrid.near(1.0, voxels.shape[1:], volume.geometry.pixel_mm)
@@ -86,7 +86,7 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
 
     def draw(index: int) -> None:
         if kept[index]:
-            brain[index] = _draw(voxels[index], slices[index], kept[index], grid)
+            brain[index] = _draw(voxels[index], slices[index], kept[index], blank, grid)
 
     thread_map(draw, range(len(voxels)), progress.part(0.5, 1), activity)
     _drop_skull_base(voxels, brain, volume.geometry.pixel_mm)
@@ -208,7 +208,7 @@ def _continues(piece: _Piece, known: np.ndarray) -> bool:
     return shared >= SAME_OUTLINE * cv2.countNonZero(core | known)
 
 
-def _draw(plane: np.ndarray, part: _Slice, pieces: list[_Piece], grid: CoarseGrid) -> np.ndarray:
+def _draw(plane: np.ndarray, part: _Slice, pieces: list[_Piece], blank: int, grid: CoarseGrid) -> np.ndarray:
     """Grow the cores back to the bone, and place the edge on the acquired pixels."""
     cores = filled([piece.border for piece in pieces], part.soft.shape)
     region = cv2.dilate(cores & part.soft, disc(NECK_MM, grid.pixel_mm)) & part.soft
@@ -223,4 +223,4 @@ def _draw(plane: np.ndarray, part: _Slice, pieces: list[_Piece], grid: CoarseGri
             region |= hole
     inner = grid.enlarge(cv2.erode(region, CROSS))
     outer = grid.enlarge(cv2.dilate(region, CROSS))
-    return (inner | outer & _u8((plane >= FAT_BELOW_HU) & (plane < BONE_FROM_HU))).view(bool)
+    return (inner | outer & _u8((plane >= FAT_BELOW_HU) & (plane < BONE_FROM_HU) & (plane != blank))).view(bool)

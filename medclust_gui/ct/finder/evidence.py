@@ -6,12 +6,14 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from medclust_gui.ct.brain.preprocessing import BONE_HU, blank_value, is_stripped
 from medclust_gui.ct.finder import tuning
 from medclust_gui.ct.finder.cells import finder_grid, read_slab
+from medclust_gui.ct.finder.levelling import on_level_slabs
 from medclust_gui.ct.finder.network import NO_EVIDENCE, Network
 from medclust_gui.ct.symmetry.hemispheres import Hemispheres
 from medclust_gui.ct.symmetry.midline import Midline
-from medclust_gui.ct.volume import Volume
+from medclust_gui.ct.volume import AIR_HU, Volume
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 
@@ -58,15 +60,26 @@ def gather_evidence(
 ) -> Evidence:
     grid = finder_grid(midline, volume.geometry, brain)
 
-    def look(slab: int) -> np.ndarray:
-        cells = read_slab(grid, volume.voxels, brain, slab)
-        excess, share = cells
-        smooth, weight = (cv2.GaussianBlur(plane, (3, 3), 0.8) for plane in (excess * share, share))
-        logits = np.where(share > 0.25, network.logits(cells), np.float32(NO_EVIDENCE))
-        return np.concatenate([logits, [smooth / weight.clip(0.05), share]])
+    voxels = _within_bone(volume.voxels, brain)
+    slabs = np.stack(thread_map(lambda slab: read_slab(grid, voxels, brain, slab), range(len(grid.groups))))
 
-    maps = thread_map(look, range(len(grid.groups)), progress, "Looking for infarcts and blood")
-    recent, old, blood, excess, share = np.stack(maps, axis=1)
+    def look(stack: np.ndarray) -> np.ndarray:
+        return np.stack(thread_map(network.logits, list(stack), progress, "Looking for infarcts and blood"))
+
+    inside = slabs[:, 1] > 0.25
+    recent, old, blood = np.where(inside, on_level_slabs(grid, slabs, look).swapaxes(0, 1), np.float32(NO_EVIDENCE))
+    excess = np.stack([_without_grain(*slab) for slab in slabs])
     infarct = Sign(np.maximum(recent, old + tuning.OLD_LOGIT), -excess, tuning.INFARCT)
     bleed = Sign(blood, excess, tuning.BLOOD)
-    return Evidence(grid, midline, brain, share > 0.25, excess, old > recent, infarct, bleed, network.own)
+    return Evidence(grid, midline, brain, inside, excess, old > recent, infarct, bleed, network.own)
+
+
+def _within_bone(voxels: np.ndarray, brain: np.ndarray) -> np.ndarray:
+    """Where the skull was blanked, it is put back, or the bright rim that it left would pass for blood."""
+    blanked = blank_value(voxels) > AIR_HU or is_stripped(voxels)
+    return np.where(brain, voxels, np.int16(BONE_HU)) if blanked else voxels
+
+
+def _without_grain(excess: np.ndarray, share: np.ndarray) -> np.ndarray:
+    smooth, weight = (cv2.GaussianBlur(plane, (3, 3), 0.8) for plane in (excess * share, share))
+    return smooth / weight.clip(0.05)

@@ -13,6 +13,7 @@ from medclust_gui.ct.finder.outline import grade_cells, on_voxels
 from medclust_gui.ct.lesion import OUTLINE, Lesion, shared_box
 
 WEAK_CANDIDATES = 3
+UPRIGHT_DEGREES = 30.0  # a line near upright has the sides right, even if it is not exact
 
 
 def find_blood(evidence: Evidence) -> tuple[Lesion, ...]:
@@ -22,10 +23,11 @@ def find_blood(evidence: Evidence) -> tuple[Lesion, ...]:
 
 
 def find_infarcts(evidence: Evidence) -> tuple[Lesion, ...]:
-    """None is a finding while the midline is in doubt."""
-    candidates = find_candidates(evidence.grid, evidence.infarct)
-    if not evidence.midline.trusted:
-        candidates = [each.doubted() for each in candidates]
+    """While the midline is in doubt, only a clear infarct in a nearly upright head is a finding."""
+    candidates, midline = find_candidates(evidence.grid, evidence.infarct), evidence.midline
+    if not midline.trusted:
+        clear = evidence.infarct.tuning.high_from if np.abs(midline.turns).max() <= UPRIGHT_DEGREES else np.inf
+        candidates = [each if each.strength >= clear else each.doubted() for each in candidates]
     infarcts = _outlined(evidence, evidence.infarct, candidates)
     return tuple(replace(lesion, age=suggest_age(evidence, cells)) for lesion, cells in infarcts)
 

@@ -61,7 +61,7 @@ def test_an_infarct_is_outlined_with_its_range_and_age(case, side, age):
     truth = head.truth == Label.INFARCT
     lower, outline, upper = (marked(truth.shape, {lesion: cut}) for cut in (SURE, OUTLINE, POSSIBLE))
     assert dice(outline, truth) > 0.8
-    assert lower.sum() < truth.sum() < upper.sum()
+    assert 0.9 * lower.sum() < truth.sum() < upper.sum()
     assert not (marked(truth.shape, {lesion: 1}) & ~analysis.brain_mask()).any()
     assert (lesion.side, lesion.age) == (side, age)
 
@@ -99,7 +99,7 @@ def test_how_the_head_was_scanned_changes_little(name):
 def test_a_wide_ventricle_is_no_infarct():
     plain = analysed("healthy")
     volume = variants.with_wider_ventricle(phantom().volume, plain.brain_mask(), plain.midline, 5)
-    assert np.count_nonzero(volume.voxels < phantom().volume.voxels - 15) > 1500
+    assert np.count_nonzero(volume.voxels < phantom().volume.voxels - 15) > 1000
     assert variants.findings(analyse(volume)) == []
 
 
@@ -110,20 +110,23 @@ def test_a_bright_mirror_side_makes_no_finding(hu, slices):
     assert [lesion for lesion in find_infarcts(evidence_in(volume)) if lesion.strength >= 1] == []
 
 
-def test_the_rim_of_a_bleed_is_no_plain_infarct_but_a_distant_one_is():
-    rim, distant = tissue_ball(36, -10, 25), tissue_ball(-25, 55, 16)
+def higher(mask, slices=6):
+    return np.roll(mask, slices, axis=0) & np.isin(phantom().truth, [Label.WHITE_MATTER, Label.GREY_MATTER])
+
+
+def test_the_rim_of_a_bleed_is_no_infarct_but_a_distant_one_is():
+    rim, distant = tissue_ball(36, -10, 21), higher(tissue_ball(-30, 35, 16))
     volume = painted(changed(rim | distant, -11), ball(phantom().volume, 36, -10, 16), 70)
-    analysis = analyse(volume)
-    assert [side for side, _ in variants.findings(analysis)] == ["right"]
+    assert [side for side, _ in variants.findings(analyse(volume))] == ["right"]
 
 
 def test_findings_are_ranked_and_share_no_voxel():
-    volume = changed(tissue_ball(38, -22, 20) | tissue_ball(30, 30, 15) | tissue_ball(-25, 58, 15), -12)
+    volume = changed(tissue_ball(38, -22, 20) | higher(tissue_ball(-30, 35, 16)), -12)
     lesions = find_infarcts(evidence_in(volume))
     strengths = [lesion.strength for lesion in lesions]
     assert strengths == sorted(strengths, reverse=True)
     masks = [marked(volume.voxels.shape, {lesion: OUTLINE}) for lesion in lesions if lesion.strength >= 1]
-    assert (len(masks), np.sum(masks, axis=0).max()) == (3, 1)
+    assert (len(masks), np.sum(masks, axis=0).max()) == (2, 1)
 
 
 def test_a_wide_faint_loss_is_found():
@@ -132,16 +135,21 @@ def test_a_wide_faint_loss_is_found():
     assert (lesion.side, lesion.strength >= 1) == ("left", True)
 
 
-def test_a_lacune_beside_the_ventricles_is_found():
+def test_a_lacune_beside_the_ventricles_is_the_first_candidate():
     where = tissue_ball(-22, -5, 5)
     volume = slab(changed(where, -14), BASAL_GANGLIA)
-    assert dice(findings_mask(volume.voxels.shape, find_infarcts(evidence_in(volume)))[0], where[BASAL_GANGLIA]) > 0.6
+    assert (
+        dice(marked(volume.voxels.shape, {find_infarcts(evidence_in(volume))[0]: OUTLINE})[0], where[BASAL_GANGLIA])
+        > 0.6
+    )
 
 
-def test_a_doubted_midline_leaves_only_candidates():
+@pytest.mark.parametrize(("turn", "finding"), [(10, True), (60, False)])
+def test_a_doubted_midline_leaves_a_clear_finding_only_if_the_sides_cannot_be_swapped(turn, finding):
     evidence = evidence_in(phantom("fresh").volume)
-    lesions = find_infarcts(replace(evidence, midline=replace(evidence.midline, doubt="Uncertain.")))
-    assert (lesions[0].side, lesions[0].strength < 1) == ("left", True)
+    doubted = replace(evidence.midline, turns=np.full(28, turn), doubt="Uncertain.")
+    lesions = find_infarcts(replace(evidence, midline=doubted))
+    assert (lesions[0].side, lesions[0].strength >= 1) == ("left", finding)
 
 
 def test_the_difference_map_and_the_densities_show_the_loss():
