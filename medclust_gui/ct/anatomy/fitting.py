@@ -77,6 +77,17 @@ def fit_anatomy(
     )
 
 
+@one_blas_thread()
+def draw_model() -> None:
+    """The part of the first fit that needs no scan, for a core that would otherwise be idle."""
+    model.outline_look()
+    model.detailed_look()
+    for drawing in (regions.SPACES, regions.TERRITORIES, regions.LOBES):
+        model.labels(drawing)
+    for drawing in (DRAWN, regions.ASPECTS):
+        model.sample_of(drawing)
+
+
 def _check_scan(volume: Volume, midline: Midline) -> None:
     if not volume.sided:
         raise NoAnatomyError("The scan does not say which side is the patient's left.")

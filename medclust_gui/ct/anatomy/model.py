@@ -120,6 +120,9 @@ def _blurred(cubes: np.ndarray, sigma_mm: float, across: bool = True) -> np.ndar
 
 def _with_slopes(*layers: np.ndarray) -> np.ndarray:
     """(layers, 4, cubes): each value with its slopes along x, y and z."""
-    look = np.array([[layer, *np.gradient(layer, LEVEL_MM)[::-1]] for layer in layers], np.float32)
+    look = np.empty((len(layers), 4, *layers[0].shape), np.float32)
+    for planes, layer in zip(look, layers, strict=True):
+        planes[0] = layer
+        planes[3], planes[2], planes[1] = np.gradient(layer, LEVEL_MM)
     look[:, 1, :, :, 0] /= 2  # beside the midline, where the mirror image is the other neighbour
     return look.reshape(len(layers), 4, -1)

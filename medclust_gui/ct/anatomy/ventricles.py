@@ -18,7 +18,7 @@ CLOT_GROWTH_MM = 5  # a clot distends the ventricle that holds it
 LEAST_IN_PLACE = 0.2  # of a pool, within the model's ventricle
 INSULA_MM = 42.0  # from the midline: widening ventricles move nothing beyond this
 WALL_MOVES_MM = (-4.0, 14.0)
-WALL_SMOOTHING_MM = 4.0
+WALL_SMOOTHING_MM, LEAST_MOVE_MM = 4.0, 0.02
 DRAWN = tuple((1, part) for part in structures.LATERAL_VENTRICLE[:3])
 
 
@@ -57,6 +57,8 @@ def following_walls(head: UprightHead, x: np.ndarray, cells: np.ndarray, lateral
         weight = across @ known @ along.T
         wider = across @ (known * (own - usual).clip(*WALL_MOVES_MM)) @ along.T / (weight + 0.1)
         wall = (across @ (known * own) @ along.T / (weight + 1e-6)).clip(6, INSULA_MM - 6)[..., None]
+        rows = np.abs(wider) > LEAST_MOVE_MM
+        outwards, wall = outwards[rows], wall[rows]
         share = np.minimum(outwards / wall, (INSULA_MM - outwards) / (INSULA_MM - wall)).clip(0)
-        moved -= side * np.minimum(wider[..., None], 0.8 * wall) * share
+        moved[rows] -= side * np.minimum(wider[rows, None], 0.8 * wall) * share
     return moved

@@ -1,5 +1,6 @@
 """`medclust ct`."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from medclust_gui.jobs.progress import Progress
@@ -24,11 +25,15 @@ class PriorSettings(Settings):
 
 
 def _analyse(study: CtStudy, wanted: PriorSettings, progress: Progress) -> CtStudy:
+    from medclust_gui.ct.anatomy.fitting import draw_model
+
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(draw_model)
+        study = study.analysed(progress.part(0, 0.3) if wanted.prior else progress)
     if not wanted.prior:
-        return study.analysed(progress)
+        return study
     from medclust_gui.workflows.ct.comparing import compare_with
 
-    study = study.analysed(progress.part(0, 0.3))
     return compare_with(study, wanted.prior, wanted.prior_series, wanted.other_patient, progress.part(0.3, 1))
 
 

@@ -1,5 +1,6 @@
 """A scan's summary, tables, label maps and DICOM segmentation."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -120,6 +121,14 @@ def sheets(study: CtStudy) -> list[Sheet]:
 
 
 def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progress) -> list[str]:
+    with ThreadPoolExecutor(1) as beside:  # the tables will need the anatomy, and fitting it keeps only one core busy
+        fitting = beside.submit(anatomy.fit, study)
+        notes = _write_images(study, folder, export, progress)
+    fitting.result()
+    return notes
+
+
+def _write_images(study: CtStudy, folder: Path, export: CtExport, progress: Progress) -> list[str]:
     scan, signature = study.source.scan, study.state.signature
     seen_in_image = [mark for mark in study.run.prepared.marks if mark not in scan.volume.marks]
     progress(0, "Writing the label maps")
@@ -127,7 +136,6 @@ def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progre
     blood = maps["blood.nii.gz"] = _numbered(study, counted_findings(study, blood=True))
     if others := other_findings(study):
         maps["other-findings.nii.gz"] = _numbered(study, others)
-    anatomy.fit(study, progress.part(0, 0.1))
     maps |= anatomy_exports.maps(study) if export.anatomy else {}
     notes = []
     if export.anatomy and (why_not := "aspects.nii.gz" not in maps and anatomy.proposal_of(study).why_not):
