@@ -12,6 +12,8 @@ MAX_BANDS = 60
 _BAND = re.compile(r"([<>]=?)?(-?\d+(?:[.,]\d+)?)%?(\+|(?:-|to)\d)?.*")
 _SIGN = re.compile(r"[<>≤≥＜＞+]|\d%? ?([-–]|to) ?\d")
 _SIDES = {"<": -2, "<=": -1, ">=": 2, "+": 2, ">": 3}  # a number is 0, and a range that starts at it is 1
+_HOURS = {"min": 1 / 60, "h": 1, "d": 24, "w": 168, "mo": 730.5, "y": 8766}
+_TIME_UNIT = re.compile(r"\d\+? ?(min|h|d|w|mo|y)(ute|our|r|ay|eek|k|nth|ear)?s?\b")
 
 
 def with_bands(column: Column) -> Column:
@@ -20,6 +22,7 @@ def with_bands(column: Column) -> Column:
     if column.order or np.count_nonzero(present) > MAX_BANDS or not _SIGN.search(" ".join(column.texts)):
         return column
     entries = np.flatnonzero(present)
+    hours = _hours_per_unit(column.words) if column.is_word[entries].all() else {}
     levels: dict[str, tuple[float, int, str]] = {}
     for entry in sorted(entries.tolist(), key=lambda entry: (-column.counts[entry], column.text(entry))):
         text, number = column.text(entry), column.numbers[entry]
@@ -27,7 +30,7 @@ def with_bands(column: Column) -> Column:
         if band := _BAND.fullmatch(band_key(text)):
             side = _SIDES.get(band[1] or band[3], 1 if band[3] else 0)
         if np.isnan(number):
-            number = parse_number(band[2]) if band else np.inf
+            number = parse_number(band[2]) * hours.get(text, 1) if band else np.inf
         elif side == 0:
             text = spell_number(number)
         levels.setdefault(band_key(text), (number, side, text))
@@ -36,6 +39,12 @@ def with_bands(column: Column) -> Column:
     if not any(side for _, side, _ in ranked) or (n_words > len(ranked) / 2 and column.is_word[entries].all()):
         return column
     return replace(column, order=tuple(text for _, _, text in ranked))
+
+
+def _hours_per_unit(words: tuple[str, ...]) -> dict[str, float]:
+    """So that "6-12 months" comes before "1-2 years". Empty unless every band names a unit of time."""
+    units = {word: _TIME_UNIT.search(word.lower()) for word in words if _BAND.fullmatch(band_key(word))}
+    return {word: _HOURS[unit[1]] for word, unit in units.items() if unit} if all(units.values()) else {}
 
 
 def share_a_number(column: Column) -> bool:

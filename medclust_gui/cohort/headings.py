@@ -38,11 +38,14 @@ SHARED_BY_PEOPLE = re.compile(
     r"|pair|match|strat(um|a)|twin|cluster"
     r"|(first|last|sur|given) ?name|name (first|last|given)|nom|nachname|vorname"
 )
+DATED = re.compile(
+    r"datum\b|\b(date|dob|fecha|data|tarihi?|дата|др|naissance|nacimiento|nascita|geboren)\b|日期|年月日|생년월일"
+)
 PLACE = re.compile(r"site|cent(er|re)|clinic|hosp|country|cohort|study|arm|group")
 STAFF = re.compile(r"doctor|physician|surgeon|consultant|nurse|operator|reader|rater|arzt|médecin|médico|врач|医生")
 CODED = re.compile(
     r"\b(group|grp|type|code|race|ethnic\w*|site|cent(er|re)|ward|hospital|region|country|cause|a?etiology|category"
-    r"|occupation|religion|marital|location|diagnosis|gruppe|groupe|grupo|группа)\b"
+    r"|occupation|religion|marital|location|diagnosis|\w*gruppe|groupe|grupo|группа)\b"
 )
 AMOUNT = re.compile(r"\b(age|years?|months?|weeks?|hours?|minutes?|stay|duration|time|number|no|n|at|since)\b")
 

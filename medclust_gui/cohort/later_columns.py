@@ -12,6 +12,7 @@ _STAY = re.compile(
     rf"|({_CARE}|{_SUPPORT}) ?(free )?(days?|nights?|hours?|duration|length))\b"
     r"|(verweil|liege|aufenthalts|beatmungs)(dauer|zeit|tage)|séjour|sejour|estancia|degenza|internação|internamento"
     r"|(dias|días) (de )?(hospitali|ingreso)|yat[ıi][şs] s[üu]resi|ligduur|opnameduur|vårdtid"
+    r"|\b(dias|días|jours|giorni|tage) ((de|en|na|di|in|auf) )?(uci|uti|r[ée]a|its|intensiv\w*|vm)\b|intensivtage"
     r"|czas (pobytu|hospitalizacji)"
     r"|койко|(длительность|срок) госпитализации|住院(天数|天數|时间|時間|日)|在院日数|入院(期間|日数)|재원 ?(기간|일수)"
 )

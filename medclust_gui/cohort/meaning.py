@@ -15,6 +15,7 @@ from medclust_gui.cohort.measures import measure_of
 from medclust_gui.cohort.numeric_roles import MAX_CODES, role_of_numbers
 from medclust_gui.cohort.patients import MAX_ROWS_PER_PATIENT, Evidence, evidence_of
 from medclust_gui.cohort.redcap import with_redcap_roles
+from medclust_gui.cohort.synonyms import with_synonyms_joined
 from medclust_gui.cohort.table import FACTORS, Column, Role, Table
 from medclust_gui.jobs.wording import counted, some_of
 
@@ -31,7 +32,10 @@ def with_meaning(table: Table) -> Table:
     columns = tuple(map(_reconsidered, table.columns))
     changed = zip(table.columns, columns, strict=True)
     dated = [new.name for old, new in changed if new.role is Role.DATE and old.role in FACTORS]
-    table = with_redcap_roles(replace(table, columns=columns))
+    joined = tuple(map(with_synonyms_joined, columns))
+    table = with_redcap_roles(replace(table, columns=joined))
+    if respelled := [new.name for old, new in zip(columns, joined, strict=True) if new is not old]:
+        table = table.noting(f"Spellings of one answer, such as Y and yes, are joined in {some_of(respelled)}.")
     if dated:
         table = table.noting(f"Taken for dates, as a spreadsheet numbers them: {some_of(dated)}.")
     return _with_unnamed_patients(_with_continued_ids(table))

@@ -23,9 +23,10 @@ class Measure:
 
 UNBOUNDED = (0, float("inf"))  # for results in any unit, which illness takes to many times their usual level
 AGE = Measure("age|âge|alter|edad|età|idade|wiek|yaş|возраст|年龄|年齢|나이", (18, 90), (0, 122), HIGHEST)
+_HAEMOGLOBIN = "haemoglobin|hemoglobin|hb|hgb|hämoglobin|hémoglobine|hemoglobina|гемоглобин"
 MEASURES = (
     AGE,
-    Measure("pulse|pulse rate|heart rate|heartrate|hr|pr|puls|пульс|чсс|心率", (55, 130), (15, 320)),
+    Measure("pulse|pulse rate|heart rate|heartrate|hr|pr|puls|herzfrequenz|hf|fc|пульс|чсс|心率", (55, 130), (15, 320)),
     Measure("sbp|rsbp|systolic|systolic bp|systolic blood pressure|bp systolic|bp sys|sys bp", (90, 190), (30, 320)),
     Measure("dbp|diastolic|diastolic bp|diastolic blood pressure|bp diastolic|bp dia|dia bp", (50, 110), (15, 220)),
     Measure("rr|resp rate|respiratory rate|respiration rate", (10, 35), (2, 100)),
@@ -45,7 +46,12 @@ MEASURES = (
     Measure("aspects", (5, 10), (0, 10), LOWEST),
     Measure("mmse|moca|mo ca", (10, 30), (0, 30), LOWEST),
     Measure("barthel|barthel index", (21, 100), (0, 100), LOWEST),
-    Measure("egfr|e gfr|albumin|haemoglobin|hemoglobin|hb|platelets|platelet count|plt", UNBOUNDED, UNBOUNDED, LOWEST),
+    Measure(_HAEMOGLOBIN, (6, 18), (1, 28), LOWEST),  # g/dL or mmol/L
+    Measure(_HAEMOGLOBIN, (60, 180), (20, 280), LOWEST),  # g/L
+    Measure("albumin", (2, 5.5), (0.4, 9), LOWEST),
+    Measure("albumin", (20, 55), (6, 90), LOWEST),
+    Measure("weight|body weight|gewicht|poids|peso|вес|体重", (45, 110), (0.3, 450)),
+    Measure("egfr|e gfr|platelets|platelet count|plt", UNBOUNDED, UNBOUNDED, LOWEST),
     Measure("creatinine|lactate|bilirubin|urea|bun|crp|ldh|troponin|d dimer", UNBOUNDED, UNBOUNDED, HIGHEST),
     Measure("inr|alt|ast|ck|cpk|wbc|ferritin|psa|sofa|apache|apache ii", UNBOUNDED, UNBOUNDED, HIGHEST),
 )

@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from medclust_gui.cohort import headings
-from medclust_gui.cohort.dates import are_day_numbers
+from medclust_gui.cohort.dates import STUDY_DAYS, are_day_numbers
 from medclust_gui.cohort.headings import is_named, mentions
 from medclust_gui.cohort.measures import measure_of
 from medclust_gui.cohort.missing_codes import SENTINELS
@@ -35,6 +35,8 @@ def role_of_numbers(column: Column) -> Role:
     distinct = column.distinct
     if are_day_numbers(distinct) and np.mean(distinct % 10 == 0) < MIN_ROUND and not mentions(_QUANTITY, column.name):
         return Role.DATE
+    if distinct[0] > LAST_YEAR and distinct[-1] <= STUDY_DAYS[1] and mentions(headings.DATED, column.name):
+        return Role.DATE  # of birth, which lie before any study
     if (len(distinct) > MAX_NAMED_CODES and values[0] < 100) or (distinct != np.rint(distinct)).any():
         return column.role
     if _are_serials(column, values, distinct):

@@ -40,6 +40,11 @@ def test_bands_stay_apart_and_in_order(levels):
     np.testing.assert_array_equal(column.codes, codes)
 
 
+def test_bands_of_time_are_ordered_across_their_units():
+    levels = ("<2 weeks", "1-6 months", "6-12 months", "1-2 years", ">2 years")
+    assert checked(levels[::-1] * 20)[0].levels == levels
+
+
 def test_a_band_is_named_in_filters_rules_and_events():
     hours = ["<1", "1", "3", ">3"] * 10
     table = table_from({"hours": hours, "age": AGES[:40]})
@@ -90,8 +95,9 @@ def test_numbers_get_the_right_role_or_a_question(name, values, role, asked):
         ("Age (years)", AGES, [167]),
         ("NIHSS", RNG.poisson(8, 12), [55]),
         ("SpO2", RNG.integers(88, 101, 200), [109]),
+        ("Hb", RNG.normal(12.5, 1.5, 200).round(1), [125]),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_an_impossible_value_is_missing_and_provisional_until_it_is_settled(name, usual, slips):
     column, (doubt,) = checked([*slips, *usual], name)

@@ -163,3 +163,23 @@ def test_a_length_of_stay_in_any_known_language_is_not_clustered_beside_an_outco
     columns = {"Liegedauer": RNG.integers(1, 40, 120), **LABS}
     assert len(cohort_of(columns).factors) == 3
     assert [each.name for each in cohort_of({"Éxitus": SERIAL % 2, **columns}).factors] == [*LABS]
+
+
+@pytest.mark.parametrize(
+    ("no", "yes"), [("Нет", "Да"), ("なし", "あり"), ("ne", "ano"), ("nee", "ja"), ("生存", "死亡")]
+)
+def test_no_is_not_the_event_in_any_language(no, yes):
+    assert cohort_of({"x": [yes, no] * 60, **LABS}, target="x").target.classes == (no, yes)
+
+
+def test_short_and_long_spellings_of_an_answer_are_one_level():
+    table = table_from(
+        {"dead": ["Y", "yes", "yes", "N", "N", "no"] * 5, "grade": ["M", "male", "F", "X", "X", "F"] * 5}
+    )
+    assert (table.column("dead").levels, table.column("dead").codes[:6].tolist()) == (("N", "yes"), [1, 1, 1, 0, 0, 0])
+    assert table.column("grade").n_levels == 4
+
+
+def test_dates_of_birth_as_day_numbers_are_dates():
+    days = RNG.integers(12_000, 33_000, 120)
+    assert [each.role.value for each in table_from({"Fecha nac": days, "Geburtsdatum": days}).columns] == ["date"] * 2

@@ -10,6 +10,7 @@ from medclust_gui.cohort.risk.spread import robust_spread
 from medclust_gui.cohort.table import Column, Role, level_key
 from medclust_gui.jobs.wording import counted
 
+MIN_REFERENCE_SHARE = 0.1  # for the lowest of several bands; against a rarer one, every interval would be wide
 MAX_LEVELS = 12  # per factor; the rarer ones are joined
 LEAST_FOR_ONE = 0.3  # spread; "per 1" reads so much better that it reaches further down, as for creatinine in mg/dL
 
@@ -42,7 +43,8 @@ def terms_of(column: Column, reference: int | None = None, unit: float | None = 
     commonest = np.argsort(-sizes, kind="stable").tolist()
     if reference is None:
         usual = [level for level in commonest if sizes[level] and level_key(column.levels[level]) in NON_EVENTS]
-        reference = usual[0] if usual else 0 if column.n_levels == 2 else commonest[0]
+        first_serves = column.n_levels == 2 or (column.order and sizes[0] >= MIN_REFERENCE_SHARE * sizes.sum())
+        reference = usual[0] if usual else 0 if first_serves else commonest[0]
     commonest.remove(reference)
     named = sorted(commonest[:MAX_LEVELS])
     names, members = [column.levels[level] for level in named], [[level] for level in named]

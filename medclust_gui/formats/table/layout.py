@@ -8,7 +8,7 @@ import numpy as np
 from medclust_gui.cohort.cells import UNIT, is_missing, parse_numbers
 from medclust_gui.cohort.table import FIRST_EDITION, level_key
 from medclust_gui.formats.table.grid import Grid
-from medclust_gui.formats.table.margins import footnotes, further_headings, summaries
+from medclust_gui.formats.table.margins import footnotes, further_headings, section_headings, summaries
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import counted, some_of
 
@@ -69,6 +69,8 @@ def find_layout(grid: Grid, header_row: int | None, edition: int) -> Layout:
     remarks = lines[grid.widths[lines] < np.median(grid.widths[lines])] if len(lines) else lines
     first = grid.columns[0]
     leave_out(np.array([at for at in remarks.tolist() if first.text(at).startswith("#")]), "comments")
+    if edition > FIRST_EDITION:
+        leave_out(section_headings(grid, lines, numeric), "headings within the table")
     if len(lines) == 0:
         raise UserError("it has a header but no rows of data")
     if empty := np.count_nonzero(grid.filled[lines[0] : lines[-1]] == 0):

@@ -1,4 +1,4 @@
-"""Finds lines at the top and bottom of the data: further rows of headings, totals, footnotes and legends."""
+"""Finds the lines that are no patients: further rows of headings, totals, footnotes and legends."""
 
 import re
 
@@ -46,12 +46,25 @@ def footnotes(grid: Grid, lines: np.ndarray, numeric: np.ndarray) -> np.ndarray:
     return lines[first:]
 
 
+def section_headings(grid: Grid, lines: np.ndarray, numeric: np.ndarray) -> np.ndarray:
+    """The lines that hold one cell, such as "Group B", in a first column of numbers or codes."""
+    alone = lines[(grid.filled[lines] == 1) & grid.columns[0].filled[lines]]
+    if not 0 < len(alone) <= MAX_NOTE_LINES or np.median(grid.filled[lines]) < 3:
+        return lines[:0]
+    body = np.setdiff1d(lines, alone)
+    return alone[[bool(_misfits(grid, line, body, numeric)) for line in alone.tolist()]]
+
+
 def summaries(grid: Grid, lines: np.ndarray) -> np.ndarray:
     """The last lines, from one that holds its columns' sums or means, whatever language its label is in."""
+    first = grid.columns[0]
     for start in range(max(MIN_BODY, len(lines) - MAX_SUMMARY_LINES), len(lines)):
         body, line = lines[:start], int(lines[start])
-        sparser = grid.filled[lines[start:]].max() < np.median(grid.filled[body[-SAMPLE:]])
-        if (sparser or _has_label(grid.columns[0], line, body)) and _sums_up(grid, line, body):
+        filled, usual = grid.filled[lines[start:]].max(), np.median(grid.filled[body[-SAMPLE:]])
+        labelled = _has_label(first, line, body)
+        if labelled and filled <= usual / 2 and first.counts[first.cells[body]].max() == 1:
+            return lines[start:]  # a word in the place of a patient's number, and little else
+        if (labelled or filled < usual) and _sums_up(grid, line, body):
             return lines[start:]
     return lines[:0]
 

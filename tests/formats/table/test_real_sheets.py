@@ -63,6 +63,8 @@ FORMS = {
     "mean, then a note": f"{HEADER}\n{BODY}Mean,,65,7\n* left early,,at entry,\n",
     "Polish totals": f"{HEADER}\n{BODY}Średnia,,{FRAME.age.mean():.1f},{FRAME.glucose.mean():.2f}\nOdch.,,14.2,0.9\n",
     "Japanese totals": f"{HEADER}\n{BODY},合計,{FRAME.age.sum()},{FRAME.glucose.sum():.1f}\n",
+    "a stale median": f"{HEADER}\n{BODY}Mediana,,61,\n",
+    "sections": f"{HEADER}\nGroup A (controls),,,\n{BODY.replace('P15,', 'Group B (treated),,,' + chr(10) + 'P15,')}",
     "legend": f"{HEADER}\n{BODY},,,\n,Coding,,\n,north,1,\n,south,2,\n",
     "web page": f"<html><table><tr><td>Export</table>{FRAME.to_html(index=False)}</html>",
     "Excel 2003": excel_2003(ROWS),

@@ -4,7 +4,7 @@ from PySide6.QtCore import QDate
 from PySide6.QtWidgets import QDateEdit, QFormLayout, QPushButton, QWidget
 
 from medclust_gui.cohort.choices import split_list
-from medclust_gui.cohort.later_columns import named_like_follow_up
+from medclust_gui.cohort.later_columns import named_like_follow_up, recorded_later
 from medclust_gui.cohort.survival.follow_up import FIXED_DATE
 from medclust_gui.cohort.table import Role
 from medclust_gui.jobs.wording import shortened
@@ -47,9 +47,11 @@ def ask_follow_up(parent: QWidget, session: Session) -> None:
     times = [column.name for column in others if column.role is Role.MEASURED]
     dates = [column.name for column in others if column.role is Role.DATE]
     sources = [NONE, *(source for source, names in ((COLUMN, times), (DATES, dates)) if names)]
-    source = chooser("Follow-up", "Where the table holds it.", sources, min(1, len(sources) - 1))
-    likely = next((at for at, name in enumerate(times) if named_like_follow_up(name)), 0)
-    time = chooser("Time", "In any unit, such as days or months.", times, likely)
+    likely = [at for at, name in enumerate(times) if named_like_follow_up(name)]
+    likely += [at for at, name in enumerate(times) if recorded_later(name, settings.target)]
+    offered = sources.index(COLUMN) if likely else len(sources) - 1
+    source = chooser("Follow-up", "Where the table holds it.", sources, offered)
+    time = chooser("Time", "In any unit, such as days or months.", times, likely[0] if likely else 0)
     start = chooser("From", "The start of follow-up, such as admission.", dates)
     end = chooser("To", "The event, or else the last contact.", [*dates, STUDY_END], max(len(dates) - 1, 1))
     day = described(
@@ -58,6 +60,7 @@ def ask_follow_up(parent: QWidget, session: Session) -> None:
     day.setDisplayFormat(ISO)
     match split_list(settings.time, table.names):
         case [name]:
+            source.setCurrentText(COLUMN)
             time.setCurrentText(name)
         case [first, *_, last]:
             source.setCurrentText(DATES)
