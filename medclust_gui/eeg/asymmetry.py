@@ -16,6 +16,7 @@ EPOCH_S, MAX_EPOCHS, MIN_EPOCHS = 4.0, 120, 5
 ALPHA = list(BANDS).index("Alpha")
 MIN_AVERAGED_PAIRS = 4
 ATTENUATED = 0.6  # amplitude against the other side
+DISCONNECTED = 1e-4  # of its mirror's power: no brain is so quiet through the skull
 SLOWED = 2.0  # power below 8 Hz against the other side, both in itself and as a share of the faster power
 STEADY = 0.8  # the share of epochs in which the difference points the same way
 SLOWING, ATTENUATION = "slowing", "attenuation"
@@ -86,6 +87,7 @@ def compare_sides(recording: Recording, traces: Sequence[Trace]) -> Asymmetry:
     power, averaged = _band_power(recording, [*sides[0], *sides[1]], epochs).reshape(2, 2, len(pairs), len(epochs), -1)
     is_referential = np.array([len(left.sites) == 1 for left, _ in pairs])
     slow, fast = power[..., :2].sum(axis=-1), power[..., 2:].sum(axis=-1)
+    connected = np.median((slow + fast).min(axis=0) / (slow + fast).max(axis=0), axis=1) > DISCONNECTED
     flags = []
     for this, name in enumerate(("left", "right")):
         other = 1 - this
@@ -100,8 +102,8 @@ def compare_sides(recording: Recording, traces: Sequence[Trace]) -> Asymmetry:
             # The electrode next to the reference is always small, but not against the average.
             attenuated &= _steady(averaged[other, ..., ALPHA] / averaged[this, ..., ALPHA], ATTENUATED**-1)
         for pattern, found in ((SLOWING, slowed), (ATTENUATION, attenuated)):
-            if found.any():
-                flags.append(Flag(pattern, name, tuple(sides[this][pair].name for pair in np.flatnonzero(found))))
+            if channels := tuple(sides[this][pair].name for pair in np.flatnonzero(found & connected)):
+                flags.append(Flag(pattern, name, channels))
     left, right = (tuple(trace.name for trace in side) for side in sides)
     return Asymmetry(left, right, np.median(power, axis=2), tuple(flags))
 

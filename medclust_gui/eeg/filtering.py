@@ -9,6 +9,7 @@ import numpy as np
 
 NOTCH_WIDTH_HZ = 1.6  # either way. Its floor is flat, because the mains wanders by a few tenths of a hertz
 MIN_MARGIN_S = 1.0
+HUM_FIT_S = 0.1  # whole cycles at 50 and at 60 Hz
 
 
 class Response(Protocol):
@@ -76,11 +77,26 @@ def filtered(
     samples = read(max(first, stretch.start), min(end, stretch.stop))
     samples = samples - samples[:, :1]  # an amplifier's offset would use up the precision of float32
     if first < stretch.start or end > stretch.stop:
-        samples = np.pad(samples, ((0, 0), (max(stretch.start - first, 0), max(end - stretch.stop, 0))), "reflect")
+        before, after = max(stretch.start - first, 0), max(end - stretch.stop, 0)
+        samples = np.pad(samples, ((0, 0), (before, after)), "reflect")
+        if isinstance(band, Band) and band.notch and len(stretch) > HUM_FIT_S * rate:
+            _continue_hum(samples, before, band.notch, rate)
+            _continue_hum(samples[:, ::-1], after, band.notch, rate)
     # With any other `norm`, NumPy computes in double precision.
     spectrum = np.fft.rfft(samples, norm="forward")[:, : length // 2 + 1]
     spectrum *= _gains(band, length, rate / step)
     return np.fft.irfft(spectrum, length)[:, margin : margin + kept]
+
+
+def _continue_hum(samples: np.ndarray, mirrored: int, hertz: float, rate: float) -> None:
+    """Mirroring turns the hum's sine part over, and a notch rings at such a break. This turns it back, in place."""
+    if mirrored:
+        fitted = round(HUM_FIT_S * rate)
+        phase = 2 * np.pi * hertz / rate * np.arange(-mirrored, fitted)
+        inside = phase[mirrored:]
+        terms = np.column_stack([np.sin(inside), np.cos(inside), np.ones(fitted), inside])
+        sine = samples[:, mirrored : mirrored + fitted] @ np.linalg.pinv(terms, rtol=1e-6)[0]
+        samples[:, :mirrored] += 2 * np.outer(sine, np.sin(phase[:mirrored]))
 
 
 @lru_cache(maxsize=16)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
-from medclust_gui.eeg.electrodes import COPY, EEG, FLAT, UNSCALED, side
+from medclust_gui.eeg.electrodes import COPY, EARS, EEG, FLAT, UNSCALED, is_position, side
 from medclust_gui.eeg.features import ratio, window_spectra
 from medclust_gui.eeg.recording import Channel, Recording, by_rate
 from medclust_gui.jobs.wording import some_of
@@ -16,6 +16,7 @@ SCAN_SAMPLES = 2**22
 PLAUSIBLE_UV = (0.2, 3000.0)  # a channel's usual SD, from electrocerebral silence to intracranial EEG
 OFF_SCALE = 4.0  # times larger or smaller than the channels whose unit is sure
 ALIKE, RESIDUE = 0.999, 0.1  # a copy's correlation, and the range of its difference as a share of the usual SD
+USUAL_REFERENCES = EARS | {"TP9", "TP10"}  # that lie on one side
 MAINS_HZ = (50, 60)
 LINE_HZ, BESIDE_HZ = 1.2, (2.5, 6.5)  # from the mains frequency: the line itself, and what it is compared with
 MIN_MAINS_UV = 1.0  # RMS
@@ -52,7 +53,7 @@ def surveyed(recording: Recording) -> Recording:
                 channels[index] = replace(channels[index], label=replace(channels[index].label, kind=kind))
         for hertz in MAINS_HZ:
             hum[hertz] = max(hum[hertz], _hum(probes, scales, hertz))
-    notes = [*_doubt_units(channels, spreads), *_channel_notes(channels)]
+    notes = [*_find_reference(channels), *_doubt_units(channels, spreads), *_channel_notes(channels)]
     mains = max(hum, key=hum.__getitem__) if any(hum.values()) else None
     return replace(recording, channels=tuple(channels), notes=(*recording.notes, *notes), mains_hz=mains)
 
@@ -121,6 +122,18 @@ def _copies(recording: Recording, indices: list[int], probes: _Probes, scales: n
             np.ptp(later - factor[:, None] * earlier, axis=1) <= RESIDUE * probes.spread[suspects[:, 0]]
         ]
     return [indices[row] for row in (*sure, *suspects[:, 0])]
+
+
+def _find_reference(channels: list[Channel]) -> list[str]:
+    """A recording that was referred to one ear often keeps that ear as a flat channel. Marks the channels in place."""
+    labels = [channel.label for channel in channels]
+    flat = [label for label in labels if label.kind == FLAT and label.electrode in USUAL_REFERENCES]
+    if len(flat) != 1 or any(is_position(label.reference) for label in labels):
+        return []
+    for index, label in enumerate(labels):
+        if label.electrode and label is not flat[0]:
+            channels[index] = replace(channels[index], label=replace(label, reference=flat[0].electrode))
+    return [f"{flat[0].name} is flat, so it is taken for the reference."]
 
 
 def _doubt_units(channels: list[Channel], spreads: dict[int, float]) -> list[str]:

@@ -52,6 +52,9 @@ class Workspace(QWidget):
     def go_to(self, place: Any) -> None:
         """Bring a place into view: the (start, end) seconds of a recording, or the index of a table's row."""
 
+    def hide_other_readers(self) -> None:
+        """For a blinded reading: put away the opinions that the data itself carries."""
+
     def show_second_reader(self, path: Path) -> None:
         """Lay another reader's project or mask over the view, where the kind can."""
 

@@ -50,6 +50,17 @@ def test_the_electrode_next_to_an_unnamed_reference_is_not_attenuated_but_a_weak
     assert changed(["T4"], lambda x: x * 0.45).flags == (Flag("attenuation", "right", ("T4",)),)
 
 
+def test_electrodes_that_came_off_are_not_attenuated():
+    assert not changed(["T4", "T6"], lambda x: x * (np.arange(80 * 128) < 8 * 128)).flags
+
+
+def test_a_flat_ear_is_the_reference_unless_both_are_flat():
+    samples = np.vstack([noise(19, 40), np.zeros((2, 40 * 128))])
+    one, both = recording_of(samples[:20], [*TEN_TWENTY, "A1"]), recording_of(samples, [*TEN_TWENTY, "A1", "A2"])
+    assert (len(compared(one).left), len(compared(both).left)) == (0, 8)
+    assert "The reference, A1, is one-sided" in one.notes[1]
+
+
 def test_a_reference_on_one_side_makes_no_pairs_of_unlike_channels():
     recording = recording_of(noise(4, 40), ["T3-A1", "T4-A1", "C3-A1", "C4-A2"])
     assert compared(recording).left == ("C3-A1",)

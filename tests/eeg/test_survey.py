@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from medclust_gui.eeg.electrodes import read_labels, reference_named, side
+from medclust_gui.eeg.filtering import Band
 from medclust_gui.eeg.montage import build_montage
 from medclust_gui.eeg.pages import read_page
 from medclust_gui.workflows.eeg.prepared import display_band
@@ -22,6 +23,13 @@ def test_mains_noise_is_found_and_filtered_from_the_pages(rate, hertz):
     )
     assert np.abs(shown - wanted).max() < 1
     assert display_band(study.with_settings(mains="off")).notch is None
+
+
+def test_mains_noise_leaves_no_burst_where_a_recording_begins_and_ends():
+    clean, band = noise(19, 10, 256), Band(0.5, 70, 50)
+    recordings = [recording_of(clean + sine(size, 49.9, 10, 256), rate=256) for size in (300, 0)]
+    shown, wanted = (read_page(each, build_montage(each).traces, 0, 10, band)[0].samples for each in recordings)
+    assert np.abs(shown - wanted).max() < 10
 
 
 def test_mains_noise_on_one_electrode_counts_and_chance_does_not():

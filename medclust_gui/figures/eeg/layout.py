@@ -119,5 +119,7 @@ def fitting_sensitivity(recording: Recording, traces: Sequence[Trace], band: Ban
     some = [trace for trace in traces if trace.kind == EEG][:24]
     windows: Sequence[Page | Stretch] = [page] if page else recording.windows(1.0, 5)
     excerpts = [excerpt for each in windows for excerpt in read_page(recording, some, each.start, each.end, band)]
-    spread = np.median(np.concatenate([excerpt.samples.std(axis=1) for excerpt in excerpts])) if excerpts else 0
+    # Not NumPy's median, whose first call imports a large module while the window waits.
+    spreads = sorted(spread for excerpt in excerpts for spread in excerpt.samples.std(axis=1).tolist())
+    spread = spreads[len(spreads) // 2] if spreads else 0
     return next((each for each in SENSITIVITIES if each >= max(10, spread / USUAL_SD_MM)), SENSITIVITIES[-1])

@@ -66,6 +66,7 @@ def draw_timeline(
     image: QImage | None,
     names: Sequence[str],
     trends: Trends | None = None,
+    annotations: bool = True,
 ) -> None:
     (area, below), small = split_timeline(box, trends is not None), Font(10)
     if image is None:
@@ -85,11 +86,10 @@ def draw_timeline(
     if trends:
         draw_trends(painter, below, style, trends)
     area = timeline_area(box)
-    painter.setPen(pen(style.warning))
-    marks = np.unique(
-        (recording.annotated[:, 0].clip(0, recording.duration) / recording.duration * area.width()).round()
-    )
-    painter.drawLines([QLineF(x, box.top(), x, area.top() - 2) for x in (marks + area.left()).tolist()])
+    if annotations:
+        painter.setPen(pen(style.warning))
+        marks = np.unique(((recording.annotated[:, 0] / recording.duration).clip(0, 1) * area.width()).round())
+        painter.drawLines([QLineF(x, box.top(), x, area.top() - 2) for x in (marks + area.left()).tolist()])
     for share, align in ((0, LEFT), (0.25, CENTRE), (0.5, CENTRE), (0.75, CENTRE), (1, RIGHT)):
         left = area.left() + share * area.width() - (35 if align == CENTRE else 70 * share)
         small.write(

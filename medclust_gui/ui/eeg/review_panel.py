@@ -40,17 +40,24 @@ class ReviewPanel(QTabWidget):
         for page, (title, tip) in zip(pages, tips.items(), strict=True):
             self.setTabToolTip(self.addTab(page, title), plain_tip(tip))
 
-        annotations, clock = viewer.recording.annotations, viewer.recording.clock
-        self.notes.show_entries(
-            annotations,
-            lambda note: (clock(note.onset), note.text),
-            lambda note: Span(note.onset, note.onset + note.duration),
-            "" if annotations else "This file has no annotations.",
-        )
+        self._show_notes()
+        viewer.moved.connect(self._show_notes)
         self.scatter.lassoed.connect(self._select_segments)
         self.scatter.point_clicked.connect(lambda _, segment: self._select_segments(np.array([segment])))
         self.currentChanged.connect(self._draw_scatter)
         viewer.reviewed.connect(self._refresh)
+
+    def _show_notes(self) -> None:
+        recording = self._viewer.recording
+        annotations, caption = recording.annotations, "" if recording.annotations else "This file has no annotations."
+        if self._session.blinded and not self._viewer.page.annotations:
+            annotations, caption = (), "They may hold another reader's opinion. Shift+A shows them."
+        self.notes.show_entries(
+            annotations,
+            lambda note: (recording.clock(note.onset), note.text),
+            lambda note: Span(note.onset, note.onset + note.duration),
+            caption,
+        )
 
     def _refresh(self) -> None:
         study, self._scatter_stale = self._viewer.study, True

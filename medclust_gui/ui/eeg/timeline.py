@@ -39,6 +39,7 @@ class Timeline(QWidget):
         self._image: QImage | None = None
         self._painted_with: object = None
         self._picture: QPixmap | None = None  # so that turning a page draws only its frame
+        self._annotated = viewer.page.annotations
         self.trends: Trends | None = None
         self._shows_trends, self._has_been_drawn = True, False
         self._asked: tuple[object, bool] | None = None  # the traces of the trends, and whether at a glance
@@ -93,6 +94,8 @@ class Timeline(QWidget):
         if self.codes is not None and self._painted_with != (viewer.colours, chosen):
             self._painted_with, self._picture = (viewer.colours, chosen), None
             self._image = timeline_image(self.codes, viewer.colours, SCREEN, chosen)
+        if self._annotated != viewer.page.annotations:
+            self._annotated, self._picture = viewer.page.annotations, None
         if self._picture is None or self._picture.size() != self.size() * self.devicePixelRatioF():
             self._picture = self._draw()
         area, duration = timeline_area(box), viewer.recording.duration
@@ -117,7 +120,9 @@ class Timeline(QWidget):
         area, run = split_timeline(box, self._shown_trends is not None)[0], viewer.study.state.run
         per_second = area.width() / viewer.recording.duration
         with QPainter(picture) as painter:
-            draw_timeline(painter, box, SCREEN, viewer.recording, self._image, self._names, self._shown_trends)
+            draw_timeline(
+                painter, box, SCREEN, viewer.recording, self._image, self._names, self._shown_trends, self._annotated
+            )
             for each in run.taught.events if run and run.taught else ():
                 proposed = QRectF(
                     area.left() + each.start * per_second,

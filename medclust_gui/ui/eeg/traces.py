@@ -94,7 +94,8 @@ class TraceView(QWidget):
         if viewer.colouring:
             codes = {int(viewer.colouring.codes_at(row, np.array([time]))[0]) for row in lane.rows}
             lines += [review_of(viewer.study).title(code) for code in sorted(codes) if code >= 0]
-        lines += [note.text for note in viewer.recording.annotations_between(time - 0.3, time + 0.3)[:3]]
+        if viewer.page.annotations:
+            lines += [note.text for note in viewer.recording.annotations_between(time - 0.3, time + 0.3)[:3]]
         return "\n".join([*lines, "Click or drag to select, then right-click to label."])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -101,6 +101,9 @@ class EegWorkspace(Workspace):
     def go_to(self, place: tuple[float, float]) -> None:
         self.viewer.jump_to([Span(*place)])
 
+    def hide_other_readers(self) -> None:
+        self.viewer.change_page(annotations=False)
+
     def data_panel(self) -> QWidget:
         return self.channels
 

@@ -71,6 +71,8 @@ class ReaderStudy(QObject):
         if case is None:
             return
         case.session.blinded = self.reader is not None
+        if case.session.blinded:
+            case.workspace.hide_other_readers()
         case.files.saved.connect(self._refresh_list)
         contested, self._contested = self._contested, None
         if contested is not None and case.session.project == contested[0]:

@@ -1,6 +1,7 @@
 """The real window: names given in one case arrive in the next, and readers are kept apart and then compared."""
 
 import pytest
+from edfio import EdfAnnotation
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QLineEdit
@@ -9,6 +10,7 @@ from medclust_gui import findings_of, open_study, save_study
 from medclust_gui.eeg.labelling import Span
 from medclust_gui.ui.readers.differences import DifferencesDialog
 from medclust_gui.workflows.eeg.review import labelled, review_of
+from tests.eeg.builders import noise, write_edf
 from tests.workflows.ct.cases import accepted
 from tests.workflows.taught_cases import GROUPS, names_by_row, true_names, write_cohort, write_head, write_recording
 
@@ -137,6 +139,16 @@ def test_a_blinded_reader_sees_neither_the_algorithm_nor_a_colleague(driver, tmp
     driver.settle()
     assert driver.study.state.signature.reviewer == "Ann"
     assert driver.workspace.second.rows[0].dice == 0
+
+
+def test_a_blinded_reader_sees_a_recordings_annotations_only_on_asking(driver, tmp_path):
+    (tmp_path / "cases").mkdir()
+    write_edf(tmp_path / "cases/r.edf", noise(19, 20), annotations=[EdfAnnotation(2, 5, "Seizure, says Ann")])
+    read_blinded(driver, "Bob", tmp_path, unaided=False)
+    viewer, notes = driver.workspace.viewer, driver.workspace.review.notes.rows
+    assert (viewer.page.annotations, notes.entries) == (False, ())
+    driver.press("Shift+A")
+    assert (viewer.page.annotations, notes.entries[0].text) == (True, "Seizure, says Ann")
 
 
 def test_a_contested_recording_opens_with_both_opinions(driver, tmp_path):
