@@ -81,7 +81,9 @@ def cut_by_the_edge(volume, brain, millimetres):
 
 def part(volume, slices):
     geometry = volume.geometry
-    kept = replace(geometry, origins=geometry.origins[slices], extents_mm=geometry.extents_mm[slices])
+    kept = replace(
+        geometry, **{name: getattr(geometry, name)[slices] for name in ("origins", "extents_mm", "thickness_mm")}
+    )
     return replace(volume, voxels=volume.voxels[slices], geometry=kept)
 
 

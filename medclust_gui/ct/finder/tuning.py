@@ -1,6 +1,7 @@
-"""Every number of the finder that was tuned, on cross-validation folds only. docs/accuracy.md gives the method."""
+"""Every number of the finder that was tuned. docs/accuracy.md gives the method."""
 
 from dataclasses import dataclass
+from math import inf
 
 
 @dataclass(frozen=True)
@@ -13,7 +14,10 @@ class Tuning:
     # A finding needs the mass of this section, at full evidence, through this depth or through all that was scanned.
     section_mm2: float
     depth_mm: float
-    alone: float  # the share of its mass that a cell keeps when the next slabs show nothing there
+    # A lesion shows on the next slabs too, and most artefacts do not. Mass that they do not bear out counts by this
+    # share, and up to this strength.
+    alone: float
+    most_alone: float
     beside_finding: float  # times the strength of a candidate in a scan that has a finding already
     density_weight: float  # in the outline: evidence that one HU is worth
     moderate_from: float  # strengths; from 1 up to this a finding's confidence is low
@@ -26,7 +30,8 @@ INFARCT = Tuning(
     power=14,
     section_mm2=11.5,
     depth_mm=12,
-    alone=0.1,
+    alone=0.2,
+    most_alone=0.5,
     beside_finding=1.0,
     density_weight=0.03,
     moderate_from=3,
@@ -39,6 +44,7 @@ BLOOD = Tuning(
     section_mm2=10,
     depth_mm=15,
     alone=0.3,
+    most_alone=inf,  # a contusion can lie within one slab
     beside_finding=3.0,
     density_weight=0.02,
     moderate_from=3,
