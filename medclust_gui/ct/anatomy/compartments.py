@@ -8,6 +8,7 @@ import numpy as np
 from medclust_gui.ct.anatomy.fitted import Anatomy
 from medclust_gui.ct.anatomy.names import VENTRICLES, Space
 from medclust_gui.ct.grids.planes import disc, filled, outlines, widened
+from medclust_gui.jobs.boxes import box_around
 
 CELL_MM = (1.0, 1.0)
 # Tuned on real bleeds:
@@ -17,6 +18,7 @@ LAYER_ASPECT = 1.4  # a layer is at least this much longer than deep; a clot tha
 LAYER_END = 0.3  # of its length: a layer ends at the depth where it has narrowed to this
 JOINED_DEPTH = 1.5  # times a layer's thickness; what reaches deeper is a clot of its own
 LENS_SHAPE = 0.1  # mean thickness over length; a crescent is thinner
+ONE_BONE_MM = 90  # a longer layer crosses a suture, which an epidural seldom does
 THIN_MM = 3.0  # half the thickness of blood that lines a sulcus or a dural fold
 LEAST_ML = (1.5, 4.0)  # a lesser compartment is named from the first if it holds LEAST_SHARE, and else from the second
 LEAST_SHARE = 0.2
@@ -30,6 +32,11 @@ class Compartment(IntEnum):
     SUBARACHNOID = 3
     SUBDURAL = 4
     EPIDURAL = 5
+    EXTRA_AXIAL = 6  # a layer too short and thin to show which side of the dura it lies on
+
+    @property
+    def word(self) -> str:
+        return self.name.lower().replace("_", "-")
 
 
 def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
@@ -50,12 +57,33 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
     if lengths:
         areas, arcs = np.array(lengths).T
         lens = np.average(areas / arcs**2, weights=areas) > LENS_SHAPE
+        crescent = Compartment.SUBDURAL if arcs.max() > ONE_BONE_MM else Compartment.EXTRA_AXIAL
+        layers |= sorted_cells == Compartment.EXTRA_AXIAL
         layers |= (sorted_cells == Compartment.SUBDURAL) & ~np.isin(anatomy.spaces, (Space.FALX, Space.TENTORIUM))
-        sorted_cells[layers] = Compartment.EPIDURAL if lens else Compartment.SUBDURAL
+        sorted_cells[layers] = Compartment.EPIDURAL if lens else crescent
     sizes = anatomy.millilitres(sorted_cells, blood)
     slight = sizes < np.where(sizes >= LEAST_SHARE * sizes.sum(), *LEAST_ML)
     sorted_cells[blood & slight[sorted_cells]] = np.argmax(sizes)
     return sorted_cells
+
+
+def without_slivers(anatomy: Anatomy, sorted_cells: np.ndarray) -> np.ndarray:
+    """Each small piece that lies apart from the bulk of its compartment joins the one that it touches most."""
+    from scipy import ndimage  # slow to import
+
+    whole, box = sorted_cells.copy(), box_around(sorted_cells > 0)
+    tidied = whole[box]
+    cell_ml = np.broadcast_to(anatomy.grid.extents_mm[box[0], None, None] / 1000, tidied.shape)
+    for compartment in Compartment:
+        own = tidied == compartment
+        pieces, count = ndimage.label(own)
+        sizes = np.bincount(pieces[own], cell_ml[own], count + 1)
+        for number in np.flatnonzero((sizes > 0) & (sizes < min(LEAST_ML[1], LEAST_SHARE * sizes.max()))):
+            piece = pieces == number
+            touched = np.bincount(tidied[ndimage.binary_dilation(piece) & ~piece])[1:]
+            if touched.any():
+                tidied[piece] = np.argmax(touched) + 1
+    return whole
 
 
 def depth_mm(anatomy: Anatomy, slab: int) -> np.ndarray:
@@ -103,5 +131,5 @@ def _within_brain(piece: np.ndarray, spaces: np.ndarray, depth: np.ndarray, vent
     if beside[piece].mean() > BESIDE and shares[Space.BY_VENTRICLE] > MOST:
         return Compartment.VENTRICULAR
     if depth[piece].max() <= TABLE_GAP_MM:  # too short a stretch of a layer to show its shape
-        return Compartment.SUBDURAL
+        return Compartment.EXTRA_AXIAL
     return Compartment.SUBARACHNOID if thin else Compartment.PARENCHYMAL

@@ -66,7 +66,7 @@ def blood_place(anatomy: Anatomy, cells: np.ndarray) -> Place | None:
     compartments = [Compartment(value) for value in _largest_first(anatomy.millilitres(sorted_cells, cells), 0)]
     main = sorted_cells == compartments[0]
     spaces, lobes = anatomy.millilitres(anatomy.spaces, main), _either_side(anatomy, anatomy.lobes, main)
-    names = tuple(each.name.lower() for each in compartments)
+    names = tuple(each.word for each in compartments)
     return Place(_blood_words(compartments[0], spaces, lobes), compartments=names, normal=_normal_there(anatomy, cells))
 
 

@@ -15,7 +15,7 @@ from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.ct.volume import Volume
 
 TERRITORIES = ("ACA", "MCA", "PCA", "Watershed", "Deep perforators", "Cerebellum", "Brainstem")
-COMPARTMENTS = ("parenchymal", "ventricular", "subarachnoid", "subdural", "epidural")
+COMPARTMENTS = ("parenchymal", "ventricular", "subarachnoid", "subdural", "epidural", "extra-axial")
 AGES = (RECENT, OLD, UNDETERMINED)
 INFARCT, BLOOD = "infarct", "blood"
 OTHER_DIAGNOSES = ("oedema", "calcification", "artefact")

@@ -42,6 +42,10 @@ class Section:
     def voxel(self, point: Point) -> Voxel:
         return self.index, round(point[0]), round(point[1])
 
+    def offset(self, index: int, point: Point) -> Point | None:
+        """How far from its own pixel the view shows a point of an acquired slice. None if it does not show it."""
+        return (0, 0) if index == self.index else None
+
     def under(self, pixels: np.ndarray) -> dict[int, np.ndarray]:
         """The acquired pixels, by slice, that these pixels of the view show."""
         return {self.index: pixels}
@@ -108,6 +112,12 @@ class LevelSection(Section):
         index = int(self._slices[*pixel.clip(0, np.subtract(self._slices.shape, 1))])
         row, column = (pixel - self._shifts[index]).tolist()
         return index, row, column
+
+    def offset(self, index: int, point: Point) -> Point | None:
+        down, across = self._shifts[index].tolist()
+        band = self._bands[*np.rint(point + self._shifts[index]).astype(int).clip(0, np.subtract(self._bands.shape, 1))]
+        mostly = self._held[band, index] >= self.volume.geometry.extents_mm[index] / 2
+        return (down, across) if mostly or self._nearest[band] == index else None
 
     def under(self, pixels: np.ndarray) -> dict[int, np.ndarray]:
         """Every slice that lies mostly within the slab, so that painting slab after slab leaves no gap."""

@@ -76,11 +76,14 @@ def circle(centre: Point, radius_mm: float, pixel_mm: PixelMm) -> np.ndarray:
     return (np.c_[np.sin(turn), np.cos(turn)] * radius_mm / pixel_mm + centre)[:, ::-1]
 
 
-def measurement_trace(measurement: Measurement, volume: Volume, proposed: bool = False) -> Trace:
-    geometry, ends = volume.geometry, (measurement.start, measurement.end)
+def measurement_trace(
+    measurement: Measurement, volume: Volume, proposed: bool = False, offset: Point = (0, 0)
+) -> Trace:
+    geometry = volume.geometry
+    ends = [(row + offset[0], column + offset[1]) for row, column in (measurement.start, measurement.end)]
     text = measurement.in_words(volume).replace("Midline shift", "Shift") + ("?" if proposed else "")
     if measurement.gauge == Gauge.ROI:
-        ring = circle(measurement.start, measurement.length_mm(geometry), geometry.pixel_mm)
+        ring = circle(ends[0], measurement.length_mm(geometry), geometry.pixel_mm)
         return Trace([ring], MEASURE_COLOUR, text=text, handles=ends)
     style = DASHED if proposed else SOLID
     return Trace([np.array(ends)[:, ::-1]], MEASURE_COLOUR, 1.2, style, closed=False, text=text, handles=ends)

@@ -7,6 +7,7 @@ from medclust_gui.ct.anatomy.aspects import Call
 from medclust_gui.ct.anatomy.names import Region, on_side
 from medclust_gui.ct.grids.planes import filled, outlines
 from medclust_gui.ct.lesion import SIDES, Voxel
+from medclust_gui.ct.reading.sections import Section
 from medclust_gui.figures.ct.traces import DASHED, SOLID, Trace
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.workflows.ct import anatomy_scoring
@@ -17,19 +18,22 @@ COLOURS = {Call.CLEAR: "#7fd4ff", Call.DOUBTFUL: "#ffe14d", Call.AFFECTED: "#ff4
 SMALLEST_MM2, SMALLEST_NAMED_MM2 = 12, 40
 
 
-def region_traces(study: CtStudy, index: int) -> list[Trace]:
+def region_traces(study: CtStudy, section: Section) -> list[Trace]:
     """A region that is marked is dashed until the reader has confirmed its side."""
     proposal = proposal_of(study)
-    anatomy = proposal.anatomy
+    anatomy, index = proposal.anatomy, section.index
     slab = anatomy.grid.slab_of(index) if anatomy else None
     if anatomy is None or slab is None:
         return []
+    cells, shape = anatomy.regions[slab], section.volume.voxels.shape[1:]
+    if section.resliced:
+        cells = anatomy.grid.read(section.marks(lambda each: anatomy.on_slice(anatomy.regions, each, shape)), index)
     confirmed, to_pixels = anatomy_scoring.confirmed_scores(study), anatomy.grid.to_pixels(index)
     calls = {(each.side, region.name): region.call for each in proposal.aspects for region in each.regions}
     traces = []
     for side in SIDES:
         for region in Region:
-            borders = _borders(anatomy.regions[slab] == on_side(region, side))
+            borders = _borders(cells == on_side(region, side))
             call = calls.get((side, region.name), Call.CLEAR)
             if side in confirmed:
                 call = Call.AFFECTED if region.name in confirmed[side].affected else Call.CLEAR

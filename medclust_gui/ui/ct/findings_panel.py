@@ -138,7 +138,8 @@ class FindingsPanel(QWidget):
             control.setEnabled(selected is not None)
         self.facts.show_finding(selected)
         self.confirm.setEnabled(
-            selected is not None and bool(selected.finding.undecided or suggested(self._session.study, selected))
+            selected is not None
+            and (selected.finding.verdict != Verdict.ACCEPTED or bool(suggested(self._session.study, selected)))
         )
         self.join.setEnabled(len(listed) > 1)
         weaker = sum(each.finding.weak for each in findings_of(self._session.study))

@@ -96,7 +96,7 @@ def axial_traces(viewing: Viewing) -> list[Trace]:
         front, back = midline.ends(look.index)
         traces.append(line_trace(front, back, SCREEN.accent if midline.trusted else SCREEN.warning, DASHED))
     if look.regions:
-        traces += region_traces(study, look.index)
+        traces += region_traces(study, viewing.section)
     if look.layout == Layout.PLANES:
         traces += cross(look.voxel[1:], analysis.codes.shape[1:])
     return traces + (outlines(viewing) if look.difference is None else [])
@@ -121,7 +121,8 @@ def _outlines(viewing: Viewing) -> list[Trace]:
 
 def measurement_traces(viewing: Viewing) -> list[Trace]:
     own = viewing.session.study.state.edits.measurements
-    return [measurement_trace(each, viewing.volume, proposed=each not in own) for each in measurements_shown(viewing)]
+    shown = measurements_shown(viewing).items()
+    return [measurement_trace(each, viewing.volume, each not in own, offset) for each, offset in shown]
 
 
 def cross(at: tuple[int, ...], shape: tuple[int, ...]) -> list[Trace]:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QWidget
 from medclust_gui.ct.reading.edits import Gauge
 from medclust_gui.ct.symmetry.midline import Point
 from medclust_gui.ui.ct import painting, tools
+from medclust_gui.ui.ct.handles import measurements_shown
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.ui.widgets.controls import action, build, row
 from medclust_gui.ui.widgets.focus import ignore_wheel, keep_keys_on_view
@@ -145,5 +146,5 @@ class Toolbox(QObject):
         self._session.decide("Reset correction", lambda study: decisions.forget_corrections(study, **emptied))
 
     def _clear(self) -> None:
-        index = self._viewing.look.index
-        self._session.decide("Clear measurements", lambda study: decisions.clear_measurements(study, index))
+        indices = {self._viewing.look.index, *(each.index for each in measurements_shown(self._viewing))}
+        self._session.decide("Clear measurements", lambda study: decisions.clear_measurements(study, *indices))

@@ -125,7 +125,9 @@ class WithHandles:
         self.tool.abandon()
 
     def preview(self, pointer: Point | None) -> list[Trace]:
-        return [measurement_trace(self._moved, self._viewing.volume)] if self._moved else self.tool.preview(pointer)
+        if self._handle is None or self._moved is None:
+            return self.tool.preview(pointer)
+        return [measurement_trace(self._moved, self._viewing.volume, offset=self._handle.offset)]
 
 
 class GrowTool(DragTool):

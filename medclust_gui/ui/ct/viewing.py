@@ -114,9 +114,9 @@ class Viewing(QObject):
 
     @property
     def section(self) -> Section:
-        """What the axial view shows. The mirror view and the regions of ASPECTS lie on acquired slices."""
+        """What the axial view shows. The mirror view lies on acquired slices."""
         index, midline = self.look.index, self.upright_by
-        level = self.look.upright and self.look.layout != Layout.MIRROR and not self.look.regions
+        level = self.look.upright and self.look.layout != Layout.MIRROR
         return self.cache.get(
             "section",
             (index, midline, level),

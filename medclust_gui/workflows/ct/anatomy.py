@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from medclust_gui.ct.anatomy.aspects import ProposedAspects, propose_aspects
-from medclust_gui.ct.anatomy.compartments import Compartment, sort_blood
+from medclust_gui.ct.anatomy.compartments import Compartment, sort_blood, without_slivers
 from medclust_gui.ct.anatomy.fitted import Anatomy, cells_of
 from medclust_gui.ct.anatomy.places import Place, blood_place, infarct_place
 from medclust_gui.ct.anatomy.proposal import Proposal
@@ -83,15 +83,17 @@ def compartment_parts(study: CtStudy, listed: Listed) -> dict[str, np.ndarray]:
         return {}
     from scipy.ndimage import distance_transform_edt
 
-    sorted_cells = sort_blood(anatomy, _cells(anatomy, extent) & (anatomy.lobes > 0))
+    sorted_cells = without_slivers(anatomy, sort_blood(anatomy, _cells(anatomy, extent) & (anatomy.lobes > 0)))
     slices, shape = range(extent.box[0].start, extent.box[0].stop), extent.levels.shape[1:]
     voxels = np.stack([anatomy.on_slice(sorted_cells, index, shape, extent.corner[1:]) for index in slices])
-    for plane in voxels:  # the rim, which is finer than the cells, goes with its nearest neighbour
-        if plane.any():
-            plane[:] = plane[*distance_transform_edt(plane == 0, return_distances=False, return_indices=True)]
-        else:
-            plane[:] = Compartment[place.compartment.upper()]
-    return {name: (voxels == Compartment[name.upper()]) & (extent.levels > 0) for name in place.compartments}
+    reached = np.flatnonzero(voxels.any(axis=(1, 2)))
+    if not len(reached):
+        return {}
+    for at in reached:  # the rim, which is finer than the cells, goes with its nearest neighbour
+        voxels[at] = voxels[at][*distance_transform_edt(voxels[at] == 0, return_distances=False, return_indices=True)]
+    voxels = voxels[reached[np.abs(np.subtract.outer(range(len(voxels)), reached)).argmin(axis=1)]]
+    values = {each.word: each for each in Compartment}
+    return {name: (voxels == values[name]) & (extent.levels > 0) for name in place.compartments}
 
 
 def _fitted(study: CtStudy) -> _Fitted:
@@ -134,6 +136,8 @@ def _propose(study: CtStudy, anatomy: Anatomy, findings: tuple[Listed, ...]) -> 
             possible |= _cells(anatomy, listed.extent, UPPER)
         elif not finding.weak or finding.verdict != Verdict.OPEN:
             other |= cells
+            if finding.counts and listed.age == OLD and not finding.age:  # only suggested to be old
+                possible |= cells
         elif could_be_recent:
             possible |= cells
     why_not = study.run.prepared.not_assessable_because if anatomy.covers_regions else NOT_COVERED

@@ -5,14 +5,17 @@ from typing import Any
 import numpy as np
 
 from medclust_gui.ct.anatomy.aspects import Call, ProposedAspects
+from medclust_gui.ct.lesion import OLD
 from medclust_gui.ct.reading.edits import Gauge
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.workflows.ct.anatomy import fit, proposal_of
 from medclust_gui.workflows.ct.anatomy_scoring import confirmed_scores
+from medclust_gui.workflows.ct.results import counted_findings
 from medclust_gui.workflows.ct.source import CtStudy
 
 Line = tuple[str, bool]  # a sentence, and whether the reader has confirmed it
 LEAST_SHIFT_MM = 2.0  # a normal septum lies within this of the midline
+WHAT_COUNTS = "only recent infarct in ten MCA regions counts."
 REGION_COLUMNS = ("side", "region", "mean_hu", "other_side_hu", "infarct_share", "proposed", "confirmed")
 
 
@@ -40,10 +43,23 @@ def aspects_lines(study: CtStudy) -> list[Line]:
         if calls:
             lines.append((f"Proposed ASPECTS {score_text(each)}, {each.side}: {'; '.join(calls)}.", False))
     if not lines and waiting:
-        return [("Proposed ASPECTS 10 on both sides.", False)]
+        lines = [("Proposed ASPECTS 10 on both sides.", False)]
+    if lines and not lines[-1][1] and (left_out := _left_out(study)):
+        lines[-1] = (f"{lines[-1][0]} This leaves out {left_out}: {WHAT_COUNTS}", False)
     if not lines and proposal.why_not and study.run.prepared.assessable and not study.state.signature:
         return [(f"No ASPECTS is proposed. {proposal.why_not}", False)]
     return lines
+
+
+def _left_out(study: CtStudy) -> str:
+    """The findings that cost no point, beside which a high score would falsely reassure."""
+    whole = {each.side for each in proposal_of(study).aspects if not each.called(Call.AFFECTED)}
+    infarcts = counted_findings(study, blood=False)
+    numbers = [str(each.number) for each in infarcts if each.age == OLD or each.side in whole]
+    named = ["the blood"] if counted_findings(study, blood=True) else []
+    if numbers:
+        named.append(f"{'findings' if numbers[1:] else 'finding'} {', '.join(numbers)}")
+    return " and ".join(named)
 
 
 def shift_lines(study: CtStudy) -> list[Line]:

@@ -184,8 +184,8 @@ def toggle_key_slice(study: CtStudy, index: int) -> CtStudy:
     return study.edited(key_slices=tuple(sorted(set(study.state.edits.key_slices) ^ {index})))
 
 
-def clear_measurements(study: CtStudy, index: int) -> CtStudy:
-    kept = tuple(each for each in study.state.edits.measurements if each.index != index)
+def clear_measurements(study: CtStudy, *indices: int) -> CtStudy:
+    kept = tuple(each for each in study.state.edits.measurements if each.index not in indices)
     return study if kept == study.state.edits.measurements else study.edited(measurements=kept)
 
 

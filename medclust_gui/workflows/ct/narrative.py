@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 from medclust_gui.ct.comparison.prior import Patient
 from medclust_gui.ct.lesion import OLD
+from medclust_gui.ct.reading.edits import Verdict
 from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.jobs.wording import counted
 from medclust_gui.review.project import Headline
 from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, changes, wording
-from medclust_gui.workflows.ct.results import counted_findings, other_findings
+from medclust_gui.workflows.ct.results import counted_findings, findings_of, other_findings
 from medclust_gui.workflows.ct.source import CtStudy
 from medclust_gui.workflows.ct.suggestions import confidence_text, suggested, suggestion_text
 
@@ -71,7 +72,13 @@ def open_suggestions(study: CtStudy) -> list[str]:
     told = statements(study)
     lines = [f"Finding {each.listed.number}: {each.suggestion}" for each in told if each.listed and each.suggestion]
     lines += [each.suggestion for each in told if not each.listed and each.suggestion.startswith("Proposed")]
-    return [*anatomy_scoring.signing_doubts(study), *lines]
+    rejected = [
+        f"Finding {each.number} is rejected, but was {wording.millilitres(each.volume_ml)} mL of {each.finding.type} "
+        f"with {confidence_text(each)}."
+        for each in findings_of(study)
+        if each.finding.verdict == Verdict.REJECTED and each.confidence == "high"
+    ]
+    return [*rejected, *anatomy_scoring.signing_doubts(study), *lines]
 
 
 def dictation_text(study: CtStudy) -> str:
@@ -99,7 +106,7 @@ def headline(study: CtStudy) -> Headline:
         urgent=bool(blood),
         finding=_main_finding(study, blood, infarcts),
         blood_ml=_sum(blood) if blood else None,
-        score=_score(study),
+        score=_score(study, bool(blood or infarcts)),
         coverage=missing.share if (missing := wording.partial_coverage(study)) else None,
     )
 
@@ -131,9 +138,11 @@ def _main_finding(study: CtStudy, blood: list[Listed], infarcts: list[Listed]) -
     return f"{old if main.age == OLD else main.finding.type.capitalize()}, {wording.short_side(main)}"
 
 
-def _score(study: CtStudy) -> str:
-    """The lower side's, with a question mark while it is only proposed."""
+def _score(study: CtStudy, has_findings: bool) -> str:
+    """The lower side's, with a question mark while it is only proposed. A proposed 10 says nothing of a finding."""
     scores = anatomy_scoring.standing_scores(study)
     confirmed = anatomy_scoring.confirmed_scores(study)
     worst = min(scores.values(), key=lambda each: (each.score, each.side not in confirmed), default=None)
-    return f"ASPECTS {worst.score}{'' if worst.side in confirmed else '?'}" if worst else ""
+    if worst is None or (has_findings and not worst.affected and worst.side not in confirmed):
+        return ""
+    return f"ASPECTS {worst.score}{'' if worst.side in confirmed else '?'}"

@@ -19,6 +19,7 @@ _BLEEDS = {
     "subarachnoid": "subarachnoid blood",
     "subdural": "subdural haematoma",
     "epidural": "epidural haematoma",
+    "extra-axial": "extra-axial haematoma",
 }
 _SIDE_PHRASES = {
     "midline": "in the midline",

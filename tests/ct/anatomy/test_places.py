@@ -55,6 +55,7 @@ def ventricle():
         (lambda: lump(44, 28, 24, 16), ("parenchymal",)),
         (lambda: under_the_skull(75, 9), ("subdural",)),
         (lambda: under_the_skull(28, 17), ("epidural",)),
+        (lambda: under_the_skull(30, 6), ("extra-axial",)),
         (lambda: drawn(structures.SUPRASELLAR_CISTERN, *structures.SYLVIAN_FISSURE), ("subarachnoid",)),
         (ventricle, ("ventricular",)),
         (lambda: ventricle() | lump(32, -10, 24, 18), ("parenchymal", "ventricular")),

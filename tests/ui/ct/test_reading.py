@@ -7,6 +7,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from medclust_gui.ct.labels import Label
+from medclust_gui.ct.phantom import make_phantom
+from medclust_gui.ct.reading.edits import Gauge, Measurement
 from medclust_gui.ct.reading.extent import LOWER
 from medclust_gui.ct.symmetry.midline import DrawnMidline
 from medclust_gui.figures.ct.labels import placed
@@ -15,6 +17,7 @@ from medclust_gui.ui.ct.viewing import Layout
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.results import reported_findings
 from tests.exported import pdf_text
+from tests.formats.ct.dicom_builder import write_series
 from tests.ui.ct.mouse import colour_at, drag
 from tests.workflows.ct.cases import phantom, series
 
@@ -140,3 +143,26 @@ def test_one_key_shows_the_regions_and_a_click_toggles_one(opened):
     drag(opened, opened.workspace.viewing.selected.extent.centre[1:])
     assert [each.side for each in opened.study.state.edits.aspects] == ["left"]
     assert opened.workspace.findings.scores.text().startswith("ASPECTS")
+
+
+def test_upright_slabs_show_the_regions_and_the_measurements_of_their_slices(driver, tmp_path):
+    driver.open(write_series(make_phantom("fresh", slices=70, size=160).volume, tmp_path / "thin"))
+    viewing, pane = driver.workspace.viewing, driver.workspace.axial
+    ruler = Measurement(Gauge.RULER, viewing.look.index + 1, (40.0, 60.0), (40.0, 100.0))
+    driver.session.decide("Measure", lambda study: decisions.measure(study, ruler))
+    driver.press("Shift+U")
+    driver.press("Shift+A")
+    assert viewing.section.resliced
+    assert {"M2", "M5"} & {trace.text.rstrip("?") for trace in pane.scene.traces}
+    drag(driver, ruler.end, (50, 100))
+    (moved,) = driver.study.state.edits.measurements
+    assert (moved.index, moved.start) == (ruler.index, ruler.start) and moved.end == pytest.approx((50, 100), abs=1)
+    driver.press("Del")
+    assert not driver.study.state.edits.measurements
+
+
+def test_a_confirmed_finding_that_was_rejected_can_be_confirmed_again(opened):
+    for key, status in (("C", "accepted"), ("R", "rejected"), ("C", "accepted")):
+        opened.workspace.viewing.show_finding(opened.workspace.viewing.listed[0])
+        opened.press(key)
+        assert opened.workspace.viewing.listed[0].status == status

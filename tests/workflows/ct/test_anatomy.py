@@ -8,6 +8,7 @@ import pytest
 from medclust_gui import export_study, open_study, save_study
 from medclust_gui.ct.anatomy import fitting, structures
 from medclust_gui.ct.anatomy.aspects import Call
+from medclust_gui.ct.anatomy.compartments import Compartment, without_slivers
 from medclust_gui.ct.anatomy.names import Region, on_side
 from medclust_gui.ct.anatomy.solids import oval
 from medclust_gui.ct.labels import Label
@@ -15,7 +16,7 @@ from medclust_gui.ct.lesion import Lesion
 from medclust_gui.ct.phantom import make_phantom
 from medclust_gui.ct.phantom.first_brain import FIRST_BRAIN
 from medclust_gui.ct.reading.edits import Aspects, Verdict
-from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, decisions
+from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, decisions, narrative
 from medclust_gui.workflows.ct.results import findings_of
 from tests.ct import heads, variants
 from tests.ct.anatomy.fitted_heads import anatomy_of, drawn, on_voxels
@@ -68,6 +69,45 @@ def test_darkened_regions_are_the_ones_proposed(tmp_path, side, regions):
 @pytest.mark.parametrize("change", [{"age": "old"}, {"verdict": Verdict.REJECTED}])
 def test_an_old_or_rejected_infarct_costs_no_point(stroke, change):
     assert proposed(decisions.describe(stroke, first(stroke).finding, **change))["left"].score == 10
+
+
+def with_only(study, age):
+    """Its infarct rejected, and listed again with the age that the finder is to have suggested."""
+    finding = first(study).finding
+    study = decisions.judge(study, finding, Verdict.REJECTED)
+    return decisions.add_finding(study, replace(finding.lesion, age=age))
+
+
+def test_an_infarct_of_undetermined_age_counts_and_one_only_suggested_to_be_old_is_doubtful(stroke):
+    held = {each.name for each in proposed(stroke)["left"].regions if each.share > 0.5}
+    assert held and held <= set(proposed(with_only(stroke, "undetermined"))["left"].called(Call.AFFECTED))
+    left = proposed(with_only(stroke, "old"))["left"]
+    assert left.score == 10 and held <= set(left.called(Call.DOUBTFUL))
+
+
+@pytest.mark.parametrize(("blood", "left_out"), [(False, "finding 1"), (True, "the blood")])
+def test_a_score_of_ten_says_which_finding_it_leaves_out(tmp_path, blood, left_out):
+    occipital = drawn(oval((-6, 14, -88, 9, 9, 0), (12, 14, -88, 9, 9, 0))) * np.uint8(255)
+    healthy = opened(tmp_path, heads.phantom().volume)
+    assert healthy.kind.headline(healthy).score == "ASPECTS 10?"
+    study = decisions.add_finding(healthy, Lesion((0, 0, 0), occipital, "left", 1.0), blood)
+    ((text, _),) = anatomy_exports.aspects_lines(study)
+    assert text.startswith(f"Proposed ASPECTS 10 on both sides. This leaves out {left_out}:")
+    assert study.kind.headline(study).score == ""
+
+
+def test_rejecting_a_finding_of_high_confidence_is_questioned(stroke):
+    doubt = narrative.open_suggestions(decisions.judge(stroke, first(stroke).finding, Verdict.REJECTED))[0]
+    assert doubt.startswith("Finding 1 is rejected") and doubt.endswith("mL of infarct with high confidence.")
+
+
+def test_a_sliver_joins_the_compartment_that_it_touches():
+    cells = np.zeros(anatomy_of().regions.shape, np.uint8)
+    cells[8:14, 40:80, 20:50], cells[8:14, 40:80, 50:70] = Compartment.PARENCHYMAL, Compartment.VENTRICULAR
+    cells[2, 5:8, 5:8] = Compartment.PARENCHYMAL  # touches nothing
+    wanted = cells.copy()
+    cells[9, 50:60, 70:73], wanted[9, 50:60, 70:73] = Compartment.PARENCHYMAL, Compartment.VENTRICULAR
+    assert np.array_equal(without_slivers(anatomy_of(), cells), wanted)
 
 
 def test_a_toggle_makes_that_side_the_readers(stroke):
