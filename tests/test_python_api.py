@@ -1,6 +1,7 @@
 """What a script may rely on: the top-level names, and every name that the manual of version 0.1.0 showed."""
 
 import ast
+import pickle
 import subprocess
 import sys
 from importlib import import_module
@@ -9,7 +10,17 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from medclust_gui import UserError, open_demo, open_study, read_recording, read_scan, read_table, save_study, segment_ct
+from medclust_gui import (
+    UserError,
+    export_study,
+    open_demo,
+    open_study,
+    read_recording,
+    read_scan,
+    read_table,
+    save_study,
+    segment_ct,
+)
 from medclust_gui.ct.phantom import make_phantom
 from tests.formats.ct.dicom_builder import write_series
 
@@ -82,6 +93,23 @@ def test_settings_take_lists_and_numpy_numbers(table):
     settings = table.with_settings(clusters=np.int64(4), ignore=["Age"], columns="Age", fuzzifier=2).state.settings
     assert (settings.ignore, settings.columns) == (("Age",), ("Age",))
     assert (type(settings.clusters), type(settings.fuzzifier)) == (int, float)
+
+
+def test_a_result_can_come_back_from_a_worker_process(segmented):
+    returned = pickle.loads(pickle.dumps(segmented))
+    assert np.array_equal(returned.labels, segmented.labels) and returned.headline == segmented.headline
+    assert returned.study.with_settings(clusters=4).analysed().run.clustering.n_clusters == 4
+
+
+@pytest.mark.parametrize("at", [-1, 99, "1"])
+def test_a_cluster_that_does_not_exist_is_refused(table, at):
+    for decide in (lambda: table.named({at: "Frail"}), lambda: table.merged([0, at]), lambda: table.split(at)):
+        with pytest.raises(UserError, match="no cluster"):
+            decide()
+
+
+def test_an_export_makes_the_folders_above_it(table, tmp_path):
+    assert (export_study(table, tmp_path / "study/site/case") / "clusters.csv").is_file()
 
 
 def test_importing_is_light_and_silences_no_warning():

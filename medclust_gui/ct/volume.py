@@ -48,6 +48,9 @@ class Volume:
     notes: tuple[str, ...] = ()  # what the reader left out or found odd; free of identity and file names
     processing: tuple[str, ...] = ()  # of PROCESSING_MARKS: what changed the values after the scan
 
+    def __repr__(self) -> str:
+        return f"<Volume: {' × '.join(map(str, self.voxels.shape))} voxels>"
+
     @property
     def shown_range(self) -> tuple[int, int]:
         """From black to white where no window is chosen: the brain window, or a picture's own grey levels."""

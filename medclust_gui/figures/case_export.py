@@ -1,5 +1,6 @@
 """A whole export, the same from the window and from the command line."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,8 @@ def export_study(
     if export.anonymous:
         study = study.kind.anonymised(study)
     home = free_path(Path(folder))
+    with suppress(OSError):  # writing says what is wrong
+        home.parent.mkdir(parents=True, exist_ok=True)
     with drafted(home) as draft:
         draft.mkdir()
         export_case(study, draft, home, export, progress)

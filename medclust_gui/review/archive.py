@@ -109,6 +109,8 @@ class Archive:
         """A migration may have put the array itself in place of the pointer."""
         if isinstance(pointer, np.ndarray):
             return pointer
+        if pointer.keys() not in ({"array"}, {"array", "start", "shape"}):
+            raise ValueError(f"an array is described by the keys {sorted(pointer)}")
         member = self._member(pointer["array"])
         if "start" not in pointer:
             return member
@@ -149,11 +151,11 @@ def _check_keys(stored: Any, converted: Any, place: str) -> None:
 
 @contextmanager
 def read_archive(path: Path) -> Iterator[Archive]:
-    """Whatever goes wrong within the block is put down to the file."""
+    """What goes wrong within the block is put down to the file."""
     try:
         with zipfile.ZipFile(path) as archive:
             yield Archive(archive)
-    except UserError:
+    except (UserError, ImportError, MemoryError):  # a sound project must not be called damaged for these
         raise
     except OSError as error:
         raise FileError.from_os(path, error) from error

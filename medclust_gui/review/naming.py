@@ -1,6 +1,6 @@
 """Naming, merging and splitting. Each takes the groups as they are and returns them as they become."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -30,10 +30,12 @@ class Naming:
 
     def name(self, names: Mapping[int, str]) -> tuple[Group, ...]:
         """Confirm a name for each of these clusters."""
+        self._check(names)
         return self._replace(list(names), [self._restate(at, clean_name(name), True) for at, name in names.items()])
 
     def merge(self, clusters: Sequence[int]) -> tuple[Group, ...]:
         """The merged cluster takes the name of its largest part, confirmed parts first."""
+        self._check(clusters)
         if len(set(clusters)) < 2:
             raise UserError("Select at least two clusters to merge.")
         parts = [self.partition.clusters[at] for at in clusters]
@@ -44,6 +46,7 @@ class Naming:
 
     def split(self, cluster: int, progress: Progress = SILENT) -> tuple[Group, ...]:
         """Cluster only this cluster's items again, in two. Both halves await confirmation."""
+        self._check([cluster])
         items = np.flatnonzero(self.partition.labels == cluster)
         space, weights = self.run.prepared.space, self.run.prepared.weights
         settings = replace(self.run.settings, clusters=2)
@@ -57,7 +60,13 @@ class Naming:
 
     def release(self, clusters: Sequence[int]) -> tuple[Group, ...]:
         """Hand these clusters' items back to the algorithm."""
+        self._check(clusters)
         return self._replace(clusters, [])
+
+    def _check(self, clusters: Iterable[int]) -> None:
+        count = len(self.partition.clusters)
+        if wrong := [at for at in clusters if at not in range(count)]:
+            raise UserError(f"There is no cluster {wrong[0]!r}. In Python they are numbered from 0 to {count - 1}.")
 
     def _group(self, name: str, confirmed: bool, members: np.ndarray) -> Group:
         return Group(name, confirmed, self.run.prepared, members, self.run.request)

@@ -1,6 +1,6 @@
 """What the algorithm proposed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
 import numpy as np
@@ -34,7 +34,7 @@ P = TypeVar("P", bound=Prepared)
 class Run(Generic[S, P]):
     request: str  # the request of the state that it answers
     settings: S
-    prepared: P
+    prepared: P = field(repr=False)
     clustering: Clustering
     suggested: tuple[str, ...]  # a name for each cluster
     taught: Taught | None = None  # what examples suggest in their place

@@ -52,6 +52,10 @@ class Study(Generic[Source, S, P, E]):
         # Its own, or a worker on another moment of the case could change what the window gets between two calls.
         object.__setattr__(self, "views", StageCache(self._memory.views))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For a script's worker processes. The caches stay behind."""
+        return type(self), (self.kind, self.source, self.origin, self.state)
+
     def __repr__(self) -> str:
         result = "not analysed" if self.state.run is None else "stale"
         if not self.state.stale:

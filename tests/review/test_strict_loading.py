@@ -52,3 +52,13 @@ def test_an_unknown_or_missing_key_is_refused(saved, tmp_path, change, cause):
 def test_the_same_keys_open(saved, tmp_path):
     again = open_study(rewritten(saved, tmp_path / "same.medclust", lambda old: None))
     assert np.array_equal(again.labels, open_study(saved).labels)
+
+
+def test_an_unknown_key_of_an_array_is_refused(saved):
+    with pytest.raises(FileError, match="'order'"), read_archive(saved) as archive:
+        archive.array(archive.document["prepared"][0]["codes"] | {"order": "F"})
+
+
+def test_a_sound_project_is_not_blamed_for_a_broken_installation(saved):
+    with pytest.raises(ImportError), read_archive(saved):
+        raise ImportError
