@@ -67,7 +67,11 @@ def gather_evidence(
         return np.stack(thread_map(network.logits, list(stack), progress, "Looking for infarcts and blood"))
 
     inside = slabs[:, 1] > 0.25
-    recent, old, blood = np.where(inside, on_level_slabs(grid, slabs, look).swapaxes(0, 1), np.float32(NO_EVIDENCE))
+    recent, old, blood = look(slabs).swapaxes(0, 1)
+    if abs(grid.roll) >= tuning.LEVEL_FROM_DEGREES and len(slabs) > 1:
+        # Not blood: it needs no mirror, and blending slabs would hide a clot in the bone above it.
+        recent, old, _ = on_level_slabs(grid, slabs, look).swapaxes(0, 1)
+    recent, old, blood = (np.where(inside, logits, np.float32(NO_EVIDENCE)) for logits in (recent, old, blood))
     excess = np.stack([_without_grain(*slab) for slab in slabs])
     infarct = Sign(np.maximum(recent, old + tuning.OLD_LOGIT), -excess, tuning.INFARCT)
     bleed = Sign(blood, excess, tuning.BLOOD)

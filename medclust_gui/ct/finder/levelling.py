@@ -6,13 +6,9 @@ import numpy as np
 
 from medclust_gui.ct.symmetry.hemispheres import Hemispheres
 
-LEVEL_FROM_DEGREES = 10.0  # under this, blending slabs would cost more detail than the roll does
-
 
 def on_level_slabs(grid: Hemispheres, slabs: np.ndarray, work: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
     """`work` of a stack (slabs, maps, y, x), done where the head is level and brought back to the grid."""
-    if abs(grid.roll) < LEVEL_FROM_DEGREES or len(slabs) == 1:
-        return work(slabs)
     depths, step = grid.depths_mm, float(np.median(grid.extents_mm))
     rise = grid.across_mm * np.sin(np.radians(2 * grid.roll)) / 2  # half the way to a cell's mirror image
     levels = np.arange(depths[0] - np.abs(rise).max(), depths[-1] + np.abs(rise).max() + step, step)

@@ -51,6 +51,7 @@ BLOOD = Tuning(
     high_from=10,
 )
 SECOND_LOOK_LOGIT = 0.0  # from which the second network reads a slab too
+LEVEL_FROM_DEGREES = 15.0  # of roll; under this, blending slabs costs more detail than the roll does
 OLD_LOGIT = -2.0  # added to that of an old infarct, which the network has learnt from inserted ones alone
 DELTA = 0.95  # RFCM's threshold, which sets the width of a volume's range
 

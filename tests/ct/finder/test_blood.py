@@ -105,3 +105,8 @@ def test_the_streaks_of_metal_are_neither_blood_nor_infarct(x_mm):
     rays = (np.sin(9 * angle) + np.sin(23 * angle + 1)) * 500 / (away + 10) * (np.abs(z) < 8)
     analysis = analyse(with_voxels(head.volume, head.volume.voxels + rays + 3000 * ball(head.volume, x_mm, 20, 3)))
     assert [lesion for lesion in (*analysis.blood, *analysis.infarcts) if lesion.strength >= 1] == []
+
+
+def test_an_epidural_under_the_vault_of_a_rolled_head_is_found(real_data):
+    (bleed,) = bleeds(analyse(read_scan(real_data / "ct-heads/head073.nii.gz").volume))
+    assert bleed.corner[0] <= 27 < bleed.corner[0] + len(bleed.grades)
