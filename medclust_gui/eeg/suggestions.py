@@ -28,6 +28,7 @@ RAISED, LARGE = 1.6, 1.8  # times the quiet level, and times the usual amplitude
 MOSTLY, OFTEN = 0.45, 0.25  # of a cluster's time
 RUN_SHARE = 0.15  # three channels of twenty
 MUSCLE_HZ, MUSCLE_SIZE = 14.0, 1.3  # Hjorth mobility, and times the usual amplitude
+STEADY_HZ, LEAST_SEGMENTS = 2.0, 20  # between the quartiles of the segments' peaks
 ONE_SIDED = 4.0  # times the other side's amplitude × seconds, channel for channel
 
 
@@ -131,6 +132,7 @@ class _Describer:
             band = "slow waves" if band in ("delta", "theta") else "waves"
         is_slow = found.frequency < SLOW_HZ or found.shares["theta"] > MOSTLY
         rules = (
+            (f"{side} rhythmic beta", self._is_fast_rhythm(some, found)),
             ("Eye", frontal and found.shares["delta"] > 0.5 and size > 1.5 and not stirred),
             ("Muscle", self._is_muscle(some, found)),
             ("Alpha", is_alpha),
@@ -141,10 +143,16 @@ class _Describer:
             ("Partly rhythmic", stirred),
             ("Beside large waves", self._share(some, self._raised) >= MOSTLY),
         )
-        return next((name for name, holds in rules if holds), BACKGROUND)
+        return next((name.strip().capitalize() for name, holds in rules if holds), BACKGROUND)
 
     def _share(self, some: np.ndarray, holds: np.ndarray) -> float:
         return float(np.average(holds[some], weights=self._segments.duration[some] + 1e-9))
+
+    def _is_fast_rhythm(self, some: np.ndarray, found: Profile) -> bool:
+        """Too fast for a ridge. Its segments peak at one frequency, which those of muscle and noise do not."""
+        low, high = np.quantile(self._segments.features[some, COLUMN["peak_frequency"]], [0.25, 0.75])
+        is_steady = len(some) >= LEAST_SEGMENTS and low >= BAND_EDGES["alpha"] and high - low < STEADY_HZ
+        return bool(is_steady and found.shares["beta"] > MOSTLY and found.amplitude >= LOW_UV)
 
     def _is_muscle(self, some: np.ndarray, found: Profile) -> bool:
         """Its power lies above the bands of the EEG, which the mobility sees even where slow waves lie beneath."""

@@ -93,6 +93,12 @@ def test_a_steady_rhythm_is_plain_alpha_only_behind_and_on_both_sides(labels, he
     assert (prepared.unusual[0].reason == "Rhythmic run") == (name != "Alpha")
 
 
+def test_a_steady_fast_rhythm_is_no_background_but_fast_noise_is():
+    white = np.random.default_rng(0).normal(0, 15, (19, 60 * 128))
+    for samples, name in ((noise(19, 60) + sine(40, 18, 60), "Rhythmic beta"), (white, "Background")):
+        assert all(each.startswith(name) for each in study_of(recording_of(samples), clusters=2).run.suggested)
+
+
 @pytest.mark.parametrize("channels", [1, 4, 19])
 def test_noise_has_no_rhythm_and_stays_background(channels):
     study = study_of(recording_of(noise(channels, 200, seed=channels), TEN_TWENTY[:channels]), clusters=2)

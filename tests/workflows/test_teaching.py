@@ -10,6 +10,7 @@ from medclust_gui import UserError, like, open_study, save_scheme, save_study
 from medclust_gui.cli.main import main
 from medclust_gui.eeg.labelling import Span
 from medclust_gui.workflows.eeg.review import labelled, review_of
+from tests.eeg.builders import TEN_TWENTY, noise, recording_of, sine, study_of
 from tests.exported import read_rows
 from tests.workflows.taught_cases import (
     GROUPS,
@@ -175,3 +176,19 @@ def test_an_accepted_event_has_the_colour_of_its_name(seizure, tmp_path):
     review = review_of(labelled(taught, [Span(45, 70)], "Seizure"))
     colours = [colour for name, colour in zip(review.names, review.colours, strict=True) if name == "Seizure"]
     assert len(colours) > len(set(colours)) == 1
+
+
+def test_waves_of_a_rhythmic_seizures_size_and_pace_are_no_seizure_without_its_rhythm():
+    def recording(seed, wave):
+        samples = noise(6, 120, seed=seed)
+        samples[:, 30 * 128 : 90 * 128] += wave
+        return study_of(recording_of(samples, TEN_TWENTY[:6]), clusters=2)
+
+    def proposed(study):
+        taught = like(study, example).analysed()
+        return {each.name for each in (*taught.run.taught.events, *taught.partition.clusters)}
+
+    irregular = [noise(6, 60, seed=seed, sd=45) for seed in (5, 6)]
+    example = labelled(recording(0, irregular[0] + sine(25, 3, 60)), [Span(30, 90)], "Seizure")
+    assert "Seizure" in proposed(recording(1, irregular[1] + sine(25, 3, 60)))
+    assert "Seizure" not in proposed(recording(1, irregular[1]))

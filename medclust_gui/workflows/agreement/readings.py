@@ -94,7 +94,8 @@ def _hidden(path: Path, folder: Path) -> bool:
 
 def _project(path: Path) -> Reading:
     glance = glance_at(path)
-    names = (case_name(path), *(case_name(place) for place in glance.places[:1]))
+    name = case_name(path).removesuffix(f"-{glance.sha256[:8]}")  # as a blinded reader's review ends
+    names = (name, *(case_name(place) for place in glance.places[:1]))
     return Reading(path, glance.kind, names, glance.sha256, draft=glance.reviewer is None)
 
 

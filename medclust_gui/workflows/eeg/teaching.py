@@ -11,6 +11,7 @@ from medclust_gui.eeg.labelling import Span
 from medclust_gui.eeg.moments import LOG_FEATURES, STEP_S, Moments, moments_of
 from medclust_gui.eeg.names import event_name, is_background, is_normal
 from medclust_gui.eeg.rhythm import Rhythm
+from medclust_gui.eeg.segments import Segments
 from medclust_gui.eeg.suggestions import MOSTLY
 from medclust_gui.review.teaching.matching import UNNAMED, ProposedEvent, Suggestion, Taught
 from medclust_gui.review.teaching.prototypes import MEAN_REACH, Described, Prototypes, learn_prototypes, pooled
@@ -26,6 +27,8 @@ NAMED_CHANNELS = 0.15  # the share on which a cluster's name is the moment's; a 
 LEAST_MOMENTS = 4  # that a prototype needs
 UNLIKE = 1.25  # times every prototype's reach, for a moment to be listed as unnamed
 LEAST_UNLIKE_S = 3.0
+RHYTHMIC_SHARE = "share that is rhythmic"  # learnt with the moments, but never part of a distance
+NO_RHYTHM, SHOWS_RHYTHM_S = 0.1, 16.0  # a share of the time, in an event that is long enough to measure one
 
 
 class EegTeacher(Teacher):
@@ -48,18 +51,23 @@ class EegTeacher(Teacher):
         return Named(review.segment_codes, names, carved)
 
     def teach(self, scheme: Scheme, prepared: PreparedEeg, clustering: Clustering) -> Taught:
-        """One patient's seizure can be the size of another's background, so no example makes a rhythm look harmless."""
+        """One patient's seizure can be the size of another's background, so rhythm overrules likeness both ways."""
         taught, segments = super().teach(scheme, prepared, clustering), prepared.segments
-        notable = (segments.rhythm or Rhythm.none(len(segments))).notable
+        notable = _notable(segments)
+        absent = _rhythmic_names([each.moments for each in scheme.examples if each.moments])
+        absent -= {event.name for event in taught.events}
 
-        def hides(suggestion: Suggestion, members: np.ndarray) -> bool:
+        def misleads(suggestion: Suggestion, members: np.ndarray) -> bool:
             seconds = segments.duration[members]
-            return is_normal(suggestion.name) and seconds[notable[members]].sum() >= MOSTLY * seconds.sum()
+            share = seconds[notable[members]].sum() / (seconds.sum() or 1)
+            if is_normal(suggestion.name):
+                return bool(share >= MOSTLY)
+            return event_name(suggestion.name) in absent and share < NO_RHYTHM
 
-        parts = tuple(part for part in taught.parts if not hides(part.suggestion, part.members))
+        parts = tuple(part for part in taught.parts if not misleads(part.suggestion, part.members))
         stays = ~np.any([np.zeros(len(segments), bool), *(part.members for part in parts)], axis=0)
         clusters = tuple(
-            Suggestion("", 0.0) if hides(each, stays & (clustering.labels == at)) else each
+            Suggestion("", 0.0) if misleads(each, stays & (clustering.labels == at)) else each
             for at, each in enumerate(taught.clusters)
         )
         return replace(taught, clusters=clusters, parts=parts)
@@ -73,14 +81,17 @@ class EegTeacher(Teacher):
         votes = moments.tally(np.array([names.index(name) for name in own])[named.codes], weights[named.codes])
         votes[:, 0] = 1 - 1e-6
         codes = votes.argmax(axis=1)
-        return learn_prototypes(_described(moments), codes, codes, names, [False] * len(names), LEAST_MOMENTS)
+        plain, rhythmic = _described(moments), _rhythmic_shares(moments, study.run.prepared.segments)
+        features, values = (*plain.features, RHYTHMIC_SHARE), np.column_stack([plain.values, rhythmic])
+        described = replace(plain, features=features, values=values)
+        return learn_prototypes(described, codes, codes, names, [False] * len(names), LEAST_MOMENTS)
 
     def propose_events(
         self, prepared: PreparedEeg, moments: Sequence[Prototypes], named: np.ndarray, suggestions: Sequence[Suggestion]
     ) -> tuple[ProposedEvent, ...]:
         events = _brief_events(prepared, named, suggestions)
         if examples := [each for each in moments if each.members]:
-            events += _lasting_events(moments_of(prepared.segments), pooled(examples))
+            events += _lasting_events(prepared.segments, pooled(examples))
         return tuple(sorted(events, key=lambda event: (event.name != UNNAMED, event.start)))
 
     def undecided_events(self, study: EegStudy) -> tuple[ProposedEvent, ...]:
@@ -109,6 +120,22 @@ def _described(moments: Moments) -> Described:
     return Described(LOG_FEATURES, moments.logs, np.full(len(moments.times), STEP_S), slack=SLACK)
 
 
+def _notable(segments: Segments) -> np.ndarray:
+    return (segments.rhythm or Rhythm.none(len(segments))).notable
+
+
+def _rhythmic_shares(moments: Moments, segments: Segments) -> np.ndarray:
+    """Of the channels, at each moment."""
+    shares: np.ndarray = _notable(segments)[moments.segments].mean(axis=0)
+    return shares
+
+
+def _rhythmic_names(examples: Sequence[Prototypes]) -> set[str]:
+    """The lasting names that every example gave to a rhythm."""
+    members = [each for example in examples for each in example.members]
+    return {each.name for each in members} - {each.name for each in members if each.mean[-1] < MOSTLY} - {""}
+
+
 def _brief_events(prepared: PreparedEeg, named: np.ndarray, suggestions: Sequence[Suggestion]) -> list[ProposedEvent]:
     """As the suggested clusters would make them if they were confirmed."""
     segments, events = prepared.segments, []
@@ -122,9 +149,10 @@ def _brief_events(prepared: PreparedEeg, named: np.ndarray, suggestions: Sequenc
     return events
 
 
-def _lasting_events(moments: Moments, example: Prototypes) -> list[ProposedEvent]:
+def _lasting_events(segments: Segments, example: Prototypes) -> list[ProposedEvent]:
     """Each moment votes for its nearest prototypes. An event that is far from all of them stays unnamed."""
-    described = _described(moments)
+    moments = moments_of(segments)
+    described, rhythmic = _described(moments), _rhythmic_shares(moments, segments)
     remoteness = example.remoteness(described)
     distances = remoteness * [each.reach for each in example.members]
     names = list(dict.fromkeys(each.name for each in example.members))
@@ -138,7 +166,9 @@ def _lasting_events(moments: Moments, example: Prototypes) -> list[ProposedEvent
         for start, end in event_spans(name, *moments.spans(winners == code)) if name else ():
             within = moments.between(start, end)
             own = remoteness[within][:, of_name[code]].min(axis=1)
-            if example.remoteness(described.take(within).mean())[0, of_name[code]].min() <= MEAN_REACH:
+            is_near = example.remoteness(described.take(within).mean())[0, of_name[code]].min() <= MEAN_REACH
+            has_no_rhythm = end - start >= SHOWS_RHYTHM_S and rhythmic[within].mean() < NO_RHYTHM
+            if is_near and not (has_no_rhythm and name in _rhythmic_names([example])):
                 events.append(ProposedEvent(name, start, end, round(float(np.mean(own <= 1)), 3)))
                 unlike[within] = False
             else:
