@@ -19,6 +19,9 @@ class Listed:
     finding: Finding
     extent: Extent
 
+    def __repr__(self) -> str:
+        return f"<Finding {self.number}: {self.finding.type}, {self.side}, {self.volume_ml:.1f} mL, {self.status}>"
+
     @property
     def laterality(self) -> Laterality:
         """By the present midline, or without one, as when the finding was made."""

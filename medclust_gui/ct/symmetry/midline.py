@@ -73,9 +73,13 @@ class Midline:
 
     def side(self, voxel: Voxel | tuple[int, float, float]) -> str:
         """The patient's "left" or "right"."""
-        down, across = (np.array(voxel[1:]) - self.centres[voxel[0]]) * self.pixel_mm
-        along = self.backwards[voxel[0]]
-        return "left" if across * along[0] > down * along[1] else "right"
+        return "left" if self.left_of_mm(voxel[0], voxel[1:]) > 0 else "right"
+
+    def left_of_mm(self, index: int, point: tuple[float, ...]) -> float:
+        """How far a pixel lies to the patient's left of its slice's line."""
+        down, across = (point - self.centres[index]) * self.pixel_mm
+        along = self.backwards[index]
+        return float(across * along[0] - down * along[1])
 
 
 def find_midline(

@@ -246,7 +246,7 @@ class FindingsPanel(QWidget):
 
 def _detail(study: CtStudy, listed: Listed) -> str:
     finding, offered = listed.finding, suggestion_text(suggested(study, listed))
-    facts = [f"slices {wording.slices_text(listed)}", wording.density_text(listed), finding.place]
+    facts = [wording.slices_phrase(listed), wording.density_text(listed), finding.place]
     if not listed.laterality.certain:
         facts.append("the midline is in doubt, and D draws it")
     if finding.by_reader:

@@ -21,6 +21,7 @@ from medclust_gui.workflows.ct.source import CtStudy
 
 SIGNED_WITHOUT = Proposal(why_not="This case was signed before MedClust proposed anatomy.")
 UNAIDED = Proposal(why_not="This case is read without the algorithm's suggestions.")
+ON_LINE_MM = 1.0
 NOT_COVERED = "The scan does not cover all ten regions."
 
 
@@ -74,6 +75,16 @@ def proposed_shift(study: CtStudy) -> Measurement | None:
     anatomy = proposal_of(study).anatomy
     shift = anatomy.shift if anatomy else None
     return Measurement(Gauge.SHIFT, shift.index, shift.start, shift.end) if shift else None
+
+
+def shift_doubts(study: CtStudy) -> list[str]:
+    """The reader's shift follows a midline drawn on its own slice, but one drawn on another may leave it behind."""
+    edits, midline = study.state.edits, true_midline(study)
+    shift = next((each for each in edits.measurements if each.gauge == Gauge.SHIFT), None)
+    if shift is None or midline is None or not edits.corrections.midlines:
+        return []
+    away = min(abs(midline.left_of_mm(shift.index, end)) for end in (shift.start, shift.end))
+    return [f"The shift is measured from {away:.1f} mm beside the midline that you drew."] if away > ON_LINE_MM else []
 
 
 def compartment_parts(study: CtStudy, listed: Listed) -> dict[str, np.ndarray]:

@@ -45,7 +45,7 @@ def aspects_lines(study: CtStudy) -> list[Line]:
     if not lines and waiting:
         lines = [("Proposed ASPECTS 10 on both sides.", False)]
     if lines and not lines[-1][1] and (left_out := _left_out(study)):
-        lines[-1] = (f"{lines[-1][0]} This leaves out {left_out}: {WHAT_COUNTS}", False)
+        lines[-1] = (f"{lines[-1][0]} No point is taken for {left_out}: {WHAT_COUNTS}", False)
     if not lines and proposal.why_not and study.run.prepared.assessable and not study.state.signature:
         return [(f"No ASPECTS is proposed. {proposal.why_not}", False)]
     return lines

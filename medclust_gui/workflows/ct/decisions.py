@@ -23,8 +23,11 @@ from medclust_gui.workflows.ct.results import findings_of, whole_extent
 from medclust_gui.workflows.ct.source import CtStudy
 
 
-def judge(study: CtStudy, finding: Finding, verdict: Verdict) -> CtStudy:
-    return study if finding.verdict == verdict else describe(study, finding, verdict=verdict)
+def judge(study: CtStudy, finding: Finding | Listed, verdict: Verdict | str) -> CtStudy:
+    if verdict not in tuple(Verdict):
+        raise UserError(f"There is no verdict {verdict!r}. Choose from {', '.join(Verdict)}.")
+    finding = finding.finding if isinstance(finding, Listed) else finding
+    return study if finding.verdict == verdict else describe(study, finding, verdict=Verdict(verdict))
 
 
 def describe(study: CtStudy, finding: Finding, **changes: object) -> CtStudy:
@@ -150,7 +153,23 @@ def draw_midline(study: CtStudy, line: DrawnMidline) -> CtStudy:
         raise UserError("Drag along the midline, from the front of the head to the back.")
     corrections = study.state.edits.corrections
     others = tuple(each for each in corrections.midlines if each.index != line.index)
-    return study.edited(reanalyse=True, corrections=replace(corrections, midlines=(*others, line)))
+    measurements = tuple(
+        _from_line(study, each, line) if each.gauge == Gauge.SHIFT and each.index == line.index else each
+        for each in study.state.edits.measurements
+    )
+    corrections = replace(corrections, midlines=(*others, line))
+    return study.edited(reanalyse=True, corrections=corrections, measurements=measurements)
+
+
+def _from_line(study: CtStudy, shift: Measurement, line: DrawnMidline) -> Measurement:
+    """The same septum, measured from this line. Its end is the one further from the midline that stood before."""
+    pixel_mm, before = study.source.volume.geometry.pixel_mm, anatomy.true_midline(study)
+    septum = shift.end
+    if before is not None:
+        septum = max((shift.end, shift.start), key=lambda end: abs(before.left_of_mm(shift.index, end)))
+    along, away = (np.subtract(end, line.start) * pixel_mm for end in (line.end, septum))
+    foot = line.start + along * (away @ along) / (along @ along) / pixel_mm
+    return replace(shift, start=tuple(foot.tolist()), end=septum)
 
 
 def forget_corrections(study: CtStudy, **emptied: tuple[()]) -> CtStudy:

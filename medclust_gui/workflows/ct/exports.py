@@ -112,9 +112,12 @@ def sheets(study: CtStudy) -> list[Sheet]:
     sizes, status = sizes_by_name(study), "signed" if study.state.signature else "draft"
     unit = "volume_ml" if study.source.volume.calibrated else "pixels"
     volumes = [(value, name, round(sizes[name], 3), status) for value, name, _ in label_entries(study)]
-    findings = [(*_record(study, each).values(), status) for each in findings_of(study)]
+    columns = [*FINDING_COLUMNS]
+    columns.insert(columns.index("confidence"), "review")  # where the first release had it
+    records = (_record(study, each) | {"review": status} for each in findings_of(study))
+    findings = [[record[name] for name in columns] for record in records]
     return [
-        Sheet.from_rows("findings", [*FINDING_COLUMNS, "review"], findings),
+        Sheet.from_rows("findings", columns, findings),
         Sheet.from_rows("volumes", ["label", "name", unit, "review"], volumes),
         *anatomy_exports.sheets(study),
     ]

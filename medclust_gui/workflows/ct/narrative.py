@@ -78,7 +78,7 @@ def open_suggestions(study: CtStudy) -> list[str]:
         for each in findings_of(study)
         if each.finding.verdict == Verdict.REJECTED and each.confidence == "high"
     ]
-    return [*rejected, *anatomy_scoring.signing_doubts(study), *lines]
+    return [*rejected, *anatomy_scoring.signing_doubts(study), *anatomy.shift_doubts(study), *lines]
 
 
 def dictation_text(study: CtStudy) -> str:

@@ -70,6 +70,10 @@ def slices_text(listed: Listed) -> str:
     return "–".join(dict.fromkeys(str(index + 1) for index in slices[[0, -1]])) if len(slices) else "none"
 
 
+def slices_phrase(listed: Listed) -> str:
+    return f"{'slice' if len(listed.extent.slices) == 1 else 'slices'} {slices_text(listed)}"
+
+
 def side_text(listed: Listed) -> str:
     if listed.side == UNKNOWN_SIDE:
         return "side unknown"
@@ -114,7 +118,7 @@ def finding_sentence(listed: Listed) -> str:
     if finding.type == INFARCT and finding.age == UNDETERMINED:
         parts.append("of undetermined age")
     parts.append(f"{millilitres(listed.volume_ml)} mL" + (f" (range {spread})" if "–" in spread else ""))
-    parts += [density_text(listed), f"{'slices' if len(listed.extent.slices) > 1 else 'slice'} {slices_text(listed)}"]
+    parts += [density_text(listed), slices_phrase(listed)]
     return ", ".join(filter(None, parts)) + (". Not yet reviewed." if finding.undecided else ".")
 
 

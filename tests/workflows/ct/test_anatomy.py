@@ -16,6 +16,8 @@ from medclust_gui.ct.lesion import Lesion
 from medclust_gui.ct.phantom import make_phantom
 from medclust_gui.ct.phantom.first_brain import FIRST_BRAIN
 from medclust_gui.ct.reading.edits import Aspects, Verdict
+from medclust_gui.ct.symmetry.midline import DrawnMidline
+from medclust_gui.jobs.errors import UserError
 from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, decisions, narrative
 from medclust_gui.workflows.ct.results import findings_of
 from tests.ct import heads, variants
@@ -92,7 +94,7 @@ def test_a_score_of_ten_says_which_finding_it_leaves_out(tmp_path, blood, left_o
     assert healthy.kind.headline(healthy).score == "ASPECTS 10?"
     study = decisions.add_finding(healthy, Lesion((0, 0, 0), occipital, "left", 1.0), blood)
     ((text, _),) = anatomy_exports.aspects_lines(study)
-    assert text.startswith(f"Proposed ASPECTS 10 on both sides. This leaves out {left_out}:")
+    assert text.startswith(f"Proposed ASPECTS 10 on both sides. No point is taken for {left_out}:")
     assert study.kind.headline(study).score == ""
 
 
@@ -108,6 +110,12 @@ def test_a_sliver_joins_the_compartment_that_it_touches():
     wanted = cells.copy()
     cells[9, 50:60, 70:73], wanted[9, 50:60, 70:73] = Compartment.PARENCHYMAL, Compartment.VENTRICULAR
     assert np.array_equal(without_slivers(anatomy_of(), cells), wanted)
+
+
+def test_a_verdict_that_could_not_be_reopened_is_refused(stroke):
+    with pytest.raises(UserError, match="no verdict 'accept'"):
+        decisions.judge(stroke, first(stroke), "accept")
+    assert first(decisions.judge(stroke, first(stroke), "accepted")).finding.verdict is Verdict.ACCEPTED
 
 
 def test_a_toggle_makes_that_side_the_readers(stroke):
@@ -130,6 +138,21 @@ def test_a_score_on_the_wrong_side_is_questioned(stroke):
 def test_a_confirmed_shift_keeps_its_direction(stroke):
     (text, confirmed), _ = anatomy_exports.shift_lines(decisions.measure(stroke, anatomy.proposed_shift(stroke)))
     assert confirmed and text.startswith("Midline shift") and "to the right" in text
+
+
+def test_a_confirmed_shift_follows_a_redrawn_midline_or_is_questioned(stroke):
+    shift, geometry = anatomy.proposed_shift(stroke), stroke.source.volume.geometry
+    measured = decisions.measure(stroke, replace(shift, start=shift.end, end=shift.start))
+
+    def redrawn(index):
+        ends = np.add(anatomy.true_midline(stroke).ends(index), (0, 3 / geometry.pixel_mm[1]))  # 3 mm to the left
+        return decisions.draw_midline(measured, DrawnMidline(index, *map(tuple, ends.tolist())))
+
+    (moved,) = redrawn(shift.index).state.edits.measurements
+    assert moved.end == shift.end
+    assert moved.length_mm(geometry) == pytest.approx(shift.length_mm(geometry) + 3, abs=0.1)
+    (doubt,) = anatomy.shift_doubts(anatomy.fit(redrawn(shift.index + 1).analysed()))
+    assert doubt.endswith("mm beside the midline that you drew.")
 
 
 def test_a_signed_case_reopens_with_what_was_proposed_and_fits_nothing(stroke, tmp_path, monkeypatch):
