@@ -70,6 +70,10 @@ class Recording:
     mains_hz: int | None = None  # of the mains noise in it
     digest: Callable[[], str] = str  # of its files; raises a FileError if they have changed since they were opened
 
+    def __repr__(self) -> str:
+        """Without the patient's name, which a log or a notebook would keep."""
+        return f"<Recording: {len(self.channels)} channels, {self.duration:g} s>"
+
     @property
     def duration(self) -> float:
         return self.stretches[-1].end

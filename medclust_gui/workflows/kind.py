@@ -138,7 +138,12 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
         """Raise a UserError for a name that no cluster may have."""
 
     def colours(self, study: K) -> list[str]:
-        return [cluster_colour(cluster.slot) for cluster in study.partition.clusters]
+        """A taught name has its colour on every cluster that bears it, but not on the halves of one just split."""
+        taught = study.run.taught.slots if study.run.taught else {}
+        return [
+            cluster_colour(taught.get(each.name, each.slot) if each.confirmed or not each.group else each.slot)
+            for each in study.partition.clusters
+        ]
 
     @abstractmethod
     def cluster_facts(self, study: K) -> dict[str, Sequence[float]]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -80,3 +82,7 @@ def test_a_shared_reference_has_no_side(text):
 def test_contacts_along_a_shaft_have_no_side_even_where_no_type_says_so(shafts):
     labels = read_labels([f"{shaft}{contact}" for shaft in shafts for contact in range(1, 9)])
     assert {(label.kind, label.electrode) for label in labels} == {("EEG", "")}
+
+
+def test_a_printed_recording_names_nobody():
+    assert repr(replace(recording_of(noise(19, 2)), patient="Jane Doe")) == "<Recording: 19 channels, 2 s>"
