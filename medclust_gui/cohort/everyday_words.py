@@ -31,6 +31,7 @@ married single divorced widowed separated employed unemployed retired underweigh
 asymptomatic symptomatic malignant ischaemic ischemic haemorrhagic hemorrhagic lacunar cardioembolic cryptogenic
 undetermined large small artery vessel stroke tia lacs pacs pocs tacs lbbb rbbb stemi nstemi angina sinus diabetes
 hypertension cancer infection sepsis trauma dependent discharged transferred censored relapse remission progression ab
+patient self relative carer spouse family column row value mean risk event
 """
 EVERYDAY_WORDS = frozenset(
     {*NON_EVENTS, *EVENTS, *UNKNOWN_WORDS, *(_ANSWERS + _SEXES + _DEGREES + _PLACES + _CLINICAL).split()}

@@ -2,13 +2,18 @@
 
 import re
 
+import numpy as np
+
+from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.choices import named_columns, split_rule
 from medclust_gui.cohort.headings import is_named, mentions
 from medclust_gui.cohort.later_columns import recorded_later
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import FACTORS, Column, Table, level_key
+from medclust_gui.cohort.table import ANALYSED, FACTORS, Column, Table, level_key
 
 MAX_LEVELS = 10  # of an outcome: the Glasgow Outcome Scale has 8 at most
+MIN_EVENTS = 20  # and as many without, to show that a column restates an outcome
+MAX_EXCEPTIONS = 0.05  # of the rarer class, such as deaths after the visit that a code describes (tuned)
 _OUTCOME = re.compile(
     r"\b(outcomes?|death|[df]?dead|died|deceased|mortality|expired?|surviv(al|ed|or)|[df]?alive|endpoint"
     r"|vital status|[eé]xitus|readmi(tted|ssion)|mace"
@@ -39,9 +44,25 @@ def unclustered_outcomes(table: Table, settings: TableSettings) -> list[str]:
     factors, plain = table.with_role(*FACTORS), plain_outcomes(table)
     # Without any outcome, as in a study of costs, a length of stay is one more fact about a patient.
     dated = bool(plain or settings.target)
+    plain += _restating(factors, [c for c in table.with_role(*ANALYSED) if _is_outcome(c)])
     found = (c.name for c in factors if c in plain or (dated and recorded_later(c.name, settings.target)))
     outcomes = [name for name in found if name not in asked]
     return outcomes if len(outcomes) < len(factors) else []
+
+
+def _restating(factors: tuple[Column, ...], outcomes: list[Column]) -> list[Column]:
+    """The codes that tell a yes-or-no outcome all but exactly, as "dead, dependent or recovered" tells death."""
+    answers = [outcome for outcome in outcomes if 2 <= outcome.n_levels <= 3]  # a third level is "unknown"
+    coded = [c for c in factors if answers and len(c.distinct) <= MAX_LEVELS and c.n_levels <= MAX_LEVELS]
+    return [column for column in coded if any(_tells(column, outcome) for outcome in answers)]
+
+
+def _tells(column: Column, outcome: Column) -> bool:
+    shape = (column.n_levels + 1, outcome.n_levels + 1)
+    counts = count_table(column.codes + 1, outcome.codes + 1, shape=shape)[:, 1:]  # a blank code may tell too
+    counts = counts[:, np.argsort(counts.sum(axis=0))[-2:]]
+    n_rarer = counts[:, 0].sum()
+    return bool(n_rarer >= MIN_EVENTS and counts.min(axis=1).sum() <= MAX_EXCEPTIONS * n_rarer)
 
 
 def _is_outcome(column: Column) -> bool:

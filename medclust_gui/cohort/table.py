@@ -211,6 +211,10 @@ class Table:
     percentages: tuple[str, ...] = ()  # columns whose cells a workbook stores as fractions, and shows times 100
     edition: int = EDITION
 
+    def __repr__(self) -> str:
+        """Without the cells, which would put patients' data into a notebook or a log."""
+        return f"<Table: {self.n_rows:,} rows, {len(self.columns):,} columns>"
+
     @property
     def n_rows(self) -> int:
         return len(self.columns[0].cells)

@@ -183,3 +183,9 @@ def test_short_and_long_spellings_of_an_answer_are_one_level():
 def test_dates_of_birth_as_day_numbers_are_dates():
     days = RNG.integers(12_000, 33_000, 120)
     assert [each.role.value for each in table_from({"Fecha nac": days, "Geburtsdatum": days}).columns] == ["date"] * 2
+
+
+def test_a_code_that_restates_an_outcome_is_not_clustered_but_a_strong_marker_is():
+    state = np.arange(120) % 4
+    columns = {"occ": state, "died": (state == 1) * 1, "shock": ((state == 1) ^ (SERIAL % 20 == 0)) * 1, **LABS}
+    assert [each.name for each in cohort_of(columns).factors] == ["shock", *LABS]

@@ -21,6 +21,10 @@ class TableEdits:
     basis: dict[str, TableSettings] = field(default_factory=dict)  # by the name of the field, oldest first
     labels: tuple[str, ...] = ()  # the rules of `cohort.labels.Labels`
 
+    def __post_init__(self) -> None:
+        if unknown := self.basis.keys() - {"experiment", "risk", "tree", "scoring"}:
+            raise ValueError(f"there is no analysis named {min(unknown)!r}")
+
 
 def with_analysis(study: Study, name: str, analysis: Any, basis: TableSettings) -> Study:
     """Keep an analysis in the field `name`. `basis` holds the settings that it was run with."""

@@ -31,6 +31,12 @@ def statsmodels_ratios(columns, formula):
     return pd.concat([np.exp(fit.params), np.exp(fit.conf_int()), fit.pvalues], axis=1).to_numpy()[1:]
 
 
+def test_the_lowest_band_is_the_reference_unless_it_is_rare():
+    for n_lowest, reference in ((20, "<1"), (3, ">3")):
+        hours = table_from({"hours": ["<1"] * n_lowest + ["1-3"] * 30 + [">3"] * 50}).column("hours")
+        assert terms_of(hours).reference == reference
+
+
 def test_worked_example():
     assert odds_ratio(14, 8, 6, 16)[0].spelled(".4g") == "4.667 (1.299 to 16.76)"
 

@@ -229,3 +229,7 @@ def test_a_code_page_is_read_rightly_or_asked_for(encoding, header):
         assert f"({encoding}:" in str(error) and (encoding != "cp1252" or header.startswith(("età", "Patiënt")))
         table = read_bytes(data, ReadOptions(encoding=encoding)).table
     assert ";".join(table.names) == header
+
+
+def test_a_table_prints_without_its_cells():
+    assert "north" not in repr(read_bytes(f"{HEADER}\n{BODY}".encode()))
