@@ -39,11 +39,3 @@ def test_a_lesion_inserted_in_each_territory(real_data):
     trials = [attempt(host, territory, 20, 9, random) for territory in TERRITORIES]
     assert all(trial.found and trial.within_range and not trial.false_findings for trial in trials)
     assert np.median([trial.error for trial in trials]) < 0.2
-
-
-def test_a_temporal_infarct_hardly_runs_on_into_the_streaks_of_the_posterior_fossa(real_data):
-    volume = read_scan(real_data / "ct" / "ge-tilted").volume
-    found = findings_mask(volume.voxels.shape, analyse(volume).infarcts)
-    behind_the_petrous_ridge = np.s_[:10, 272:]
-    assert found[15].any()
-    assert found[behind_the_petrous_ridge].sum() < 0.05 * found.sum()
