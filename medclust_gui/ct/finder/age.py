@@ -23,7 +23,8 @@ def suggest_age(evidence: Evidence, lesion: np.ndarray) -> str:
         return OLD if here > opposite else UNDETERMINED
     here, opposite = _fluid_around(evidence, lesion, within=True)
     swollen = opposite >= LEAST_FLUID and here <= tuning.SWOLLEN_FLUID_RATIO * opposite
-    if cavity <= tuning.RECENT_CAVITY_SHARE and old <= tuning.RECENT_EVIDENCE_SHARE and swollen:
+    darker = np.median(evidence.excess[..., ::-1][lesion] - evidence.excess[lesion]) >= tuning.RECENT_DARKER_HU
+    if cavity <= tuning.RECENT_CAVITY_SHARE and old <= tuning.RECENT_EVIDENCE_SHARE and swollen and darker:
         return RECENT
     return UNDETERMINED
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from medclust_gui.ct.finder import tuning
@@ -11,8 +12,10 @@ from medclust_gui.ct.finder.candidates import Candidate, find_candidates
 from medclust_gui.ct.finder.evidence import Evidence, Sign
 from medclust_gui.ct.finder.outline import grade_cells, on_voxels
 from medclust_gui.ct.lesion import OUTLINE, Lesion, shared_box
+from medclust_gui.ct.symmetry.hemispheres import Hemispheres
 
 WEAK_CANDIDATES = 3
+DEEP_SLABS = 3
 UPRIGHT_DEGREES = 30.0  # a line near upright has the sides right, even if it is not exact
 
 
@@ -46,7 +49,10 @@ def _outlined(evidence: Evidence, sign: Sign, candidates: list[Candidate]) -> It
             return
         if taken[candidate.cells].mean() > 0.5:
             continue
-        grades = grade_cells(evidence, sign.evidence, sign.contrast, sign.tuning.density_weight, candidate.cells)
+        likely, seed = sign.evidence, candidate.cells
+        if sign is evidence.infarct:
+            likely, seed = _without_ledges(evidence.grid, likely, seed)
+        grades = grade_cells(evidence, likely, sign.contrast, sign.tuning.density_weight, seed)
         grades[taken] = 0
         lesion = on_voxels(evidence, grades, candidate.strength)
         if lesion is None or not _yields_to(lesion, findings):
@@ -59,6 +65,15 @@ def _outlined(evidence: Evidence, sign: Sign, candidates: list[Candidate]) -> It
             weak += 1
         confidence = confidence_of(lesion.strength, sign.tuning) if evidence.calibrated else ""
         yield replace(lesion, confidence=confidence), cells
+
+
+def _without_ledges(grid: Hemispheres, likely: np.ndarray, seed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What juts far out on one slab of a deep infarct is a streak, so its evidence is halved."""
+    if np.count_nonzero(seed.any(axis=(1, 2))) < DEEP_SLABS:
+        return likely, seed
+    reach_mm = tuning.LEDGE_SLOPE * float(np.median(grid.extents_mm))
+    borne_out = grid.across_slabs(grid.morphed(seed, cv2.MORPH_DILATE, reach_mm))
+    return np.where(borne_out, likely, likely / 2), seed & borne_out
 
 
 def _yields_to(lesion: Lesion, findings: list[Lesion]) -> bool:

@@ -52,6 +52,7 @@ BLOOD = Tuning(
 )
 SECOND_LOOK_LOGIT = 0.0  # from which the second network reads a slab too
 LEVEL_FROM_DEGREES = 15.0  # of roll; under this, blending slabs costs more detail than the roll does
+LEDGE_SLOPE = 2.5  # how far an infarct can reach past its sections on the next slabs, in slab depths
 OLD_LOGIT = -2.0  # added to that of an old infarct, which the network has learnt from inserted ones alone
 DELTA = 0.95  # RFCM's threshold, which sets the width of a volume's range
 
@@ -66,4 +67,5 @@ CLICK_REACH_MM = 24.0  # how far the slider can widen an infarct where nothing s
 # Age. Shares are of the lesion's outline.
 OLD_CAVITY_SHARE, OLD_EVIDENCE_SHARE = 0.3, 0.6
 RECENT_CAVITY_SHARE, RECENT_EVIDENCE_SHARE = 0.05, 0.05
+RECENT_DARKER_HU = 2.0  # than the mirror side
 SWOLLEN_FLUID_RATIO = 0.75  # fluid around a recent infarct, over that around its mirror image

@@ -225,3 +225,17 @@ def test_an_old_infarct_has_no_hole_where_it_narrows():
     truth = phantom("chronic").truth == Label.INFARCT
     found = findings_mask(truth.shape, analysed("chronic").infarcts)
     assert min(found[index][plane].mean() for index, plane in enumerate(truth) if plane.sum() > 300) > 0.85
+
+
+@pytest.mark.parametrize("under_an_infarct", [False, True])
+def test_what_shows_on_one_slab_of_a_scan_is_no_finding(under_an_infarct):
+    evidence = healthy_evidence()
+    logits, (row, column) = np.full_like(evidence.excess, -12), np.array(evidence.grid.shape) // 2
+    logits[11, row - 40 : row + 40, column + 15 : column + 25] = 8
+    if under_an_infarct:
+        logits[11:15, row - 8 : row + 8, column + 12 : column + 28] = 8
+    lesion = find_infarcts(replace(evidence, infarct=replace(evidence.infarct, logits=logits)))[0]
+    assert (lesion.strength >= 1) == under_an_infarct
+    if under_an_infarct:
+        sections = (lesion.grades >= OUTLINE).sum(axis=(1, 2))
+        assert sections.max() < 2 * np.median(sections[sections > 0])
