@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -69,7 +70,7 @@ def prepare_output(output: Path) -> None:
 
 def plan_tasks(request: Request, cases: Sequence[Input], output: Path, resume: bool) -> list[Task]:
     helpers = [state_of(files_of(path, with_results=True))[0] for path in request.helpers]
-    depends_on = " ".join([software_key(), repr(request), *helpers])
+    depends_on = " ".join([repr(request), *helpers])
     places = plan_places(cases, depends_on, output, resume, request.export.anonymous)
     return [Task(request, case, place) for case, place in zip(cases, places, strict=True)]
 
@@ -110,7 +111,9 @@ def _process(task: Task, progress: Progress) -> Outcome:
         from medclust_gui.workflows.examples import like
 
         study = like(study, *request.extras.like)
-    study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
+    with ThreadPoolExecutor(1) as beside:
+        beside.submit(software_key)  # for the receipt; it reads every file of the program
+        study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
     if request.export.anonymous:
         study = study.kind.anonymised(study)
     with drafted(task.place.folder) as draft:

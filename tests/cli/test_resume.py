@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from medclust_gui.cli.main import main
-from medclust_gui.figures import case_job
 from medclust_gui.workflows import examples
-from medclust_gui.workflows.batch import fingerprints, pools
+from medclust_gui.workflows.batch import fingerprints, folders, pools
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.formats.ct.dicom_builder import write_series
 from tests.workflows.ct.cases import phantom, series
@@ -60,7 +59,7 @@ def test_a_review_saved_among_the_examples_redoes_the_cases_that_follow_them(run
 def test_changed_code_or_weights_redo_every_case(run, medclust, monkeypatch, tmp_path):
     (tmp_path / "installed/finder").mkdir(parents=True)
     monkeypatch.setattr(fingerprints, "package_files", lambda _: tmp_path / "installed")
-    monkeypatch.setattr(case_job, "software_key", fingerprints.software_key.__wrapped__)
+    monkeypatch.setattr(folders, "software_key", fingerprints.software_key.__wrapped__)
     arguments = ("table", medclust.table("a.csv"), medclust.table("b.csv"), "-o", "out")
     for weights, redone in ((b"one", ["a", "b"]), (b"one", []), (b"two", ["a", "b"])):
         (tmp_path / "installed/finder/weights.onnx").write_bytes(weights)

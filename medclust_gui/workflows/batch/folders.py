@@ -13,7 +13,7 @@ from pathlib import Path
 
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.files import discard_with, free_path, one_at_a_time, put_in_place
-from medclust_gui.workflows.batch.fingerprints import RECEIPT, files_of, key_of, result_key, state_of
+from medclust_gui.workflows.batch.fingerprints import RECEIPT, files_of, key_of, result_key, software_key, state_of
 from medclust_gui.workflows.batch.inputs import Input
 from medclust_gui.workflows.batch.names import telling_names
 from medclust_gui.workflows.kinds import COMMANDS
@@ -39,11 +39,12 @@ class _Receipt:
     files: str = ""  # the `result_key` of the folder as it was left
     companions: Sequence[str] = ()  # keys of the names of the files that were read with the input
     companions_state: str = ""
+    software: str = ""
     helpers: dict[str, str] = field(default_factory=dict)  # the paths that export settings named
 
 
 def plan_places(inputs: Sequence[Input], request: str, output: Path, resume: bool, anonymous: bool) -> list[Place]:
-    """`request` stands for the software, the command, its settings and the files that they name."""
+    """`request` stands for the command, its settings and the files that they name."""
     with one_at_a_time():
         receipts = {folder: _receipt(folder) for folder in sorted(output.glob("[!.]*"))}
     earlier = defaultdict(list)
@@ -59,6 +60,7 @@ def plan_places(inputs: Sequence[Input], request: str, output: Path, resume: boo
         contents, size = state_of(case.files) if case.files else state_at(case.path)
         request_key = key_of(request, contents)
         same = [folder for folder in earlier[input_key] if resume and receipts[folder].request == request_key]
+        same = [folder for folder in same if receipts[folder].software == software_key()]
         done = [folder for folder in same if _companions_unchanged(receipts[folder], case, neighbours)]
         if done:
             places.append(Place(done[0], input_key, request_key, size, True))
@@ -119,7 +121,9 @@ def deliver(
     draft: Path, place: Place, command: str, companions: tuple[list[str], str], helpers: dict[str, str]
 ) -> Path:
     """Give a finished draft its receipt and its place. Return that, since another command may have taken the name."""
-    receipt = _Receipt(place.input_key, place.request_key, command, result_key(draft), *companions, helpers)
+    receipt = _Receipt(
+        place.input_key, place.request_key, command, result_key(draft), *companions, software_key(), helpers
+    )
     (draft / RECEIPT).write_text(json.dumps(asdict(receipt)), encoding="utf-8")
     folder = place.folder
     with one_at_a_time():
