@@ -76,7 +76,7 @@ def test_a_dropped_folder_is_read_signed_and_exported(driver, tmp_path, size):
         ["Test fresh · 1", "2024-01-02", "draft"],
         ["broken", "", "refused"],
     ]
-    assert dict(cells(driver, "Patient", "Score"))["Test fresh · 1"].startswith("ASPECTS")
+    assert dict(cells(driver, "Patient", "Score"))["Test fresh · 1"].endswith("?")  # proposed
     assert driver.window.size().toTuple() == size and driver.workspace.width() > size[0] / 3
     assert not driver.window.worklist.table.horizontalScrollBar().isVisible()
 
