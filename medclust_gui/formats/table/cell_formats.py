@@ -19,7 +19,7 @@ def ods_formats(content: bytes, sheet: str) -> tuple[list[Merge], dict[int, np.n
 
     if b"number-rows-spanned" not in content and b"percentage" not in content:
         return [], {}
-    merges, percent = [], defaultdict(list)
+    merges, percent = [], defaultdict[int, list[int]](list)
     row, inside = 0, False
     try:
         for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
