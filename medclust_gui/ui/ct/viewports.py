@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from medclust_gui.ct.symmetry.midline import Point
@@ -21,6 +22,8 @@ _PLACES = {
     Layout.MIRROR: [(0, 0, 1, 1), (0, 1, 1, 1), (1, 0, 1, 2)],
     Layout.COMPARE: [(0, 0, 2, 1), (0, 1, 2, 1)],
 }
+_STACKED = [(0, 0, 1, 2), (1, 0, 1, 2)]
+HEAD_SHAPE = 0.82  # width over length
 
 
 class Viewports(QWidget):
@@ -58,6 +61,7 @@ class Viewports(QWidget):
         self._grid = build(QGridLayout, self, spacing=2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._arranged: Layout | None = None
+        self._stacked = False
 
     def refresh(self) -> None:
         layout = self._viewing.look.layout
@@ -66,13 +70,22 @@ class Viewports(QWidget):
         for pane in (self.axial, *self.others[layout]):
             pane.refresh()
 
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        """Two scans lie one above the other where that shows the heads larger."""
+        stacked = self.width() < HEAD_SHAPE * self.height()
+        if stacked != self._stacked:
+            self._stacked = stacked
+            if self._arranged == Layout.COMPARE:
+                self._arrange(Layout.COMPARE)
+
     def _arrange(self, layout: Layout) -> None:
         for pane in self.others[self._arranged or Layout.AXIAL]:
             self._grid.removeWidget(pane)
             pane.hide()
         self._arranged = layout
         self.axial.follow(None)
-        for pane, place in zip((self.axial, *self.others[layout]), _PLACES[layout], strict=True):
+        places = _STACKED if layout == Layout.COMPARE and self._stacked else _PLACES[layout]
+        for pane, place in zip((self.axial, *self.others[layout]), places, strict=True):
             self._grid.addWidget(pane, *place)
             pane.show()
         self._grid.setColumnStretch(0, 3 if layout == Layout.PLANES else 2)

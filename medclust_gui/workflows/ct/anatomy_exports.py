@@ -92,6 +92,7 @@ def summary(study: CtStudy) -> dict[str, Any]:
     anatomy, aspects = proposal.anatomy, proposal.aspects[::-1]
     shift, ventricles_ml = (anatomy.shift, anatomy.ventricles_ml) if anatomy else (None, None)
     return {
+        "aspects_confirmed": {side: each.score for side, each in confirmed_scores(study).items()} or None,
         "aspects_proposed": {each.side: each.score for each in aspects} or None,
         "aspects_proposed_lowest": {each.side: each.lowest for each in aspects} or None,
         "aspects_not_proposed_because": proposal.why_not or None,

@@ -68,7 +68,10 @@ def _change_sentence(change: Change, prior: Prior) -> str:
     if not change.in_view:
         return f"{here}, against {there} on the {name}, where it reaches beyond these slices."
     grown = f"{_growth_ml(change, prior):+.1f} mL".replace("-", "−")
-    return f"{here}, against {there} on the {name}: {grown} {'over time' if prior.days_earlier else 'on this scan'}."
+    lower, upper = map(sum, zip(*(each.range_ml for each in change.here), strict=True))
+    doubt = " That is within the doubt of the outline." if lower < change.there_ml < upper else ""
+    when = "over time" if prior.days_earlier else "on this scan"
+    return f"{here}, against {there} on the {name}: {grown} {when}.{doubt}"
 
 
 def _growth_ml(change: Change, prior: Prior) -> float:

@@ -75,3 +75,13 @@ def test_looking_at_another_scan_leaves_a_signature_standing(opened, tmp_path):
     assert compare(opened, tmp_path / "before").isVisible()
     opened.press("Alt+Left")
     assert opened.workspace.comparer.prior.nudged and opened.study.state.signature
+
+
+def test_two_scans_are_stacked_in_a_narrow_space(opened, tmp_path):
+    pane, own = compare(opened, tmp_path / "before"), opened.workspace.axial
+    own.parentWidget().setFixedSize(300, 500)
+    opened.settle()
+    assert pane.x() == own.x() and pane.y() > own.y()
+    own.parentWidget().setFixedSize(600, 500)
+    opened.settle()
+    assert pane.y() == own.y() and pane.x() > own.x()

@@ -126,6 +126,7 @@ def test_a_toggle_makes_that_side_the_readers(stroke):
         f"ASPECTS {before.score - 1}, left (C, {', '.join(before.called(Call.AFFECTED))}).",
         True,
     )
+    assert anatomy_exports.summary(study)["aspects_confirmed"] == {"left": before.score - 1}
     assert anatomy_exports.aspects_lines(stroke)[0][0].startswith(f"Proposed ASPECTS {before.score}")
 
 

@@ -55,6 +55,8 @@ def test_a_signed_review_gives_the_change_and_its_sign_follows_the_dates(now, tm
     compared = compare_with(now, tmp_path / "before.medclust")
     text = " ".join(changes.comparison_lines(compared, compared.state.edits.prior))
     assert grown > 5 and f"on the prior CT: {grown:+.1f} mL" in text and "3 days earlier" in text
+    now_lower, before_ml = first(now).range_ml[0], first(now).volume_ml - grown
+    assert ("within the doubt of the outline" in text) == (now_lower < before_ml)
     assert "has no finding in its place here" in text and "suggested" not in text
     save_study(now.signed("A reader"), tmp_path / "now.medclust")
     assert changes.summary(compare_with(before, tmp_path / "now.medclust"))["changes"][1]["change_ml"] == pytest.approx(
