@@ -8,7 +8,7 @@ import numpy as np
 
 from medclust_gui.ct.brain.mask import find_brain
 from medclust_gui.ct.brain.preprocessing import with_skull_restored
-from medclust_gui.ct.finder.cells import finder_grid, read_slab, slab_mean
+from medclust_gui.ct.finder.cells import above_level, finder_grid, read_slab, slab_mean
 from medclust_gui.ct.finder.network import CLASSES
 from medclust_gui.ct.symmetry.midline import find_midline
 from training.cases import Case, Known
@@ -54,7 +54,9 @@ def examples_of(case: Case) -> Examples | None:
         return None
     grid = finder_grid(case.midline or find_midline(volume, brain), volume.geometry, brain)
     slabs = range(len(grid.groups))
-    excess, share = _on_canvas(np.stack([read_slab(grid, volume.voxels, brain, slab) for slab in slabs], axis=1))
+    excess, share = _on_canvas(
+        np.stack([above_level(read_slab(grid, volume.voxels, brain, slab)) for slab in slabs], axis=1)
+    )
     truth = np.zeros((len(slabs), len(CLASSES), *CANVAS), bool)
     for number, mask in case.masks.items():
         truth[:, number] = _on_canvas(np.stack([slab_mean(grid, mask, slab) for slab in slabs]) >= 0.5)

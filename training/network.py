@@ -53,7 +53,7 @@ class _Up(nn.Module):
 
 
 class Network(nn.Module):
-    """From slabs (n, 2, y, x), as `cells.read_slab` gives them, to logits (n, classes, y, x)."""
+    """From slabs (n, 2, y, x), as `cells.above_level` gives them, to logits (n, classes, y, x)."""
 
     def __init__(self) -> None:
         super().__init__()

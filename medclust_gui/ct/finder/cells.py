@@ -30,11 +30,20 @@ def slab_mean(grid: Hemispheres, values: np.ndarray, slab: int) -> np.ndarray:
 
 
 def read_slab(grid: Hemispheres, voxels: np.ndarray, brain: np.ndarray, slab: int) -> np.ndarray:
-    """(2, y, x): HU above the slab's own tissue level, or 0 far from the brain; and the share that is brain."""
-    hu, share = slab_mean(grid, voxels, slab), slab_mean(grid, brain, slab)
+    """(2, y, x): HU, and the share that is brain. What lies beyond the picture is taken from the other side."""
+    cells = np.stack([slab_mean(grid, voxels, slab), slab_mean(grid, brain, slab)])
+    group = grid.groups[slab]
+    picture = grid.read(np.ones(brain.shape[1:], np.uint8), group[len(group) // 2])
+    beyond = cv2.erode(picture, np.ones((3, 3), np.uint8)) == 0
+    return np.where(beyond & ~beyond[:, ::-1], cells[..., ::-1], cells)
+
+
+def above_level(cells: np.ndarray) -> np.ndarray:
+    """The network's input: a slab in HU above its own tissue level, and 0 far from the brain."""
+    hu, share = cells
     inside = share > 0.5
     if not inside.any():
-        return np.zeros((2, *grid.shape), np.float32)
+        return np.zeros_like(cells)
     level = tissue_level(cv2.blur(hu, (3, 3))[::3][inside[::3]] if inside[::3].any() else hu[inside])
     near = cv2.distanceTransform((~inside).view(np.uint8), cv2.DIST_L2, 3) * CELL_MM <= CONTEXT_MM
     return np.stack([(hu - np.float32(level)) * near, share])

@@ -12,8 +12,11 @@ def on_level_slabs(grid: Hemispheres, slabs: np.ndarray, work: Callable[[np.ndar
     depths, step = grid.depths_mm, float(np.median(grid.extents_mm))
     rise = grid.across_mm * np.sin(np.radians(2 * grid.roll)) / 2  # half the way to a cell's mirror image
     levels = np.arange(depths[0] - np.abs(rise).max(), depths[-1] + np.abs(rise).max() + step, step)
-    empty_ends = np.pad(slabs, [(1, 1), (0, 0), (0, 0), (0, 0)])
-    level = _between(empty_ends, np.r_[depths[0] - step, depths, depths[-1] + step], levels[:, None] - rise)
+    wanted = levels[:, None] - rise
+    level = _between(slabs, depths, wanted)
+    # Where the scan ends on one side only, the other stands in for it.
+    beyond = (np.abs(wanted - wanted.clip(depths[0], depths[-1])) > step / 2)[:, None, None]
+    level = np.where(beyond, level[..., ::-1], level) * ~(beyond & beyond[..., ::-1])
     return _between(work(level), levels, depths[:, None] + rise)
 
 

@@ -51,7 +51,7 @@ class Network:
         self.name = f"network and RFCM, {'standard' if self.own else 'site'} weights {digest}"
 
     def logits(self, slab: np.ndarray) -> np.ndarray:
-        """(classes, y, x) for a slab of `cells.read_slab`. Only the box around its brain is worked on."""
+        """(classes, y, x) for a slab of `cells.above_level`. Only the box around its brain is worked on."""
         logits = np.full((len(CLASSES), *slab.shape[1:]), NO_EVIDENCE, np.float32)
         if not slab[1].any():
             return logits

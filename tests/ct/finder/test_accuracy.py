@@ -5,6 +5,7 @@ import pytest
 
 from medclust_gui.formats.scans import read_scan
 from tests.benchmarks.infarct_inserted import attempt
+from tests.benchmarks.infarct_variants import changes
 from tests.ct import variants
 from tests.ct.finder.inserted_lesions import TERRITORIES, Host
 from tests.ct.finder.simulated_expert import findings_mask
@@ -39,3 +40,9 @@ def test_a_lesion_inserted_in_each_territory(real_data):
     trials = [attempt(host, territory, 20, 9, random) for territory in TERRITORIES]
     assert all(trial.found and trial.within_range and not trial.false_findings for trial in trials)
     assert np.median([trial.error for trial in trials]) < 0.2
+
+
+@pytest.mark.parametrize("change", ["Rolled 30°", "15 mm outside the picture"])
+def test_a_side_that_is_out_of_view_makes_no_infarct(real_data, change):
+    volume = read_scan(real_data / "ct" / "cq500-0").volume
+    assert variants.findings(analyse(changes(analyse(volume))[change](volume))) == []
