@@ -153,20 +153,25 @@ def _study_cases(top: Path, studies: "dict[DicomStudy, list[Path]]") -> Iterator
     for own, folders, patient_root in zip(
         of_patient.values(), patient_homes, _own_roots(top, patient_homes), strict=True
     ):
-        whose = _named(patient_root) if patient_root else _joined(_named(_common(folders)), own[0].patient_id)
+        whose = _named(patient_root) if patient_root else _joined(_named(_common(folders)), _patient(own[0], studies))
         for study in own:
             root, shared = roots[study], _common(homes[study])
             if root:
                 yield Case(root, name=_joined(whose, root.name) if own[1:] else "")
                 continue
-            name = _joined(whose, _when(study, own) if own[1:] or not (patient_root or study.patient_id) else "")
+            name = _joined(whose, _visit(study, own))
             key = _likeliest(listing(shared), study)
             yield Case(shared if key else studies[study][0], key, name, tuple(studies[study]))
 
 
-def _when(study: "DicomStudy", own: "list[DicomStudy]") -> str:
-    same_day = sum(each.date == study.date for each in own) > 1
-    return _joined(study.date, study.time if same_day else "")
+def _patient(study: "DicomStudy", studies: "Iterable[DicomStudy]") -> str:
+    """A number in the order of the files, since nothing from a header may go into a folder's name."""
+    return f"patient{list(dict.fromkeys(each.patient_key for each in studies)).index(study.patient_key) + 1}"
+
+
+def _visit(study: "DicomStudy", own: "list[DicomStudy]") -> str:
+    """Which of a patient's several studies it is, from the earliest."""
+    return f"study{sorted(own, key=lambda each: (each.date, each.time)).index(study) + 1}" if own[1:] else ""
 
 
 def _likeliest(listed: Sequence[Series], study: "DicomStudy") -> str | None:
@@ -193,7 +198,7 @@ def _in_zip(path: Path) -> list[Case]:
         cases = []
         for study in found.studies:
             own = [each for each in found.studies if each.patient_key == study.patient_key]
-            name = _joined(stem, study.patient_id, _when(study, own) if own[1:] or not study.patient_id else "")
+            name = _joined(stem, _patient(study, found.studies), _visit(study, own))
             key = _likeliest(listed, study)
             damaged = Case(found.studies[study][0], name=name, problem="it is damaged or cut short.")
             cases.append(Case(path, key, name) if key else damaged)

@@ -54,9 +54,9 @@ def test_each_study_of_each_patient_is_a_case(ward):
         "site": "A1",
         "b-admission": "B1",
         "b-control": "B3",
-        "mixed-C": "C1",
-        "mixed-D-2020-01-01": "D1",
-        "mixed-D-2020-01-02": "D2",
+        "mixed-patient2": "C1",
+        "mixed-patient3-study1": "D1",
+        "mixed-patient3-study2": "D2",
     }
     assert read(find_cases(ward / "b")) == {"b-admission": "B1", "b-control": "B3"}
     assert find_cases(ward / "site/a") == [Case(ward / "site/a")]
