@@ -139,7 +139,8 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
 
     def colours(self, study: K) -> list[str]:
         """A taught name has its colour on every cluster that bears it, but not on the halves of one just split."""
-        taught = study.run.taught.slots if study.run.taught else {}
+        run = study.state.run
+        taught = run.taught.slots if run and run.taught else {}
         return [
             cluster_colour(taught.get(each.name, each.slot) if each.confirmed or not each.group else each.slot)
             for each in study.partition.clusters
