@@ -71,9 +71,7 @@ def streaked(batch: Batch) -> Batch:
     along, across = batch.offsets_mm((torch.lerp(inner[0], outer[0], outside), torch.lerp(inner[1], outer[1], outside)))
     angle, away = torch.atan2(across, along), torch.hypot(along, across)
     rays = sum(torch.sin(2 * batch.log_uniform(2, 30).round() * angle + batch.uniform(0, 7)) for _ in range(4))
-    rays = rays * rays.abs() * batch.log_uniform(3, 30) * 12 / (away + 8) + 300 * ramp(
-        away - batch.uniform(2, 5), 1, -1
-    )
+    rays = rays * abs(rays) * batch.log_uniform(3, 30) * 12 / (away + 8) + 300 * ramp(away - batch.uniform(2, 5), 1, -1)
     return replace(batch, excess=batch.excess + rays * batch.chance(0.06))
 
 

@@ -21,7 +21,7 @@ def fit(network: Network, examples: Examples, steps: int, batch_size: int, rate:
     on_gpu = torch.cuda.is_available()
     torch.backends.cuda.matmul.allow_tf32 = True
     device = torch.device("cuda" if on_gpu else "cpu")
-    network.to(device, memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(device, memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=on_gpu)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=max(steps, 20), pct_start=0.15)
     batches = Sampler(examples, device).batches(batch_size, at_once=16 if on_gpu else 2)
@@ -41,7 +41,7 @@ def fit(network: Network, examples: Examples, steps: int, batch_size: int, rate:
         if step % max(steps // REPORTS, 1) == 0:
             print(f"step {step}: loss {torch.stack(recent).mean():.3f}, {time.monotonic() - began:.0f} s", flush=True)
             recent.clear()
-    network.to("cpu", memory_format=torch.contiguous_format).eval()  # type: ignore[call-overload]
+    network.to("cpu", memory_format=torch.contiguous_format).eval()
 
 
 def _cropped(batch: Batch) -> Batch:

@@ -63,7 +63,7 @@ class Network(nn.Module):
         self.up = nn.ModuleList(_Up(coarse, fine) for _, (fine, coarse) in reversed(levels))
         self.dropout = nn.Dropout2d(0.1)
         self.last = nn.Conv2d(WIDTHS[0], len(CLASSES), 1)
-        nn.init.constant_(self.last.bias, RARE_LOGIT)  # type: ignore[arg-type]
+        nn.init.constant_(self.last.bias, RARE_LOGIT)
 
     def forward(self, slabs: Tensor) -> Tensor:
         width = slabs.shape[3] // 2 + OVERLAP

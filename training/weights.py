@@ -38,7 +38,7 @@ def _as_onnx(network: Network) -> bytes:
         torch.onnx.export(
             network.eval(),
             (sample,),
-            written,  # type: ignore[arg-type]
+            written,
             input_names=["slab"],
             output_names=["logits"],
             dynamic_axes={"slab": sizes, "logits": sizes},

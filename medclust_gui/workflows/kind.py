@@ -18,7 +18,7 @@ from medclust_gui.jobs.wording import some_of
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.partition import Partition
 from medclust_gui.review.project import Headline
-from medclust_gui.review.run import P, S
+from medclust_gui.review.run import P, Run, S
 from medclust_gui.review.state import E, State
 from medclust_gui.review.teaching.teacher import Teacher
 from medclust_gui.workflows.export_settings import ExportSettings
@@ -34,6 +34,9 @@ class Reviewed(Protocol):
 
     @property
     def state(self) -> State: ...
+
+    @property
+    def run(self) -> Run: ...
 
     @property
     def partition(self) -> Partition: ...

@@ -55,7 +55,7 @@ class Network:
         logits = np.full((len(CLASSES), *slab.shape[1:]), NO_EVIDENCE, np.float32)
         if not slab[1].any():
             return logits
-        rows, columns = box_around(slab.any(axis=0))
+        rows, columns = box_around(np.abs(slab).max(axis=0))
         spare = min(columns.start, slab.shape[2] - columns.stop)
         box = np.s_[:, rows, spare : slab.shape[2] - spare]
         height, width = slab[box].shape[1:]
