@@ -61,7 +61,7 @@ def test_it_sets_up_once_and_again_only_for_what_changed(run, tmp_path):
     with (tmp_path / "my checkout/packaging/constraints.txt").open("a") as pins:
         pins.write("newer==1\n")
     calls, _ = run("test", "-q")
-    assert ".[dev]" in calls and "-Im venv" not in calls and calls.endswith("python -m pytest -q\n")
+    assert ".[dev,train]" in calls and "-Im venv" not in calls and calls.endswith("python -m pytest -q\n")
     assert "pip install" in run("--help")[0]
 
 

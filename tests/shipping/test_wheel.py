@@ -45,7 +45,10 @@ def test_the_declared_dependencies_are_those_that_the_code_imports():
                 names = [node.module] if isinstance(node, ast.ImportFrom) else [each.name for each in node.names]
                 imported |= {name.split(".")[0] for name in names}
     homes = packages_distributions()
-    used = {canonicalize_name(homes[name][0]) for name in imported - sys.stdlib_module_names - {"medclust_gui"}}
+    used = {
+        canonicalize_name(homes[name][0])
+        for name in imported - sys.stdlib_module_names - {"medclust_gui", "medclust_resources"}
+    }
     assert used == {canonicalize_name(each.name) for each in needed_by_users()}
 
 

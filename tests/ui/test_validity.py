@@ -48,7 +48,7 @@ def test_a_click_on_the_sweep_shows_that_clustering_and_undoes(driver, kind, mon
     panel = opened(driver, kind)
     before = driver.study.run
     driver.press("Ctrl+J")
-    assert panel.words.text().startswith("The indices")
+    assert panel.words.text().startswith("3 clusters" if kind == "ct" else "The indices")
     monkeypatch.setattr("medclust_gui.workflows.study.fit_cmeans", None)  # nothing may be clustered again
     choose(driver, panel, "Silhouette")
     click_count(driver, panel.plots[0], 6)

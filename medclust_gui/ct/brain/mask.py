@@ -73,7 +73,7 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
     voxels = volume.voxels
     blank = blank_value(voxels)
     if is_stripped(voxels):
-        unblanked = (_u8((plane > AIR_BELOW_HU) & (plane < BONE_FROM_HU) & (plane != blank)) for plane in voxels)
+        unblanked = (_u8((plane > AIR_BELOW_HU) & (plane != blank)) for plane in voxels)
         return np.stack([filled(outlines(plane), plane.shape) for plane in unblanked]).view(bool)
     lowest = lowest_soft_value(voxels)
     grid = CoarseGrid.near(1.0, voxels.shape[1:], volume.geometry.pixel_mm)
