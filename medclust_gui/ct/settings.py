@@ -30,7 +30,7 @@ class CtSettings(DenoiseSettings, ClusterSettings):
     )
     weights: str = setting(
         "",
-        "Finder's weights",
+        "Site's own weights",
         "A file of weights that your site has trained, in place of MedClust's own.",
         advanced=True,
         metavar="FILE",

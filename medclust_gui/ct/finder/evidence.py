@@ -11,9 +11,10 @@ from medclust_gui.ct.finder import tuning
 from medclust_gui.ct.finder.cells import above_level, finder_grid, read_slab
 from medclust_gui.ct.finder.levelling import on_level_slabs
 from medclust_gui.ct.finder.network import NO_EVIDENCE, Network
+from medclust_gui.ct.grids.planes import CROSS
 from medclust_gui.ct.symmetry.hemispheres import Hemispheres
 from medclust_gui.ct.symmetry.midline import Midline
-from medclust_gui.ct.volume import AIR_HU, Volume
+from medclust_gui.ct.volume import AIR_BELOW_HU, AIR_HU, Volume
 from medclust_gui.jobs.parallel import thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 
@@ -60,7 +61,7 @@ def gather_evidence(
 ) -> Evidence:
     grid = finder_grid(midline, volume.geometry, brain)
 
-    voxels = _within_bone(volume.voxels, brain)
+    voxels, brain = _within_bone(volume.voxels, brain)
     read = np.stack(thread_map(lambda slab: read_slab(grid, voxels, brain, slab), range(len(grid.groups))))
 
     def look(stack: np.ndarray) -> np.ndarray:
@@ -82,10 +83,14 @@ def gather_evidence(
     return Evidence(grid, midline, brain, inside, excess, old > recent, infarct, bleed, network.own)
 
 
-def _within_bone(voxels: np.ndarray, brain: np.ndarray) -> np.ndarray:
-    """Where the skull was blanked, it is put back, or the bright rim that it left would pass for blood."""
-    blanked = blank_value(voxels) > AIR_HU or is_stripped(voxels)
-    return np.where(brain, voxels, np.int16(BONE_HU)) if blanked else voxels
+def _within_bone(voxels: np.ndarray, brain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What was blanked becomes bone. Else the rim that a skull leaves would pass for blood, and a hole for a cavity."""
+    blank = blank_value(voxels)
+    if blank == AIR_HU and not is_stripped(voxels):
+        return voxels, brain
+    emptied = ((plane == blank) | (plane < AIR_BELOW_HU) for plane in voxels)
+    brain = brain > np.stack([cv2.morphologyEx(plane.view(np.uint8), cv2.MORPH_OPEN, CROSS) for plane in emptied])
+    return np.where(brain, voxels, np.int16(BONE_HU)), brain
 
 
 def _without_grain(excess: np.ndarray, share: np.ndarray) -> np.ndarray:

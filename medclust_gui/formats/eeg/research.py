@@ -109,11 +109,14 @@ def read_gdf(path: Path, scratch: Path) -> Contents:
     """MNE takes every unit but those it knows for volts, and a channel without a range for calibrated."""
     import mne
 
-    raw = mne.io.read_raw_gdf(path, verbose="warning")
-    count = len(raw.ch_names)
     with path.open("rb") as file:
-        is_old = float(file.read(GDF_BLOCK)[4:8]) < 1.9
+        fixed = file.read(GDF_BLOCK)
+        is_old = float(fixed[4:8]) < 1.9
+        count = int.from_bytes(fixed[252 : 256 if is_old else 254], "little")
+        if GDF_BLOCK * (count + 1) > path.stat().st_size:  # MNE would read on for minutes
+            raise FileError(path, f"it is damaged: its header lists {count:,} channels, more than the file can hold.")
         header = file.read(GDF_BLOCK * count)
+    raw = mne.io.read_raw_gdf(path, verbose="warning")
 
     def field(offset: int, dtype: str) -> np.ndarray:
         return np.frombuffer(header, dtype, count, offset * count)
