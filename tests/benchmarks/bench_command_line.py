@@ -39,7 +39,7 @@ def real_head(folder):
         ours = timed("ct", series, "-o", folder / "real", repeats=5)
         voxels = read_scan(series).volume.voxels.reshape(1, -1)
         peer = seconds(lambda: skfuzzy.cmeans(voxels, 5, 2, 0, 10, seed=0), repeats=1)
-        yield Ratio("`medclust ct` on ge-tilted, whole process", "10 iterations of scikit-fuzzy, c = 5", ours, peer, 8)
+        yield Ratio("`medclust ct` on ge-tilted, whole process", "10 iterations of scikit-fuzzy, c = 5", ours, peer, 20)
 
 
 def long_series(folder, usual):

@@ -115,9 +115,9 @@ def test_new_files_in_a_folder_that_holds_its_own_results_are_analysed(run, medc
 def test_a_patient_added_to_a_shared_folder_is_the_only_one_done(run, tmp_path):
     for patient in "AB":
         write_series(phantom().volume, tmp_path / "ward", patient, PatientID=patient)
-    assert run("ct", "ward", "-o", "ward") == ["ward-A", "ward-B"]
+    assert run("ct", "ward", "-o", "ward") == ["ward-patient1", "ward-patient2"]
     write_series(phantom().volume, tmp_path / "ward", "C", PatientID="C")
-    assert run("ct", "ward", "-o", "ward") == ["ward-C"]
+    assert run("ct", "ward", "-o", "ward") == ["ward-patient3"]
 
 
 def test_anonymous_results_hold_no_name_of_an_input_and_replace_named_ones(run, medclust, tmp_path, capsys):
