@@ -19,6 +19,15 @@ def halved(cells: np.ndarray) -> np.ndarray:
     return cv2.resize(cells, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
+def between_slabs(stack: np.ndarray, depths_mm: np.ndarray, wanted_mm: np.ndarray) -> np.ndarray:
+    """Each column of a stack (slabs, maps, y, x), blended at the wanted depths (slabs, x)."""
+    place = np.interp(wanted_mm, depths_mm, np.arange(len(stack)))
+    below, columns = place.astype(int), np.arange(stack.shape[3])
+    lower, upper = (stack[slabs, :, :, columns] for slabs in (below, np.ceil(place).astype(int)))
+    blend = (place - below).astype(np.float32)[..., None, None]
+    return np.ascontiguousarray(np.moveaxis(lower + blend * (upper - lower), 1, 3))
+
+
 def slice_corners_mm(geometry: Geometry) -> np.ndarray:
     """Where each slice's first pixel lies within its plane, as (down, across). A gantry tilt shifts it."""
     axes = np.stack([geometry.row_step, geometry.column_step]) / np.array(geometry.pixel_mm)[:, None]

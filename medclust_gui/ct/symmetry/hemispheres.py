@@ -9,7 +9,7 @@ import numpy as np
 from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.grids.planes import disc
-from medclust_gui.ct.grids.slabs import SlabGrid, group_slices
+from medclust_gui.ct.grids.slabs import SlabGrid, between_slabs, group_slices
 from medclust_gui.ct.lesion import Voxel
 from medclust_gui.ct.symmetry.midline import Midline
 
@@ -72,11 +72,7 @@ class Hemispheres(SlabGrid):
 
     def mirrored(self, cells: np.ndarray) -> np.ndarray:
         """What lies at each cell's mirror image."""
-        place = np.interp(self._mirror_depths, self.depths_mm, np.arange(len(cells)))
-        below, columns = place.astype(int), np.arange(self.shape[1])[::-1]
-        lower, upper = (cells[slabs, :, columns] for slabs in (below, np.ceil(place).astype(int)))
-        blend = (place - below).astype(np.float32)[..., None]
-        return np.ascontiguousarray(((1 - blend) * lower + blend * upper).swapaxes(1, 2))
+        return between_slabs(cells[:, None, :, ::-1], self.depths_mm, self._mirror_depths)[:, 0]
 
     def pooled(self, cells: np.ndarray, sigma_mm: float) -> np.ndarray:
         """A 3-D Gaussian mean that never reaches across the midline."""
