@@ -8,17 +8,22 @@ from collections.abc import Callable
 from medclust_gui.review.migrations import ct, eeg, shared, table, table_analyses
 from medclust_gui.review.migrations.document import OldDocument
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Step = Callable[[OldDocument], None]
 
 # For each version, the steps that bring a project up to it from the version before.
-_SHARED_STEPS: dict[int, Step] = {2: shared.to_version_2}
+_SHARED_STEPS: dict[int, Step] = {2: shared.to_version_2, 3: shared.to_version_3}
 _STEPS: dict[int, dict[str, tuple[Step, ...]]] = {
     2: {
         "ct": (ct.to_version_2,),
         "eeg": (eeg.to_version_2,),
         "table": (table.to_version_2, table_analyses.to_version_2),
+    },
+    3: {
+        "ct": (),
+        "eeg": (),
+        "table": (),
     },
 }
 

@@ -15,3 +15,7 @@ def to_version_2(old: OldDocument) -> None:
     old.add("source", edition=1, files_sha256="", layout=layout)
     old.add("run", taught=None)
     old.root.update(scheme=None, unaided=False)
+
+
+def to_version_3(old: OldDocument) -> None:
+    old.add("scheme.examples.*", regions=[])
