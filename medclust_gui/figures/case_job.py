@@ -14,6 +14,7 @@ from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.files import drafted, sweep_drafts
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.settings import Settings, declared
+from medclust_gui.review.teaching.scheme import Scheme
 from medclust_gui.workflows.batch.fingerprints import files_of, software_key, state_of
 from medclust_gui.workflows.batch.folders import Place, deliver, note_companions, plan_places
 from medclust_gui.workflows.batch.inputs import Input, kinds_held
@@ -31,6 +32,8 @@ class Request:
     extra: Settings
     export: ExportSettings
     extras: Extras = field(default_factory=Extras)
+    # The window's examples. They grow with each review, which must not make a finished case count as undone.
+    standing: Scheme | None = field(default=None, repr=False)
 
     @property
     def helpers(self) -> list[Path]:
@@ -107,10 +110,10 @@ def _process(task: Task, progress: Progress) -> Outcome:
     else:
         study = open_demo(command.kind.name, case.demo)
     companions = note_companions(case, () if is_project(case.path) else study.kind.files_read(study.source))
-    if request.extras.like:
-        from medclust_gui.workflows.examples import like
+    if request.extras.like or request.standing:
+        from medclust_gui.workflows.examples import like, with_standing
 
-        study = like(study, *request.extras.like)
+        study = with_standing(study, request.standing) if request.standing else like(study, *request.extras.like)
     with ThreadPoolExecutor(1) as beside:
         beside.submit(software_key)  # for the receipt; it reads every file of the program
         study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.review.project import glance_at, load_project
+from medclust_gui.review.state import State
 from medclust_gui.review.teaching.prototypes import learn_prototypes
 from medclust_gui.review.teaching.scheme import MAX_EXAMPLES, Example, Scheme, joined, read_scheme, write_scheme
 from medclust_gui.workflows.kinds import KINDS, PROJECT_SUFFIX, SCHEME_SUFFIX, is_project
@@ -34,6 +35,24 @@ def like(study: Study, *examples: Like) -> Study:
     known = {member.name for member in fields(study.state.settings)}
     settings = study.kind.teacher().settings_to_take(study.source, scheme)
     return study.with_settings(**{name: settings[name] for name in settings if name in known}).taught(scheme)
+
+
+def with_standing(study: Study, scheme: Scheme) -> Study:
+    """As `like`, for the examples that the window keeps, which nobody chose for this very case.
+
+    So a case that is named, signed or of other columns stays as it is, and settings chosen for it stay too.
+    """
+    state = study.state
+    if state.unaided or state.signature or state.groups:
+        return study
+    try:
+        usual = study.at(State(study.kind.usual_settings(study.origin), study.kind.edits_type()))
+        is_as_given = state.settings == (like(usual, state.scheme) if state.scheme else usual).state.settings
+        scheme = joined([state.scheme, scheme]) if state.scheme else scheme
+        wanted = like(usual, scheme).state.settings
+    except UserError:
+        return study
+    return (study.with_settings(**vars(wanted)) if is_as_given else study).taught(scheme)
 
 
 def scheme_of(kind: str, examples: Sequence[Like]) -> Scheme:

@@ -17,7 +17,7 @@ from medclust_gui.jobs.settings import Settings
 from medclust_gui.jobs.wording import some_of
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.partition import Partition
-from medclust_gui.review.project import Headline
+from medclust_gui.review.project import Headline, Origin
 from medclust_gui.review.run import P, Run, S
 from medclust_gui.review.state import E, State
 from medclust_gui.review.teaching.teacher import Teacher
@@ -95,6 +95,10 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
 
     def warm_up(self) -> None:
         """Load ahead of time whatever the first `read` would wait for."""
+
+    def usual_settings(self, origin: Origin) -> S:
+        """Those with which a case opens."""
+        return (self.demo_settings if origin.demo else None) or self.settings_type()
 
     def settled_options(self, source: Source, options: Any) -> Any:
         """Options that read the same data again, with whatever was guessed made explicit."""

@@ -101,6 +101,4 @@ def _kind(name: str) -> Kind:
 
 
 def _fresh(kind: Kind, source: Any, origin: Origin) -> Study:
-    return Study(
-        kind, source, origin, State((origin.demo and kind.demo_settings) or kind.settings_type(), kind.edits_type())
-    )
+    return Study(kind, source, origin, State(kind.usual_settings(origin), kind.edits_type()))

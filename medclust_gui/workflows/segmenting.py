@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from medclust_gui.workflows.ct.kind import KIND
 from medclust_gui.workflows.ct.results import counted_findings, label_map_of
 from medclust_gui.workflows.ct.source import CtOptions, CtSource, CtStudy
 from medclust_gui.workflows.opening import open_study, study_in_memory
+
+if TYPE_CHECKING:
+    from medclust_gui.workflows.examples import Like
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,12 +63,13 @@ def segment_ct(
     scan: str | PathLike[str] | Scan | Volume,
     series: str | int | None = None,
     progress: Progress = SILENT,
+    like: "Like | None" = None,
     **settings: Any,
 ) -> CtResult:
     """Label the tissues, infarcts and blood of a head CT, as `medclust ct` does.
 
     `scan` is a path, or what `read_scan` returns, or its `volume`. `series` picks one of several under a path.
-    `settings` are named as the command's flags, such as `clusters=4`.
+    `settings` are named as the command's flags, such as `clusters=4`. They override those of the example `like`.
     """
     if isinstance(scan, Scan | Volume):
         study = study_in_memory(KIND, CtSource(Scan(scan) if isinstance(scan, Volume) else scan))
@@ -77,4 +81,8 @@ def segment_ct(
             f"segment_ct takes a path or a volume from read_scan, not {type(scan).__name__}: "
             "it needs to know the size and place of the voxels."
         )
+    if like is not None:
+        from medclust_gui.workflows import examples
+
+        study = examples.like(study, like)
     return CtResult(study.with_settings(**settings).analysed(progress.part(0.2, 1)))

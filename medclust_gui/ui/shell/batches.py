@@ -14,6 +14,7 @@ from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import counted, some_of
 from medclust_gui.ui.docks.worklist import WorklistPanel
 from medclust_gui.ui.shell.opener import Opener
+from medclust_gui.ui.shell.teaching import standing_examples
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import label
 from medclust_gui.ui.widgets.settings_form import SettingsForm
@@ -61,6 +62,8 @@ class Batches(QObject):
             f"{where} holds {counted(len(found.cases), NOUNS[found.kind])}. "
             f"You can read the first while the rest are analysed.\n\nThe results go to {output}"
         )
+        if scheme := standing_examples(found.kind):
+            text += f"\n\nThey take the settings of your examples, which suggest {some_of(scheme.names)}."
         as_one = [ONE_ONLY] if len(found.paths) == 1 and found.kind == "ct" else []
         answer = dialogs.ask(self._window, text, [START, ELSEWHERE, *as_one, dialogs.CANCEL])
         if answer == ONE_ONLY:
@@ -135,8 +138,8 @@ def _run(kind: str, export: Any, cases: Sequence["Input"], output: Path, progres
     from medclust_gui.figures.batch_run import run_batch
     from medclust_gui.figures.case_job import Request
 
-    command = command_named(kind)
-    request = Request(kind, {}, command.extra_type(), export or command.kind.export_type())
+    command, standing = command_named(kind), None if export else standing_examples(kind)
+    request = Request(kind, {}, command.extra_type(), export or command.kind.export_type(), standing=standing)
     return run_batch(request, cases, output, progress)
 
 

@@ -26,6 +26,18 @@ if TYPE_CHECKING:
 SUGGEST = "Suggest names from examples"
 
 
+def standing_examples(kind: str) -> "Scheme | None":
+    from medclust_gui.review.teaching.scheme import read_scheme
+
+    with suppress(OSError, UserError):  # none, or one that the next example replaces
+        return read_scheme(_path_of(kind))
+    return None
+
+
+def _path_of(kind: str) -> Path:
+    return private_folder("examples") / f"{kind}{SCHEME_SUFFIX}"
+
+
 class Teaching(QObject):
     def __init__(self, window: QWidget, workers: Workers) -> None:
         super().__init__(window)
@@ -52,32 +64,22 @@ class Teaching(QObject):
         self._learnt = session.study.state
         case.files.saved.connect(self._learn_corrections)
         session.changed.connect(self._learn_if_signed)
-        state, was_saved = session.study.state, not session.unsaved
-        if (scheme := self._kept()) is None or state.unaided or state.signature or state.groups:
-            return
-        with suppress(UserError):  # a table of other columns has nothing to learn from them
-            taught = _taught(session.study, scheme, with_settings=state.run is None)
-            session.decide(SUGGEST, lambda _: taught)
+        if scheme := self._kept():
+            from medclust_gui.workflows.examples import with_standing
+
+            was_saved = not session.unsaved
+            session.decide(SUGGEST, lambda study: with_standing(study, scheme))
             if was_saved:  # suggestions are no work of the reader's
                 session.saved_serial = session.history.serial
             self._learnt = session.study.state
 
-    @property
-    def _path(self) -> Path:
-        assert self._session is not None
-        return private_folder("examples") / f"{self._session.study.kind.name}{SCHEME_SUFFIX}"
-
     def _kept(self) -> "Scheme | None":
-        from medclust_gui.review.teaching.scheme import read_scheme
-
-        with suppress(OSError, UserError):  # none, or one that the next example replaces
-            return read_scheme(self._path)
-        return None
+        return standing_examples(self._session.study.kind.name) if self._session else None
 
     def _refresh(self) -> None:
         self.menu.setEnabled(self._session is not None)
         self.use.setEnabled(self._session is not None)
-        kept = self._session is not None and self._kept() is not None
+        kept = self._kept() is not None
         self.save.setEnabled(kept)
         self.forget.setEnabled(kept)
 
@@ -121,7 +123,7 @@ class Teaching(QObject):
                 if apply:
                     session.decide_slowly(SUGGEST, lambda study, _: _taught(study, scheme, not study.state.groups))
 
-        job = partial(_joined, self._path, session.study.kind.name, example)
+        job = partial(_joined, session.study.kind.name, example)
         self._workers.submit("examples", job, done, (lambda _: None) if quiet else None, essential=True, quiet=quiet)
 
     def _save(self) -> None:
@@ -138,7 +140,7 @@ class Teaching(QObject):
         session = self._session
         question = "The examples will be forgotten, unless you have saved them as a scheme. Their cases stay."
         if session is not None and dialogs.ask(self._window, question, ["Stop", dialogs.CANCEL]) == "Stop":
-            self._path.unlink(missing_ok=True)
+            _path_of(session.study.kind.name).unlink(missing_ok=True)
             self._refresh()
             if session.study.state.scheme and not session.study.state.signature:
                 session.decide("Drop the suggestions", lambda study: study.taught(None))
@@ -151,12 +153,12 @@ def _taught(study: "Study", scheme: "Scheme", with_settings: bool) -> "Study":
     return wanting if with_settings else study.taught(scheme)
 
 
-def _joined(path: Path, kind: str, example: "Like", _: object) -> "Scheme":
-    from medclust_gui.review.teaching.scheme import joined, read_scheme, write_scheme
+def _joined(kind: str, example: "Like", _: object) -> "Scheme":
+    from medclust_gui.review.teaching.scheme import joined, write_scheme
     from medclust_gui.workflows.examples import scheme_of
 
     scheme = scheme_of(kind, [example])
-    with suppress(UserError):
-        scheme = joined([read_scheme(path), scheme])
-    write_scheme(path, scheme, private=True)
+    if kept := standing_examples(kind):
+        scheme = joined([kept, scheme])
+    write_scheme(_path_of(kind), scheme, private=True)
     return scheme

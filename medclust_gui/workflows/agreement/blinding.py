@@ -47,8 +47,7 @@ class BlindedReader:
     def afresh(self, study: Study) -> Study:
         """The same data with nothing of anyone's review, settings included."""
         kind = study.kind
-        settings = (study.origin.demo and kind.demo_settings) or kind.settings_type()
-        state: State = State(settings, kind.edits_type(), unaided=self.unaided)
+        state: State = State(kind.usual_settings(study.origin), kind.edits_type(), unaided=self.unaided)
         return Study(kind, study.source, study.origin, state)
 
     def assignments(self, progress: Progress = SILENT) -> list[Assigned]:

@@ -6,7 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from medclust_gui import findings_of, open_study, save_study
+from medclust_gui import findings_of, like, open_study, save_study
+from medclust_gui.cli.main import main
 from medclust_gui.eeg.labelling import Span
 from medclust_gui.ui.readers.differences import DifferencesDialog
 from medclust_gui.workflows.eeg.review import labelled, review_of
@@ -91,6 +92,46 @@ def test_a_seizure_is_proposed_in_the_next_recording_and_counts_once_accepted(dr
     (event,) = review_of(driver.study).events
     assert (event.name, event.onset, event.duration) == ("Seizure", pytest.approx(45, abs=2), pytest.approx(25, abs=3))
     assert proposals.isHidden()
+
+
+def test_a_batch_in_the_window_is_taught_as_the_command_and_a_script_are(driver, tmp_path):
+    truth = write_cohort(tmp_path / "first.csv", 0)
+    first = open_study(tmp_path / "first.csv").with_settings(clusters=3, algorithm="fcm").analysed()
+    save_study(first.named(true_names(first, truth)), tmp_path / "first.medclust")
+    (tmp_path / "cases").mkdir()
+    for seed in (1, 2):
+        write_cohort(tmp_path / f"cases/{seed}.csv", seed)
+    (tmp_path / "cases/other.csv").write_text((tmp_path / "first.csv").read_text().replace("age,glucose", "a,b"))
+    driver.open(tmp_path / "first.medclust")
+    driver.press("Ctrl+U")
+    for _ in range(2):  # the second time, with one more example, nothing is done again
+        driver.answers.append("Analyse all")
+        driver.open(tmp_path / "cases")
+        driver.press("Ctrl+K")
+        driver.press("Ctrl+S")
+    example = str(tmp_path / "first.medclust")
+    assert main(["table", str(tmp_path / "cases/2.csv"), "--like", example, "-o", str(tmp_path / "out")]) == 0
+    studies = [open_study(tmp_path / folder / "2/2.medclust") for folder in ("cases-results", "out")]
+    studies.append(like(open_study(tmp_path / "cases/2.csv"), example).analysed())
+    window, command, script = ((s.state.settings, names_by_row(s).tolist(), s.kind.colours(s)) for s in studies)
+    assert window == command == script
+    assert window[0].algorithm == "fcm"
+    assert sorted(path.stem for path in tmp_path.glob("cases-results/*/*.medclust")) == ["1", "2", "other"]
+
+
+def test_a_draft_takes_the_settings_of_later_examples_unless_it_has_its_own(driver, tmp_path):
+    truth = write_cohort(tmp_path / "t.csv", 0)
+    study = open_study(tmp_path / "t.csv")
+    save_study(study.analysed(), tmp_path / "usual.medclust")
+    save_study(study.with_settings(algorithm="hcm").analysed(), tmp_path / "own.medclust")
+    first = study.with_settings(clusters=3, algorithm="fcm").analysed()
+    save_study(first.named(true_names(first, truth)), tmp_path / "first.medclust")
+    driver.open(tmp_path / "first.medclust")
+    driver.press("Ctrl+U")
+    for name, algorithm in (("usual", "fcm"), ("own", "hcm")):
+        driver.open(tmp_path / f"{name}.medclust")
+        assert (driver.study.run.settings.algorithm, driver.session.unsaved) == (algorithm, False)
+        assert names_by_row(driver.study).tolist() == truth.tolist()
 
 
 def read_blinded(driver, name, folder, unaided):
