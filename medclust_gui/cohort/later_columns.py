@@ -1,8 +1,15 @@
 """Tells from a column's name that it was filled in after baseline, or may have been."""
 
 import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import groupby, pairwise
 
 from medclust_gui.cohort.headings import name_in_words
+
+MIN_FORM, MIN_SUSPECTS = 5, 3  # neighbouring columns, and the late ones among them, that make a follow-up form
+SUSPECTS_PER_GAP = 4  # a form with more late columns may have wider gaps between them
+LONG_FORM, MOSTLY = 20, 0.7  # a form of so many columns, and this share of those from its start on, runs to the end
 
 _SPAN = r"(days?|nights?|hours?|hrs?|weeks?|months?|years?|time|duration|length|dur|len|d|h)"
 _CARE = r"(hosp(ital)?|hospitali[sz](ation|ed)|in ?patient|bed|ward|icu|itu|[mspnc]icu|intensive care|rehab\w*)"
@@ -15,6 +22,18 @@ _STAY = re.compile(
     r"|\b(dias|días|jours|giorni|tage) ((de|en|na|di|in|auf) )?(uci|uti|r[ée]a|its|intensiv\w*|vm)\b|intensivtage"
     r"|czas (pobytu|hospitalizacji)"
     r"|койко|(длительность|срок) госпитализации|住院(天数|天數|时间|時間|日)|在院日数|入院(期間|日数)|재원 ?(기간|일수)"
+)
+_TREATMENT = r"(drug|treatment|therapy|trt|tx|study|trial|antibiotics?|abx|oxygen|(vaso)?pressors?|dialysis|c?rrt)"
+_COURSE = re.compile(
+    rf"\b(on ?(drug|study)\w*$|{_SPAN} (on|of) (study |trial )?{_TREATMENT}"
+    rf"|{_TREATMENT} (days|duration|completed|stopped)"
+    r"|(doses|cycles|sessions|fractions) (given|taken|received|completed)|completed (treatment|therapy|study|protocol)"
+    r"|discontinu\w+|withdr[ae]wn?(al of \w+)?$|drop ?out|(behandlungs|therapie)dauer)\b"
+)
+_AFTERWARDS = re.compile(
+    r"\b(at (follow ?up|\d+ (d|days|weeks|mo|months|years?)$)|(follow ?up|(?<!5 )fu) \w"
+    r"|post ?op(erative)? (?!erative)\w"
+    r"|(during|in) (hospital|admission|stay) \w|during (hospitali[sz]ation|admission|stay|follow ?up))"
 )
 _DISCHARGE = re.compile(
     r"\b((at|on) discharge|discharged|disposition|(mrs|nihss|gcs|barthel|gos) (discharge|dc)"
@@ -46,9 +65,40 @@ def recorded_later(name: str, target: str) -> str:
         return ""
     if _STAY.search(words):
         return "it is named like a length of stay or of treatment, which the outcome itself shortens or prolongs"
+    if _COURSE.search(words):
+        return "it is named like the course of a treatment, which the outcome itself cuts short"
+    if _AFTERWARDS.search(words):
+        return "it is named like something recorded after baseline"
     return "it is named like something recorded at discharge" if _DISCHARGE.search(words) else ""
 
 
 def named_like_follow_up(name: str) -> bool:
     """A bare "time" may as well be the time since onset, so such a name needs the values to agree."""
     return bool(_FOLLOW_UP.search(name_in_words(name)))
+
+
+def rest_of_form(names: Sequence[str], late: Collection[str]) -> list[str]:
+    """The columns that stand on one form with the `late` ones. `names` are in the order of the file.
+
+    A form's columns are neighbours, and often share a prefix, as fu_mrs and fu_bp do, or DDEAD and DPLACE.
+    """
+    if len(late) < MIN_SUSPECTS or [*names] == sorted(names, key=str.casefold):
+        return []
+    on_form = {at for at, name in enumerate(names) if name in late}
+    for first, last in pairwise(sorted(on_form)):
+        if last - first - 1 <= (len(late) - MIN_SUSPECTS) // SUSPECTS_PER_GAP:
+            on_form.update(range(first, last))
+    prefixes = Counter(map(_prefix, late))
+    shared = {prefix for prefix, count in prefixes.items() if count >= MIN_SUSPECTS}
+    unbroken = (at for at, name in enumerate(names) if name not in late or _prefix(name) in shared)
+    for prefix, run in groupby(unbroken, lambda at: _prefix(names[at])):
+        if prefix in shared and len(places := [*run]) >= MIN_FORM:
+            on_form.update(places)
+    if len(on_form) >= max(LONG_FORM, MOSTLY * (len(names) - min(on_form))):
+        on_form.update(range(min(on_form), len(names)))
+    return [names[at] for at in sorted(on_form) if names[at] not in late]
+
+
+def _prefix(name: str) -> str:
+    """Its first word, or the first letter of a code in capitals."""
+    return name[0] if name.isupper() and name.isalnum() else name_in_words(name).partition(" ")[0]

@@ -7,7 +7,7 @@ import numpy as np
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.choices import named_columns, split_rule
 from medclust_gui.cohort.headings import is_named, mentions
-from medclust_gui.cohort.later_columns import recorded_later
+from medclust_gui.cohort.later_columns import recorded_later, rest_of_form
 from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import ANALYSED, FACTORS, Column, Table, level_key
 
@@ -45,8 +45,9 @@ def unclustered_outcomes(table: Table, settings: TableSettings) -> list[str]:
     # Without any outcome, as in a study of costs, a length of stay is one more fact about a patient.
     dated = bool(plain or settings.target)
     plain += _restating(factors, [c for c in table.with_role(*ANALYSED) if _is_outcome(c)])
-    found = (c.name for c in factors if c in plain or (dated and recorded_later(c.name, settings.target)))
-    outcomes = [name for name in found if name not in asked]
+    late = {c.name for c in factors if c in plain or (dated and recorded_later(c.name, settings.target))}
+    late.update(rest_of_form([column.name for column in factors], late))
+    outcomes = [column.name for column in factors if column.name in late and column.name not in asked]
     return outcomes if len(outcomes) < len(factors) else []
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
 from medclust_gui.cohort.classes import Target
-from medclust_gui.cohort.later_columns import named_like_follow_up, recorded_later
+from medclust_gui.cohort.later_columns import named_like_follow_up, recorded_later, rest_of_form
 from medclust_gui.cohort.outcomes import plain_outcomes
 from medclust_gui.cohort.prediction.roc import rank_by_risk
 from medclust_gui.cohort.table import Column, Role, Table, in_prose
@@ -66,6 +66,8 @@ def screen_cohort(cohort: Cohort, target: Target, confirmed: bool) -> tuple[Coho
     conditional = [c for c in cohort.factors if c.name in signs and c.n_unknown >= MIN_CLASS_SHARE * len(cohort.rows)]
     if dropped and len(conditional) >= MIN_CONDITIONAL:
         signs |= _tied_to_outcomes(cohort.factors, set(signs))
+        form = rest_of_form([column.name for column in cohort.factors], signs)
+        signs |= dict.fromkeys(form, (Sign.LATER, "it stands among the columns that were filled in at follow-up"))
         dropped = set(signs)
     kept = tuple(column for column in cohort.factors if column.name not in dropped) or cohort.factors
     giveaways = tuple(Giveaway(c.name, signs[c.name][1], c not in kept) for c in cohort.factors if c.name in signs)

@@ -68,7 +68,16 @@ def test_honest_columns_are_not_flagged(n):
 def test_the_stroke_trial_loses_its_outcomes_and_no_baseline_column(real_data):
     found = flags(read_table(real_data / "tables" / "IST.csv").table, TableSettings(**IST_OUTCOME))
     assert all(found[name] for name in ("FDEAD", "FDENNIS", "FRECOVER", "DIED", "DDEAD", "DALIVE", "TD", "DEAD1"))
+    assert all(found[name] for name in ("ONDRUG", "DASPLT", "DRSISC", "CMPLASP", "STRK14"))
     assert not set(found) & set(IST_BASELINE.split(","))
+
+
+def test_a_follow_up_form_goes_whole_and_what_stands_after_it_stays():
+    rng = np.random.default_rng(3)
+    form = {"DASP": rng.integers(0, 2, N), "DPE": rng.integers(0, 2, N), "DDEAD": DIED * 1}
+    form |= {name: np.where(DIED, (9 * rng.random(N)).round(), np.nan) for name in ("DWHEN", "DWHY", "DWHERE")}
+    table = stroke_table(N, **form, SODIUM=rng.normal(140, 3, N), DBP=rng.normal(80, 9, N))
+    assert flags(table) == dict.fromkeys(form, True)
 
 
 @pytest.mark.parametrize(
@@ -77,6 +86,7 @@ def test_the_stroke_trial_loses_its_outcomes_and_no_baseline_column(real_data):
         *("los", "LOS_days", "icuLOS", "Length of stay (d)", "hospital_days", "DaysInICU", "vent_free_days"),
         *("duration of ventilation", "Verweildauer", "durée de séjour", "días de estancia", "住院天数"),
         *("NIHSS at discharge", "discharge_destination", "mRS_90d", "mrs3m", "30-day mortality"),
+        *("ONDRUG", "days on treatment", "cycles_completed", "postop_delirium", "fu_sbp", "EF at 6 months"),
     ],
 )
 def test_a_stay_and_its_like_are_left_out_however_weakly_they_predict(name):
@@ -86,7 +96,17 @@ def test_a_stay_and_its_like_are_left_out_however_weakly_they_predict(name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("weight loss", "blood_loss", "prothrombin time", "onset to hospital time", "duration of diabetes"),
+        *(
+            "weight loss",
+            "on treatment",
+            "post_operative",
+            "5-FU dose",
+            "alcohol withdrawal score",
+            "blood_loss",
+            "prothrombin time",
+            "onset to hospital time",
+            "duration of diabetes",
+        ),
         *(
             "nipple discharge",
             "pre-stroke mRS",
