@@ -1,12 +1,13 @@
-"""Hazard ratios by statsmodels' Cox regression, and survival curves by each factor."""
+"""Hazard ratios by Cox regression on coxdev's partial likelihood, and survival curves by each factor."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import erfc, sqrt
 
 import numpy as np
+from coxdev import CoxDeviance
+from scipy.optimize import minimize
 from scipy.stats import rankdata
-from statsmodels.duration.hazard_regression import PHReg
 
 from medclust_gui.cohort.prediction.logistic import standardised
 from medclust_gui.cohort.risk.findings import Survival
@@ -48,8 +49,8 @@ class Hazards:
             at_risk = times >= times[events].min()  # the others meet no event, and so say nothing
             design, spreads, usable, aliased = standardised(terms[:, at_risk])
             if usable.any():
-                model = PHReg(times[at_risk], design.T, events[at_risk], ties=self.ties)
-                coefficients, covariance, step = self._fitted(model)
+                model = CoxDeviance(times[at_risk], events[at_risk], tie_breaking=self.ties)
+                coefficients, covariance, step = self._fitted(model, design.T)
                 finite = np.abs(step) * np.ptp(design, axis=1) <= _RUNNING_AWAY
                 found[:, usable] = np.where(
                     finite, [coefficients + step, np.sqrt(np.abs(covariance.diagonal()))], np.nan
@@ -60,26 +61,28 @@ class Hazards:
                     drift = _drift(design, times[at_risk], events[at_risk], coefficients, covariance)
         return list(map(wald_ratio, *found)), drift
 
-    def _fitted(self, model: PHReg) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The coefficients, their covariance, and the Newton step that remains.
+    def _fitted(self, model: CoxDeviance, design: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The coefficients, their covariance, and the Newton step that remains. `design` is rows x terms.
 
-        A trust region, since the library's plain Newton steps overshoot on a skewed laboratory value.
+        A trust region, since plain Newton steps overshoot on a skewed laboratory value.
         """
+
+        def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+            self.progress(0)
+            found = model(design @ coefficients)
+            return found.deviance / 2, found.gradient @ design / 2
+
+        def information(coefficients: np.ndarray) -> np.ndarray:
+            return design.T @ (model.information(design @ coefficients) @ design)
+
+        start, limits = np.zeros(design.shape[1]), {"gtol": 1e-9 * len(design), "maxiter": MAX_STEPS}
         with np.errstate(all="ignore"):
             try:
-                fitted = model.fit(
-                    method="minimize",
-                    min_method="trust-exact",
-                    gtol=1e-8,
-                    maxiter=MAX_STEPS,
-                    callback=lambda *_: self.progress(0),
-                    warn_convergence=False,
-                )
+                fitted = minimize(loss, start, method="trust-exact", jac=True, hess=information, options=limits)
+                covariance = np.linalg.inv(fitted.hess)
             except (np.linalg.LinAlgError, ValueError):  # the factors order the events without a fault
-                unknown = np.full(model.exog.shape[1], np.nan)
-                return unknown, np.diag(unknown), unknown
-            covariance = fitted.cov_params()
-            return fitted.params, covariance, covariance @ model.score(fitted.params)
+                return start + np.nan, np.diag(start + np.nan), start + np.nan
+            return fitted.x, covariance, -covariance @ fitted.jac
 
 
 def _drift(
