@@ -10,13 +10,15 @@ from medclust_gui.cohort.bands import share_a_number, with_bands
 from medclust_gui.cohort.cells import DATE, FORMULA_ERROR
 from medclust_gui.cohort.dates import are_day_numbers
 from medclust_gui.cohort.first_guess import guess_role
+from medclust_gui.cohort.grades import with_grades
 from medclust_gui.cohort.headings import is_named
 from medclust_gui.cohort.measures import measure_of
 from medclust_gui.cohort.numeric_roles import MAX_CODES, role_of_numbers
+from medclust_gui.cohort.pairs import with_pressures_parted
 from medclust_gui.cohort.patients import MAX_ROWS_PER_PATIENT, Evidence, evidence_of
 from medclust_gui.cohort.redcap import with_redcap_roles
 from medclust_gui.cohort.synonyms import with_synonyms_joined
-from medclust_gui.cohort.table import FACTORS, Column, Role, Table
+from medclust_gui.cohort.table import FACTORS, SECOND_EDITION, Column, Role, Table
 from medclust_gui.jobs.wording import counted, some_of
 
 MAX_BAND_LEVELS = 12  # with more values than this, a bound such as <5 is a measurement's limit
@@ -38,6 +40,8 @@ def with_meaning(table: Table) -> Table:
         table = table.noting(f"Spellings of one answer, such as Y and yes, are joined in {some_of(respelled)}.")
     if dated:
         table = table.noting(f"Taken for dates, as a spreadsheet numbers them: {some_of(dated)}.")
+    if table.edition > SECOND_EDITION:
+        table = with_pressures_parted(replace(table, columns=tuple(map(with_grades, table.columns))))
     return _with_unnamed_patients(_with_continued_ids(table))
 
 

@@ -63,6 +63,8 @@ _QUALIFIED = re.compile(rf"(?:{_WHEN} )?(?P<measure>.+?)(?: (?:{_WHEN}|{_UNIT}))
 @lru_cache(maxsize=8192)
 def _named(name: str) -> tuple[Measure, ...]:
     words = name_in_words(name)
+    if side := re.search(r"\b(systolic|diastolic)( mm ?hg)?$", words):  # of a column that held both
+        words = side[1]
     if not (found := _QUALIFIED.fullmatch(words)):
         return ()
     # "sp o 2" and "nihss score" both end in what may be a unit, so the heading is tried with and without its next word.

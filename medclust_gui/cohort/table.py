@@ -26,7 +26,7 @@ FACTORS = (Role.MEASURED, Role.CATEGORY)
 ANALYSED = (*FACTORS, Role.TARGET)
 
 # The rules by which a file becomes rows, cells and roles. A project keeps the edition that it was reviewed under.
-FIRST_EDITION, EDITION = 1, 2
+FIRST_EDITION, SECOND_EDITION, EDITION = 1, 2, 3
 
 
 def spell_number(number: float) -> str:

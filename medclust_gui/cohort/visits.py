@@ -11,9 +11,10 @@ from medclust_gui.cohort import headings
 from medclust_gui.cohort.classes import Target, eventfulness
 from medclust_gui.cohort.dates import days_of
 from medclust_gui.cohort.measures import measure_of
+from medclust_gui.cohort.missing_codes import UNKNOWN_WORDS
 from medclust_gui.cohort.redcap import record_column
 from medclust_gui.cohort.settings import FIRST, HIGHEST, LAST, LOWEST, MEAN, WORST
-from medclust_gui.cohort.table import Column, Role, Table
+from medclust_gui.cohort.table import Column, Role, Table, level_key
 from medclust_gui.jobs.errors import UserError
 
 _VISIT = re.compile(r"(study |follow up )?(visit|day|week|month|wave|time ?point|session|cycle)( (no|nr|num(ber)?))?")
@@ -122,6 +123,7 @@ def _badness(column: Column) -> np.ndarray:
         ranks += 2 * np.array([*map(eventfulness, column.levels)])
     elif column.is_word.any() and not column.order:
         ranks = -np.bincount(column.codes[column.known], minlength=column.n_levels).astype(float)
+    ranks[[level_key(level) in UNKNOWN_WORDS for level in column.levels]] = -len(column.cells) - 1
     return np.append(ranks, np.nan)[column.codes]
 
 

@@ -7,6 +7,7 @@ from medclust_gui.cohort.choices import configured, rows_meeting
 from medclust_gui.cohort.doubts import Kind, find_doubts
 from medclust_gui.cohort.roles import table_from
 from medclust_gui.cohort.settings import TableSettings
+from medclust_gui.cohort.slips import find_slips
 from medclust_gui.cohort.strength import strength_of
 from medclust_gui.cohort.table import Role
 from medclust_gui.cohort.target import choose_cohort
@@ -152,3 +153,39 @@ def test_slices_of_one_cloud_are_weak_and_true_groups_are_not(width, distance, w
     space[:, 0] += distance * (np.arange(300) % 3)
     strength = strength_of(space, fit_cmeans(space, ClusterSettings()).labels)
     assert strength.weak == weak == ("weak" in strength.sentence)
+
+
+@pytest.mark.parametrize(
+    "graded",
+    [
+        *("None,Mild,Moderate,Severe,unknown", "low risk,intermediate risk,high risk", "never,former,current"),
+        *("Stage I,Stage IIA,Stage IIB,Stage IV,Stage IX", "none,grade 2,grade 10", "leicht,mittel,schwer"),
+        *(
+            "low,high",
+            "neg,trace,+,++",
+            "non-smoker,ex-smoker,smoker",
+            "轻度,中度,重度",
+            "no pain,mild pain,severe pain",
+        ),
+    ],
+)
+def test_graded_words_keep_their_order(graded):
+    levels = tuple(graded.split(","))
+    assert table_from({"x": np.random.default_rng(0).choice(levels, 90)}).column("x").levels == levels
+
+
+def test_words_of_no_one_scale_stay_alphabetical():
+    assert table_from({"x": ["mild", "severe", "left"] * 9}).column("x").order == ()
+
+
+def test_a_pressure_written_as_a_pair_is_two_measurements_and_other_pairs_are_not():
+    rng = np.random.default_rng(0)
+    upper, lower = rng.integers(100, 190, 60), rng.integers(55, 100, 60)
+    pairs = [f"{a}/{b}" for a, b in zip(upper, lower, strict=True)]
+    pairs[:4] = "120 / 80 mmHg", "", "refused", "1400/90"
+    table = table_from({"BP (mmHg)": pairs, "acuity": [f"20/{n}" for n in lower], "case": [f"{n}/23" for n in upper]})
+    assert table.names == ("BP (mmHg)", "BP systolic (mmHg)", "BP diastolic (mmHg)", "acuity", "case")
+    assert [column.role for column in table.columns[:3]] == [Role.IGNORED, Role.MEASURED, Role.MEASURED]
+    np.testing.assert_array_equal(table.columns[1].values, [120, np.nan, np.nan, 1400, *upper[4:]])
+    np.testing.assert_array_equal(table.columns[2].values, [80, np.nan, np.nan, 90, *lower[4:]])
+    assert find_slips(table.columns[1]).impossible.tolist() == [1400]

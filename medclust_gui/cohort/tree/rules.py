@@ -8,7 +8,7 @@ import numpy as np
 from medclust_gui.cohort.choices import entries_meaning
 from medclust_gui.cohort.editions import as_first_edition
 from medclust_gui.cohort.labels import Labels
-from medclust_gui.cohort.table import EDITION, Table, in_prose
+from medclust_gui.cohort.table import EDITION, FIRST_EDITION, Table, in_prose
 from medclust_gui.cohort.tree.nodes import LEFT, RIGHT, Tree
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import counted
@@ -126,7 +126,7 @@ class NamedTree:
 
     def apply(self, table: Table) -> np.ndarray:
         """The node at which each row ends. The table needs only the columns that the tree tests."""
-        if self.edition < table.edition:
+        if self.edition == FIRST_EDITION < table.edition:
             table = as_first_edition(table)
         records = np.full((table.n_rows, len(self.columns)), np.nan, order="F")
         for place in np.unique(self.tree.column[~self.tree.is_leaf]):

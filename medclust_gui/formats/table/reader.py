@@ -57,7 +57,7 @@ def read_bytes(
         raise UserError("it is empty")
     sheets: tuple[str, ...] = ()
     if package_of(data):
-        table = read_statistics_file(data, options.encoding, progress)
+        table = replace(read_statistics_file(data, options.encoding, progress), edition=edition)
         understood = ReadOptions(encoding=options.encoding)
     else:
         grid, understood, sheets, notes = _cells(data, options, edition, progress.part(0, 0.8))
