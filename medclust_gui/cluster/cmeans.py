@@ -18,7 +18,7 @@ from medclust_gui.jobs.progress import SILENT, Progress
 TOLERANCE = 1e-4  # of the items' spread
 FUZZIFIERS = (2.0, 1.5, 1.3, 1.2, 1.1, 1.05)  # tried in turn, until the clusters stay apart
 _COLLAPSED_BELOW, _CLEAR_FROM = 0.01, 0.1  # crispness: 0 when all memberships are equal, 1 when all are 0 or 1
-COLLAPSED = "The clusters run into one another, so they mean little. Try fewer clusters or less fuzziness."
+COLLAPSED = "The clusters run into one another, so they mean little. Try fewer clusters."
 
 
 def fit_cmeans(

@@ -23,14 +23,6 @@ NAME = re.compile(
 )
 SEX = re.compile(r"(patient )?(sexe?|gender|geschlecht|sexo|sesso|płeć|cinsiyet|пол|性别|性別|성별|male|female)( .*)?")
 BIRTH = re.compile(r"dob|.*(birth ?(date|day|year)|(date|year) of birth|geburts(datum|jahr)|naissance|nacimiento).*")
-KIND = re.compile(
-    r"(.* )?(\w*types?|\w*group|class|category|stage|grade|status|severity|diagnosis|a?etiology|cause|histology"
-    r"|outcome|result|treatment|therapy|drug|procedure|arm|sex|gender|race|ethnicity|smoking|smoker|side|rhythm|ecg"
-    r"|territory|occupation|education|ward|department|species|typ|\w*gruppe|diagnose|stadium|therapie|geschlecht"
-    r"|groupe|diagnostic|stade|sexe|tipo|grupo|gruppo|diagnóstico|diagnosi|estadio|sexo|sesso|tratamiento|rozpoznanie"
-    r"|płeć|tanı|cinsiyet|тип|группа|диагноз|стадия|пол|отделение)( \d+)?"
-    r"|(type|cause|stage|mode) of .*|.*(类型|分型|诊断|分期|性别|病型|診断|性別|진단|유형|성별)"
-)
 
 # Each may stand anywhere in it.
 SHARED_BY_PEOPLE = re.compile(

@@ -1,76 +1,86 @@
-"""Decides which words of a table might name a person, in any language.
+"""Decides which values might name a person, in any language.
 
-No list holds every name, and three surgeons look just like three diagnoses. So a word is hidden unless something shows
-that it is no name: it is an everyday word or a grade, or many patients share it in a column of kinds, such as a stage.
+No list holds every name, and three surgeons look just like three diagnoses under any heading. So a value is hidden
+unless each of its words is in the vocabulary, and its numbers are short.
 """
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Sequence
+from enum import Enum, auto
 
 import numpy as np
 
-from medclust_gui.cohort import headings
-from medclust_gui.cohort.everyday_words import EVERYDAY_WORDS
-from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, level_key
+from medclust_gui.cohort.cells import DATE, FORMULA_ERROR, is_missing
+from medclust_gui.cohort.missing_codes import SENTINELS
+from medclust_gui.cohort.table import Column, Role, level_key, spell_number
+from medclust_gui.cohort.vocabulary import FILLERS, is_also_a_name, is_clinical
 
-MIN_SHARING = 5  # patients, as in the usual rule for small cells of published tables
-MIN_SHARING_IN_SMALL_TABLE, SMALL_TABLE = 3, 30  # for a column of two values
-MAX_PLAIN_LEVELS = 12  # a column with more could as well hold first names
-_TITLED = re.compile(r"(?i:dr|dra|prof|mrs?|ms|miss|mme|frau|herr|sra?)\b\.? ?\w|[^\W\d_]\. ?[A-ZÀ-ÞА-Я][^\W\d_]{2}")
+LONG_CODE = 10_000  # a category's number from here on may be a licence's, a case's or a telephone's
 _WORD = re.compile(r"[^\W\d_]+")
-_BAND = r"([<>≤≥]=? ?\d{1,3}|\d{1,3}(\W{1,3}\d{1,3}|\+))\W? ?[^\W\d]{0,7}|\d{1,3}\W? ?([a-z]{0,2}|days?|years?)"
-_HARMLESS = re.compile(rf"value \d+|[a-z]|[\W\d]{{1,5}}|{_BAND}|[^\W\d]{{1,2}}\d[a-c]?")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_TNM = re.compile(r"\b[cpy]{0,2}(?:[tnm](?:\d[a-d]?|x|is) ?)+\b")
+# Answers that are also names, but that no two colleagues are likely to bear together.
+_TOGETHER = """
+no/si no/sí no/sì sim/não sim/nao tak/nie ano/ne da/ne ja/nee ja/nej ja/nei low/high good/poor minor/major small/large
+north/south east/west север/юг 남/여 유/무 左/右 有/无 有/無 a/b/ab a+/b+
+"""
+_PAIRS = [{*pair.split("/")} for pair in _TOGETHER.split()]
 
 
-def private_words(table: Table, patients: np.ndarray) -> dict[str, str]:
-    """A stand-in for each such word of the analysed columns, in each of its spellings. `patients` numbers the rows."""
-    private: dict[str, None] = {}
-    plain: set[str] = set()
-    columns = [column for column in table.with_role(*ANALYSED) if column.is_word.any() or column.order]
-    for column in columns:
-        hidden, shown = _sorted_out(column, patients)
-        private |= dict.fromkeys(hidden)
-        plain.update(shown)
-    numbers = {key: number for number, key in enumerate((key for key in private if key not in plain), 1)}
-    spellings = (text for column in columns if numbers for text in column.texts)
-    return {text: f"value {numbers[key]}" for text in spellings if (key := level_key(text)) in numbers}
+class _Verdict(Enum):
+    CLINICAL = auto()
+    NEUTRAL = auto()  # harmless, but it says nothing of its neighbours: a letter, a number, "other"
+    EITHER = auto()  # such as Ward, West or AF
+    UNKNOWN = auto()
 
 
-def _sorted_out(column: Column, patients: np.ndarray) -> tuple[list[str], list[str]]:
-    """The keys of the words to hide, commonest first, and of those that many patients share."""
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(level_key(text).casefold())
+
+
+def private_values(values: Sequence[str]) -> list[str]:
+    """Those among the values of one column that might name someone."""
+    verdicts = [*map(_judge, values)]
+    keys = {*map(level_key, values)}
+    n_clinical = verdicts.count(_Verdict.CLINICAL) + 2 * sum(pair <= keys for pair in _PAIRS)
+    among_clinical = n_clinical > verdicts.count(_Verdict.UNKNOWN)
+    hidden = (_Verdict.UNKNOWN,) if among_clinical else (_Verdict.UNKNOWN, _Verdict.EITHER)
+    return [value for value, verdict in zip(values, verdicts, strict=True) if verdict in hidden]
+
+
+def private_values_of(column: Column) -> list[str]:
+    """In each spelling, the commonest first. Of a measured column, its words and its long wrong numbers."""
+    numbers = column.numbers
+    long = (np.abs(numbers) >= LONG_CODE) & ~np.isin(numbers, SENTINELS)
     if column.role is Role.MEASURED:
-        return [key for key in map(level_key, column.words) if not _is_harmless(key)], []
-    rows = np.flatnonzero(column.codes >= 0)
-    pairs = np.unique(column.codes[rows].astype(np.int64) * len(patients) + patients[rows])
-    sharing = np.bincount(pairs // len(patients), minlength=column.n_levels)
-    is_word = np.isnan(column.level_numbers) | bool(column.order)
-    words = {column.levels[code]: sharing[code] for code in np.argsort(-sharing, kind="stable") if is_word[code]}
-    words = {word: count for word, count in words.items() if not _is_harmless(level_key(word))}
-    enough = MIN_SHARING if patients.max() >= SMALL_TABLE or column.n_levels > 2 else MIN_SHARING_IN_SMALL_TABLE
-    rare = {word for word, count in words.items() if count < enough or _TITLED.match(word)}
-    if not _holds_kinds(column) or len(words) > MAX_PLAIN_LEVELS or len(rare) > max(2, column.n_levels / 2):
-        rare = set(words)
-    return [level_key(word) for word in words if word in rare], [level_key(word) for word in words if word not in rare]
+        entries = np.flatnonzero(np.isnan(numbers) | (long & column.missing))
+    else:
+        entries = np.flatnonzero(np.isnan(numbers) | long | bool(column.order))
+    entries = entries[np.argsort(-column.counts[entries], kind="stable")]
+    texts = [*map(column.text, entries.tolist()), *map(spell_number, numbers[entries[long[entries]]].tolist())]
+    hidden = {*map(level_key, private_values([*{level_key(text): text for text in texts}.values()]))}
+    return [text for text in texts if level_key(text) in hidden]
 
 
-def _holds_kinds(column: Column) -> bool:
-    """Whether it is the target, or headed like a diagnosis or a stage, and not like people."""
-    if headings.mentions(headings.STAFF, column.name) or headings.is_named(headings.NAME, column.name):
-        return False
-    return column.role is Role.TARGET or headings.is_named(headings.KIND, column.name)
+def _judge(value: str) -> _Verdict:
+    key = level_key(value).casefold()
+    if key in FILLERS or is_missing(key) or FORMULA_ERROR.fullmatch(key):
+        return _Verdict.NEUTRAL
+    rest = _TNM.sub(" ", key)
+    numbers, words = _NUMBER.findall(rest), _WORD.findall(rest)
+    if len(numbers) > 2 or any(len(number) > 4 for number in numbers) or DATE.fullmatch(key) or "@" in key:
+        return _Verdict.UNKNOWN
+    if sum(map(len, numbers)) > 6 and not re.search(r"[.,]\d", rest):  # as in 555-1234
+        return _Verdict.UNKNOWN
+    letters = [word for word in words if len(word) == 1 and word.isascii()]
+    words = [word for word in words if word not in letters]
+    if not all(map(is_clinical, words)) or any(map(_is_mark, _WORD.sub("", rest))):
+        return _Verdict.UNKNOWN
+    if not words:
+        return _Verdict.UNKNOWN if len(letters) > 1 else _Verdict.NEUTRAL if rest == key else _Verdict.CLINICAL
+    return _Verdict.EITHER if all(map(is_also_a_name, words)) and not numbers else _Verdict.CLINICAL
 
 
-def _is_harmless(key: str) -> bool:
-    """A Latin letter, a band such as "18-39 years", a grade such as T2a, or everyday words alone."""
-    if key in EVERYDAY_WORDS or _HARMLESS.fullmatch(key):
-        return True
-    words = _WORD.findall(key)
-    return bool(words) and EVERYDAY_WORDS.issuperset(words) and sum(map(str.isdigit, key)) <= 2
-
-
-def replacer(stand_ins: Mapping[str, str], kept: Iterable[str]) -> Callable[[str], str]:
-    """Replaces these words within any text, except where they are part of one that is `kept`."""
-    table = {name: name for name in kept if any(word in name for word in stand_ins)} | dict(stand_ins)
-    longest_first = "|".join(map(re.escape, sorted(table, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<!\w)(?:{longest_first})(?!\w)")
-    return lambda text: table.get(text) or pattern.sub(lambda found: table[found[0]], text)
+def _is_mark(sign: str) -> bool:
+    """Neither a digit nor one of the signs that bands and units are written with."""
+    return not sign.isascii() and not sign.isdigit() and sign not in "≤≥–—±°×·‰"

@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 import numpy as np
 
 from medclust_gui.cluster.agreement import count_table
+from medclust_gui.cohort.labels import Labels
 from medclust_gui.cohort.table import Column, Role, in_prose, level_key
 from medclust_gui.jobs.wording import capitalised
 
 SMALL_EFFECT = 0.2  # Cohen's convention, for d and h alike
 SHORT_NAME = 26  # characters, past which a name gives one trait and not two
 _CELLS_AT_ONCE = 1 << 18
-_UNIT = re.compile(r"(?<=\S) *(\([^()]*\)|\[[^\[\]]*\])$")
+_UNIT = re.compile(r"(?<=\S) *(\([^()]*\)|\[[^\[\]]*\]|, (years|days|%|\S+/\S+|mmHg|kg|cm|bpm))$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +32,10 @@ class Trait:
     @property
     def name(self) -> str:
         return in_prose(self.column) + (self.level and f" = {self.level}")
+
+    def labelled(self, labels: Labels) -> "Trait":
+        level, opposite = (labels.value(self.column, each) for each in (self.level, self.opposite))
+        return replace(self, column=labels.column(self.column), level=level, opposite=opposite)
 
     def spell(self, value: float) -> str:
         if np.isnan(value):

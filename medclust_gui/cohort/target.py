@@ -77,7 +77,9 @@ def choose_cohort(source: Table, settings: TableSettings, need_target: bool = Fa
     Without it the cohort is for subgroups, and so has no factor that is plainly an outcome.
     """
     if need_target and not settings.target:
-        raise UserError(f'Name the column that holds the outcome, as in --target "{_likely_target(source)}"')
+        error = UserError("Name the column that holds the outcome.")
+        error.add_note(f'Use, for example, --target "{_likely_target(source)}"')
+        raise error
     table, selection = configured(source, settings), _Selection(source.n_rows)
     patient = patient_column(table, settings)
     patients = number_patients(patient, np.arange(table.n_rows))

@@ -23,7 +23,7 @@ def export_study(
     """
     export = changed_settings(export or study.kind.export_type(), choices)
     if export.anonymous:
-        study = study.kind.anonymised(study)
+        study = study.kind.anonymised(study, export)
     home = free_path(Path(folder))
     with suppress(OSError):  # writing says what is wrong
         home.parent.mkdir(parents=True, exist_ok=True)

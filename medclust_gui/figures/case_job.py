@@ -118,7 +118,7 @@ def _process(task: Task, progress: Progress) -> Outcome:
         beside.submit(software_key)  # for the receipt; it reads every file of the program
         study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
     if request.export.anonymous:
-        study = study.kind.anonymised(study)
+        study = study.kind.anonymised(study, request.export)
     with drafted(task.place.folder) as draft:
         draft.mkdir()
         extras = write_extras(study, draft, request.extras, progress.part(0.8, 0.8))

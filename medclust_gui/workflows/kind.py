@@ -119,6 +119,10 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
     def suggest(self, prepared: P, clustering: Clustering) -> tuple[str, ...]:
         return numbered_names(clustering)
 
+    def suggest_for(self, study: K, prepared: P, clustering: Clustering) -> tuple[str, ...]:
+        """For a kind whose names also depend on the reader's edits."""
+        return self.suggest(prepared, clustering)
+
     @abstractmethod
     def carry(self, old: P, members: np.ndarray, new: P) -> np.ndarray:
         """Which items of `new` lie where the members of `old` lie in the source."""
@@ -180,7 +184,7 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
         """What names the patient, for the screen and the report only."""
         return {}
 
-    def anonymised(self, study: K) -> K:
+    def anonymised(self, study: K, export: ExportSettings) -> K:
         """The study as an anonymous export may show it."""
         return study
 

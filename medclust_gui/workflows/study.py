@@ -169,7 +169,7 @@ class Study(Generic[Source, S, P, E]):
     def _with_run(self, prepared: P, clustering: Clustering) -> Self:
         state, kind = self.state, self.kind
         numbered = state.unaided and kind.names_are_proposals
-        names = numbered_names(clustering) if numbered else kind.suggest(prepared, clustering)
+        names = numbered_names(clustering) if numbered else kind.suggest_for(self, prepared, clustering)
         run = Run(state.request, state.settings, prepared, clustering, names, self._taught(prepared, clustering))
         return self._changed(run=run)
 

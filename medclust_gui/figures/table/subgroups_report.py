@@ -22,15 +22,9 @@ def blocks(study: Study) -> list[Block]:
     sizes, strength = subgroups.sizes, subgroups.strength
     header = ["Subgroup", "Name is", "Size", "Share", "Doubtful"]
     listing = [
-        [
-            title,
-            "confirmed" if cluster.confirmed else "suggested",
-            f"{size:,}",
-            f"{size / sizes.sum():.0%}",
-            f"{doubtful:,}",
-        ]
-        for title, cluster, size, doubtful in zip(
-            subgroups.titles, study.partition.clusters, sizes, subgroups.doubtful, strict=True
+        [title, status, f"{size:,}", f"{size / sizes.sum():.0%}", f"{doubtful:,}"]
+        for title, status, size, doubtful in zip(
+            subgroups.titles, subgroups.statuses, sizes, subgroups.doubtful, strict=True
         )
     ]
     width = len(header) if study.run.clustering.rule.rough else len(header) - 1

@@ -1,7 +1,5 @@
 """The result tables that window and report both show."""
 
-from dataclasses import replace
-
 from medclust_gui.cohort.experiment import Experiment
 from medclust_gui.cohort.labels import Labels
 from medclust_gui.figures.pdf.document import Table
@@ -28,10 +26,7 @@ def experiment_table(experiment: Experiment) -> Table:
 
 
 def profile_table(subgroups: Subgroups, n_traits: int, labels: Labels) -> Table:
-    traits = [
-        replace(trait, column=labels.column(trait.column), level=labels.value(trait.column, trait.level))
-        for trait in subgroups.traits[:n_traits]
-    ]
+    traits = [trait.labelled(labels) for trait in subgroups.traits[:n_traits]]
     return Table(
         ["Mean or share", "All", *(f"Subgroup {number}" for number in range(1, len(subgroups.names) + 1))],
         [[trait.name, *map(trait.spell, (trait.overall, *trait.values))] for trait in traits],

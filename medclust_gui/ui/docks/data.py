@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
+from medclust_gui.cluster.cmeans import COLLAPSED
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets.controls import column, label, plain_tip, show_text
 
@@ -29,4 +30,6 @@ class DataPanel(QWidget):
                 shown.setMinimumWidth(1)  # or one long word would widen the dock
                 shown.setToolTip(plain_tip(value))
                 self._facts.addRow(label(name, "muted", wrap=False), shown)
-        show_text(self.notes, "\n".join(f"• {note}" for note in study.notes))
+        # How the algorithm fared is for the report's method, unless it bears on the result.
+        method = set(study.state.run.clustering.notes if study.state.run else ()) - {COLLAPSED}
+        show_text(self.notes, "\n".join(f"• {note}" for note in study.notes if note not in method))

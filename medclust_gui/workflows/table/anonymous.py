@@ -1,56 +1,91 @@
-"""A study with every word that might name a person replaced, wherever its analyses have copied that word."""
+"""A study with every value that might name a person replaced, wherever its analyses have copied that value."""
 
-from collections.abc import Callable
-from dataclasses import fields, is_dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
-from medclust_gui.cohort.privacy import private_words, replacer
-from medclust_gui.cohort.tree.analysis import clustering_digest
+from medclust_gui.cohort.choices import named_columns, values_by_column
+from medclust_gui.cohort.stand_ins import StandIns
+from medclust_gui.cohort.table import ANALYSED, Column, Role
+from medclust_gui.jobs.settings import setting
 from medclust_gui.jobs.wording import counted
-from medclust_gui.review.naming import MAX_NAME_LENGTH
+from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.table.derived import chosen_of, subgroups_of
 from medclust_gui.workflows.table.edits import current_analyses
+from medclust_gui.workflows.table.private_text import private_headings, private_texts
+
+# MedClust's own words, which a surgeon named Fisher must not change. Every other text is searched.
+_OWN_WORDS = {
+    "Test": {"name"},
+    "Comparison": {"effect_name"},
+    "Model": {"classifier"},
+    "Trial": {"treatment", "method"},
+    "Signature": {"reviewer", "time", "software"},
+    "RiskAnalysis": {"validation"},
+    "TreeAnalysis": {"validation"},
+}
 
 
-def anonymised(study: Study) -> Study:
-    chosen = chosen_of(study)
-    stand_ins = private_words(chosen.table, chosen.patients)
-    if not stand_ins:
+@dataclass(frozen=True)
+class TableExport(ExportSettings):
+    show_words: tuple[str, ...] = setting(
+        (),
+        "Columns that name nobody",
+        "An anonymous export codes every value that it does not know to be harmless, except in these columns.",
+        metavar="A,B",
+    )
+
+
+def anonymised(study: Study, show_words: Sequence[str] = ()) -> Study:
+    table, settings = chosen_of(study).table, study.state.settings
+    headings = private_headings(table)
+    stand_ins = StandIns(private_texts(study, named_columns(show_words, table)), table.names, headings)
+    if not stand_ins.count:
         return study
-    hide, seen = replacer(stand_ins | _cut_names(study), kept=chosen.table.names), dict[int, Any]()
-    source, state = (_rewritten(part, hide, seen) for part in (study.source, study.state))
-    note = f"{counted(len(set(stand_ins.values())), 'value')} that might name a person replaced by “value 1” and so on."
-    source = replace(source, table=source.table.noting(note))
-    if signature := study.state.signature:
-        state = replace(state, signature=replace(state.signature, reviewer=signature.reviewer))
-    hidden = Study(study.kind, source, study.origin, state)
+    roles = {column.name: column.role for column in table.with_role(*ANALYSED)}
+    settled = values_by_column(settings.missing, table)
+
+    def hidden_column(column: Column) -> Column:
+        if column.name in roles:  # no other column's cells are exported
+            column = stand_ins.column(column, roles[column.name] is Role.MEASURED, settled.get(column.name, ()))
+        return replace(column, name=headings[column.name]) if column.name in headings else column
+
+    rewrite = _Rewriter(stand_ins.text, hidden_column)
+    source, state = rewrite(study.source), rewrite(study.state)
+    note = f"{counted(stand_ins.count, 'text')} that might name a person replaced by “value 1” and so on."
+    hidden = Study(study.kind, replace(source, table=source.table.noting(note)), study.origin, state)
     tree = current_analyses(study).get("tree")
     if tree is not None and tree.explains_clusters:  # it knows its clusters by their names, which may have changed
-        subgroups = subgroups_of(hidden)
-        tree = replace(state.edits.tree, clusters=clustering_digest(subgroups.labels, subgroups.titles))
+        tree = replace(state.edits.tree, clusters=subgroups_of(hidden).digest)
         hidden = hidden.at(replace(state, edits=replace(state.edits, tree=tree)))
     return hidden
 
 
-def _cut_names(study: Study) -> dict[str, str]:
-    """A suggested name that was cut short may end in part of a word, which no stand-in would match."""
-    suggested = study.state.run.suggested if study.state.run else ()
-    return {name: f"Subgroup {n}" for n, name in enumerate(suggested, 1) if len(name) >= MAX_NAME_LENGTH - 1}
+class _Rewriter:
+    """Reaches all text within a stored object. What is shared stays shared."""
 
+    def __init__(self, text: Callable[[str], str], column: Callable[[Column], Column]) -> None:
+        self._text, self._column, self._seen = text, column, dict[int, Any]()
 
-def _rewritten(part: Any, hide: Callable[[str], str], seen: dict[int, Any]) -> Any:
-    """With `hide` applied to all text within. What is shared stays shared."""
-    if type(part) is str:
-        return hide(part)
-    if type(part) in (tuple, list):
-        return type(part)(_rewritten(each, hide, seen) for each in part)
-    if type(part) is dict:
-        return {key: _rewritten(each, hide, seen) for key, each in part.items()}
-    if not is_dataclass(part) or isinstance(part, type):
-        return part
-    if id(part) not in seen:
+    def __call__(self, part: Any) -> Any:
+        if type(part) is str:
+            return self._text(part)
+        if type(part) in (tuple, list):
+            return type(part)(map(self, part))
+        if type(part) is dict:
+            return {self._key(key): self(each) for key, each in part.items()}
+        if not is_dataclass(part) or isinstance(part, type):
+            return part
+        if id(part) not in self._seen:
+            self._seen[id(part)] = self._column(part) if isinstance(part, Column) else self._record(part)
+        return self._seen[id(part)]
+
+    def _key(self, key: Any) -> Any:
+        return key if key in ("experiment", "risk", "tree", "scoring") else self(key)
+
+    def _record(self, record: Any) -> Any:
+        own = _OWN_WORDS.get(type(record).__name__, ())
         # A setting with fixed choices, such as the denoiser "none", holds no word of the table's.
-        free = (each.name for each in fields(part) if not getattr(each.metadata.get("spec"), "choices", None))
-        seen[id(part)] = replace(part, **{name: _rewritten(getattr(part, name), hide, seen) for name in free})
-    return seen[id(part)]
+        free = (each.name for each in fields(record) if not getattr(each.metadata.get("spec"), "choices", None))
+        return replace(record, **{name: self(getattr(record, name)) for name in free if name not in own})

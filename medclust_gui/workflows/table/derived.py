@@ -18,6 +18,7 @@ from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.strength import Strength, strength_of
 from medclust_gui.cohort.subgroups import Patients
 from medclust_gui.cohort.table import Column, Table, in_prose
+from medclust_gui.cohort.tree.analysis import clustering_digest
 from medclust_gui.review.run import Run
 from medclust_gui.workflows.study import Study
 
@@ -64,15 +65,30 @@ class Subgroups:
     run: Run
     labels: np.ndarray
     names: tuple[str, ...]
+    confirmed: tuple[bool, ...]
 
     @property
     def patients(self) -> Patients:
         return self.run.prepared
 
     @property
-    def titles(self) -> list[str]:
+    def numbered(self) -> list[str]:
         """Names with their numbers, since two clusters may share a name."""
         return [f"{number}. {name}" for number, name in enumerate(self.names, 1)]
+
+    @property
+    def titles(self) -> list[str]:
+        """As they are shown and printed, where a suggestion has its question mark."""
+        return [name if sure else f"{name} ?" for name, sure in zip(self.numbered, self.confirmed, strict=True)]
+
+    @property
+    def statuses(self) -> list[str]:
+        return ["confirmed" if sure else "suggested" for sure in self.confirmed]
+
+    @property
+    def digest(self) -> str:
+        """Confirming a name leaves it as it is."""
+        return clustering_digest(self.labels, self.numbered)
 
     @cached_property
     def sizes(self) -> np.ndarray:
@@ -157,4 +173,5 @@ def chosen_of(study: Study) -> Chosen:
 def subgroups_of(study: Study) -> Subgroups:
     run, partition = study.run, study.partition
     names = tuple(cluster.name for cluster in partition.clusters)
-    return study.views.get("subgroups", partition, lambda: Subgroups(run, partition.labels, names))
+    confirmed = tuple(cluster.confirmed for cluster in partition.clusters)
+    return study.views.get("subgroups", partition, lambda: Subgroups(run, partition.labels, names, confirmed))

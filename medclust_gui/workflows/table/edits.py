@@ -6,7 +6,7 @@ from typing import Any
 from medclust_gui.cohort.experiment import Experiment
 from medclust_gui.cohort.risk.findings import RiskAnalysis
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.tree.analysis import TreeAnalysis, clustering_digest
+from medclust_gui.cohort.tree.analysis import TreeAnalysis
 from medclust_gui.cohort.tree.scoring import Scoring
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.table.derived import subgroups_of
@@ -44,4 +44,4 @@ def _outlived(analysis: object, study: Study) -> bool:
     if not isinstance(analysis, TreeAnalysis) or not analysis.explains_clusters:
         return False
     subgroups = study.state.run and subgroups_of(study)
-    return not subgroups or analysis.clusters != clustering_digest(subgroups.labels, subgroups.titles)
+    return not subgroups or analysis.clusters != subgroups.digest

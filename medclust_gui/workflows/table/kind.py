@@ -30,9 +30,10 @@ from medclust_gui.wavelets.settings import NONE
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kind import DenoisingSample, Kind
 from medclust_gui.workflows.study import Study
-from medclust_gui.workflows.table.anonymous import anonymised
+from medclust_gui.workflows.table.anonymous import TableExport, anonymised
 from medclust_gui.workflows.table.derived import chosen_of, subgroups_of
 from medclust_gui.workflows.table.edits import TableEdits
+from medclust_gui.workflows.table.labelling import labels_of
 from medclust_gui.workflows.table.notes import is_provisional, notes_on
 from medclust_gui.workflows.table.results import results_of
 from medclust_gui.workflows.table.sheets import column_sheets, rows_sheet, subgroup_sheets
@@ -54,6 +55,7 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits, TableStu
     settings_type = SubgroupSettings
     prepared_type = Patients
     edits_type = TableEdits
+    export_type = TableExport
     demo_settings = SubgroupSettings(clusters=len(SUBTYPES), ignore=(SUBTYPE, OUTCOME))
     standard_names = (
         *("Large vessel", "Small vessel", "Cardioembolic", "Cryptogenic", "Dissection", "No stroke or TIA"),
@@ -105,8 +107,10 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits, TableStu
         key = (patients, settings.denoising_key)
         return cache.get("denoised", key, lambda: denoise_patients(patients, settings, progress))
 
-    def suggest(self, prepared: Patients, clustering: Clustering) -> tuple[str, ...]:
-        traits = profile(prepared.cohort.factors, clustering.labels, clustering.n_clusters)
+    def suggest_for(self, study: TableStudy, prepared: Patients, clustering: Clustering) -> tuple[str, ...]:
+        traits, labels = profile(prepared.cohort.factors, clustering.labels, clustering.n_clusters), labels_of(study)
+        if labels.rules:
+            traits = [trait.labelled(labels) for trait in traits]
         return suggest_names(traits, clustering.n_clusters, MAX_NAME_LENGTH)
 
     def teacher(self) -> Teacher:
@@ -118,8 +122,8 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits, TableStu
         n_rows = 1 + max(int((each.visits or each).rows.max()) for each in (old.cohort, new.cohort))
         return np.append(members, False)[old.cohort.items_by_row(n_rows)[new.cohort.rows]]
 
-    def anonymised(self, study: TableStudy) -> TableStudy:
-        return anonymised(study)
+    def anonymised(self, study: TableStudy, export: ExportSettings) -> TableStudy:
+        return anonymised(study, export.show_words if isinstance(export, TableExport) else ())
 
     def cluster_facts(self, study: TableStudy) -> dict[str, Sequence[float]]:
         subgroups = subgroups_of(study)

@@ -1,7 +1,7 @@
 """A study's labels: the user's, over those that its file brought along."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from medclust_gui.cohort.classes import classify
 from medclust_gui.cohort.labels import Labels, exact_rules, label_rule
@@ -29,7 +29,18 @@ def with_labels(study: Study, rules: Sequence[str]) -> Study:
     table, settings = chosen_of(study).table, study.state.settings
     target = classify(table.column(settings.target), settings)[0] if settings.target else None
     exact = exact_rules(rules, table, target.name, target.classes) if target else exact_rules(rules, table)
-    return study.edited(labels=(*study.state.edits.labels, *exact))
+    return with_exact_labels(study, exact)
+
+
+def with_exact_labels(study: Study, rules: Sequence[str]) -> Study:
+    """For rules that are spelled as the table is. The suggested names take the labels up; confirmed ones stay."""
+    study = study.edited(labels=(*study.state.edits.labels, *rules))
+    if (run := study.state.run) is None:
+        return study
+    names = study.kind.suggest_for(study, run.prepared, run.clustering)
+    if study.state.unaided or names == run.suggested:
+        return study
+    return study.at(study.state.changed(run=replace(run, suggested=names)))
 
 
 def labels_of(study: Study) -> Labels:

@@ -128,13 +128,14 @@ def details(outcomes: Outcomes) -> list[str]:
     return [*filter(None, [rates_in_words(outcomes), circularity_warning(outcomes), survival_in_words(outcomes)])]
 
 
-_HEADER = ("cluster", "cluster_name", "class", "patients", "count", "rate", "rate_low", "rate_high")
+_HEADER = ("cluster", "cluster_name", "class", "patients", "count", "rate", "rate_low", "rate_high", "name_is")
 
 
 def _rows(outcomes: Outcomes) -> list[tuple[Any, ...]]:
-    names, counts = outcomes.subgroups.names, outcomes.counts
+    names, statuses = outcomes.subgroups.names, outcomes.subgroups.statuses
+    classes, counts = outcomes.target.classes, outcomes.counts
     return [
-        (at + 1, names[at], outcomes.target.classes[code], counts[at].sum(), counts[at, code], *astuple(rate))
+        (at + 1, names[at], classes[code], counts[at].sum(), counts[at, code], *astuple(rate), statuses[at])
         for code in outcomes.events
         for at, rate in enumerate(outcomes.rates(code))
     ]

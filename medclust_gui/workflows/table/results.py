@@ -1,12 +1,13 @@
 """Everything that has been found in a table, as words and tables, whichever analysis found it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from medclust_gui.cohort.labels import Labels
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.table import experiment_results, outcomes
+from medclust_gui.workflows.table.derived import subgroups_of
 from medclust_gui.workflows.table.edits import current_analyses
 from medclust_gui.workflows.table.labelling import labels_of
 from medclust_gui.workflows.table.risk import results as risk_results
@@ -45,10 +46,16 @@ class Results:
     wording: Wording
     analysis: Any
     labels: Labels
+    titles: dict[str, str] = field(default_factory=dict)  # of a tree's clusters, by the names that it knows them by
+
+    @property
+    def titled(self) -> Any:
+        """With a question mark on each cluster whose name is still a suggestion."""
+        return tree_results.with_classes(self.analysis, self.titles) if self.titles else self.analysis
 
     @property
     def labelled(self) -> Any:
-        return self.wording.labelled(self.analysis, self.labels)
+        return self.wording.labelled(self.titled, self.labels)
 
     def headline(self) -> str:
         return self.wording.headline(self.labelled)
@@ -60,17 +67,21 @@ class Results:
         return self.wording.summary(self.analysis)
 
     def sheets(self) -> list[Sheet]:
-        return self.wording.sheets(self.analysis, self.labels)
+        return self.wording.sheets(self.titled, self.labels)
 
     def texts(self) -> dict[str, str]:
         """The content of each further file, by its name."""
-        return self.wording.texts(self.analysis)
+        return self.wording.texts(self.titled)
 
 
 def analyses_of(study: Study) -> dict[str, Results]:
     """Those that the user asked for and that still hold, oldest first."""
     labels = labels_of(study)
-    return {name: Results(WORDINGS[name], analysis, labels) for name, analysis in current_analyses(study).items()}
+    found = {name: Results(WORDINGS[name], analysis, labels) for name, analysis in current_analyses(study).items()}
+    if "tree" in found and found["tree"].analysis.explains_clusters:
+        subgroups = subgroups_of(study)
+        found["tree"] = replace(found["tree"], titles=dict(zip(subgroups.numbered, subgroups.titles, strict=True)))
+    return found
 
 
 def results_of(study: Study) -> list[Results]:

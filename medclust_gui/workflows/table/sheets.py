@@ -32,9 +32,10 @@ def rows_sheet(subgroups: Subgroups, chosen: Chosen, source: Table, anonymous: b
     for guessed, column in zip(source.columns, chosen.table.columns, strict=True):
         if not anonymous or _names_nobody(guessed, column):
             name = column.name
-            while name in results or level_key(name) in ("row", "cluster"):
+            while name in results or level_key(name) in ("row", "cluster", "name_is"):
                 name += " (source)"
             results[name] = _cells(column, anonymous and Role.MEASURED in (guessed.role, column.role))
+    results["name_is"] = np.array([*subgroups.statuses, None], object)[labels]
     return Sheet("clusters", list(results), list(results.values()))
 
 
@@ -72,8 +73,8 @@ def subgroup_sheets(subgroups: Subgroups) -> list[Sheet]:
     sheets = [
         Sheet(
             "subgroups",
-            ["cluster", "cluster_name", "rows", "share", "doubtful"],
-            [numbers, subgroups.names, sizes, sizes / sizes.sum(), subgroups.doubtful],
+            ["cluster", "cluster_name", "rows", "share", "doubtful", "name_is"],
+            [numbers, subgroups.names, sizes, sizes / sizes.sum(), subgroups.doubtful, subgroups.statuses],
         ),
         Sheet.from_rows(
             "profile", ["column", "level", "statistic", "all", *titles, *(f"effect {n}" for n in numbers)], traits

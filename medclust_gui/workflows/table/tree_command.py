@@ -25,7 +25,7 @@ def explain_study(study: TableStudy, settings: TreeSettings, progress: Progress)
     """Rules for the clusters, as the expert has merged, split and named them."""
     subgroups = subgroups_of(study)
     return explain_clusters(
-        subgroups.patients.cohort, subgroups.labels, subgroups.titles, settings, progress, study.source.table.edition
+        subgroups.patients.cohort, subgroups.labels, subgroups.numbered, settings, progress, study.source.table.edition
     )
 
 

@@ -1,14 +1,19 @@
 import json
+import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from medclust_gui import export_study, open_study
 from medclust_gui.cli.main import main
+from medclust_gui.cohort.privacy import private_values
+from medclust_gui.workflows.table.analyses import with_risk_factors, with_tree
+from medclust_gui.workflows.table.labelling import with_labels
 from tests.exported import pdf_text, read_rows
 
 RNG = np.random.default_rng(0)
-FIRST = [f"Имя{letter}{other}" for letter in "абвгд" for other in "еж иклмн".replace(" ", "")][:20]
+FIRST = [f"Имя{letter}{other}" for letter in "абвгд" for other in "ежиклмн"][:20]
 
 
 def register(n):
@@ -26,6 +31,31 @@ def register(n):
     )
 
 
+def leaked(folder, private, printed=""):
+    """Those of these texts that are in any file or file name, in any case."""
+    texts = [printed]
+    for path in (path for path in folder.rglob("*.*") if path.suffix != ".png"):
+        if path.suffix == ".xlsx":
+            texts.append(zipfile.ZipFile(path).read("xl/sharedStrings.xml").decode())
+        else:
+            texts.append(pdf_text(path) if path.suffix == ".pdf" else path.read_text(encoding="utf-8"))
+        texts.append(path.name)
+    written = " ".join(texts).casefold()
+    return [word for word in private if word.casefold() in written]
+
+
+def opened(tmp_path, **columns):
+    age = RNG.integers(40, 90, 120)
+    made = {name: values(age) if callable(values) else values for name, values in columns.items()}
+    frame = pd.DataFrame({"age": age, "dead": (age > 65) ^ (np.arange(120) % 9 == 0), **made})
+    frame.to_csv(tmp_path / "in.csv", index=False)
+    return open_study(tmp_path / "in.csv")
+
+
+def by_age(*values):
+    return lambda age: np.take(values, (age - 40) * len(values) // 50)
+
+
 @pytest.mark.parametrize(("command", "n"), [("table", 10), ("table", 200), ("risk", 200), ("tree", 200)])
 def test_nothing_that_names_a_person_is_exported_in_any_language(tmp_path, capsys, qapp, command, n):
     frame = register(n)
@@ -35,10 +65,8 @@ def test_nothing_that_names_a_person_is_exported_in_any_language(tmp_path, capsy
         main([command, str(tmp_path / "in.csv"), "-o", str(tmp_path / "out"), "--anonymous", "--report", *flags]) == 0
     )
     folder = next((tmp_path / "out").glob("*/summary.json")).parent
-    texts = [path.read_text(encoding="utf-8") for path in folder.iterdir() if path.suffix in (".csv", ".json", ".txt")]
-    written = " ".join([*texts, pdf_text(folder / "report.pdf"), capsys.readouterr().out])
     private = [*FIRST, "Quillfeather", "Oxbarrow", "Сидорова", *map(str, frame["Связь"])]
-    assert [word for word in private if word in written] == []
+    assert leaked(folder, private, capsys.readouterr().out) == []
     assert json.loads((folder / "summary.json").read_bytes())["n_patients"] == n
     if command == "table":
         rows = read_rows(folder / "clusters.csv")
@@ -49,22 +77,68 @@ def test_nothing_that_names_a_person_is_exported_in_any_language(tmp_path, capsy
 @pytest.mark.parametrize(
     "names",
     [
-        ("Oberländer", "Yilmaz", "Petersen"),
-        ("斎藤", "松本"),
-        ("jsmith", "mgarcia"),
-        ("OKAFOR", "1 NOVAK"),
-        ("علي", "عمر"),
+        *("Oberländer,Yilmaz", "斎藤,松本", "jsmith,mgarcia", "OKAFOR,1 NOVAK", "علي,عمر", "สมชาย,สุดา", "김,이,유"),
+        *("Ward,West,Low", "Ward,Good,Smith", "J.M.,A B", "AF,MI,JK", "Politis,Sharma,Ganapathy", "J Low,A. Young"),
+        *("555-1234,0171 234567", "12.03.1945,1.2.60", "a@b.de,c@d.de", "4471123,9912345"),
     ],
 )
-def test_a_few_names_that_many_patients_share_are_hidden_under_any_heading(tmp_path, capsys, qapp, names):
-    kept = {"Stroke type": ["Embolic", "Watershed"], "x1": ["never smoked", "ex-smoker"], "x2": ["<5 pack", "5-9 pack"]}
-    frame = pd.DataFrame({name: RNG.choice(words, 90) for name, words in (kept | {"x3": names}).items()})
-    frame.assign(age=RNG.integers(40, 90, 90)).to_csv(tmp_path / "in.csv", index=False)
-    assert main(["table", str(tmp_path / "in.csv"), "-o", str(tmp_path / "out"), "--anonymous", "--report"]) == 0
-    folder = next((tmp_path / "out").glob("*/summary.json")).parent
-    texts = [path.read_text(encoding="utf-8") for path in folder.iterdir() if path.suffix in (".csv", ".json")]
-    written = " ".join([*texts, pdf_text(folder / "report.pdf"), capsys.readouterr().out])
-    assert [name for name in names if name in written] == []
+def test_a_value_is_private_unless_it_is_known_to_be_harmless(names):
+    assert private_values([*names.split(","), "other", "no"]) == names.split(",")
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        *("Large-artery atherosclerosis,Small vessel,Cardioembolic", "never smoked,ex-smoker", "<5 pack,5-9 pack"),
+        *("T2aN0M0,pT3 N1", "Stage IIIb,Stage IV", "ICU,ward,home", "sim,não", "A,B,AB,O", "18-39 years,≥65", "男,女"),
+        *("colectomy,rivaroxaban,adenocarcinoma", "leicht,mittel,schwer", "Low,High", "M,F", "0.5-1.5,>100"),
+    ],
+)
+def test_the_words_of_clinical_forms_stay(values):
+    assert private_values(values.split(",")) == []
+
+
+def test_names_under_a_heading_of_kinds_or_as_the_target_reach_no_file(tmp_path, qapp):
+    study = opened(
+        tmp_path,
+        type=by_age("Anna  Quill", "Mann", "Whitney-Oxbarrow"),
+        diagnosis=by_age("斎藤", "松本"),
+        licence=by_age(4471123, 9912345),
+        side=by_age("left", "right"),
+    )
+    study = study.with_settings(target="diagnosis", role=("licence=category",), clusters=2).analysed()
+    study = with_tree(with_risk_factors(study, repeats=1, baseline=("type", "licence", "age")), repeats=1)
+    folder = export_study(study, tmp_path / "out", anonymous=True, report=True, plots=True, xlsx=True)
+    assert leaked(folder, ["Quill", "Oxbarrow", "斎藤", "松本", "4471123", "9912345", "= Mann"]) == []
+    assert "Mann-Whitney" in {row["test"] for row in read_rows(folder / "tests.csv")}
     rows = read_rows(folder / "clusters.csv")
-    assert {name: [row[name] for row in rows] for name in kept} == frame[[*kept]].to_dict("list")
-    assert len({row["x3"] for row in rows}) == len(names)
+    assert [len({row[name] for row in rows}) for name in ("type", "diagnosis", "licence")] == [3, 2, 2]
+    assert {row["side"] for row in rows} == {"left", "right"}
+
+
+def test_what_the_user_typed_about_a_person_is_hidden_too(tmp_path, qapp):
+    pulse = RNG.integers(60, 100, 120)
+    pulse[:2] = 79161234567, 79167654321
+    study = opened(
+        tmp_path,
+        by=RNG.choice(["Hans Quill", "Oxbarrow", "Fenwick"], 120),
+        team=by_age(1, 2),
+        pulse=pulse,
+        surgeon_Thistle=by_age("yes", "no"),
+        long=by_age("Featherstonehaugh " * 5, "Cholmondeley " * 6),
+    )
+    study = study.with_settings(
+        target="dead", ignore=("by",), where=("by!=oxbarrow",), missing=("pulse=79161234567",), clusters=2
+    )
+    study = with_labels(study.analysed(), ["team:1=Marchbank"]).all_confirmed().named({0: "Quill's frail ones"})
+    study = with_tree(with_risk_factors(study, repeats=1), repeats=1, explain=True)
+    folder = export_study(study, tmp_path / "out", anonymous=True, report=True)
+    private = ["Quill", "Oxbarrow", "Marchbank", "Thistle", "Feather", "Cholm", "7916123", "7916765"]
+    assert leaked(folder, private) == []
+    assert leaked(folder, ["frail ones"]) and (folder / "rules.txt").exists()
+
+
+def test_the_user_can_vouch_for_a_column(tmp_path):
+    study = opened(tmp_path, toast=by_age("Makroangiopathie", "Mikroangiopathie"), by=by_age("Quill", "Oxbarrow"))
+    folder = export_study(study.analysed(), tmp_path / "out", anonymous=True, show_words=("toast",))
+    assert leaked(folder, ["Makroangiopathie", "Quill"]) == ["Makroangiopathie"]

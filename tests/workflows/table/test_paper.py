@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 from statsmodels.stats.proportion import proportion_confint
 
+from medclust_gui import export_study, open_demo
 from medclust_gui.cli.main import main
 from medclust_gui.workflows.opening import open_study
+from medclust_gui.workflows.table.analyses import with_tree
+from medclust_gui.workflows.table.labelling import with_labels
 from medclust_gui.workflows.table.results import analyses_of
 from tests.cohort.prediction.builders import followed_columns, write_table
 from tests.exported import pdf_text, read_rows
@@ -99,3 +102,16 @@ def test_rates_of_subgroups_made_from_follow_up_data_are_called_circular(tmp_pat
     table = write_table(tmp_path / "cohort.csv", COLUMNS | {"v9": np.where(DIED, COLUMNS["days"], np.nan)})
     assert main(["table", str(table), "-o", str(tmp_path), "--target", "died", "--columns", "age,v9"]) == 0
     assert "seem to give died away (v9)" in capsys.readouterr().out
+
+
+def test_a_suggested_name_takes_the_labels_up_and_keeps_its_question_mark_until_confirmed(tmp_path):
+    study = with_tree(open_demo("table").analysed(), explain=True, repeats=1)
+    for name, shown in (("open", study), ("confirmed", study.all_confirmed())):
+        folder = export_study(shown, tmp_path / name)
+        marked = [" ?" in (folder / file).read_text(encoding="utf-8") for file in ("rules.txt", "profile.csv")]
+        assert marked == [name == "open"] * 2
+        statuses = {row["name_is"] for file in ("clusters.csv", "subgroups.csv") for row in read_rows(folder / file)}
+        assert statuses == {"suggested" if name == "open" else "confirmed"}
+    labelled = with_labels(study, ["Neck pain=Cervicalgia"])
+    for each in (labelled, labelled.with_settings(restarts=3).analysed()):
+        assert any("Cervicalgia" in cluster.name for cluster in each.partition.clusters)

@@ -12,7 +12,7 @@ from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import button, described, label, plain_tip
 from medclust_gui.workflows.table.derived import chosen_of
-from medclust_gui.workflows.table.labelling import labels_of
+from medclust_gui.workflows.table.labelling import labels_of, with_exact_labels
 from medclust_gui.workflows.table.risk.table_one import INDENT
 
 MOST_LEVELS = 30
@@ -44,7 +44,7 @@ def ask_labels(parent: QWidget, session: Session) -> None:
         if new != old
     ]
     if changed:
-        session.decide("Change labels", lambda study: study.edited(labels=(*study.state.edits.labels, *changed)))
+        session.decide("Change labels", lambda study: with_exact_labels(study, changed))
 
 
 def ask_units(parent: QWidget, units: Mapping[str, str]) -> tuple[str, ...] | None:

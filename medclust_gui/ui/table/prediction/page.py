@@ -118,7 +118,10 @@ class PredictionPage(Page):
             self.verdict.setText(results.headline())
         show_text(self.warning, " ".join(analysis.caveats.warnings) if analysis else "")
         self.results.setVisible(analysis is not None)
-        relabelled = results and self._results and results.labels.rules != self._results.labels.rules
+        before = self._results
+        relabelled = (
+            results and before and (results.labels.rules, results.titles) != (before.labels.rules, before.titles)
+        )
         self._results = results
         if analysis is not self.shown or relabelled:
             self.shown = analysis

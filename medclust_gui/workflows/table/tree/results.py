@@ -38,6 +38,11 @@ def labelled(analysis: TreeAnalysis, labels: Labels) -> TreeAnalysis:
     return replace(analysis, model=analysis.model.labelled(labels))
 
 
+def with_classes(analysis: TreeAnalysis, titles: dict[str, str]) -> TreeAnalysis:
+    classes = tuple(titles[name] for name in analysis.model.classes)
+    return replace(analysis, model=replace(analysis.model, classes=classes))
+
+
 def headline(analysis: TreeAnalysis) -> str:
     model = analysis.model
     subject = "the clusters" if analysis.explains_clusters else in_prose(model.target)
