@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +12,12 @@ import numpy as np
 
 from medclust_gui.ct.volume import Volume
 from medclust_gui.formats.ct.dicom.header import Frame, Image
-from medclust_gui.formats.ct.dicom.identity import identity_of, patient_key, study_key
-from medclust_gui.formats.ct.dicom.pixels import middle_slice, stored_planes
+from medclust_gui.formats.ct.dicom.identity import identity_of
+from medclust_gui.formats.ct.dicom.listing import series_of
+from medclust_gui.formats.ct.dicom.pixels import stored_planes
 from medclust_gui.formats.ct.dicom.protocol import plain_text
 from medclust_gui.formats.ct.dicom.stacks import Stack, same_grid_groups, single_pass
-from medclust_gui.formats.ct.dicom.tags import functional_group, hint, text
+from medclust_gui.formats.ct.dicom.tags import functional_group, text
 from medclust_gui.formats.ct.files import blamed_on, on_disk
 from medclust_gui.formats.ct.mri import ADC, MRI, as_shown, diffusion_title, most_weighted
 from medclust_gui.formats.ct.scan import Scan, Series, make_key
@@ -61,28 +63,12 @@ def _b_value(frame: Frame) -> float:
 def _describe(path: Path, stack: Stack, frames: list[Frame], key: str, title: str) -> Series:
     first = stack.frames[0]
     header = first.image.header
-    identity, number = identity_of(header), hint(header, "SeriesNumber", np.nan)
     problem = stack.problem()
     if "MOSAIC" in first.image_type:
         problem = "it is a mosaic, with many slices tiled in each image. Choose the trace series, or convert to NIfTI."
     elif not text(header, "PhotometricInterpretation").startswith("MONOCHROME"):
         problem = "it is a colour picture."
-    return Series(
-        path=path,
-        key=key,
-        number=None if np.isnan(number) else int(number),
-        description=identity.series,
-        patient=identity.in_brief,
-        patient_key=patient_key(header),
-        study_key=study_key(header),
-        slices=len(stack.frames),
-        thickness=first.thickness or None,
-        date=identity.study_date,
-        problem=problem,
-        mri=title,
-        load=partial(_load, stack, frames, title),
-        middle_slice=partial(middle_slice, path, stack, upright=not problem),
-    )
+    return replace(series_of(path, stack, key, problem, partial(_load, stack, frames, title)), mri=title)
 
 
 def _load(stack: Stack, frames: list[Frame], title: str, progress: Progress) -> Scan:

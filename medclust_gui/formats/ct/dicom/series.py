@@ -13,11 +13,12 @@ from medclust_gui.formats.ct import EDITION, FIRST_EDITION
 from medclust_gui.formats.ct.dicom import joining, meaning, protocol
 from medclust_gui.formats.ct.dicom.grouping import Damaged, group_frames
 from medclust_gui.formats.ct.dicom.header import Frame
-from medclust_gui.formats.ct.dicom.identity import identity_of, patient_key, study_key
+from medclust_gui.formats.ct.dicom.identity import identity_of, study_key
+from medclust_gui.formats.ct.dicom.listing import series_of
 from medclust_gui.formats.ct.dicom.mri import mri_series
-from medclust_gui.formats.ct.dicom.pixels import middle_slice, read_hounsfield
+from medclust_gui.formats.ct.dicom.pixels import read_hounsfield
 from medclust_gui.formats.ct.dicom.stacks import Stack, split_into_stacks
-from medclust_gui.formats.ct.dicom.tags import hint, text
+from medclust_gui.formats.ct.dicom.tags import text
 from medclust_gui.formats.ct.files import ScanFile, blamed_on, on_disk
 from medclust_gui.formats.ct.scan import Scan, Series, make_key
 from medclust_gui.jobs.errors import FileError
@@ -135,7 +136,6 @@ def _with_damage(series: Series, stack: Stack, damaged: Damaged) -> Series:
 def _describe(path: Path, stack: Stack, key: str, frames_in_series: int) -> Series:
     first, middle = stack.frames[0], stack.frames[len(stack.frames) // 2]
     header = first.image.header
-    identity = identity_of(header)
     problem = _kind_problem(first) or stack.problem()
     processing = {} if problem else meaning.processing_of(stack.frames)
     notes = [] if problem else [*stack.notes(), *processing.values()]
@@ -146,26 +146,9 @@ def _describe(path: Path, stack: Stack, key: str, frames_in_series: int) -> Seri
         protocol.records_an_agent(frame.image.header, frame.index) for frame in stack.frames
     )
     bone_kernel = any(protocol.has_bone_kernel(frame.image.header, frame.index) for frame in {first, middle})
-    series_number = hint(header, "SeriesNumber", np.nan)
-    return Series(
-        path=path,
-        key=key,
-        number=None if np.isnan(series_number) else int(series_number),
-        description=identity.series,
-        patient=identity.in_brief,
-        patient_key=patient_key(header),
-        study_key=study_key(header),
-        slices=len(stack.frames),
-        thickness=middle.thickness or None,
-        date=identity.study_date,
-        problem=problem,
-        contrast=contrast,
-        bone_kernel=bone_kernel,
-        processing=tuple(processing),
-        notes=tuple(notes),
-        load=partial(_load, path, stack, identity, contrast, bone_kernel, tuple(processing)),
-        middle_slice=partial(middle_slice, path, stack, upright=not problem),
-    )
+    load = partial(_load, path, stack, identity_of(header), contrast, bone_kernel, tuple(processing))
+    series = series_of(path, stack, key, problem, load)
+    return replace(series, contrast=contrast, bone_kernel=bone_kernel, processing=tuple(processing), notes=tuple(notes))
 
 
 def _kind_problem(frame: Frame) -> str:
