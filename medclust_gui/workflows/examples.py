@@ -79,13 +79,13 @@ def learn(study: Study) -> Scheme:
     named = teacher.named(study)
     items = teacher.describe(run.prepared)
     found = learn_prototypes(items, run.clustering.labels, named.codes, named.names, named.carved, teacher.least_items)
-    if not any(each.name for each in found.members):
+    regions = teacher.learn_regions(study)
+    if not (regions or any(each.name for each in found.members)):
         least = f" of {teacher.least_items} or more" if teacher.least_items > 1 else ""
         raise NothingTaughtError(f"It has no confirmed name to teach. Name or confirm a cluster{least} first.")
     key = sha256(f"example {study.origin.sha256}".encode()).hexdigest()[:12]
-    slots = {each.name: each.slot for each in reversed(study.partition.clusters) if each.confirmed}
-    example = Example(key, found, teacher.learn_moments(study, named))
-    return Scheme(study.kind.name, teacher.settings_to_teach(study), slots, (example,))
+    example = Example(key, found, teacher.learn_moments(study, named), regions)
+    return Scheme(study.kind.name, teacher.settings_to_teach(study), teacher.slots(study), (example,))
 
 
 def save_scheme(path: str | PathLike[str], *examples: Like, kind: str = "") -> None:

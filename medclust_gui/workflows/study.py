@@ -23,7 +23,6 @@ from medclust_gui.review.project import Origin
 from medclust_gui.review.run import P, Run, S
 from medclust_gui.review.state import E, Group, Signature, State, new_request
 from medclust_gui.review.taught_notes import teaching_notes
-from medclust_gui.review.teaching.matching import Taught
 from medclust_gui.review.teaching.scheme import Scheme
 from medclust_gui.workflows.kind import Kind, Source, numbered_names
 
@@ -161,17 +160,19 @@ class Study(Generic[Source, S, P, E]):
         study = self._changed(scheme=scheme)
         if self.state.stale:
             return study
-        return study._changed(run=replace(self.run, taught=study._taught(self.run.prepared, self.run.clustering)))
+        return study._changed(run=study._taught(self.run))
 
-    def _taught(self, prepared: P, clustering: Clustering) -> Taught | None:
-        return self.kind.teacher().teach(self.state.scheme, prepared, clustering) if self.state.scheme else None
+    def _taught(self, run: Run[S, P]) -> Run[S, P]:
+        state = self.state
+        if state.scheme is None and not state.groups:
+            return replace(run, taught=None)
+        return self.kind.teacher().lay_over(run, state.scheme, state.groups, self.cache)
 
     def _with_run(self, prepared: P, clustering: Clustering) -> Self:
         state, kind = self.state, self.kind
         numbered = state.unaided and kind.names_are_proposals
         names = numbered_names(clustering) if numbered else kind.suggest_for(self, prepared, clustering)
-        run = Run(state.request, state.settings, prepared, clustering, names, self._taught(prepared, clustering))
-        return self._changed(run=run)
+        return self._changed(run=self._taught(Run(state.request, state.settings, prepared, clustering, names)))
 
     # Decisions
 

@@ -1,7 +1,11 @@
 """Pairs of generated cases with known content: one to review, and one to receive its names."""
 
-import numpy as np
+from dataclasses import replace
 
+import numpy as np
+from scipy import ndimage
+
+from medclust_gui.ct.labels import Label
 from medclust_gui.ct.phantom.head import make_phantom
 from tests.eeg.builders import TEN_TWENTY, noise, write_edf
 from tests.formats.ct.dicom_builder import write_series
@@ -12,6 +16,17 @@ GROUPS = {"Young": (40, 5.0), "Old": (80, 5.0), "Diabetic": (60, 14.0)}  # age a
 
 def write_head(folder, seed, case="fresh"):
     return write_series(make_phantom(case, slices=10, size=128, seed=seed).volume, folder, seed=f"{case} {seed}")
+
+
+def head_with_patches(seed, darker_hu=7):
+    """A head whose deep white matter is darker in front and behind, and the voxels of either place."""
+    phantom = make_phantom("healthy", slices=14, size=160, seed=seed)
+    deep = np.array([ndimage.binary_opening(plane, iterations=2) for plane in phantom.truth == Label.WHITE_MATTER])
+    deep[:7] = deep[11:] = False
+    rows = np.arange(160)[:, None]
+    front, back = deep & (abs(rows - 58) < 8), deep & (abs(rows - 106) < 8)
+    voxels = phantom.volume.voxels - np.int16(darker_hu) * (front | back)
+    return replace(phantom.volume, voxels=voxels), front, back
 
 
 def write_recording(path, seed, seizure=None, muscle=None):

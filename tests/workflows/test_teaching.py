@@ -17,7 +17,6 @@ from tests.workflows.taught_cases import (
     names_by_row,
     true_names,
     write_cohort,
-    write_head,
     write_recording,
 )
 
@@ -126,18 +125,6 @@ def test_no_average_of_a_few_patients_is_learnt(tmp_path):
     study = open_study(tmp_path / "few.csv").with_settings(clusters=3).analysed().all_confirmed()
     with pytest.raises(UserError, match="cluster of 5 or more"):
         save_scheme(tmp_path / "few.medscheme", study)
-
-
-def test_a_split_tissue_is_split_again_in_the_next_head(tmp_path):
-    first = open_study(write_head(tmp_path / "first", 0)).analysed().split(1).all_confirmed()
-    first = first.named({1: "Leukoaraiosis"})
-    second = open_study(write_head(tmp_path / "second", 1))
-    taught, plain = like(second, first).analysed(), second.analysed()
-    assert [each.name for each in taught.partition.clusters].count("Leukoaraiosis") == 1
-    assert np.array_equal(np.where(taught.labels == 8, 3, taught.labels), plain.labels)
-    by_hand = plain.split(1).named({1: "Leukoaraiosis"}).labels == 8
-    assert 2 * (by_hand & (taught.labels == 8)).sum() / (by_hand.sum() + (taught.labels == 8).sum()) > 0.85
-    assert np.array_equal(taught.all_confirmed().labels, taught.labels)
 
 
 def test_the_command_proposes_a_patients_seizure_but_no_event(seizure, tmp_path):

@@ -13,7 +13,7 @@ from medclust_gui.figures.ct.traces import Trace, finding_traces, measurement_tr
 from medclust_gui.figures.pdf.document import Picture
 from medclust_gui.jobs.boxes import box_around
 from medclust_gui.workflows.ct.changes import prior_name
-from medclust_gui.workflows.ct.results import label_colour, label_map_of, reported_findings
+from medclust_gui.workflows.ct.results import label_colours, label_map_of, reported_findings
 from medclust_gui.workflows.ct.source import CtStudy
 
 SIDE = 560
@@ -52,7 +52,7 @@ def tissue_image(study: CtStudy, index: int) -> Picture:
     label_map = label_map_of(study)
     opacities = np.where(np.arange(len(label_map.part_names)) >= FIRST_FREE_LABEL, 0.45, 0.0)
     opacities[[Label.INFARCT, Label.HYPERDENSE]] = 0.6
-    colours = [label_colour(label) for label in label_map.label_of_part[: len(opacities)].tolist()]
+    colours = list(map(label_colours(study).__getitem__, label_map.label_of_part[: len(opacities)].tolist()))
     scene = _scene(study, index, slices.tints_of(colours, opacities)[label_map.parts(index)])
     return Picture(_rendered(scene), f"Slice {index + 1}: tissues", study.source.volume.side_marks)
 

@@ -13,8 +13,9 @@ from medclust_gui.workflows.ct import changes, narrative, wording
 from medclust_gui.workflows.ct.results import (
     counted_findings,
     findings_of,
-    label_colour,
-    label_entries,
+    label_colours,
+    label_map_of,
+    label_naming,
     reported_findings,
     sizes_by_name,
 )
@@ -128,12 +129,11 @@ def _finding_row(listed: Listed) -> list[str]:
 
 
 def _volumes(study: CtStudy) -> Table:
-    sizes, clusters = sizes_by_name(study), study.partition.clusters
+    sizes, colours = sizes_by_name(study), label_colours(study)
     rows, swatches = [], []
-    for value, name, _ in label_entries(study):
-        confirmed = [each.confirmed for each in clusters if each.name.casefold() == name.casefold()]
-        if sizes[name] and (confirmed or value not in (Label.SKULL, Label.OTHER)):
-            naming = "" if not confirmed else "confirmed" if all(confirmed) else "suggested"
+    for value, name in label_map_of(study).label_names.items():
+        naming = label_naming(study, name)
+        if sizes.get(name) and (naming or value not in (Label.SKULL, Label.OTHER)):
             rows.append([name, wording.millilitres(sizes[name]), naming])
-            swatches.append(label_colour(value))
+            swatches.append(colours[value])
     return Table(["Tissue", "mL" if study.source.volume.calibrated else "Pixels", "Name"], rows, swatches)

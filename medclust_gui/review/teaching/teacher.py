@@ -2,15 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from medclust_gui.cluster.clustering import Clustering
+from medclust_gui.jobs.cache import StageCache
+from medclust_gui.review.run import Run
+from medclust_gui.review.state import Group
 from medclust_gui.review.teaching.matching import ProposedEvent, Suggestion, Taught, applies, match_clusters
 from medclust_gui.review.teaching.prototypes import Described, Prototypes
-from medclust_gui.review.teaching.scheme import Scheme
+from medclust_gui.review.teaching.scheme import Region, Scheme
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,14 @@ class Teacher(ABC):
         """Raises a UserError if the examples have nothing to say about this source."""
         return scheme.settings
 
+    def slots(self, study: Any) -> dict[str, int]:
+        """The colour of each confirmed name."""
+        return {each.name: each.slot for each in reversed(study.partition.clusters) if each.confirmed}
+
+    def learn_regions(self, study: Any) -> tuple[Region, ...]:
+        """For data that lies in space."""
+        return ()
+
     def learn_moments(self, study: Any, named: Named) -> Prototypes | None:
         """For data that runs in time."""
         return None
@@ -61,6 +72,10 @@ class Teacher(ABC):
     def accepted(self, study: Any, event: ProposedEvent) -> Any:
         """The study with this proposal as the reader's own label."""
         raise NotImplementedError("only data that runs in time has events")
+
+    def lay_over(self, run: Run, scheme: Scheme | None, groups: Sequence[Group], cache: StageCache) -> Run:
+        """The run with what the examples suggest for it."""
+        return replace(run, taught=self.teach(scheme, run.prepared, run.clustering) if scheme else None)
 
     def teach(self, scheme: Scheme, prepared: Any, clustering: Clustering) -> Taught:
         items = self.describe(prepared)

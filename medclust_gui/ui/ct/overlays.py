@@ -59,7 +59,7 @@ def shows_tissues(viewing: Viewing) -> bool:
 
 
 def tissue_tint(viewing: Viewing, parts: np.ndarray) -> np.ndarray:
-    look, colours = viewing.look, part_colours(label_map_of(viewing.session.study))
+    look, colours = viewing.look, part_colours(viewing.session.study)
     strengths = np.r_[np.zeros(FIRST_FREE_LABEL), np.ones(len(colours) - FIRST_FREE_LABEL)]
     strengths[[Label.INFARCT, Label.HYPERDENSE]] = FINDING_FILL, 2 * FINDING_FILL
     strengths[[FIRST_FREE_LABEL + at for at in viewing.session.hidden]] = 0

@@ -24,7 +24,7 @@ from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.ui.ct import overlays
 from medclust_gui.ui.ct.viewing import Layout, Viewing
-from medclust_gui.workflows.ct.results import label_map_of
+from medclust_gui.workflows.ct.results import label_map_of, label_title
 from medclust_gui.workflows.ct.source import CtStudy
 from medclust_gui.workflows.ct.wording import cautions, marks_of
 from medclust_gui.workflows.kinds import case_name
@@ -205,7 +205,8 @@ class Scenes(QObject):
         part = label_map.parts(voxel[0])[voxel[1:]]
         name = label_map.part_names[part]
         sharing = [at for at, each in enumerate(label_map.part_names) if at >= FIRST_FREE_LABEL and each == name]
-        return f"{name}, {sharing.index(part) + 1} of {len(sharing)}" if part in sharing and sharing[1:] else name
+        title = label_title(self._study, name)
+        return f"{title}, {sharing.index(part) + 1} of {len(sharing)}" if part in sharing and sharing[1:] else title
 
     def _slice_text(self) -> str:
         index, volume, section = self._viewing.look.index, self._volume, self._viewing.section

@@ -56,6 +56,9 @@ def _row(summary_file: Path) -> dict[str, Any] | None:
             entry = read_entry(project)
             told, summary = (home.name, entry.status, entry.headline.text, entry.headline.volume_ml), {}
     figures = _figures({key: value for key, value in summary.items() if key not in _NOT_RESULTS})
+    if taught := summary.get("taught"):  # or a column such as volumes_ml.Leukoaraiosis would pass for a finding
+        waiting = (each["name"] for each in taught["clusters"] if each["fit"] is not None)
+        figures = {"names_only_suggested": "; ".join(dict.fromkeys(waiting))} | figures
     return figures | dict(zip(_LEADING, told, strict=True))
 
 

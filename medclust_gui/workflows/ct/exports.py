@@ -26,6 +26,7 @@ from medclust_gui.workflows.ct.results import (
     findings_of,
     label_entries,
     label_map_of,
+    label_naming,
     other_findings,
     sizes_by_name,
 )
@@ -111,14 +112,15 @@ def sheets(study: CtStudy) -> list[Sheet]:
     anatomy.fit(study)
     sizes, status = sizes_by_name(study), "signed" if study.state.signature else "draft"
     unit = "volume_ml" if study.source.volume.calibrated else "pixels"
-    volumes = [(value, name, round(sizes[name], 3), status) for value, name, _ in label_entries(study)]
+    names = [entry for entry in label_map_of(study).label_names.items() if entry[0]]
+    volumes = [(value, name, round(sizes[name], 3), status, label_naming(study, name)) for value, name in names]
     columns = [*FINDING_COLUMNS]
     columns.insert(columns.index("confidence"), "review")  # where the first release had it
     records = (_record(study, each) | {"review": status} for each in findings_of(study))
     findings = [[record[name] for name in columns] for record in records]
     return [
         Sheet.from_rows("findings", columns, findings),
-        Sheet.from_rows("volumes", ["label", "name", unit, "review"], volumes),
+        Sheet.from_rows("volumes", ["label", "name", unit, "review", "name_is"], volumes),
         *anatomy_exports.sheets(study),
     ]
 

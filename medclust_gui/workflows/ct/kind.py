@@ -130,7 +130,7 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
             raise UserError("“Infarct” is kept for the findings. Add one with the grow tool, the brush or the lasso.")
 
     def colours(self, study: CtStudy) -> list[str]:
-        return results.part_colours(results.label_map_of(study))[FIRST_FREE_LABEL:][: len(study.partition.clusters)]
+        return results.part_colours(study)[FIRST_FREE_LABEL:][: len(study.partition.clusters)]
 
     def cluster_facts(self, study: CtStudy) -> dict[str, Sequence[float]]:
         analysis, clusters = study.run.prepared, study.partition.labels
@@ -149,8 +149,9 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
         return f"Accept or reject every finding before signing. Still open: {', '.join(waiting)}." if waiting else ""
 
     def suggestions(self, study: CtStudy) -> list[str]:
-        """Tissue names are left out: a head CT is signed for its findings."""
-        return narrative.open_suggestions(study)
+        """The standard tissues are left out: a head CT is signed for its findings."""
+        taught = [f"{name}: suggested by the examples, and not confirmed." for name in results.suggested_classes(study)]
+        return [*narrative.open_suggestions(study), *taught]
 
     def edits_to_sign(self, study: CtStudy) -> CtEdits:
         return anatomy.edits_to_sign(study)
@@ -183,7 +184,8 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
 
     def details(self, study: CtStudy) -> list[str]:
         unit = "mL" if study.source.volume.calibrated else "pixels"
-        sizes = ", ".join(f"{name} {size:.0f} {unit}" for name, size in results.sizes_by_name(study).items() if size)
+        found = {results.label_title(study, name): size for name, size in results.sizes_by_name(study).items() if size}
+        sizes = ", ".join(f"{title} {size:.0f} {unit}" for title, size in found.items())
         headline = self.headline(study).text
         return [*(line for line in narrative.finding_lines(study) if line not in headline), f"{sizes}."]
 

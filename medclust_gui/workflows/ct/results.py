@@ -83,30 +83,60 @@ def finding_colour(finding: Finding) -> str:
     return FINDING_COLOURS.get(finding.type, OTHER_FINDING_COLOUR)
 
 
-def label_colour(label: int) -> str:
-    if label < FIRST_FREE_LABEL:
-        return LABEL_COLOURS[Label(label)]
-    return cluster_colour(_FIRST_FREE_COLOUR + label - FIRST_FREE_LABEL)
+def colour_slots(study: CtStudy, label_names: dict[int, str]) -> dict[int, int]:
+    """For each label of the reader's own: the label whose colour it had in the examples, or else the next free one."""
+    taught = study.run.taught.slots if study.run.taught else {}
+    taught = {name.casefold(): slot for name, slot in taught.items() if slot >= FIRST_FREE_LABEL}
+    free = (slot for slot in count(FIRST_FREE_LABEL) if slot not in taught.values())
+    own = {label: name.casefold() for label, name in label_names.items() if label >= FIRST_FREE_LABEL}
+    return {label: taught.get(name) or next(free) for label, name in own.items()}
 
 
-def part_colours(label_map: LabelMap) -> list[str]:
+def label_colours(study: CtStudy) -> dict[int, str]:
+    slots = colour_slots(study, label_map_of(study).label_names)
+    own = {label: cluster_colour(_FIRST_FREE_COLOUR + slot - FIRST_FREE_LABEL) for label, slot in slots.items()}
+    return {int(label): colour for label, colour in LABEL_COLOURS.items()} | own
+
+
+def part_colours(study: CtStudy) -> list[str]:
     """The first cluster of a name has that name's colour, and each further one a hue of its own.
 
     Shades of one colour would not do: over the image they look like the densities beneath them.
     """
+    label_map, colours = label_map_of(study), label_colours(study)
     labels = label_map.label_of_part[: len(label_map.part_names)].tolist()
-    spare = chain(_SPARE_HUES, map(cluster_colour, count(_FIRST_FREE_COLOUR + max(labels) + 1 - FIRST_FREE_LABEL)))
+    further = (each for each in map(cluster_colour, count(_FIRST_FREE_COLOUR)) if each not in colours.values())
+    spare = chain(_SPARE_HUES, further)
     return [
-        next(spare) if label in labels[FIRST_FREE_LABEL:part] else label_colour(label)
-        for part, label in enumerate(labels)
+        next(spare) if label in labels[FIRST_FREE_LABEL:part] else colours[label] for part, label in enumerate(labels)
     ]
 
 
+def suggested_classes(study: CtStudy) -> list[str]:
+    """The names beyond the standard tissues that examples suggest, and that the reader has not confirmed."""
+    waiting = {each.name.casefold() for each in study.partition.clusters if each.fit is not None}
+    names = label_map_of(study).label_names.items()
+    return [name for label, name in names if label >= FIRST_FREE_LABEL and name.casefold() in waiting]
+
+
+def label_title(study: CtStudy, name: str) -> str:
+    """For wherever the name stands alone."""
+    return f"{name} ?" if name in suggested_classes(study) else name
+
+
 def label_entries(study: CtStudy) -> list[LabelEntry]:
-    return [(value, name, rgb(label_colour(value))) for value, name in label_map_of(study).label_names.items() if value]
+    """For other programs."""
+    names, colours = label_map_of(study).label_names, label_colours(study)
+    return [(value, label_title(study, name), rgb(colours[value])) for value, name in names.items() if value]
+
+
+def label_naming(study: CtStudy, name: str) -> str:
+    """Whether the clusters of this name are "confirmed" or "suggested". Empty if it is no cluster's."""
+    confirmed = [each.confirmed for each in study.partition.clusters if each.name.casefold() == name.casefold()]
+    return "" if not confirmed else "confirmed" if all(confirmed) else "suggested"
 
 
 def sizes_by_name(study: CtStudy) -> dict[str, float]:
     """Of the exported labels: millilitres, or pixels for a picture."""
     sizes = study.views.get("label sizes", study.state, lambda: label_sizes(study.labels, study.run.prepared))
-    return {name: float(sizes[value]) for value, name, _ in label_entries(study)}
+    return {name: float(sizes[value]) for value, name in label_map_of(study).label_names.items() if value}
