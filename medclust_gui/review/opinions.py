@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,25 +11,28 @@ import numpy as np
 from medclust_gui.cluster.agreement import count_table
 
 NOTHING = "(none)"
-MAX_DIFFERENCES = 1000
 
 Crossed = Counter[tuple[str, str]]  # how much one reader calls the first name and another the second
 
 
-@dataclass(frozen=True)
-class Difference:
-    place: Any  # as a workspace's `go_to` takes it
-    where: str  # the same in words
-    names: tuple[str, ...]  # one for each reader
-
-
 @dataclass(frozen=True, eq=False)
 class Opinions:
-    codes: np.ndarray  # (readers, pieces): an index into `names`
+    codes: np.ndarray  # (readers, pieces): an index into `names`, of which the first is NOTHING
     names: Sequence[str]
     sizes: np.ndarray  # (pieces,): millilitres, seconds or rows
+    places: np.ndarray = field(default_factory=lambda: np.empty(0))  # each piece's start and end, or its row
     scores: tuple[int | None, ...] = ()  # each reader's ASPECTS, if given
-    differences: tuple[Difference, ...] = ()  # the first MAX_DIFFERENCES
+    suggested: frozenset[int] = frozenset()  # the names that their reader has not confirmed
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return [f"{name} ?" if code in self.suggested else name for code, name in enumerate(self.names)]
+
+    @cached_property
+    def disputed(self) -> np.ndarray:
+        """The pieces on which the readers are not all agreed."""
+        folded = np.unique([name.casefold() for name in self.names], return_inverse=True)[1][self.codes]
+        return np.flatnonzero((folded != folded[0]).any(axis=0))
 
     def crossed(self, first: int, second: int) -> Crossed:
         """Names count as the same whatever their letter case."""
@@ -37,12 +41,6 @@ class Opinions:
         for row, column in zip(*np.nonzero(table), strict=True):
             found[self.names[row].casefold(), self.names[column].casefold()] += float(table[row, column])
         return found
-
-
-def differing(codes: np.ndarray, names: Sequence[str]) -> np.ndarray:
-    """The first pieces on which the readers are not all agreed."""
-    folded = np.unique([name.casefold() for name in names], return_inverse=True)[1][codes]
-    return np.flatnonzero((folded != folded[0]).any(axis=0))[:MAX_DIFFERENCES]
 
 
 def square_table(crossed: Crossed) -> np.ndarray:

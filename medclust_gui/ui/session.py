@@ -34,6 +34,7 @@ class Session(QObject):
         self.saved_serial: int | None = self.history.serial
         self.runs: deque[Run] = deque([self.study.run] if self.has_run else [], RUNS_KEPT)
         self.blinded = False  # the views must offer no other reader's opinion
+        self.contested = False  # it is shown beside other readers' reviews, so as it was saved
         self.problem = ""  # why the analysis of the present settings failed
         self.selected: tuple[int, ...] = ()  # indices into study.partition.clusters
         self.hidden: frozenset[int] = frozenset()

@@ -1,6 +1,6 @@
 """The centre view that a kind of data brings: `ui.<kind>.workspace.WORKSPACE`."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.settings import declared
+from medclust_gui.review.opinions import Opinions
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import label
@@ -57,6 +58,9 @@ class Workspace(QWidget):
 
     def show_second_reader(self, path: Path) -> None:
         """Lay another reader's project or mask over the view, where the kind can."""
+
+    def show_opinions(self, readers: Sequence[str], opinions: Opinions) -> None:
+        """Lay every reader's names over a recording or a table."""
 
     def picture(self) -> QPixmap:
         return self.grab()

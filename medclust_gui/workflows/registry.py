@@ -70,7 +70,7 @@ def item_map_of(study: "Study") -> "ItemMap":
 
 
 def opinions_of(kind: str, reviews: Sequence[Any]) -> "Opinions":
-    """Several readers' studies of one case, side by side. For CT some may be paths of masks."""
+    """Several readers' studies of one case, side by side. Some may be paths: of masks, or of exported results."""
     match kind:
         case "ct":
             from medclust_gui.workflows.ct import opinions as ct

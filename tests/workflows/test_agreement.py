@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
-from medclust_gui import Verdict, export_study, findings_of, open_study, save_study
+from medclust_gui import UserError, Verdict, export_study, findings_of, open_study, save_study
 from medclust_gui.cli.main import main
 from medclust_gui.ct.reading.edits import Aspects
 from medclust_gui.ct.reading.strokes import stroke_of
 from medclust_gui.eeg.labelling import Span
+from medclust_gui.workflows.agreement.results import compare_readers
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.eeg.review import labelled
 from tests.exported import read_rows
@@ -97,6 +98,21 @@ def test_recordings_are_compared_by_time(tmp_path):
     ann, bob = np.zeros((2, SECONDS))
     ann[10:30], bob[15:40], bob[60:64] = 1, 1, 2
     assert agree(tmp_path, "ann", "bob")["kappa"] == pytest.approx(cohen_kappa_score(ann, bob))
+    for reader in ("ann", "bob"):
+        export_study(open_study(tmp_path / reader / "r.medclust"), tmp_path / f"{reader}2/case", anonymous=True)
+    summary = agree(tmp_path, "ann2", "bob2", "bob")
+    assert [pair["kappa"] for pair in summary["pairs"]] == pytest.approx([*[cohen_kappa_score(ann, bob)] * 2, 1])
+
+
+def test_an_exported_name_that_looks_like_a_formula_is_the_same_name(tmp_path):
+    study = open_study(write_recording(tmp_path / "r.edf", 0)).with_settings(clusters=2).analysed()
+    study = labelled(study, [Span(10.12345, 30.6789)], "+spikes, é")
+    keep(study, tmp_path / "ann/r.medclust")
+    folder = export_study(study, tmp_path / "bob/case", anonymous=True)
+    assert agree(tmp_path, "ann", "bob")["kappa"] == 1
+    (folder / "events.csv").write_text("name;onset_s\nSeizure;1,5\n")
+    with pytest.raises(UserError, match=r"events\.csv: is not as MedClust exported it"):
+        compare_readers([tmp_path / "ann", tmp_path / "bob"])
 
 
 def test_tables_are_compared_by_row(tmp_path):
@@ -109,6 +125,10 @@ def test_tables_are_compared_by_row(tmp_path):
     summary = agree(tmp_path, "ann", "bob")
     assert summary["kappa"] == pytest.approx(cohen_kappa_score(names_by_row(ann), names_by_row(bob)))
     assert summary["agreement"] == pytest.approx(2 / 3)
+    export_study(bob, tmp_path / "bob2/case", anonymous=True)
+    export_study(study, tmp_path / "idle/case", anonymous=True)
+    again = agree(tmp_path, "ann", "bob2", "idle")
+    assert (again["pairs"][0]["kappa"], again["n_unconfirmed_names"]) == (summary["kappa"], 3)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """The centre of the window for an EEG, and its menus."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
@@ -12,15 +12,18 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QScrollBar, QSplitter, QStackedW
 from medclust_gui.eeg.labelling import Span
 from medclust_gui.eeg.names import BACKGROUND, STANDARD_NAMES
 from medclust_gui.review.naming import MAX_NAME_LENGTH
+from medclust_gui.review.opinions import Opinions
 from medclust_gui.ui.eeg.about_button import AboutButton
 from medclust_gui.ui.eeg.channels_panel import ChannelsPanel
 from medclust_gui.ui.eeg.gallery import Gallery
+from medclust_gui.ui.eeg.opinions import ReaderLanes
 from medclust_gui.ui.eeg.review_panel import ReviewPanel
 from medclust_gui.ui.eeg.similar_panel import SimilarPanel
 from medclust_gui.ui.eeg.timeline import Timeline
 from medclust_gui.ui.eeg.toolbar import DisplayBar
 from medclust_gui.ui.eeg.traces import TraceView
 from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.ui.readers.differences import DifferencesPage
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import action, column, fill, label, plain_tip, row
@@ -52,7 +55,7 @@ class EegWorkspace(Workspace):
         self.similar = SimilarPanel(viewer)
         above = QWidget()
         above.setLayout(row(self.traces, self._scroll, self.similar))
-        page = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
+        page = self._page = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
         for part, stretch in ((above, 5), (self.timeline, 1)):
             page.addWidget(part)
             page.setStretchFactor(page.indexOf(part), stretch)
@@ -103,6 +106,12 @@ class EegWorkspace(Workspace):
 
     def hide_other_readers(self) -> None:
         self.viewer.change_page(annotations=False)
+
+    def show_opinions(self, readers: Sequence[str], opinions: Opinions) -> None:
+        self._page.insertWidget(1, ReaderLanes(self.viewer, self.traces, readers, opinions))
+        self.review.setCurrentIndex(
+            self.review.insertTab(0, DifferencesPage(self.session, readers, opinions), "Readers")
+        )
 
     def data_panel(self) -> QWidget:
         return self.channels

@@ -76,6 +76,7 @@ class ReaderStudy(QObject):
         case.files.saved.connect(self._refresh_list)
         contested, self._contested = self._contested, None
         if contested is not None and case.session.project == contested[0]:
+            case.session.contested = True
             _show_both(case, *contested)
 
     def _begin(self) -> None:
@@ -129,7 +130,7 @@ class ReaderStudy(QObject):
             (each.path.absolute() for each in compared.case.readings.values() if is_project(each.path)), None
         )
         if project is None:
-            dialogs.tell(self._window, "No reader has a project of this case, so there is no scan to show.")
+            dialogs.tell(self._window, "No reader has a project of this case, so there is no data to show.")
             return
         self._contested = project, agreement, compared
         self._opener.open(project)
@@ -137,12 +138,10 @@ class ReaderStudy(QObject):
 
 
 def _show_both(case: "Case", project: Path, agreement: "Agreement", compared: "ComparedCase") -> None:
-    """A scan shows the reader who differs most from its own. A recording or a table lists them all."""
-    from medclust_gui.ui.readers.differences import DifferencesDialog
-
+    """A scan shows the reader who differs most from its own. A recording or a table shows them all."""
     readings = compared.case.readings
-    if agreement.kind == "ct":
+    if compared.opinions is None:
         own = next(reader for reader, reading in readings.items() if reading.path.absolute() == project)
         case.workspace.show_second_reader(readings[compared.farthest_from(own)].path)
     else:
-        DifferencesDialog(case.workspace, [agreement.readers[at] for at in readings], compared.differences).show()
+        case.workspace.show_opinions([agreement.readers[at] for at in readings], compared.opinions)

@@ -64,7 +64,7 @@ class Teaching(QObject):
         self._learnt = session.study.state
         case.files.saved.connect(self._learn_corrections)
         session.changed.connect(self._learn_if_signed)
-        if scheme := self._kept():
+        if not session.contested and (scheme := self._kept()):
             from medclust_gui.workflows.examples import with_standing
 
             was_saved = not session.unsaved

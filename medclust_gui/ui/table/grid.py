@@ -93,7 +93,7 @@ class Grid(QTableView):
         across.setSortIndicatorClearable(True)
         across.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
-        self._fit_columns()
+        self.fit_columns()
 
     @property
     def selected_rows(self) -> np.ndarray:
@@ -102,9 +102,9 @@ class Grid(QTableView):
         spans = [self.cells.rows[span.top() : span.bottom() + 1] for span in map(selection.at, range(selection.size()))]
         return np.concatenate(spans) if spans else np.zeros(0, int)
 
-    def _fit_columns(self) -> None:
+    def fit_columns(self) -> None:
         letter = self.fontMetrics().horizontalAdvance("0")
-        widths = [22, 11][: self.cells.first]
+        widths = [*(18 for _ in self.cells.readers), 22, 11][: self.cells.first]
         for column in self.cells.chosen.table.columns:
             widths.append(min(max(9, len(column.name) + 1, *map(len, column.texts[-20:])), LONGEST_NAME))
         for place, width in enumerate(widths):

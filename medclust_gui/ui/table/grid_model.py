@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor
 from medclust_gui.cohort.table import Column, Role
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT
+from medclust_gui.review.opinions import Opinions
 from medclust_gui.ui.table.choosing import ROLE_TIPS
 from medclust_gui.ui.widgets.controls import ROOT, Index, plain_tip
 from medclust_gui.workflows.table.derived import Chosen, Subgroups
@@ -53,6 +54,7 @@ class GridModel(QAbstractTableModel):
         super().__init__()
         self.first = len(self.RESULTS) * with_clusters  # the place of the table's first column
         self.clusters: RowClusters | None = None
+        self.readers: Sequence[str] = ()  # each has a column, before all others
         self.rows = np.arange(chosen.table.n_rows)  # those shown, in order
         self._order = (-1, Qt.SortOrder.AscendingOrder)
         # A short code at the left edge would seem to belong to the number before it.
@@ -74,6 +76,15 @@ class GridModel(QAbstractTableModel):
     def show_clusters(self, clusters: RowClusters | None) -> None:
         self.clusters = clusters
         self._repaint()
+
+    def show_readers(self, readers: Sequence[str], opinions: Opinions) -> None:
+        self.beginResetModel()
+        self.first += len(readers) - len(self.readers)
+        self.readers, self._titles = readers, opinions.titles
+        self._codes = np.zeros((len(readers), self.chosen.table.n_rows), int)
+        self._codes[:, opinions.places] = opinions.codes
+        self._disputed = np.isin(np.arange(self.chosen.table.n_rows), opinions.places[opinions.disputed])
+        self.endResetModel()
 
     def show_rows(self, rows: np.ndarray) -> None:
         place, order = self._order
@@ -108,7 +119,9 @@ class GridModel(QAbstractTableModel):
         """The name, the role and what that means."""
         if column := self.column_at(place):
             return column.name, column.role.value, ROLE_TIPS[column.role]
-        name, tip = self.RESULTS[place]
+        if place < len(self.readers):
+            return self.readers[place], "reader", "The subgroup in this reader's saved review."
+        name, tip = self.RESULTS[place - len(self.readers)]
         return name, "", tip
 
     def data(self, index: Index, role: int = TEXT) -> Any:
@@ -117,8 +130,10 @@ class GridModel(QAbstractTableModel):
 
     def cell(self, line: int, place: int) -> Cell:
         row, column = self.rows[line], self.column_at(place)
+        if place < len(self.readers):
+            return Cell(self._titles[self._codes[place, row]], WARNING if self._disputed[row] else None)
         if column is None:
-            return self._result(row, place)
+            return self._result(row, place - len(self.readers))
         at = column.cells[row]
         text, is_number = column.text(at)[:LONGEST_CELL], column.role is Role.MEASURED
         align = RIGHT if is_number else self._alignments[place - self.first]
@@ -147,6 +162,9 @@ class GridModel(QAbstractTableModel):
         """Per row; -1 for those without a value, which come last in both directions."""
         if column := self.column_at(place):
             return np.where(column.known, column.codes, -1)
+        if 0 <= place < len(self.readers):
+            return self._codes[place]
+        place -= len(self.readers)
         if place < 0 or self.clusters is None:
             return np.zeros(self.chosen.table.n_rows)
         return np.nan_to_num(self.clusters.memberships * 10_000, nan=-1).round() if place else self.clusters.labels

@@ -1,6 +1,6 @@
 """The centre view of a patient table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any, ClassVar
 
@@ -9,6 +9,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from medclust_gui.jobs.wording import counted
+from medclust_gui.review.opinions import Opinions
 from medclust_gui.ui.session import Session
 from medclust_gui.ui.table.cohort_bar import CohortBar
 from medclust_gui.ui.table.columns_panel import ColumnsPanel
@@ -81,6 +82,13 @@ class TableWorkspace(Workspace):
 
     def go_to(self, place: int) -> None:
         self.show_page("Rows").go_to(place)
+
+    def show_opinions(self, readers: Sequence[str], opinions: Opinions) -> None:
+        rows = self.show_page("Rows")
+        rows.cells.show_readers(readers, opinions)
+        rows.grid.fit_columns()
+        rows.pick(opinions.places[opinions.disputed])
+        self.session.said.emit(f"The readers differ in {counted(len(opinions.disputed), 'row')}, which are picked.")
 
     def data_panel(self) -> QWidget | None:
         return action_button(self.reading, "How the file is read…") if self.reading.isEnabled() else None

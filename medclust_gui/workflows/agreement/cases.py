@@ -9,7 +9,7 @@ import numpy as np
 
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import Progress
-from medclust_gui.review.opinions import NOTHING, Crossed, Difference, square_table
+from medclust_gui.review.opinions import NOTHING, Crossed, Opinions, square_table
 from medclust_gui.review.project import Project, load_project
 from medclust_gui.review.reliability import kappa
 from medclust_gui.workflows.agreement.readings import SharedCase
@@ -27,7 +27,7 @@ class ComparedCase:
     crossed: dict[Pair, Crossed]
     marked: dict[int, float]  # by reader: how much bears any name
     scores: dict[int, int]  # by reader: the ASPECTS, where given
-    differences: tuple[Difference, ...]
+    opinions: Opinions | None  # in the order of the case's readings; a scan's are too large to keep
 
     @property
     def dice(self) -> float:
@@ -73,7 +73,7 @@ def compare_case(kind: str, case: SharedCase, progress: Progress) -> ComparedCas
         {(readers[first], readers[second]): opinions.crossed(first, second) for first, second in places},
         {reader: float(opinions.sizes[codes > 0].sum()) for reader, codes in zip(readers, opinions.codes, strict=True)},
         {reader: score for reader, score in zip(readers, opinions.scores, strict=False) if score is not None},
-        opinions.differences,
+        None if kind == "ct" else opinions,
     )
 
 

@@ -1,6 +1,5 @@
 """Finds each reader's reviews and masks, and which of them are of the same case."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,17 +7,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from medclust_gui.jobs.errors import FileError, UserError
-from medclust_gui.jobs.files import holds_a_result
+from medclust_gui.jobs.files import SUMMARY, holds_a_result
 from medclust_gui.review.project import glance_at
+from medclust_gui.workflows.agreement.exported import exported_summary, reading_export
 from medclust_gui.workflows.kinds import KINDS, case_name, is_project
 
 MASK_SUFFIXES = (".nii", ".nii.gz", ".nrrd", ".mha", ".dcm")
+_RESULTS = {"ct": "labels.nii.gz", "eeg": "events.csv", "table": "clusters.csv"}
 _MASK_WORDS = re.compile(r"(?:(?:^|[\W_]+)(?:masks?|seg|segmentation|labels?|lesions?|infarcts?|roi|gt))+$")
 
 
 @dataclass(frozen=True)
 class Reading:
-    path: Path  # a project, or a mask
+    path: Path  # a project, a mask, or an export's result
     kind: str
     names: tuple[str, ...]  # by which its case may be known, the usual one first
     sha256: str = ""  # of the data; a mask does not say
@@ -54,7 +55,7 @@ def match_readings(folders: Sequence[Path]) -> Matched:
     _add_masks(groups, found, left_out)
     cases = []
     for group in groups:
-        reader, first = min(group.items(), key=lambda entry: (not entry[1].sha256, entry[0]))
+        reader, first = min(group.items(), key=lambda entry: (not is_project(entry[1].path), not entry[1].sha256))
         if len(group) > 1:
             cases.append(SharedCase(first.names[0], dict(sorted(group.items()))))
         else:
@@ -73,7 +74,7 @@ def _readings_in(folder: Path, left_out: list[str]) -> list[Reading]:
     if not folder.is_dir():
         raise FileError(folder, "is no folder. Give each reader's folder of results or masks.")
     files = [path for path in sorted(folder.rglob("*")) if not _hidden(path, folder)]
-    results = {path.parent for path in files if path.name == "summary.json" and holds_a_result(path.parent)}
+    results = {path.parent for path in files if path.name == SUMMARY and holds_a_result(path.parent)}
     projects = [path for path in files if is_project(path)]
     found = []
     for path in [*projects, *sorted(results - {path.parent for path in projects})]:
@@ -100,15 +101,11 @@ def _project(path: Path) -> Reading:
 
 
 def _export(folder: Path) -> Reading:
-    """An anonymous export has no project, but a scan's has its labels."""
-    try:
-        summary = json.loads((folder / "summary.json").read_bytes())
+    """An anonymous export has no project, but its result is there."""
+    with reading_export(folder / SUMMARY):
+        summary = exported_summary(folder)
         kind, digest, draft = summary["kind"], summary["input_sha256"], summary["status"] != "signed"
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise FileError(folder, "its summary.json cannot be read.") from error
-    if kind != "ct":
-        raise FileError(folder, "has no project, as an anonymous export has none.")
-    return Reading(folder / "labels.nii.gz", kind, (folder.name,), digest, draft)
+        return Reading(folder / _RESULTS[kind], kind, (folder.name,), digest, draft)
 
 
 def _mask(path: Path) -> Reading:

@@ -59,6 +59,8 @@ class Agreement:
         else:
             summary |= {name: mean_of([pair[name] for pair in pairs]) for name in ("kappa", "agreement")}
         drafts = sum(reading.draft for case in self.cases for reading in case.case.readings.values())
+        if self.kind == "table":
+            summary["n_unconfirmed_names"] = sum(len(case.opinions.suggested) for case in self.cases if case.opinions)
         return summary | {"pairs": pairs, "n_drafts": drafts, "left_out": self.left_out, "software": SOFTWARE}
 
     def _of_pair(self, pair: Pair) -> dict[str, Any]:
@@ -98,6 +100,8 @@ class Agreement:
             lines[0] += (
                 f" Kappa by {by} {figure('kappa')}; the names agree in {number_text(found['agreement'], '.1%')}."
             )
+        if unconfirmed := found.get("n_unconfirmed_names"):
+            lines.append(f"Only suggested, and compared all the same: {counted(unconfirmed, 'cluster name')}.")
         if found["n_drafts"]:
             lines.append(f"Not signed: {counted(found['n_drafts'], 'review')}.")
         return [*lines, *(f"Left out: {cause}" for cause in self.left_out)]

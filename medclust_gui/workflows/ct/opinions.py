@@ -29,7 +29,7 @@ def opinions_of(reviews: Sequence[CtStudy | Path]) -> Opinions:
     marked = np.logical_or.reduce(masks)
     sizes = np.repeat(voxel_ml, np.count_nonzero(marked, axis=(1, 2)))
     codes = np.array([mask[marked] for mask in masks], np.uint8)
-    return Opinions(codes, (NOTHING, INFARCT), sizes, tuple(map(_aspects, reviews)))
+    return Opinions(codes, (NOTHING, INFARCT), sizes, scores=tuple(map(_aspects, reviews)))
 
 
 def _infarct(review: CtStudy | Path, study: CtStudy) -> np.ndarray:

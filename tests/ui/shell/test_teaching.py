@@ -6,10 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from medclust_gui import findings_of, like, open_study, save_study
+from medclust_gui import export_study, findings_of, like, open_study, save_study
 from medclust_gui.cli.main import main
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.ui.readers.differences import DifferencesDialog
+from medclust_gui.ui.eeg.opinions import ReaderLanes
+from medclust_gui.ui.readers.differences import DifferencesPage
 from medclust_gui.workflows.eeg.review import labelled, review_of
 from tests.eeg.builders import noise, write_edf
 from tests.workflows.ct.cases import accepted
@@ -199,5 +200,27 @@ def test_a_contested_recording_opens_with_both_opinions(driver, tmp_path):
         save_study(labelled(study, [Span(40, end)], "Seizure"), tmp_path / reader / "r.medclust")
     compare(driver, tmp_path / "ann", tmp_path / "bob").open.click()
     driver.settle()
-    table = driver.window.findChild(DifferencesDialog).table
-    assert [table.item(0, at).text() for at in range(3)] == ["00:00:50.0 for 10.0 s", "(none)", "Seizure"]
+    table, traces = driver.window.findChild(DifferencesPage).table, driver.workspace.traces
+    assert [table.item(0, at).text() for at in range(1, 4)] == ["10.0", "(none)", "Seizure"]
+    driver.workspace.viewer.select([])
+    driver.workspace.viewer.change_page(start=45)
+    layout, lanes = traces.page_layout, driver.window.findChild(ReaderLanes).grab().toImage()
+    agreed, disputed = (round(layout.x_of(time)) for time in (49.4, 53.4))
+    (ann, bob), (ann_later, bob_later) = ([lanes.pixelColor(x, y) for y in (2, 20)] for x in (agreed, disputed))
+    assert ann == bob == bob_later != ann_later
+    shown, top = traces.grab().toImage(), round(layout.area.top()) + 1
+    assert shown.pixelColor(disputed, top).red() > shown.pixelColor(agreed, top).red()
+
+
+def test_a_contested_table_lists_the_disputed_rows_with_each_readers_name(driver, tmp_path):
+    truth = write_cohort(tmp_path / "t.csv", 0)
+    study = open_study(tmp_path / "t.csv").with_settings(clusters=3).analysed()
+    names = true_names(study, truth)
+    export_study(study.named(names), tmp_path / "ann/t")
+    export_study(study.named({**names, 0: "Frail"}), tmp_path / "bob/t", anonymous=True)
+    compare(driver, tmp_path / "bob", tmp_path / "ann").open.click()
+    driver.settle()
+    cells = driver.workspace.rows.cells
+    assert cells.rows.tolist() == (truth == names[0]).nonzero()[0].tolist()
+    assert [(cells.heading(at)[0], cells.cell(0, at).text) for at in (0, 1)] == [("bob", "Frail"), ("ann", names[0])]
+    assert cells.heading(2)[0] == "Cluster"

@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from medclust_gui import export_study, like, open_study, save_scheme, save_study, segment_ct
 from medclust_gui.ct.labels import FIRST_FREE_LABEL, Label
+from medclust_gui.ct.phantom.head import make_phantom
 from medclust_gui.ct.reading.strokes import stroke_of
 from medclust_gui.workflows.ct.decisions import paint_tissue
 from medclust_gui.workflows.ct.results import label_colours, label_map_of
@@ -69,13 +70,13 @@ def test_a_split_off_cluster_arrives_on_patches_and_not_on_rims(following):
         study = segment_ct(volume).study.split(1)
         return study.named({int(np.argsort(study.kind.cluster_facts(study)["HU"])[1]): NAME})
 
-    def pieces(voxels):
-        return sum(ndimage.label(plane, np.ones((3, 3)))[1] for plane in voxels)
-
-    study, front, back = following
-    found = segment_ct(study.source.volume, like=darker_half(head_with_patches(0)[0])).labels == FIRST_FREE_LABEL
-    assert found[front | back].mean() > 0.7
-    assert pieces(found) < pieces(darker_half(study.source.volume).labels == FIRST_FREE_LABEL) / 2
+    example, (study, front, back) = darker_half(head_with_patches(0)[0]), following
+    assert (segment_ct(study.source.volume, like=example).labels == FIRST_FREE_LABEL)[front | back].mean() > 0.7
+    infarcted = make_phantom("fresh", slices=14, size=160).volume
+    by_density, taught = darker_half(infarcted).labels, segment_ct(infarcted, like=example).labels
+    rim = ndimage.binary_dilation(taught == Label.INFARCT, np.ones((1, 3, 3)))
+    assert (by_density[rim] == FIRST_FREE_LABEL).sum() > 100
+    assert (taught[rim] == FIRST_FREE_LABEL).sum() == 0
 
 
 def test_another_word_for_a_tissue_takes_all_of_it(following):
