@@ -9,7 +9,7 @@ from medclust_gui.ct.geometry import Geometry
 from medclust_gui.ct.grids.planes import PixelMm
 from medclust_gui.ct.grids.slabs import SlabGrid, group_slices, slice_corners_mm
 from medclust_gui.ct.lesion import Voxel
-from medclust_gui.ct.symmetry.search import Fit, best_line, best_plane, fluid_pattern
+from medclust_gui.ct.symmetry.search import Fit, Slabs, best_lines, best_plane, falx_plane
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.errors import UserError
@@ -27,6 +27,8 @@ LEAST_LEAD = 0.09
 NARROWEST = 0.52  # width over length; a whole brain is above 0.65, and one hemisphere near 0.4
 WIDEST_TURN = 75.0  # beyond this, front and back, and so left and right, could be the other way round
 SHORTEST_DRAWN_MM = 10.0
+FALX_SECTIONS = (0.5, 0.9)  # of the widest: over the ventricles, and under the dome
+NO_FIT = Fit(0, 0, 0, 0, 0)
 ACTIVITY = "Finding the midline"
 
 
@@ -89,7 +91,7 @@ def find_midline(
     areas = np.array([np.count_nonzero(plane) for plane in brain]) * np.prod(geometry.pixel_mm)
     middle, depth, length = _brain_place(geometry, brain, areas)
     grid_centres = (middle - slice_corners_mm(geometry)) / geometry.pixel_mm
-    fit = _search(volume, brain, areas, grid_centres, depth, length, progress) if areas.any() else Fit(0, 0, 0, 0, 0)
+    fit = _search(volume, brain, areas, grid_centres, depth, length, progress) if areas.any() else NO_FIT
     turns = np.full(len(brain), fit.turn)
     offsets = fit.offset_mm + np.tan(np.radians(fit.roll)) * (geometry.depths_mm - depth)
     roll, doubt = fit.roll, _doubt(fit, brain[np.argmax(areas)], geometry.pixel_mm)
@@ -133,29 +135,48 @@ def _search(
     length_mm: float,
     progress: Progress,
 ) -> Fit:
-    geometry = volume.geometry
-    groups = group_slices(geometry, brain)
-    whole = np.ptp(geometry.depths_mm[areas > 0]) >= PLANE_FROM_MM
-    if whole:
-        groups = groups[:: -(-len(groups) // PLANE_SLABS)]
-    else:
-        groups = (max(groups, key=lambda group: areas[group].mean()),)
-    cell_mm = PLANE_CELL_MM if whole else 1.0
+    groups = group_slices(volume.geometry, brain)
+    sections = np.array([areas[group].mean() for group in groups])
+    widest = int(np.argmax(sections))
+
+    def sampled(chosen: tuple[range, ...], cell_mm: float) -> Slabs | None:
+        return _sampled(volume, brain, chosen, centres, length_mm, cell_mm, progress)
+
+    if np.ptp(volume.geometry.depths_mm[areas > 0]) < PLANE_FROM_MM:
+        slabs = sampled((groups[widest],), 1.0)
+        return best_lines(slabs)[0] if slabs else NO_FIT
+    slabs = sampled(groups[:: -(-len(groups) // PLANE_SLABS)], PLANE_CELL_MM)
+    fit = best_plane(slabs, depth) if slabs else NO_FIT
+    if fit.lead >= LEAST_LEAD:
+        return fit
+    # A mass that has displaced the ventricles of a lopsided skull leaves only the falx to go by.
+    shares = sections / sections[widest]
+    high = [at for at in range(widest, len(groups)) if FALX_SECTIONS[0] < shares[at] < FALX_SECTIONS[1]]
+    slabs = sampled(tuple(groups[at] for at in high), 1.0) if high else None
+    return (slabs and falx_plane(slabs, depth)) or fit
+
+
+def _sampled(
+    volume: Volume,
+    brain: np.ndarray,
+    groups: tuple[range, ...],
+    centres: np.ndarray,
+    length_mm: float,
+    cell_mm: float,
+    progress: Progress,
+) -> Slabs | None:
+    """None if no cell is mostly brain."""
     size = 2 * int(np.ceil(length_mm / cell_mm / 2))
-    grid = SlabGrid(geometry, groups, centres, np.tile([1.0, 0.0], (len(brain), 1)), (size, size), cell_mm)
+    grid = SlabGrid(volume.geometry, groups, centres, np.tile([1.0, 0.0], (len(brain), 1)), (size, size), cell_mm)
     slabs = thread_map(
         lambda slab: grid.sample_brain(volume.voxels, brain, slab), range(len(groups)), progress, ACTIVITY
     )
     density, share = np.stack(slabs, axis=1)
     if not (share > 0.5).any():
-        return Fit(0, 0, 0, 0, 0)
-    tissue_hu = float(np.percentile(density[share > 0.5], 60))
+        return None
     picture = np.ones(brain.shape[1:], np.uint8)
-    seen = [grid.read(picture, group[0]).astype(np.float32) for group in groups]
-    if not whole:
-        return best_line(density[0], share[0], seen[0], tissue_hu)
-    fluid = [fluid_pattern(*slab, tissue_hu, cell_mm) for slab in slabs]
-    return best_plane(np.stack([share, fluid, seen], axis=-1), grid.depths_mm - depth, cell_mm)
+    seen = np.array([grid.read(picture, group[0]) for group in groups], np.float32)
+    return Slabs(density, share, seen, float(np.percentile(density[share > 0.5], 60)), grid.depths_mm, cell_mm)
 
 
 def _doubt(fit: Fit, widest_section: np.ndarray, pixel_mm: PixelMm) -> str:

@@ -21,6 +21,7 @@ FISSURE_WEIGHT = 0.25
 # Most heads lie nearly straight. That counts for more on a lone slice, which can be nearly round.
 UPRIGHT_PLANE_WEIGHT, UPRIGHT_LINE_WEIGHT = 0.15, 0.6
 FLUID_BELOW_HU = 6.0, 20.0  # darker than the tissue by this much is partly, and wholly, fluid
+SAME_TURN, FALX_LEAD = 3.0, 0.3  # of slabs whose lines are to stand for the plane
 PLANE_POINTS = 600, 3000  # for the first look, and for refining
 
 
@@ -33,6 +34,18 @@ class Fit:
     lead: float  # in score, over the best fit at a quite different angle
 
 
+@dataclass(frozen=True, eq=False)
+class Slabs:
+    """Arrays are indexed [slab, y, x], on square cells."""
+
+    density: np.ndarray
+    share: np.ndarray  # how much of a cell is brain
+    seen: np.ndarray  # 0 beyond the edge of the picture
+    tissue_hu: float
+    depths_mm: np.ndarray
+    cell_mm: float
+
+
 def fluid_pattern(density: np.ndarray, share: np.ndarray, tissue_hu: float, cell_mm: float) -> np.ndarray:
     """Ventricles, cisterns and fissures, without the broad darkness of an infarct."""
     pixel_mm = (cell_mm, cell_mm)
@@ -43,8 +56,26 @@ def fluid_pattern(density: np.ndarray, share: np.ndarray, tissue_hu: float, cell
 
 
 @one_blas_thread()
-def best_line(density: np.ndarray, share: np.ndarray, seen: np.ndarray, tissue_hu: float) -> Fit:
-    """The midline of one slice on square 1 mm cells. `seen` is 0 beyond the edge of the picture."""
+def best_lines(slabs: Slabs) -> list[Fit]:
+    """The midline of each slab alone. The cells must be of 1 mm."""
+    return [_best_line(*slab, slabs.tissue_hu) for slab in zip(slabs.density, slabs.share, slabs.seen, strict=True)]
+
+
+def falx_plane(slabs: Slabs, middle_mm: float) -> Fit | None:
+    """Through the brain's middle, at that depth, and the lines of slabs high above it. None unless those agree."""
+    lines = best_lines(slabs)
+    turn = float(np.median([line.turn for line in lines]))
+    kept = [at for at, line in enumerate(lines) if abs(line.turn - turn) <= SAME_TURN and line.lead >= FALX_LEAD]
+    if len(kept) < max(2, len(lines) / 2):
+        return None
+    offset_mm, overlap, lead = np.mean(
+        [(lines[at].offset_mm, lines[at].overlap, lines[at].lead) for at in kept], axis=0
+    )
+    roll = np.degrees(np.arctan2(offset_mm, slabs.depths_mm[kept].mean() - middle_mm))
+    return Fit(turn, 0.0, float(roll), float(overlap), float(lead))
+
+
+def _best_line(density: np.ndarray, share: np.ndarray, seen: np.ndarray, tissue_hu: float) -> Fit:
     layers = halved(np.dstack([share, fluid_pattern(density, share, tissue_hu, 1.0), 1 - seen]))
     inner = cv2.erode((share > 0.9).astype(np.float32), np.ones((5, 5), np.uint8))
     detail = np.clip(density - tissue_hu, -20, 20) * (share > 0.5)
@@ -102,9 +133,11 @@ def _line_fits(layers: np.ndarray, detail: np.ndarray, inner: np.ndarray, turn: 
     return np.stack([overlap, likeness, (height[1:] + height[:-1]) / 2])
 
 
-def best_plane(layers: np.ndarray, depths_mm: np.ndarray, cell_mm: float) -> Fit:
-    """The midsagittal plane of [slab, y, x, (brain share, fluid pattern, seen)], with depths from its middle."""
-    stack = _Stack(layers, depths_mm, cell_mm)
+def best_plane(slabs: Slabs, middle_mm: float) -> Fit:
+    """The midsagittal plane, with its offset at the depth of the brain's middle."""
+    depths_mm, cell_mm = slabs.depths_mm - middle_mm, slabs.cell_mm
+    fluid = [fluid_pattern(*slab, slabs.tissue_hu, cell_mm) for slab in zip(slabs.density, slabs.share, strict=True)]
+    stack = _Stack(np.stack([slabs.share, fluid, slabs.seen], axis=-1), depths_mm, cell_mm)
     few, many = (stack.points(count) for count in PLANE_POINTS)
     # A mirror image must stay within the slices, so a thin stack can only show a slight roll.
     steps = int(min(WIDEST_ROLL, np.ptp(depths_mm) ** 2 / 150) // 8)

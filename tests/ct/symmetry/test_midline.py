@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from medclust_gui.ct.brain.mask import find_brain
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.symmetry.midline import DrawnMidline, find_midline
+from medclust_gui.ct.symmetry.search import Fit
 from medclust_gui.ct.volume import Volume
 from medclust_gui.jobs.errors import UserError
 from tests.ct import variants
@@ -116,3 +117,11 @@ def test_drawn_lines_blend_between_slices_and_give_the_roll(head):
 def test_a_dot_is_no_midline(head):
     with pytest.raises(UserError, match="too short"):
         midline_of(slab(head, BASAL_GANGLIA), DrawnMidline(0, (100, 100), (102, 100)))
+
+
+@pytest.mark.parametrize("degrees", [-20, 9])
+def test_the_falx_gives_the_midline_where_no_plane_mirrors_the_brain(head, degrees, monkeypatch):
+    monkeypatch.setattr("medclust_gui.ct.symmetry.midline.best_plane", lambda *_: Fit(degrees + 15, 6, 10, 0.9, 0.05))
+    midline, wanted = midline_of(variants.turned(head, degrees)), abs(degrees)
+    assert midline.trusted and abs(midline.turns[0]) == pytest.approx(wanted, abs=1.5) and abs(midline.roll) < 2
+    assert distance_to_line(midline, BASAL_GANGLIA, np.array([127.5, 127.5])) < 1.5
