@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from medclust_gui.ct.grids.planes import thinned
@@ -15,11 +16,7 @@ LEAST_SKULL = 0.08  # of the head; noise never piles this much on one value
 
 def blank_value(voxels: np.ndarray) -> int:
     """What stands for empty space: air, unless it was painted over or cut off."""
-    values = thinned(voxels)
-    levels, counts = np.unique_counts(values[values > AIR_BELOW_HU])
-    # Noise spreads real tissue over many values.
-    blanks = levels[(counts > counts.sum() * LEAST_BLANK) & ((levels <= 0) | (levels == values.min()))]
-    return int(blanks.max(initial=AIR_HU))
+    return _blank_among(*_histogram(voxels))
 
 
 def empty_up_to(voxels: np.ndarray) -> int:
@@ -28,28 +25,44 @@ def empty_up_to(voxels: np.ndarray) -> int:
 
 def is_stripped(voxels: np.ndarray) -> bool:
     """Whether everything around the brain has been blanked: nearly all that is left is soft tissue."""
-    left = _matter(voxels)
-    return left.size > 0 and bool(np.mean((left >= FAT_BELOW_HU) & (left < BONE_FROM_HU)) > LEAST_SOFT)
+    levels, counts = _matter(voxels)
+    return bool(counts[(levels >= FAT_BELOW_HU) & (levels < BONE_FROM_HU)].sum() > LEAST_SOFT * counts.sum())
 
 
 def lowest_soft_value(voxels: np.ndarray) -> int:
     """Where fat ends. In a scan that was saved through a window, fat and air sit on the window's floor."""
-    values = thinned(voxels)
-    values = values[(values > AIR_BELOW_HU) & (values < BONE_FROM_HU)]
-    return max(FAT_BELOW_HU, int(values.min(initial=BONE_FROM_HU)) + 1)
+    levels, _ = _histogram(voxels)
+    return max(FAT_BELOW_HU, int(levels[levels > AIR_BELOW_HU].min(initial=BONE_FROM_HU)) + 1)
 
 
 def with_skull_restored(volume: Volume) -> Volume:
     """A brain window cuts bone down to the density of blood. Any other scan comes back as it is."""
-    matter = _matter(volume.voxels)
-    if not matter.size or matter.max() >= BONE_FROM_HU or np.mean(matter == matter.max()) < LEAST_SKULL:
+    levels, counts = _matter(volume.voxels)
+    if len(levels) < 3 or levels[-1] >= BONE_FROM_HU or counts[-1] < LEAST_SKULL * counts.sum():
         return volume
-    soft = matter[(matter < matter.max()) & (matter > matter.min())]
-    if not soft.size or np.median(soft) < BRAIN_HU[0]:
+    if np.median(np.repeat(levels[1:-1], counts[1:-1])) < BRAIN_HU[0]:
         return volume  # no window on HU: it is refused, and the message must give its true range
-    return replace(volume, voxels=np.where(volume.voxels >= matter.max(), np.int16(BONE_HU), volume.voxels))
+    return replace(volume, voxels=np.where(volume.voxels >= levels[-1], np.int16(BONE_HU), volume.voxels))
 
 
-def _matter(voxels: np.ndarray) -> np.ndarray:
-    values = thinned(voxels)
-    return values[(values > AIR_BELOW_HU) & (values != blank_value(voxels))]
+def _histogram(voxels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values of a sample of the voxels, ascending, and how many have each."""
+    shifted = thinned(voxels).astype(np.int16, order="C").reshape(-1, voxels.shape[-1]).view(np.uint16) ^ np.uint16(
+        2**15
+    )
+    counts = cv2.calcHist([shifted], [0], None, [2**16], [0, 2**16]).ravel()
+    used = np.flatnonzero(counts > 0)
+    return used - 2**15, counts[used].astype(int)
+
+
+def _blank_among(levels: np.ndarray, counts: np.ndarray) -> int:
+    counts = counts * (levels > AIR_BELOW_HU)
+    # Noise spreads real tissue over many values.
+    blanks = levels[(counts > counts.sum() * LEAST_BLANK) & ((levels <= 0) | (levels == levels[0]))]
+    return int(blanks.max(initial=AIR_HU))
+
+
+def _matter(voxels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    levels, counts = _histogram(voxels)
+    kept = (levels > AIR_BELOW_HU) & (levels != _blank_among(levels, counts))
+    return levels[kept], counts[kept]
