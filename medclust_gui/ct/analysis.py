@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from medclust_gui.ct.anatomy.normally_dense import discount_normal
 from medclust_gui.ct.brain.content import NO_BRAIN, check_units, holds_brain, marks_of, may_miss_brain
 from medclust_gui.ct.brain.coverage import ASSESSABLE_FROM, Coverage, coverage_of
 from medclust_gui.ct.brain.mask import find_brain
@@ -144,9 +145,10 @@ def _analyse(
         evidence = _evidence(brain, midline, network, cache, progress.part(0.45, 0.8))
         finder, obstacle = network.name, midline.doubt
 
-    with ThreadPoolExecutor(1) as beside:  # outlining keeps only one core busy
+    with ThreadPoolExecutor(2) as beside:  # each of these keeps only one core busy
         outlining = beside.submit(lambda: find_infarcts(evidence) if evidence else ())
         blood = find_blood(evidence) if evidence else ()
+        discounting = beside.submit(discount_normal, brain.volume, brain.mask, midline, blood)
         if settings.whole_image:
             items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.8, 1))
         else:
@@ -165,7 +167,7 @@ def _analyse(
         whole_image=settings.whole_image,
         midline=midline,
         infarcts=_as_sided(infarcts, volume),
-        blood=_as_sided(blood, volume),
+        blood=_as_sided(discounting.result(), volume),
         not_assessable_because=obstacle,
         marks=marks,
         notes=notes,

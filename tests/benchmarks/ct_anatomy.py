@@ -59,18 +59,23 @@ def inserted(study, regions):
         yield scores[side].score - truth, scores[side].lowest <= truth <= scores[side].score, scores[other].score
 
 
-def main(tuning):
+def cases(tuning):
+    """By head, the compartments in which the radiologists marked blood."""
     with (HEADS / "CASES.tsv").open(newline="") as index:
-        cases = [
-            case for case in csv.DictReader(index, delimiter="\t") if (int(case["image"][4:7]) in SET_ASIDE) != tuning
-        ]
+        rows = {row.pop("image").removesuffix(".nii.gz"): row for row in csv.DictReader(index, delimiter="\t")}
+    return {
+        name: {COMPARTMENTS.get(kind, kind) for kind, slices in row.items() if slices}
+        for name, row in rows.items()
+        if (int(name[4:]) in SET_ASIDE) != tuning
+    }
+
+
+def main(tuning):
     healthy, overlaps, trials, named = [], [], [], []
-    for case in cases:
-        name = case.pop("image").removesuffix(".nii.gz")
+    for name, marked in cases(tuning).items():
         study = open_study(HEADS / f"{name}.nii.gz").analysed()
         summary = anatomy_exports.summary(study)
         scores, shift = summary["aspects_proposed"], summary["midline_shift_proposed_mm"]
-        marked = {COMPARTMENTS.get(kind, kind) for kind, slices in case.items() if slices}
         places = [
             anatomy.place_of(study, each)
             for each in sorted(counted_findings(study, True), key=lambda each: -each.volume_ml)

@@ -9,7 +9,8 @@ BRIGHTEST_HU, CLOT_HU = 7.0, 20.0  # above the tissue level
 # Tuned:
 CAVITY_HU = 14.0  # the edge of the cavity weighs as much as a step of this many HU
 PATTERN_SPREAD_HU = 4.0  # a larger difference from the model counts less and less
-BENDS = ((20.0, 0.015, 2), (8.0, 0.08, 2))  # reach in mm, stiffness in HU²/mm², rounds
+# Reach in mm, stiffness in HU²/mm², rounds, and the step between the rows of blocks that are looked at.
+BENDS = ((20.0, 0.015, 2, 3), (8.0, 0.08, 2, 2))
 
 
 def _pattern(head: UprightHead, diseased: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -20,7 +21,8 @@ def _pattern(head: UprightHead, diseased: np.ndarray) -> tuple[np.ndarray, np.nd
         return model.gaussian_weights(back, back, sigma_mm) @ stack @ model.gaussian_weights(left, left, sigma_mm).T
 
     usable = head.interior & ~diseased & (head.excess < CLOT_HU)
-    total, weight = shrunk(head.excess.clip(model.FLUID_HU, BRIGHTEST_HU) * usable, STEP), shrunk(usable, STEP)
+    soft = head.excess.clip(model.FLUID_HU, BRIGHTEST_HU)
+    total, weight = shrunk(np.multiply(soft, usable, out=soft), STEP), shrunk(usable, STEP)
     shading = blurred(total, model.SHADING_MM) / (blurred(weight, model.SHADING_MM) + 1e-3)
     fine_mm = 0.9 * model.FINE_MM  # the blocks have blurred it a little
     trust = blurred(weight, fine_mm)
@@ -35,32 +37,31 @@ def bent(head: UprightHead, places: np.ndarray, diseased: np.ndarray) -> tuple[n
     This is Lucas and Kanade's local least squares, from a wide reach to a narrow one. `diseased` marks the cells whose
     density says nothing of their place.
     """
-    shape, axes = places.shape[1:], head.axes_mm(STEP)
-    wanted, trust = _pattern(head, diseased)
-    used = np.flatnonzero(wanted[0] > 0.02)
-    wanted, trust = wanted.reshape(2, -1)[:, used], trust.reshape(2, -1)[:, used]
+    scan, scan_trust = _pattern(head, diseased)
     spreads = np.array([[PATTERN_SPREAD_HU / CAVITY_HU], [PATTERN_SPREAD_HU]], np.float32)
-    rows, columns = np.triu_indices(3)
-    sums = np.zeros((9, *shape), np.float32)
-    for reach_mm, stiffness, rounds in BENDS:
+    axes, pairs = head.axes_mm(STEP), np.transpose(np.triu_indices(3))
+    for reach_mm, stiffness, rounds, step in BENDS:
+        sampled = (axes[0], axes[1][::step], axes[2])
         knots = [np.linspace(axis[0], axis[-1], 2 + int(np.ptp(axis) / reach_mm)) for axis in axes]
-        gather = [model.gaussian_weights(to, axis, 0.8 * reach_mm) for to, axis in zip(knots, axes, strict=True)]
+        gather = [model.gaussian_weights(to, axis, 0.8 * reach_mm) for to, axis in zip(knots, sampled, strict=True)]
         spread = [model.gaussian_weights(axis, to, 0.6 * reach_mm) for to, axis in zip(knots, axes, strict=True)]
-        start, moves = places.reshape(3, -1)[:, used], np.zeros((3, *map(len, knots)), np.float32)
-        moved = np.zeros_like(places)
+        used = scan[0, :, ::step] > 0.02
+        at = np.flatnonzero(used)
+        wanted, trust = (each[:, :, ::step].reshape(2, -1).take(at, axis=1) for each in (scan, scan_trust))
+        sums, moves = np.zeros((9, used.size), np.float32), np.zeros((3, *map(len, knots)), np.float32)
+        start = places
         for _ in range(rounds):
-            values, slopes = model.seen_at(model.detailed_look(), start + moved.reshape(3, -1)[:, used])
+            values, slopes = model.seen_at(model.detailed_look(), places[:, :, ::step].reshape(3, -1).take(at, axis=1))
             misses = wanted - values
             weighted = slopes * (trust / (1 + (misses / spreads) ** 2))[:, None]
-            flat = sums.reshape(9, -1)
-            flat[:6, used] = (weighted[:, rows] * slopes[:, columns]).sum(axis=0)
-            flat[6:, used] = (weighted * misses[:, None]).sum(axis=0)
-            local = _along_axes(gather, sums)
+            terms = [(row, slopes[:, column]) for row, column in pairs] + [(row, misses) for row in range(3)]
+            for total, (row, factor) in zip(sums, terms, strict=True):
+                total[at] = (weighted[:, row] * factor).sum(axis=0)
+            local = _along_axes(gather, sums.reshape(9, *used.shape))
             normal = np.moveaxis(local[[[0, 1, 2], [1, 3, 4], [2, 4, 5]],], (0, 1), (-2, -1)) + stiffness * np.eye(3)
             pull = np.moveaxis(local[6:] - stiffness * moves, 0, -1)
             moves += np.moveaxis(np.linalg.solve(normal, pull[..., None])[..., 0], -1, 0)
-            moved = _along_axes(spread, moves)
-        places = places + moved
+            places = start + _along_axes(spread, moves)
     products = np.array([values[1], wanted[1]]) * trust[1] @ np.array([values[1], wanted[1]]).T
     return places, float(products[0, 1] / np.sqrt(products[0, 0] * products[1, 1] + 1e-6))
 

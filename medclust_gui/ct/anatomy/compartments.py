@@ -24,6 +24,7 @@ LEAST_ML = (1.5, 4.0)  # a lesser compartment is named from the first if it hold
 LEAST_SHARE = 0.2
 LINE_ASPECT = 10  # the least area of a line, in squares of its half thickness
 MOST, BESIDE = 0.55, 0.3  # the share of a piece that lies in a space, or against a ventricle
+DURAL_FOLDS = (Space.FALX, Space.TENTORIUM, Space.VENOUS_SINUS)
 
 
 class Compartment(IntEnum):
@@ -44,7 +45,7 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
     sorted_cells = np.zeros(blood.shape, np.uint8)
     layers, lengths = np.zeros(blood.shape, bool), []
     for slab in np.flatnonzero(blood.any(axis=(1, 2))).tolist():
-        spaces, depth = anatomy.spaces[slab], depth_mm(anatomy, slab)
+        spaces, depth = anatomy.spaces[slab], _depth_mm(anatomy, slab)
         ventricular = _with_rim(blood[slab] & np.isin(spaces, VENTRICLES), blood[slab])
         for piece in _pieces(blood[slab] & ~ventricular):
             layer, length = _layer_of(piece, depth)
@@ -59,7 +60,7 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
         lens = np.average(areas / arcs**2, weights=areas) > LENS_SHAPE
         crescent = Compartment.SUBDURAL if arcs.max() > ONE_BONE_MM else Compartment.EXTRA_AXIAL
         layers |= sorted_cells == Compartment.EXTRA_AXIAL
-        layers |= (sorted_cells == Compartment.SUBDURAL) & ~np.isin(anatomy.spaces, (Space.FALX, Space.TENTORIUM))
+        layers |= (sorted_cells == Compartment.SUBDURAL) & ~np.isin(anatomy.spaces, DURAL_FOLDS[:2])
         sorted_cells[layers] = Compartment.EPIDURAL if lens else crescent
     sizes = anatomy.millilitres(sorted_cells, blood)
     slight = sizes < np.where(sizes >= LEAST_SHARE * sizes.sum(), *LEAST_ML)
@@ -86,7 +87,7 @@ def without_slivers(anatomy: Anatomy, sorted_cells: np.ndarray) -> np.ndarray:
     return whole
 
 
-def depth_mm(anatomy: Anatomy, slab: int) -> np.ndarray:
+def _depth_mm(anatomy: Anatomy, slab: int) -> np.ndarray:
     """How far each cell of a slab lies from the skull."""
     brain = (anatomy.lobes[slab] > 0).view(np.uint8)
     return cv2.distanceTransform(filled(outlines(brain), brain.shape), cv2.DIST_L2, 5)
@@ -120,7 +121,7 @@ def _within_brain(piece: np.ndarray, spaces: np.ndarray, depth: np.ndarray, vent
     shares = np.bincount(spaces[piece], minlength=max(Space) + 1) / np.count_nonzero(piece)
     half_thickness = cv2.distanceTransform(piece.view(np.uint8), cv2.DIST_L2, 5).max()
     thin = half_thickness <= THIN_MM and np.count_nonzero(piece) > LINE_ASPECT * half_thickness**2
-    if shares[Space.FALX] + shares[Space.TENTORIUM] > MOST and half_thickness <= 2 * THIN_MM:
+    if shares[list(DURAL_FOLDS)].sum() > MOST and half_thickness <= 2 * THIN_MM:
         return Compartment.SUBDURAL
     if (
         shares[Space.CISTERNS] + shares[Space.SYLVIAN_FISSURE] + shares[Space.DORSUM_SELLAE] > MOST

@@ -50,7 +50,7 @@ def _outline_points(head: UprightHead) -> np.ndarray:
     stride = max(1, len(slab) // OUTLINE_POINTS) | 1
     outwards = np.abs(column - (rim.shape[2] - 1) / 2).astype(int)  # alike for a scan and its mirror image
     kept = (row + 2 * outwards + 3 * slab) % stride == 0
-    points = head.places_mm(step)[:, slab[kept], row[kept], column[kept]]
+    points = head.places_at(slab[kept], row[kept], column[kept], step=step)
     return np.vstack([points, np.ones_like(points[:1])])
 
 

@@ -15,6 +15,9 @@ LEVEL_MM = 2.0
 CORNER_MM = np.array([0.0, -120.0, -86.0], np.float32)  # x, y, z
 SHAPE = (92, 208, 88)
 HEIGHTS = CORNER_MM[2] + (np.arange(SHAPE[0]) + 0.5) * LEVEL_MM
+_LAST_CUBES = np.array([[SHAPE[2] // 2], [SHAPE[1] // 2], [SHAPE[0]]], np.float32) - 1
+_CUBE_STRIDES = np.array([1, SHAPE[2] // 2, SHAPE[1] * SHAPE[2] // 4], np.float32)
+STEPS = 4  # to a unit of a look as it is painted, so that the mean of a cube's four cells is whole
 
 BROAD_MM, FINE_MM = 6.0, 2.2  # blurs of the looks
 SHADING_MM = 12.0  # broader changes of density are the scanner's, or disease
@@ -46,12 +49,16 @@ def labels(drawing: Drawing) -> np.ndarray:
     return painted(drawing).ravel()
 
 
-def label_cells(places: np.ndarray) -> np.ndarray:
-    """Where places (3, ...) of the frame lie in any of the `labels`."""
+def label_rows(y: np.ndarray, z: np.ndarray) -> np.ndarray:
+    """Where the row of the `labels` begins that holds each place of the frame."""
     levels, rows, columns = SHAPE
-    level = ((places[2] - CORNER_MM[2]) / LEVEL_MM).clip(0, levels - 1).astype(np.int32)
-    row = (places[1] - CORNER_MM[1]).clip(0, rows - 1).astype(np.int32)
-    return (level * rows + row) * columns + np.abs(places[0]).clip(0, columns - 1).astype(np.int32)
+    level = ((z - CORNER_MM[2]) / LEVEL_MM).clip(0, levels - 1).astype(np.int32)
+    return (level * rows + (y - CORNER_MM[1]).clip(0, rows - 1).astype(np.int32)) * columns
+
+
+def label_cells(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Where places of the frame lie in any of the `labels`, given their `label_rows`."""
+    return np.minimum(np.abs(x), SHAPE[2] - 1).astype(np.intp) + rows
 
 
 @cache
@@ -65,35 +72,43 @@ def sample_of(drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
 @cache
 def cavity() -> np.ndarray:
     """The share of each cube that lies within the skull."""
-    return _cubes(painted(tuple((1, solid) for solid in structures.CAVITY)))
+    return _cubes(painted(tuple((STEPS, solid) for solid in structures.CAVITY)))
 
 
 @cache
 def outline_look() -> np.ndarray:
     """The cavity, blurred enough to draw a skull towards it from a centimetre away."""
-    return _with_slopes(_blurred(cavity(), BROAD_MM))
+    return _blurred(cavity(), BROAD_MM).reshape(1, -1)
 
 
 @cache
 def detailed_look() -> np.ndarray:
     """The cavity, and the pattern of fluid, grey and white matter in HU."""
-    drawing = tuple((hu - FLUID_HU, solid) for hu, solids in DENSITIES for solid in solids)
-    hu = _cubes(painted(drawing, CORTEX_HU - FLUID_HU))
-    shading = _blurred(hu * cavity(), SHADING_MM, across=False) / (_blurred(cavity(), SHADING_MM, across=False) + 1e-3)
-    return _with_slopes(_blurred(cavity(), FINE_MM), _blurred((hu - shading) * cavity(), FINE_MM))
+    drawing = tuple((STEPS * (hu - FLUID_HU), solid) for hu, solids in DENSITIES for solid in solids)
+    hu = _cubes(painted(drawing, STEPS * (CORTEX_HU - FLUID_HU)))
+    hu -= _blurred(hu * cavity(), SHADING_MM, across=False) / (_blurred(cavity(), SHADING_MM, across=False) + 1e-3)
+    hu *= cavity()
+    return np.stack([_blurred(cavity(), FINE_MM), _blurred(hu, FINE_MM)]).reshape(2, -1)
 
 
 def seen_at(look: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Values (layers, n) and slopes (layers, 3, n) of a look at places (3, n) in either hemisphere."""
+    """Values (layers, n) and slopes (layers, 3, n) of a look at places (3, n) in either hemisphere.
+
+    The slopes run from the nearest cube to its neighbours on the place's side.
+    """
     along = (places - CORNER_MM[:, None]) / np.float32(LEVEL_MM)
     np.abs(along[0], out=along[0])
-    counts = np.array(cavity().shape[::-1], np.float32)[:, None]
-    cubes = np.minimum(np.floor(along).clip(0), counts - 1)
-    x, y, z = cubes
-    found = look.take(((z * counts[1] + y) * counts[0] + x).astype(np.int32), axis=-1)
-    slopes = found[:, 1:]
-    values = found[:, 0] + LEVEL_MM * np.einsum("lan,an->ln", slopes, (along - cubes - 0.5).clip(-1, 1))
-    slopes[:, 0] *= np.sign(places[0])
+    along = np.minimum(np.maximum(along - 0.5, 0), _LAST_CUBES - 0.01)
+    cubes = np.rint(along)
+    along -= cubes
+    ways = np.copysign(np.float32(1), along)
+    nearest = _CUBE_STRIDES @ cubes
+    own = look.take(nearest.astype(np.intp), axis=1)
+    slopes = look.take((nearest + ways * _CUBE_STRIDES[:, None]).astype(np.intp), axis=1)
+    slopes -= own[:, None]
+    values = own + (slopes * np.abs(along)).sum(axis=1)
+    ways[0] *= np.sign(places[0])
+    slopes *= ways / np.float32(LEVEL_MM)
     return values, slopes
 
 
@@ -105,24 +120,12 @@ def gaussian_weights(to_mm: np.ndarray, from_mm: np.ndarray, sigma_mm: float) ->
 
 def _cubes(canvas: np.ndarray) -> np.ndarray:
     levels, rows, columns = SHAPE
-    flat = cv2.resize(
-        canvas.reshape(-1, columns).astype(np.float32), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA
-    )
-    return flat.reshape(levels, rows // 2, columns // 2)
+    flat = cv2.resize(canvas.reshape(-1, columns), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return flat.reshape(levels, rows // 2, columns // 2) / np.float32(STEPS)
 
 
 def _blurred(cubes: np.ndarray, sigma_mm: float, across: bool = True) -> np.ndarray:
     z, y, x = ((np.arange(count) + 0.5) * LEVEL_MM for count in cubes.shape)
     own, mirrored = np.split(gaussian_weights(x, np.r_[x, -x], sigma_mm), 2, axis=1)
-    cubes = gaussian_weights(y, y, sigma_mm) @ (cubes @ (own + mirrored).T)
+    cubes = gaussian_weights(y, y, sigma_mm) @ (cubes.reshape(-1, len(x)) @ (own + mirrored).T).reshape(cubes.shape)
     return np.tensordot(gaussian_weights(z, z, sigma_mm), cubes, 1) if across else cubes
-
-
-def _with_slopes(*layers: np.ndarray) -> np.ndarray:
-    """(layers, 4, cubes): each value with its slopes along x, y and z."""
-    look = np.empty((len(layers), 4, *layers[0].shape), np.float32)
-    for planes, layer in zip(look, layers, strict=True):
-        planes[0] = layer
-        planes[3], planes[2], planes[1] = np.gradient(layer, LEVEL_MM)
-    look[:, 1, :, :, 0] /= 2  # beside the midline, where the mirror image is the other neighbour
-    return look.reshape(len(layers), 4, -1)

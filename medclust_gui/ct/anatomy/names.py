@@ -54,6 +54,8 @@ class Space(IntEnum):
     PINEAL_GLAND = 9
     DORSUM_SELLAE = 10
     CHOROID_PLEXUS = 11
+    VENOUS_SINUS = 12
+    GLOBUS_PALLIDUS = 13  # no space, but it calcifies
 
 
 VENTRICLES = (Space.LATERAL_VENTRICLE, Space.THIRD_VENTRICLE, Space.FOURTH_VENTRICLE, Space.CHOROID_PLEXUS)

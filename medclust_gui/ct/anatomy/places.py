@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.ct.anatomy.compartments import Compartment, depth_mm, sort_blood
+from medclust_gui.ct.anatomy.compartments import Compartment, sort_blood
 from medclust_gui.ct.anatomy.fitted import Anatomy
 from medclust_gui.ct.anatomy.names import RIGHT, Lobe, Region, Space, Territory
+from medclust_gui.ct.anatomy.normally_dense import NORMALLY_DENSE, normal_space
 
 REGION_WORDS = {Region.C: "caudate", Region.L: "lentiform nucleus", Region.IC: "internal capsule", Region.I: "insula"}
 CORTICAL_LOBES = (Lobe.FRONTAL, Lobe.PARIETAL, Lobe.TEMPORAL, Lobe.OCCIPITAL)
@@ -14,15 +15,6 @@ WORTH_NAMING = 0.15  # of the finding
 INVOLVED = 0.25  # of a region
 MOSTLY = 0.7
 LARGEST_PERFORATOR_ML, LARGEST_WATERSHED_ML, WATERSHED_SHARE = 4.0, 25.0, 0.35
-# Where dense matter is normal, with the largest that it usually is, in mL.
-NORMALLY_DENSE = {
-    Space.CHOROID_PLEXUS: ("choroid plexus", 1.0),
-    Space.PINEAL_GLAND: ("pineal gland", 0.7),
-    Space.DORSUM_SELLAE: ("dorsum sellae", 1.0),
-    Space.FALX: ("falx", 1.5),
-    Space.TENTORIUM: ("tentorium", 1.5),
-}
-SINUS_DEPTH_MM, LARGEST_SINUS_ML = 12.0, 4.0
 
 
 @dataclass(frozen=True)
@@ -67,7 +59,9 @@ def blood_place(anatomy: Anatomy, cells: np.ndarray) -> Place | None:
     main = sorted_cells == compartments[0]
     spaces, lobes = anatomy.millilitres(anatomy.spaces, main), _either_side(anatomy, anatomy.lobes, main)
     names = tuple(each.word for each in compartments)
-    return Place(_blood_words(compartments[0], spaces, lobes), compartments=names, normal=_normal_there(anatomy, cells))
+    space = normal_space(anatomy.millilitres(anatomy.spaces, cells))
+    normal = NORMALLY_DENSE[space][0] if space else ""
+    return Place(_blood_words(compartments[0], spaces, lobes), compartments=names, normal=normal)
 
 
 def _blood_words(compartment: Compartment, spaces: np.ndarray, lobes: np.ndarray) -> str:
@@ -87,19 +81,6 @@ def _blood_words(compartment: Compartment, spaces: np.ndarray, lobes: np.ndarray
     if over[0] in (Lobe.CEREBELLUM, Lobe.BRAINSTEM):
         return "posterior fossa"
     return ", ".join(lobe.name.lower() for lobe in over if lobe in CORTICAL_LOBES)
-
-
-def _normal_there(anatomy: Anatomy, cells: np.ndarray) -> str:
-    spaces = anatomy.millilitres(anatomy.spaces, cells)
-    size_ml = spaces.sum()
-    if size_ml < LARGEST_SINUS_ML and spaces[[Space.FALX, Space.TENTORIUM]].sum() > MOSTLY * size_ml:
-        depths = [depth_mm(anatomy, slab)[cells[slab]] for slab in np.flatnonzero(cells.any(axis=(1, 2))).tolist()]
-        if np.mean(np.concatenate(depths) < SINUS_DEPTH_MM) > MOSTLY:
-            return "venous sinus"
-    for space, (name, largest_ml) in NORMALLY_DENSE.items():
-        if size_ml < largest_ml and spaces[space] > MOSTLY * size_ml:
-            return name
-    return ""
 
 
 def _either_side(anatomy: Anatomy, labels: np.ndarray, cells: np.ndarray) -> np.ndarray:

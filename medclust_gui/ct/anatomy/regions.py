@@ -42,29 +42,33 @@ ASPECTS: Drawing = (
 
 # A strip beside the falx, from the frontal pole to the precuneus, that widens over the vertex.
 ANTERIOR_CEREBRAL = outlined(
-    (-34, -1, 90, 6, 90, 7, 44, 7, 24, 7, 12, 8, 6, 4, 6, -1, 6),
-    (-8, -1, 90, 6, 90, 9, 44, 12, 24, 9, 10, 8, 2, 4, 2, -1, 2),
-    (14, -1, 90, 4, 90, 17, 42, 16, 24, 9, 6, 6, -2, 4, -4, -1, -4),
-    (22, -1, 90, 4, 90, 19, 42, 17, 20, 14, -10, 18, -40, 18, -56, -1, -58),
-    (40, -1, 90, 8, 90, 19, 40, 19, 14, 19, -14, 21, -44, 21, -74, -1, -78),
-    (60, -1, 90, 14, 90, 21, 30, 23, 6, 24, -20, 24, -46, 24, -90, -1, -95),
-    (95, -1, 90, 40, 90, 40, 30, 40, 6, 40, -20, 38, -46, 34, -90, -1, -95),
+    (-28, -1, 90, 4, 90, 5, 44, 5, 26, 5, 18, 5, 14, 3, 14, -1, 14),
+    (-8, -1, 90, 4, 90, 8, 44, 10, 24, 7, 12, 6, 6, 3, 6, -1, 6),
+    (4, -1, 90, 2, 90, 13, 48, 21, 32, 10, 12, 6, 2, 3, 0, -1, 0),
+    (14, -1, 90, 2, 90, 19, 50, 22, 32, 10, 10, 6, -2, 4, -4, -1, -4),
+    (20, -1, 90, 4, 90, 22, 48, 20, 28, 13, -4, 19, -36, 21, -48, -1, -50),
+    (30, -1, 90, 10, 90, 23, 46, 21, 20, 18, -12, 22, -42, 23, -62, -1, -64),
+    (42, -1, 90, 14, 90, 24, 40, 24, 14, 23, -14, 23, -44, 23, -66, -1, -68),
+    (60, -1, 90, 18, 90, 24, 30, 24, 6, 24, -20, 24, -46, 23, -70, -1, -72),
+    (95, -1, 90, 30, 90, 28, 30, 28, 6, 28, -20, 26, -46, 24, -90, -1, -95),
 )
-# The occipital lobe, the underside of the temporal lobe, and the thalamus.
+# The occipital lobe, the underside of the temporal lobe, the thalamus and the top of the midbrain.
 POSTERIOR_CEREBRAL = outlined(
-    (-56, -1, -14, 20, -18, 34, -22, 48, -30, 62, -44, 70, -70, 60, -120, -1, -120),
-    (-26, -1, -6, 20, -6, 34, -9, 44, -24, 50, -48, 52, -72, 50, -120, -1, -120),
-    (-10, -1, -4, 16, -6, 30, -12, 38, -28, 38, -52, 38, -78, 44, -120, -1, -120),
-    (4, -1, 0, 10, -2, 22, -16, 28, -32, 30, -52, 28, -78, 34, -120, -1, -120),
-    (18, -1, -2, 10, -4, 20, -16, 24, -32, 26, -52, 24, -78, 28, -120, -1, -120),
-    (24, -1, -56, 8, -56, 14, -56, 20, -56, 22, -60, 22, -78, 26, -120, -1, -120),
-    (54, -1, -80, 6, -80, 10, -80, 14, -80, 17, -80, 20, -84, 20, -120, -1, -120),
+    (-36, -1, -16, 20, -18, 34, -19, 46, -30, 60, -52, 68, -70, 60, -120, -1, -120),
+    (-24, -1, -12, 20, -13, 36, -12, 46, -26, 52, -50, 60, -74, 54, -120, -1, -120),
+    (-12, -1, -8, 18, -9, 35, -11, 41, -28, 42, -54, 50, -78, 46, -120, -1, -120),
+    (-4, -1, -4, 14, -6, 26, -16, 33, -30, 36, -54, 38, -78, 38, -120, -1, -120),
+    (4, -1, 0, 10, -2, 22, -16, 28, -32, 30, -52, 31, -78, 34, -120, -1, -120),
+    (16, -1, -2, 10, -4, 20, -16, 24, -32, 27, -52, 27, -78, 31, -120, -1, -120),
+    (21, -1, -52, 8, -52, 14, -50, 22, -48, 25, -58, 26, -78, 29, -120, -1, -120),
+    (30, -1, -62, 8, -62, 14, -62, 22, -62, 23, -68, 24, -78, 26, -120, -1, -120),
+    (64, -1, -67, 6, -67, 10, -67, 21, -67, 22, -74, 22, -84, 22, -120, -1, -120),
 )
 TERRITORIES: Drawing = (
     (Territory.MCA, EVERYWHERE),
     (Territory.ACA, ANTERIOR_CEREBRAL),
     (Territory.PCA, POSTERIOR_CEREBRAL),
-    (Territory.VERTEBROBASILAR, structures.UNDER_TENTORIUM),
+    (Territory.VERTEBROBASILAR, structures.UNDER_TENTORIUM.grown(2)),
 )
 
 # The central sulcus runs up and back from the Sylvian fissure, and the parieto-occipital sulcus down and forwards.
@@ -104,11 +108,14 @@ SPACES: Drawing = (
     (Space.TENTORIUM, structures.UNDER_TENTORIUM.grown(5)),
     (0, structures.UNDER_TENTORIUM.grown(-4)),
     (0, block((-1, 90), (-120, 90), (-86, -36))),
+    (0, block((-1, 4), (-72, -14), (-36, -14))),  # the two halves meet only at the top
     *((Space.BY_VENTRICLE, part.grown(11)) for part in structures.LATERAL_VENTRICLE[:3]),
     *((Space.BY_VENTRICLE, part.grown(5)) for part in structures.LATERAL_VENTRICLE[3:]),
     (Space.FALX, block((-1, 5), (32, 90), (-30, 95))),
     (Space.FALX, block((-1, 5), (-120, 90), (36, 95))),
     (Space.FALX, block((-1, 6), (-120, -46), (-8, 95))),
+    *((Space.VENOUS_SINUS, sinus) for sinus in structures.VENOUS_SINUSES),
+    (Space.GLOBUS_PALLIDUS, structures.GLOBUS_PALLIDUS.grown(2)),
     *((Space.SYLVIAN_FISSURE, part.grown(4)) for part in structures.SYLVIAN_FISSURE),
     *((Space.CISTERNS, part.grown(4)) for part in (*structures.CISTERNS, structures.AMBIENT_CISTERN)),
     (0, structures.BRAINSTEM.grown(-2)),
@@ -117,5 +124,5 @@ SPACES: Drawing = (
     *((Space.LATERAL_VENTRICLE, part.grown(2)) for part in structures.LATERAL_VENTRICLE),
     (Space.PINEAL_GLAND, structures.PINEAL_GLAND.grown(4)),
     (Space.DORSUM_SELLAE, structures.DORSUM_SELLAE.grown(4)),
-    (Space.CHOROID_PLEXUS, structures.CHOROID_GLOMUS.grown(4)),
+    (Space.CHOROID_PLEXUS, oval((-6, 29, -46, 5, 7, -10), (6, 27, -43, 7, 10, -20), (18, 24, -39, 5, 8, -25))),
 )

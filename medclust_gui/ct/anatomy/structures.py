@@ -109,3 +109,22 @@ WHITE_CORE = outlined(
 PINEAL_GLAND = oval((-1, 0, -33, 2, 2.5, 0), (6, 0, -33, 2, 2.5, 0))
 CHOROID_GLOMUS = oval((4, 28, -40, 1.5, 3, -20), (14, 25, -38, 1.5, 3, -25))
 DORSUM_SELLAE = oval((-34, 2, -4, 8, 2, 0), (-22, 2, -3, 8, 2, 0))
+GLOBUS_PALLIDUS = oval((-7, 17, -2, 3, 6, -30), (0, 18, -2, 4, 8, -30), (6, 20, -2, 2, 6, -25))
+# A sinus lies against the skull wherever that is, so these reach well into the bone.
+SUPERIOR_SAGITTAL_SINUS = oval(
+    (-44, 0, -92, 16, 16, 0),
+    (-20, 0, -100, 20, 20, 0),
+    (0, 0, -105, 14, 17, 0),
+    (28, 0, -97, 12, 16, 0),
+    (56, 0, -80, 12, 18, 0),
+    (68, 0, -62, 12, 26, 0),
+    (73, 0, -22, 14, 60, 0),
+    (95, 0, -22, 16, 60, 0),
+)
+TRANSVERSE_SINUS = outlined(  # with the sigmoid sinus, which runs on from it down behind the petrous bone
+    (-60, 28, -36, 40, -26, 62, -44, 56, -58, 44, -54, 38, -48, 36, -46, 32, -42),
+    (-46, 44, -38, 56, -28, 72, -48, 62, -68, 52, -62, 48, -56, 47, -50, 46, -44),
+    (-38, 50, -42, 62, -32, 76, -56, 52, -98, 10, -104, 10, -82, 39, -76, 50, -58),
+    (-22, 57, -54, 70, -46, 74, -64, 52, -102, 10, -112, 10, -88, 42, -78, 53, -62),
+)
+VENOUS_SINUSES = (SUPERIOR_SAGITTAL_SINUS, TRANSVERSE_SINUS)

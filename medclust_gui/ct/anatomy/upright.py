@@ -1,6 +1,6 @@
 """The head set upright about its midline, in slabs of up to 5 mm and cells of 1 mm."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from medclust_gui.ct.grids.head_grid import tissue_level
 from medclust_gui.ct.grids.slabs import SlabGrid, group_slices
 from medclust_gui.ct.symmetry.midline import Midline
 from medclust_gui.ct.volume import Volume
+from medclust_gui.jobs.parallel import thread_map
 
 SOFT_FLOOR_HU, STEPS_PER_HU = -20, 2  # so that a byte holds all from fluid to clot
 STEP = 3  # cells along a block, on which all that is smooth is worked out
@@ -40,16 +41,20 @@ class UprightHead:
         grid = upright_grid(volume, brain, midline)
         hu, share = np.zeros((2, len(grid.groups), *grid.shape), np.float32)
         seen, picture = np.empty(hu.shape, bool), np.ones(brain.shape[1:], np.uint8)
-        for slab, group in enumerate(grid.groups):
+
+        def read(slab: int) -> None:
+            group = grid.groups[slab]
             for index in group:
                 plane = volume.voxels[index]
                 soft = cv2.addWeighted(plane, STEPS_PER_HU, plane, 0, -SOFT_FLOOR_HU * STEPS_PER_HU, dtype=cv2.CV_8U)
                 hu[slab] += grid.sample(soft, index)
-                share[slab] += grid.sample(brain[index].view(np.uint8) * np.uint8(255), index)
-            hu[slab] /= STEPS_PER_HU * len(group)
+                share[slab] += grid.sample(np.negative(brain[index].view(np.uint8)), index)  # 0 or 255
+            hu[slab] = hu[slab] / (STEPS_PER_HU * len(group)) + SOFT_FLOOR_HU
             share[slab] /= 255 * len(group)
             seen[slab] = grid.read(picture, group[len(group) // 2])
-        return cls(grid, midline.roll, hu + SOFT_FLOOR_HU, share, seen)
+
+        thread_map(read, range(len(grid.groups)))
+        return cls(grid, midline.roll, hu, share, seen)
 
     @cached_property
     def brain(self) -> np.ndarray:
@@ -66,7 +71,8 @@ class UprightHead:
         """HU above the tissue level, lightly smoothed."""
         values = self.hu[:, ::4][self.interior[:, ::4]]
         level = tissue_level(values) if values.size else 0.0
-        return within_slabs(cv2.GaussianBlur, self.hu, (3, 3), 0) - np.float32(level)
+        smooth = within_slabs(cv2.GaussianBlur, self.hu, (3, 3), 0)
+        return np.subtract(smooth, np.float32(level), out=smooth)
 
     def axes_mm(self, step: int = 1) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Of blocks of `step` cells: the slabs' depths, and distances backwards and leftwards from the middle."""
@@ -74,8 +80,12 @@ class UprightHead:
         return self.grid.depths_mm - self.grid.depths_mm.mean(), back, left
 
     def places_mm(self, step: int = 1) -> np.ndarray:
-        """(3, slabs, rows, columns): leftwards, forwards and upwards, along and square to the midline's plane."""
-        depth, back, left = np.ix_(*self.axes_mm(step))
+        """(3, slabs, rows, columns): the `places_at` every block."""
+        return self.places_at(*np.ix_(*(range(len(axis)) for axis in self.axes_mm(step))), step=step)
+
+    def places_at(self, *indices: np.ndarray, step: int = 1) -> np.ndarray:
+        """(3, ...) of slabs, rows and columns: leftwards, forwards and upwards, along and square to the midline."""
+        depth, back, left = (axis[at] for axis, at in zip(self.axes_mm(step), indices, strict=True))
         roll = np.radians(self.roll)
         places = np.broadcast_arrays(left * np.cos(roll), -back, depth / np.cos(roll) + left * np.sin(roll))
         return np.array(places, np.float32)
@@ -103,9 +113,19 @@ def morphed(cells: np.ndarray, operation: int, element: np.ndarray) -> np.ndarra
 def shrunk(stack: np.ndarray, step: int) -> np.ndarray:
     """The means of blocks of `step` × `step` cells."""
     slabs, rows, columns = stack.shape
-    flat = stack.reshape(-1, columns).astype(np.float32, copy=False)
-    size = (columns // step, slabs * rows // step)
-    return cv2.resize(flat, size, interpolation=cv2.INTER_AREA).reshape(slabs, rows // step, -1)
+    size, flat = (columns // step, slabs * rows // step), stack.reshape(-1, columns)
+    if stack.dtype == bool:
+        means = cv2.resize(np.negative(flat.view(np.uint8)), size, interpolation=cv2.INTER_AREA) / np.float32(255)
+    else:
+        means = cv2.resize(flat, size, interpolation=cv2.INTER_AREA)
+    return means.reshape(slabs, rows // step, -1)
+
+
+def among(labels: np.ndarray, values: Collection[int]) -> np.ndarray:
+    """Where a uint8 map has any of the values."""
+    table = np.zeros(256, np.uint8)
+    table[list(values)] = 1
+    return within_slabs(cv2.LUT, labels, table).view(bool)
 
 
 def enlarged(blocks: np.ndarray) -> np.ndarray:

@@ -38,6 +38,6 @@ def hint_text(study: CtStudy, listed: Listed) -> str:
     place = place_of(study, listed)
     if place is None or listed.finding.type != BLOOD:
         return ""
-    if place.normal:
+    if place.normal and not listed.finding.lesion.note:
         return f"It could be the normal {place.normal}."
     return "Ctrl+Shift+J splits it by compartment." if place.compartments[1:] else ""

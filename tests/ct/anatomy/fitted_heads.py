@@ -7,6 +7,7 @@ import numpy as np
 
 from medclust_gui.ct.anatomy.fitted import cells_of
 from medclust_gui.ct.anatomy.fitting import fit_anatomy
+from medclust_gui.ct.anatomy.solids import oval
 from medclust_gui.ct.brain.mask import find_brain
 from medclust_gui.ct.phantom.brain import placed
 from medclust_gui.ct.phantom.drawing import section
@@ -39,6 +40,12 @@ def drawn(*solids, side="left"):
         pose = cv2.getRotationMatrix2D((127.5, 127.5), -ROLL_DEGREES, 1) + np.array([[0, 0, 0], [0, 0, 3.3]])
         planes.append(cv2.warpAffine(upright, pose, (256, 256)))
     return np.stack(planes).view(bool)
+
+
+def lump(x, y, z, radius, side="left"):
+    """About a ball, at a place of the head frame."""
+    sizes = ((-1, 0.4), (-0.5, 0.87), (0, 1), (0.5, 0.87), (1, 0.4))
+    return drawn(oval(*((z + up * radius, x, y, wide * radius, wide * radius, 0) for up, wide in sizes)), side=side)
 
 
 def cells(mask, anatomy=None):

@@ -2,16 +2,9 @@ import pytest
 
 from medclust_gui.ct.anatomy import structures
 from medclust_gui.ct.anatomy.places import blood_place, infarct_place
-from medclust_gui.ct.anatomy.solids import oval
 from medclust_gui.ct.labels import Label
-from tests.ct.anatomy.fitted_heads import anatomy_of, cells, drawn, fit
+from tests.ct.anatomy.fitted_heads import anatomy_of, cells, drawn, fit, lump
 from tests.ct.heads import depth_mm, intracranial, millimetres, painted, phantom
-
-
-def lump(x, y, z, radius):
-    """About a ball, at a place of the head frame."""
-    sizes = ((-1, 0.4), (-0.5, 0.87), (0, 1), (0.5, 0.87), (1, 0.4))
-    return drawn(oval(*((z + up * radius, x, y, wide * radius, wide * radius, 0) for up, wide in sizes)))
 
 
 @pytest.mark.parametrize(
