@@ -200,8 +200,12 @@ CODE_PAGES = {
         "treatment-naïve;Aspirin®",
         "Pressão;Óbito",
         "Ålder;Kön",
+        "Nº;1ª dosis;BMI kg/m²",
+        "Già;Donà;Sì;Civiltà",
+        "don’t know;65–74;Kaplan–Meier;mg·dl",
     ],
-    "cp1250": ["Płeć;Ciśnienie", "Věk;Pohlaví;kouření", "Életkor;Vérnyomás;nő"],
+    "cp850": ["Größe;plötzlich"],
+    "cp1250": ["Masa ciała;Wzrost", "Płeć;Ciśnienie", "Věk;Pohlaví;kouření", "Életkor;Vérnyomás;nő"],
     "iso8859-2": ["Płeć;Ciśnienie;mężczyzna"],
     "cp1251": ["Возраст;Давление", "Вік;Стать", "Пол;Вес"],
     "koi8-r": ["Возраст;Давление;Глюкоза"],
@@ -215,7 +219,7 @@ CODE_PAGES = {
     "cp932": ["年齢;性別;血圧"],
     "cp949": ["나이;성별;혈압"],
     "cp950": ["年齡;性別;血壓"],
-    "mac-roman": ["Hémorragie cérébrale;Décès précoce"],
+    "mac-roman": ["Hémorragie cérébrale;Décès précoce", "Conservación;Estadístico;Días"],
 }
 
 
@@ -226,7 +230,7 @@ def test_a_code_page_is_read_rightly_or_asked_for(encoding, header):
     try:
         table = read_bytes(data).table
     except UserError as error:
-        assert f"({encoding}:" in str(error) and (encoding != "cp1252" or header.startswith(("età", "Patiënt")))
+        assert f"({encoding}:" in str(error) and (encoding != "cp1252" or header.startswith(("Già", "Patiënt")))
         table = read_bytes(data, ReadOptions(encoding=encoding)).table
     assert ";".join(table.names) == header
 
