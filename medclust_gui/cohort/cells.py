@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import compress
+from itertools import compress, product
 
 import numpy as np
 
@@ -11,6 +11,9 @@ MISSING_WORDS = frozenset(
     | {"#n/a", "#na", "#nv", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "\\n"}
 )
 
+_MISSING_IN_ANY_CASE = frozenset(
+    "".join(letters) for word in MISSING_WORDS for letters in product(*({each, each.upper()} for each in word))
+)
 # What a spreadsheet shows for a formula that failed, in any language: #DIV/0!, #NAME?, #WERT!, #ЗНАЧ!, Err:502.
 FORMULA_ERROR = re.compile(r"#[^\s#]{2,12}[!?]|#(n/[adb]|nv|н/д|getting_data)|err:\d{3}|#{4,}", re.IGNORECASE)
 
@@ -36,6 +39,7 @@ _DIGITS = {
 _ACCOUNTANTS_MINUS = re.compile(r"\(([\d.,]+)\)|(\d*[.,]\d+|\d\d+)-")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 EXACT_DIGITS = 15  # a longer run of digits is a code, which a float would round into its neighbours
+_INEXACT = 10.0**EXACT_DIGITS
 
 
 def is_missing(text: str) -> bool:
@@ -44,7 +48,9 @@ def is_missing(text: str) -> bool:
 
 def are_missing(texts: Sequence[str]) -> np.ndarray:
     """`is_missing` of each text."""
-    return np.fromiter(map(MISSING_WORDS.__contains__, map(str.lower, texts)), bool, len(texts))
+    if _MISSING_IN_ANY_CASE.isdisjoint(texts):
+        return np.zeros(len(texts), bool)
+    return np.fromiter(map(_MISSING_IN_ANY_CASE.__contains__, texts), bool, len(texts))
 
 
 def parse_number(text: str, decimal: str = ".") -> float:
@@ -85,8 +91,8 @@ def evident_marks(texts: Iterable[str]) -> set[str]:
 
 def parse_numbers(texts: Sequence[str]) -> np.ndarray:
     """`parse_number` of each text. Most are plain numbers, which `float` reads ten times as fast."""
-    if not texts:
-        return np.zeros(0)
+    if not texts or (min(texts) >= "A" and max(texts) < "{"):  # a column of codes, which all start with a letter
+        return np.full(len(texts), np.nan)
     parsed, hopeful = np.full(len(texts), np.nan), ~np.strings.isalpha(np.array(texts, "U1"))
     candidates, numbers = [*compress(texts, hopeful.tolist())], list[float]()
     plain = map(float, candidates)
@@ -96,7 +102,7 @@ def parse_numbers(texts: Sequence[str]) -> np.ndarray:
         except ValueError:
             numbers.append(parse_number(candidates[len(numbers)]))
     parsed[hopeful] = numbers
-    unsure = np.flatnonzero(np.abs(parsed) >= 10**EXACT_DIGITS).tolist()  # `float` also takes codes, inf and 1_000
+    unsure = (np.abs(parsed) >= _INEXACT).nonzero()[0].tolist()  # `float` also takes codes, inf and 1_000
     for index in unsure + ([at for at, text in enumerate(texts) if "_" in text] if "_" in "".join(texts) else []):
         parsed[index] = parse_number(texts[index])
     return parsed

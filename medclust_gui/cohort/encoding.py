@@ -6,6 +6,7 @@ are as far apart as two typical patients are in a measured column. A missing val
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import sqrt
 
 import numpy as np
 
@@ -28,7 +29,9 @@ class Coder:
     def apply(self, column: Column, rows: np.ndarray | slice, dtype: type) -> np.ndarray:
         """Features × rows."""
         if not self.levels:
-            return np.nan_to_num((column.values[rows] - self.means[0]) / self.scale)[None].astype(dtype)
+            scores = (column.values[rows] - self.means[0]) / self.scale
+            scores[np.isnan(scores)] = 0
+            return scores[None].astype(dtype)
         # One look-up row per code, and a last one for unknown.
         indicators = np.array(self.levels, object)[:, None] == np.array([*column.levels, None], object)
         lookup = (indicators - np.array(self.means)[:, None]) / self.scale
@@ -63,9 +66,10 @@ def fit_encoding(columns: Sequence[Column], rows: np.ndarray | slice = EVERY_ROW
 def _measured(column: Column, rows: np.ndarray | slice) -> Coder:
     values = column.values[rows]
     values = values[~np.isnan(values)]
-    if len(values) == 0 or values.min() == values.max():
+    if len(values) == 0 or (values[0] == values[-1] and values.min() == values.max()):
         return Coder(column.name, (), (0.0,), np.inf)
-    return Coder(column.name, (), (float(values.mean()),), float(values.std()) or np.inf)
+    mean = float(values.sum()) / len(values)  # `mean` and `std` take three times as long, over thousands of columns
+    return Coder(column.name, (), (mean,), sqrt(np.square(values - mean).sum() / len(values)) or np.inf)
 
 
 def _category(column: Column, rows: np.ndarray | slice) -> Coder:

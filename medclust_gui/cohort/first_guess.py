@@ -23,15 +23,18 @@ _DATED = re.compile(r"(.* )?(\w?date|datum|dob|birthdate|birthday|timestamp)( .*
 
 
 def guess_role(column: Column) -> Role:
-    n_known, n_words = column.counts[~column.missing].sum(), column.counts[column.is_word].sum()
+    n_known = len(column.cells) - column.counts[column.missing].sum()
+    n_words = column.counts[column.is_word].sum()
     if n_known == 0:
         return Role.IGNORED
     name = name_in_words(column.name)
+    if column.is_plainly_continuous and not n_words:
+        return Role.DATE if _DATED.fullmatch(name) else Role.MEASURED
     numbers = column.distinct
     # Strays are the exception; or else they are a few recurring remarks among many different numbers.
     numeric = n_words <= 0.2 * n_known or len(numbers) > max(MAX_CODES, 3 * int(column.is_word.sum()))
     n_distinct = len(numbers) if numeric else _count_levels(column)
-    whole = bool((numbers == np.rint(numbers)).all())
+    whole = not (len(numbers) and numbers[0] % 1) and bool((numbers == np.rint(numbers)).all())
     if not numeric and _are_dates(column):
         return Role.DATE
     if _DATED.fullmatch(name) and n_distinct > MAX_CODES:

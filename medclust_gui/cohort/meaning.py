@@ -137,7 +137,7 @@ def _with_unnamed_patients(table: Table) -> Table:
 
 def _groups_a_few_rows(column: Column) -> bool:
     n_rows = len(column.cells)
-    if column.n_unknown or measure_of(column) or (column.distinct != np.rint(column.distinct)).any():
+    if column.is_plainly_continuous or column.n_unknown or measure_of(column) or (column.distinct % 1).any():
         return False
     return max(MIN_PATIENTS, n_rows / MAX_ROWS_PER_PATIENT) <= column.n_levels < n_rows
 

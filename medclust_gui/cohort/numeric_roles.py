@@ -29,8 +29,7 @@ _ZERO_LED = re.compile(r"0\d{4,}")
 
 def role_of_numbers(column: Column) -> Role:
     """For a column that the count of its distinct numbers makes measured or a category."""
-    values = column.ascending
-    if not len(values):
+    if column.is_plainly_continuous or not len(values := column.ascending):
         return column.role
     distinct = column.distinct
     if are_day_numbers(distinct) and np.mean(distinct % 10 == 0) < MIN_ROUND and not mentions(_QUANTITY, column.name):

@@ -1,24 +1,42 @@
 """An order of rows that their content fixes, so that sorting a file differently changes no result."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from medclust_gui.cohort.table import Column
+from medclust_gui.cohort.table import Column, Role
+
+CELLS_AT_ONCE = 1 << 16
+WIDE = 500  # columns. Ranks keep the order through a change of unit, but thousands of columns take long to rank
 
 
 def content_order(columns: Sequence[Column], ties: Sequence[np.ndarray] = ()) -> np.ndarray:
     """Rows by a hash of their values, then by `ties`. The columns' names play no part."""
     hashes = np.zeros(len(columns[0].cells), np.uint64)
     salts: Counter[int] = Counter()
-    for column in columns:
-        per_entry = _scramble((column.entry_codes + 2).astype(np.uint64))
-        salt = (per_entry * column.counts.astype(np.uint64)).sum()
+    for per_row in _hashed(columns):
         # Two columns with the same counts must still hash apart, or swapping their values would go unseen.
-        hashes += _scramble((per_entry ^ salt) + np.uint64(salts[int(salt)]))[column.cells]
-        salts[int(salt)] += 1
+        sums = per_row.sum(axis=1)
+        repeats = np.zeros_like(sums)
+        for at, salt in enumerate(sums.tolist()):
+            repeats[at] = salts[salt]
+            salts[salt] += 1
+        hashes += _scramble((per_row ^ sums[:, None]) + repeats[:, None]).sum(axis=0)
     return np.lexsort([*reversed(ties), hashes])
+
+
+def _hashed(columns: Sequence[Column]) -> Iterator[np.ndarray]:
+    """Columns x rows, a block at a time."""
+    step, wide = max(CELLS_AT_ONCE // len(columns[0].cells), 1), len(columns) > WIDE
+    for start in range(0, len(columns), step):
+        yield _scramble(np.array([_bits(column, wide) for column in columns[start : start + step]]))
+
+
+def _bits(column: Column, wide: bool) -> np.ndarray:
+    if wide and column.role is Role.MEASURED:
+        return np.fmin(column.values + 0.0, np.inf).view(np.uint64)  # one spelling of zero, and of "missing"
+    return (column.codes + 2).astype(np.uint64)
 
 
 def _scramble(bits: np.ndarray) -> np.ndarray:

@@ -33,10 +33,13 @@ class Slips:
         return np.append(self.impossible, self.far) if far_too else self.impossible
 
 
+NO_SLIPS = Slips(NONE, NONE)
+
+
 def find_slips(column: Column) -> Slips:
     """Likely codes for missing are left to `likely_missing_codes`."""
     if column.role is not Role.MEASURED or not len(values := column.ascending):
-        return Slips(NONE, NONE)
+        return NO_SLIPS
     impossible, far = [NONE], [NONE]
     if measure := measure_of(column):
         possible = (values >= measure.possible[0]) & (values <= measure.possible[1])
@@ -48,7 +51,7 @@ def find_slips(column: Column) -> Slips:
             if sure or measure is None or bounded:
                 (impossible if sure else far).append(beyond)
     if not any(map(len, impossible + far)):
-        return Slips(NONE, NONE)
+        return NO_SLIPS
     wrong, odd = np.unique(np.concatenate(impossible)), np.unique(np.concatenate(far))
     raised = np.isin(np.append(wrong, odd), SENTINELS).any()
     codes = [*map(float, likely_missing_codes(column.as_written()))] if raised else []
@@ -57,7 +60,7 @@ def find_slips(column: Column) -> Slips:
 
 def _ends(values: np.ndarray) -> list[tuple[np.ndarray, bool]]:
     """The values beyond a gap at either end, and whether they are surely wrong."""
-    n_negative = int(np.searchsorted(values, 0))
+    n_negative = int(values.searchsorted(0.0))
     if n_negative > MAX_SHARE * len(values):
         few = max(1, int(MAX_SHARE * len(values)))
         if values[-1] - values[0] <= FAR_RATIO * (values[-few - 1] - values[few]):
@@ -65,7 +68,7 @@ def _ends(values: np.ndarray) -> list[tuple[np.ndarray, bool]]:
         high = [values[start:] for start in _linear_gap(values)]
         low = [values[: len(values) - start] for start in _linear_gap(-values[::-1])]
         return [(beyond, False) for beyond in (*high, *low)]
-    positive = values[np.searchsorted(values, 0, "right") :]
+    positive = values[values.searchsorted(0.0, "right") :]
     if len(positive) < MIN_MEASUREMENTS:
         return []
     spread = (positive[len(positive) // 2] - positive[len(positive) // 10]) / NORMAL_NINETIETH

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.cluster.cmeans import fit_cmeans
-from medclust_gui.cluster.pca import principal_components
 from medclust_gui.cluster.settings import ClusterSettings
 from medclust_gui.cluster.silhouette import silhouette_scores
 
@@ -47,7 +46,9 @@ def strength_of(space: np.ndarray, labels: np.ndarray, seed: int = 0) -> Strengt
     if not 1 < n_clusters < len(space):
         return Strength(np.nan, np.nan)
     if space.shape[1] > len(space):  # the same distances in fewer columns
-        space = principal_components(space).project(space)
+        centred = (space - space.mean(axis=0)).astype(float)
+        products = centred @ centred.T
+        space = np.linalg.cholesky(products + 1e-10 * products.trace() * np.eye(len(space))).astype(np.float32)
     # Random mixtures of the patients are normal, and have their covariance.
     mixing = rng.standard_normal((len(space), len(space)), np.float32) / np.sqrt(len(space), dtype=np.float32)
     cloud = mixing @ (space - space.mean(axis=0)).astype(np.float32)

@@ -27,6 +27,7 @@ ANALYSED = (*FACTORS, Role.TARGET)
 
 # The rules by which a file becomes rows, cells and roles. A project keeps the edition that it was reviewed under.
 FIRST_EDITION, SECOND_EDITION, EDITION = 1, 2, 3
+LONG_COLUMN = 10_000  # rows
 
 
 def spell_number(number: float) -> str:
@@ -72,7 +73,7 @@ class Column:
     @cached_property
     def values(self) -> np.ndarray:
         """Per row, the number; NaN where the cell is missing or a word."""
-        return np.where(self.missing, np.nan, self.numbers)[self.cells]
+        return np.where(self.missing, np.nan, self.numbers).take(self.cells)
 
     @cached_property
     def ascending(self) -> np.ndarray:
@@ -82,13 +83,22 @@ class Column:
             return np.repeat(self.numbers[order], self.counts[order])
         numbers = self.numbers.take(self.cells)
         numbers.sort()
-        return numbers[: np.searchsorted(numbers, np.nan)]
+        return numbers[: numbers.searchsorted(np.nan)]
 
     @cached_property
     def distinct(self) -> np.ndarray:
         """`ascending` without its repeats."""
         numbers = self.ascending
-        return numbers[np.concatenate([[True], numbers[1:] > numbers[:-1]])] if len(numbers) else numbers
+        rises = numbers[1:] > numbers[:-1]
+        return numbers if rises.all() else np.concatenate([numbers[:1], numbers[1:][rises]])
+
+    @cached_property
+    def is_plainly_continuous(self) -> bool:
+        """Whether its first rows already show dozens of different small decimals, which spares a long column's sort."""
+        if len(self.cells) < LONG_COLUMN:
+            return False
+        first = np.unique(self.numbers[self.cells[:200]])
+        return np.count_nonzero((first % 1 > 0) & (first < 1000)) > 60
 
     @cached_property
     def is_word(self) -> np.ndarray:
@@ -97,12 +107,13 @@ class Column:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        return tuple(compress(self.texts, self.is_word[: len(self.texts)].tolist()))
+        is_word = self.is_word[: len(self.texts)]
+        return self.texts if is_word.all() else tuple(compress(self.texts, is_word.tolist()))
 
     @cached_property
     def known(self) -> np.ndarray:
         """Per row, whether the cell holds a value that the column's role can use."""
-        return ~self._unusable[self.cells]
+        return ~self._unusable.take(self.cells)
 
     def varies(self, rows: np.ndarray | bool = True) -> bool:
         """Whether it holds two different values, among all rows or those of a mask."""
@@ -184,8 +195,9 @@ class Column:
 
     def as_role(self, role: Role) -> "Column":
         """Keeps what has been worked out about the cells, which takes a pass over every row."""
-        column = replace(self, role=role)
-        vars(column).update({name: value for name, value in vars(self).items() if name not in ("role", "known")})
+        column = object.__new__(Column)
+        vars(column).update(vars(self), role=role)
+        vars(column).pop("known", None)
         return column
 
     def as_written(self) -> "Column":
@@ -194,7 +206,7 @@ class Column:
 
     def take(self, rows: np.ndarray) -> "Column":
         """These rows alone. Levels that they lack are gone, so codes are renumbered."""
-        return replace(self, cells=self.cells[rows])
+        return Column(self.name, self.role, self.texts, self.numbers, self.missing, self.cells[rows], self.order)
 
     def codes_among(self, levels: Iterable[str]) -> np.ndarray:
         """Per row, its index into another column's `levels`; -1 where missing or not among them."""

@@ -213,7 +213,7 @@ def _stored_lean(column: Column) -> Column:
     if column.order:
         return column
     texts = [""] * len(column.texts)
-    for entry in np.flatnonzero((np.isnan(column.numbers) | column.missing)[: len(texts)]).tolist():
+    for entry in (column.is_word | column.missing)[: len(texts)].nonzero()[0].tolist():
         texts[entry] = column.texts[entry]
     return replace(column, texts=tuple(texts))
 

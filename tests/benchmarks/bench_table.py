@@ -51,8 +51,9 @@ def _reading(folder):
     """MedClust also hashes the file, finds its encoding and layout, and gives each column a role."""
     rng, path = np.random.default_rng(0), folder / "decimals.csv"
     columns = {f"x{at}": rng.normal(60, 15, 300_000).round(4) for at in range(4)}
-    pd.DataFrame(columns | {name: rng.choice(["no", "yes"], 300_000) for name in "abc"}).to_csv(path, index=False)
-    job = "Read 300,000 × 7, mostly distinct decimals"
+    columns |= {name: rng.choice(["no", "yes"], 300_000) for name in "abc"}
+    pd.DataFrame({"id": [f"P{n:07}" for n in rng.permutation(300_000)], **columns}).to_csv(path, index=False)
+    job = "Read 300,000 × 8, text IDs and mostly distinct decimals"
     ours, peer = (
         seconds(partial(subprocess.check_call, [sys.executable, "-c", script, path])) for script in FIRST_READS
     )

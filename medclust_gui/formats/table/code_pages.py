@@ -2,8 +2,9 @@
 
 import io
 import re
-from contextlib import suppress
 from itertools import filterfalse, islice
+
+import chardet
 
 from medclust_gui.formats.table.options import ENCODINGS, needing
 from medclust_gui.jobs.errors import UserError
@@ -17,7 +18,6 @@ WEIGHTS = {WESTERN: 1.6, **dict.fromkeys(SELDOM_USED, 0.6)}
 EVIDENCE_LINES, JUDGED_WORDS = 2_000, 200
 MAX_MISSPELT = 0.2  # of the words, beyond the share in the best reading
 
-_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _WORD = re.compile(rb"[@-\xff]+")  # letters of any code page, with the second bytes of Asian ones
 # Units and typography in Windows' code pages, which tell no language. The same bytes within a word are letters.
 _SIGNS = re.compile(
@@ -38,11 +38,6 @@ _NAMES = {"big5hkscs": "cp950", "euc_jis_2004": "euc-jp"}  # chardet's for ours
 
 
 def encoding_of(data: bytes) -> str:
-    if not _CONTROL.search(data, 0, 1000):
-        with suppress(UnicodeError):  # no code page gives valid UTF-8 but by a fluke, and chardet takes 0.15 s to load
-            return "ascii" if data.isascii() else data.decode() and "utf-8"
-    import chardet
-
     evidence = _evidence(data)
     found = chardet.detect_all(
         evidence,

@@ -98,7 +98,11 @@ def _csv_numbers(columns: list[np.ndarray]) -> list[str]:
         rows = b"[%b]" % b",".join(msgspec.json.encode(row.tolist()) for row in np.array(columns).T)  # stays in cache
     else:
         rows = msgspec.json.encode(list(zip(*map(_python_values, columns), strict=True)))
-    return rows.replace(b".0,", b",").replace(b".0]", b"]")[2:-2].replace(b"null", b"").decode().split("],[")
+    rows = rows.replace(b".0,", b",")
+    lines = (rows.replace(b"null", b"") if b"n" in rows else rows).decode().split("],[")
+    lines[0] = lines[0][2:]
+    lines[-1] = lines[-1][:-2]
+    return [line.removesuffix(".0") for line in lines]
 
 
 def _csv_cells(column: Any) -> list[str]:

@@ -73,9 +73,13 @@ class RawColumn:
         """These lines, and only the entries that they hold."""
         cells, used = self.cells.take(lines), np.zeros(len(self.numbers), bool)
         used[cells] = True
-        places, written = np.cumsum(used, dtype=np.int32) - 1, used[: len(self.texts)]
-        texts = [*compress(self.texts, written.tolist())]
-        return RawColumn(texts, places.take(cells), self.typed[written], self.numbers[used])
+        first = int(used.argmax())
+        if used[first:].all():  # as where the header alone is left out
+            return RawColumn(self.texts[first:], cells - np.int32(first), self.typed[first:], self.numbers[first:])
+        places, written = used.astype(np.int32), used[: len(self.texts)]
+        places[0] -= 1
+        texts = [*compress(self.texts, written.tobytes())]
+        return RawColumn(texts, places.cumsum(out=places).take(cells), self.typed[written], self.numbers[used])
 
 
 class Merge(NamedTuple):

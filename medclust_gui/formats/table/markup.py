@@ -24,9 +24,9 @@ class _Cell:
     place: int = 0  # the column before which it cannot start
 
 
-def is_markup(text: str) -> bool:
-    start = text[:1000].lstrip()[:1]
-    return start in ("<", "{") and (text[-1000:].rstrip()[-1:] in (">", "}") or _TABLE.search(text) is not None)
+def is_markup(text: bytes) -> bool:
+    start, end = text[:1000].lstrip()[:1], text[-1000:].rstrip()[-1:]
+    return start in (b"<", b"{") and (end in (b">", b"}") or _TABLE.search(text.decode()) is not None)
 
 
 def read_markup(text: str, progress: Progress) -> Grid:

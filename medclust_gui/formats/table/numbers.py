@@ -19,9 +19,12 @@ _WITH_UNIT = re.compile(r"\n[^\w\n]{0,2}[\d.,]*\d( ?(?:°|[^\W\d])\S{0,11})$", r
 
 def _without_unit(column: RawColumn) -> RawColumn:
     """Drops the unit that most of a column's words end in, as in 72 kg. Cells in another unit remain words."""
-    words = [*filter(None, compress(column.texts, np.isnan(column.numbers[: len(column.texts)]).tolist()))]
-    if not _WITH_UNIT.search("\n".join(["", *words[:: len(words) // SAMPLE + 1]])):
+    is_word = np.isnan(column.numbers[: len(column.texts)])
+    entries = is_word.nonzero()[0]
+    sample = map(column.texts.__getitem__, entries[:: len(entries) // SAMPLE + 1].tolist())
+    if not _WITH_UNIT.search("\n".join(["", *sample])):
         return column
+    words = [*filter(None, compress(column.texts, is_word.tobytes()))]
     endings = Counter(map(str.strip, _WITH_UNIT.findall("\n" + "\n".join(words))))
     for unit, count in endings.most_common(1):
         if count > max(len(words), len(column.numbers) - len(words) - 1) / 2 and UNIT.fullmatch(unit):
@@ -31,7 +34,8 @@ def _without_unit(column: RawColumn) -> RawColumn:
 
 
 def _written(column: RawColumn) -> list[str]:
-    return [*compress(column.texts, (~column.typed & ~np.isnan(column.numbers[: len(column.texts)])).tolist())]
+    entries = (~column.typed & ~np.isnan(column.numbers[: len(column.texts)])).nonzero()[0]
+    return [*map(column.texts.__getitem__, entries.tolist())]
 
 
 def read_numbers(

@@ -17,7 +17,7 @@ from medclust_gui.formats.table.numbers import read_numbers
 from medclust_gui.formats.table.options import AUTO, DECIMAL_MARKS, ENCODINGS, SEPARATORS, ReadOptions, check_bytes
 from medclust_gui.formats.table.percentages import with_fractions_as_percent, with_percent_cells
 from medclust_gui.formats.table.statistics_files import package_of, read_statistics_file
-from medclust_gui.formats.table.text import decode, find_separator, split_cells
+from medclust_gui.formats.table.text import as_utf8, find_separator, split_cells
 from medclust_gui.formats.table.workbook import is_workbook, read_sheet
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import SILENT, Progress
@@ -81,12 +81,12 @@ def _cells(
         if len(sheets) > 1:
             notes.append(f'Read the sheet "{sheet}", one of {len(sheets)}.')
         return grid, ReadOptions(sheet=sheet), sheets, notes
-    text, encoding = decode(data, options.encoding)
+    text, encoding = as_utf8(data, options.encoding)
     understood = ReadOptions(encoding=encoding if encoding in ENCODINGS else "utf-8")
     if not understood.encoding.startswith("utf") and options.encoding == AUTO:
         notes.append(f"Read as {ENCODINGS[encoding]} text. If letters look wrong, choose another encoding.")
     if is_markup(text):
-        return read_markup(text, progress), understood, (), notes
+        return read_markup(text.decode(), progress), understood, (), notes
     separator = find_separator(text) if options.separator == AUTO else options.separator
     grid = split_cells(text, SEPARATORS[separator], DECIMAL_MARKS.get(options.decimal), progress)
     return grid, replace(understood, separator=separator), (), notes
@@ -105,7 +105,7 @@ def _table(grid: Grid, layout: Layout, understood: ReadOptions, edition: int, pr
     percentages = []
     for (place, name), column, parsed in zip(names.items(), raw, numbers, strict=True):
         progress(len(columns) / len(raw), "Looking at the columns")
-        column = read = replace(column, numbers=parsed)
+        column = read = column if parsed is column.numbers else replace(column, numbers=parsed)
         if place in grid.percent:
             column = with_percent_cells(column, np.isin(layout.lines, grid.percent[place]))
         elif edition > FIRST_EDITION:

@@ -4,10 +4,11 @@ Arrow's `to_numpy` and Python scalars are avoided, because they import pandas wh
 `pyarrow.compute` where it can be, since importing it takes as long as reading 100,000 rows.
 """
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress, repeat
+from itertools import compress, count, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -45,11 +46,10 @@ class _Dialect:
         return next(iter(marks)) if len(marks) == 1 and self.decimal in (None, *marks) else ""
 
 
-def split_with_arrow(text: str, separator: str, width: int, decimal: str | None, progress: Progress) -> Grid | None:
+def split_with_arrow(body: bytes, separator: str, width: int, decimal: str | None, progress: Progress) -> Grid | None:
     """None if a line has more cells than `width`, or quotes otherwise than by RFC 4180."""
-    body = text.encode()
     ends = _places(body, NEWLINE)
-    check_size(len(ends) + (not text.endswith("\n")), width)
+    check_size(len(ends) + (not body.endswith(b"\n")), width)
     dialect = _Dialect(separator, width, QUOTE in body, decimal)
     if dialect.quoted and not _quoted_by_the_book(body, ord(separator)):
         return None
@@ -77,7 +77,10 @@ def _split_regular(body: bytes, ends: np.ndarray, dialect: _Dialect, progress: P
     margins = margins if order is None else [column.take(order) for column in margins]
     marks = [dialect.mark(column.texts) if _holds_decimals(column) else "" for column in margins]
     mark = max(".,", key=marks.count)
-    types = [pa.float64() if each == mark else CODED for each in marks]
+    types = [
+        pa.float64() if each == mark else pa.string() if _never_repeats(column) else CODED
+        for column, each in zip(margins, marks, strict=True)
+    ]
     inner = _parse(pa.py_buffer(body)[start:stop], dialect, types, mark)
     progress(0.5, "Reading the table")
     columns = [_joined(margin, len(top), middle) for margin, middle in zip(margins, inner.columns, strict=True)]
@@ -92,11 +95,16 @@ def _holds_decimals(column: RawColumn) -> bool:
     return 4 * sum("." in text or "," in text for text in numbers) > len(column.cells)
 
 
+def _never_repeats(column: RawColumn) -> bool:
+    """As an identifier, which Arrow would take long to make a dictionary of."""
+    return len(column.texts) == len(column.cells) > 2 * FEWEST_LINES
+
+
 def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn | None:
     """The column of the file's two ends with the lines between them. None if a number is too long to be exact."""
-    if middle.type != CODED:
+    if middle.type == pa.float64():
         numbers = _floats(middle)
-        if (np.abs(numbers) >= 10**EXACT_DIGITS).any():
+        if np.fmax.reduce(numbers) >= 10.0**EXACT_DIGITS or np.fmin.reduce(numbers) <= -(10.0**EXACT_DIGITS):
             return None
         blank = np.isnan(numbers)
         if not blank.any():
@@ -105,7 +113,18 @@ def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn
         cells = np.cumsum(~blank, dtype=np.int32) + np.int32(len(margin.texts) + len(texts) - 1)
         cells[blank] = [*margin.texts, ""].index("")
         return margin.with_lines(n_top, texts, numbers[~blank], cells)
-    texts, cells = _texts_and_cells(middle)
+    if middle.type == CODED:
+        texts, cells = _texts_and_cells(middle)
+    else:
+        strings = pa.concat_arrays(middle.chunks, pa.system_memory_pool())
+        texts = _tidied(strings.to_pylist())
+        if _all_differ(strings) and {*margin.texts}.isdisjoint(texts):
+            return margin.with_lines(
+                n_top, texts, np.zeros(0), len(margin.texts) + np.arange(len(texts), dtype=np.int32)
+            )
+        places: defaultdict[str, int] = defaultdict(count().__next__)
+        cells = np.fromiter(map(places.__getitem__, texts), np.int32, len(texts))
+        texts = [*places]
     known = {text: entry for entry, text in enumerate(margin.texts)}
     entries = np.fromiter(map(known.get, texts, repeat(-1)), np.int32, len(texts))
     new = entries < 0
@@ -113,9 +132,19 @@ def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn
     return margin.with_lines(n_top, [*compress(texts, new.tolist())], np.zeros(0), entries.take(cells))
 
 
+def _all_differ(strings: pa.StringArray) -> bool:
+    """True if their last eight bytes show it, which is far quicker to learn than by a set."""
+    _, offsets, data = strings.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(strings) + 1)
+    windows = np.ndarray(ends[-1] + 1, "<u8", bytes(8) + memoryview(data)[: ends[-1]], strides=(1,))
+    keys = windows[ends[1:]] >> (8 * np.clip(8 - np.diff(ends), 0, 7)).astype(np.uint64)
+    keys.sort()
+    return bool(np.diff(ends).all() and (keys[1:] != keys[:-1]).all())
+
+
 def _floats(column: pa.ChunkedArray) -> np.ndarray:
     """With NaN for a null."""
-    array = pa.concat_arrays(column.chunks)
+    array = pa.concat_arrays(column.chunks, pa.system_memory_pool())
     validity, data = array.buffers()
     numbers = np.frombuffer(data, np.float64, len(array))
     if not array.null_count:
@@ -183,6 +212,7 @@ def _parse(
         csv.ConvertOptions(
             column_types=dict(zip(names, types, strict=True)), check_utf8=False, null_values=BLANKS, decimal_point=mark
         ),
+        memory_pool=pa.system_memory_pool(),  # Arrow's own takes longer to set up than a usual table to read
     )
 
 
@@ -207,8 +237,9 @@ def _with_plain_numbers(column: pa.ChunkedArray, dialect: _Dialect) -> RawColumn
 
 def _texts_and_cells(coded: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:
     chunks = coded.unify_dictionaries().chunks
-    texts = chunks[0].dictionary.to_pylist()
+    return _tidied(chunks[0].dictionary.to_pylist()), np.concatenate([np.from_dlpack(each.indices) for each in chunks])
+
+
+def _tidied(texts: list[str]) -> list[str]:
     joined = "".join(texts)
-    if not joined.isascii() or any(padding in joined for padding in " \t\n\0"):
-        texts = [*map(tidy, texts)]
-    return texts, np.concatenate([np.from_dlpack(chunk.indices) for chunk in chunks])
+    return texts if joined.isascii() and not any(padding in joined for padding in " \t\n\0") else [*map(tidy, texts)]

@@ -9,7 +9,6 @@ from contextlib import suppress
 from itertools import islice
 
 from medclust_gui.cohort.cells import number_readings
-from medclust_gui.formats.table.code_pages import encoding_of
 from medclust_gui.formats.table.grid import Grid, grid_from_rows, tidy
 from medclust_gui.formats.table.options import AUTO, ENCODINGS, SEPARATORS, needing
 from medclust_gui.jobs.errors import UserError
@@ -17,27 +16,43 @@ from medclust_gui.jobs.progress import Progress
 
 SAMPLE_CHARACTERS, SAMPLE_LINES = 200_000, 100
 LONG_TEXT = 100_000  # characters; a shorter one is read before Arrow could be imported
+_CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*$', re.MULTILINE)
 
 
-def decode(data: bytes, encoding: str) -> tuple[str, str]:
-    """The text, with plain line ends, and its encoding."""
+def as_utf8(data: bytes, encoding: str) -> tuple[bytes, str]:
+    """The text in UTF-8, with plain line ends, and the encoding that it had."""
     if encoding == AUTO:
-        encoding = encoding_of(data)
+        encoding = _detected(data)
     try:
-        text = data.decode(encoding).removeprefix("\ufeff")
+        text = data if encoding == "ascii" else data.decode(encoding).removeprefix("\ufeff").encode()
     except UnicodeError:
         cause = f"it is not {ENCODINGS.get(encoding, encoding)} text; choose another encoding."
         raise needing("--encoding NAME", cause) from None
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text, encoding
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text, encoding
 
 
-def find_separator(text: str) -> str:
+def _start(text: bytes) -> str:
+    return text[: 4 * SAMPLE_CHARACTERS].decode(errors="ignore")[:SAMPLE_CHARACTERS]
+
+
+def _detected(data: bytes) -> str:
+    """Valid UTF-8 is spared the detector, which takes 0.15 s to load."""
+    if not _CONTROL.search(data, 0, 1000):
+        with suppress(UnicodeError):
+            return "ascii" if data.isascii() else data.decode() and "utf-8"
+    from medclust_gui.formats.table.code_pages import encoding_of
+
+    return encoding_of(data)
+
+
+def find_separator(text: bytes) -> str:
     """The separator that gives most lines the same number of cells. Ties go to the one least likely in a value."""
     names = {mark: name for name, mark in SEPARATORS.items()}
-    if (hint := _EXCEL_HINT.match(text)) and hint[1] in names:
+    start = _start(text)
+    if (hint := _EXCEL_HINT.match(start)) and hint[1] in names:
         return names[hint[1]]
-    sample = text[:SAMPLE_CHARACTERS].split("\n")
+    sample = start.split("\n")
     lines = [*islice((line for line in sample if line.strip() and not line.startswith("#")), SAMPLE_LINES)]
     if lines[1:] and "," not in lines[0] and all(number_readings(line.strip()) for line in lines[1:]):
         return "semicolon"  # one column, whose commas are decimal commas
@@ -59,15 +74,15 @@ def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
     return csv.reader(stripped, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def split_cells(text: str, separator: str, decimal: str | None, progress: Progress) -> Grid:
+def split_cells(text: bytes, separator: str, decimal: str | None, progress: Progress) -> Grid:
     grid = None
-    if len(text) > LONG_TEXT and separator != " ":
+    if len(_start(text)) > LONG_TEXT and separator != " ":
         from medclust_gui.formats.table.splitting import split_with_arrow
 
         with suppress(csv.Error):  # the rows below name the place
-            width = max(map(len, islice(_reader(text[:SAMPLE_CHARACTERS], separator, strict=False), SAMPLE_LINES)))
+            width = max(map(len, islice(_reader(_start(text), separator, strict=False), SAMPLE_LINES)))
             grid = split_with_arrow(text, separator, max(width, 1), decimal, progress)
-    return grid or grid_from_rows(_checked_rows(text, separator), tidy, progress)
+    return grid or grid_from_rows(_checked_rows(text.decode(), separator), tidy, progress)
 
 
 def _checked_rows(text: str, separator: str) -> Iterator[list[str]]:

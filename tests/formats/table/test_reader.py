@@ -290,7 +290,8 @@ def test_cells_are_split_as_the_csv_module_wrote_them(rows):
     file = io.StringIO()
     csv.writer(file, lineterminator="\n").writerows(rows)
     text = file.getvalue()
-    for grid in (split_cells(text, ",", None, SILENT), table_splitting.split_with_arrow(text, ",", 4, None, SILENT)):
+    data = text.encode()
+    for grid in (split_cells(data, ",", None, SILENT), table_splitting.split_with_arrow(data, ",", 4, None, SILENT)):
         assert [grid.line(at)[:width] for at, width in enumerate(grid.widths)] == [[*map(tidy, row)] for row in rows]
 
 

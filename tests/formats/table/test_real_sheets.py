@@ -237,3 +237,14 @@ def test_a_code_page_is_read_rightly_or_asked_for(encoding, header):
 
 def test_a_table_prints_without_its_cells():
     assert "north" not in repr(read_bytes(f"{HEADER}\n{BODY}".encode()))
+
+
+@pytest.mark.parametrize("form", ["P{}", "patient-{:012}", "{:05}-of-the-register"])
+@pytest.mark.parametrize("again", [None, 3, 4000])
+def test_an_identifier_that_repeats_far_down_a_long_file_is_one_patient(form, again):
+    ids = [form.format(number) for number in range(9000)]
+    ids[5000] = ids[5000 if again is None else again]
+    data = "patient,dose,grade\n" + "".join(f"{each},{at % 97}.25,{at % 3}\n" for at, each in enumerate(ids))
+    column = read_bytes(data.encode()).table.columns[0]
+    assert [column.text(entry) for entry in column.cells] == ids
+    assert column.counts.max() == (1 if again is None else 2)
