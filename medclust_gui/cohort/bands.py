@@ -47,6 +47,11 @@ def _hours_per_unit(words: tuple[str, ...]) -> dict[str, float]:
     return {word: _HOURS[unit[1]] for word, unit in units.items() if unit} if all(units.values()) else {}
 
 
+def hours_per_unit(band: str) -> float:
+    """1 unless it names a unit of time."""
+    return _HOURS[unit[1]] if (unit := _TIME_UNIT.search(band.lower())) else 1
+
+
 def share_a_number(column: Column) -> bool:
     """Whether two levels, such as <1 and 1, would become one if the column were measured."""
     numbers = column.level_numbers

@@ -16,7 +16,25 @@ from medclust_gui.jobs.wording import some_of
 NON_EVENTS = frozenset(
     {"no", "n", "nein", "non", "hayır", "none", "never", "normal", "healthy", "well", "control", "controls", "absent"}
     | {"negative", "neg", "-", "benign", "alive", "living", "survived", "survivor", "recovered", "good", "independent"}
-    | {"low", "false", "nee", "nej", "nei", "ne", "nie", "nem", "nu", "não", "nao", "ei", "tidak", "không", "нет", "ні"}
+    | {
+        "low",
+        "false",
+        "blank",
+        "nee",
+        "nej",
+        "nei",
+        "ne",
+        "nie",
+        "nem",
+        "nu",
+        "não",
+        "nao",
+        "ei",
+        "tidak",
+        "không",
+        "нет",
+        "ні",
+    }
     | {"не", "όχι", "لا", "לא", "否", "无", "無", "なし", "無し", "いいえ", "아니오", "아니요", "없음", "무"}
     | {"negativ", "négatif", "negativo", "阴性", "陰性", "음성", "lebt", "lebend", "überlebt", "vivant", "vivo", "żyje"}
     | {"sağ", "жив", "выжил", "выписан", "生存", "存活", "생존"}

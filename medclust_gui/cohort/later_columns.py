@@ -32,7 +32,7 @@ _COURSE = re.compile(
 )
 _AFTERWARDS = re.compile(
     r"\b(at (follow ?up|\d+ (d|days|weeks|mo|months|years?)$)|(follow ?up|(?<!5 )fu) \w"
-    r"|post ?op(erative)? (?!erative)\w"
+    r"|(nihss|gcs) (at )?((24|48|72) (h|hrs?|hours)|(day|d) [1-9])\b|post ?op(erative)? (?!erative)\w"
     r"|(during|in) (hospital|admission|stay) \w|during (hospitali[sz]ation|admission|stay|follow ?up))"
 )
 _DISCHARGE = re.compile(

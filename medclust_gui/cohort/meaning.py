@@ -10,11 +10,13 @@ from medclust_gui.cohort.bands import share_a_number, with_bands
 from medclust_gui.cohort.cells import DATE, FORMULA_ERROR
 from medclust_gui.cohort.dates import are_day_numbers
 from medclust_gui.cohort.first_guess import guess_role
+from medclust_gui.cohort.form_fields import with_keys, with_ticks
 from medclust_gui.cohort.grades import with_grades
 from medclust_gui.cohort.headings import is_named
 from medclust_gui.cohort.measures import measure_of
+from medclust_gui.cohort.notations import with_notations_read
 from medclust_gui.cohort.numeric_roles import MAX_CODES, role_of_numbers
-from medclust_gui.cohort.pairs import with_pressures_parted
+from medclust_gui.cohort.pairs import with_pairs_parted
 from medclust_gui.cohort.patients import MAX_ROWS_PER_PATIENT, Evidence, evidence_of
 from medclust_gui.cohort.redcap import with_redcap_roles
 from medclust_gui.cohort.synonyms import with_synonyms_joined
@@ -23,6 +25,7 @@ from medclust_gui.jobs.wording import counted, some_of
 
 MAX_BAND_LEVELS = 12  # with more values than this, a bound such as <5 is a measurement's limit
 MOSTLY_DISTINCT = 0.6
+MAX_STRAYS = 0.05  # of the rows, in other words than the spellings of a question's answers
 LEADING = 3  # columns, among which a patient's number stands
 MIN_PATIENTS = 10  # to tell a patient's number by its values alone
 _CONTACT = re.compile(r"\S@\S|\d{5}|\d{2,4}[ ./-]\d{3,4}[ ./-]\d{2,4}|\d{3}-\d{4}")
@@ -31,18 +34,24 @@ _OWN_NUMBER = re.compile(r"(\D{1,12})\d+")
 
 def with_meaning(table: Table) -> Table:
     """The table with bands kept apart, formula errors missing, and the roles that the first guess gets wrong."""
+    latest = table.edition > SECOND_EDITION
+    if latest:
+        table = with_notations_read(table)
+    labelled = {column.name for column in table.columns if column.order}  # their file gave the order
     columns = tuple(map(_reconsidered, table.columns))
     changed = zip(table.columns, columns, strict=True)
     dated = [new.name for old, new in changed if new.role is Role.DATE and old.role in FACTORS]
-    joined = tuple(map(with_synonyms_joined, columns))
+    joined = tuple(with_synonyms_joined(column, MAX_STRAYS if latest else 0) for column in columns)
     table = with_redcap_roles(replace(table, columns=joined))
     if respelled := [new.name for old, new in zip(columns, joined, strict=True) if new is not old]:
         table = table.noting(f"Spellings of one answer, such as Y and yes, are joined in {some_of(respelled)}.")
     if dated:
         table = table.noting(f"Taken for dates, as a spreadsheet numbers them: {some_of(dated)}.")
-    if table.edition > SECOND_EDITION:
-        table = with_pressures_parted(replace(table, columns=tuple(map(with_grades, table.columns))))
-    return _with_unnamed_patients(_with_continued_ids(table))
+    table = _with_unnamed_patients(_with_continued_ids(table))
+    if latest:
+        graded = (with_grades(column) for column in table.with_role(Role.CATEGORY) if column.name not in labelled)
+        table = with_keys(with_ticks(with_pairs_parted(table.with_columns(graded))))
+    return table
 
 
 def _with_errors_missing(column: Column) -> Column:

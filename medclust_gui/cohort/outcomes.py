@@ -23,7 +23,7 @@ _OUTCOME = re.compile(
 )
 _ALONE = re.compile(r"poor|target|label|class|event|response|censor(ed)?|relapse|recurrence")
 _EARLIER = re.compile(r"\b(family|history|hx|prior|previous|past|pre|father|mother|parents?|baseline|predicted|risk)\b")
-_DEATH = frozenset({"dead", "died", "deceased", "expired", "alive", "survived", "survivor"})
+_DEATH = frozenset({"dead", "died", "deceased", "expired", "alive", "survived", "survivor", "dod"})
 _FOLLOW_UP = re.compile(
     r"(fu|s)?time|follow ?up( .*)?|(overall )?survival( (time|days|months|years))?"
     r"|(os|pfs|dfs|fu) (time|days|months|years)|(time|days|months) to (death|event)|los|length of stay( .*)?"

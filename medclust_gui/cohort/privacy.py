@@ -83,4 +83,4 @@ def _judge(value: str) -> _Verdict:
 
 def _is_mark(sign: str) -> bool:
     """Neither a digit nor one of the signs that bands and units are written with."""
-    return not sign.isascii() and not sign.isdigit() and sign not in "≤≥–—±°×·‰"
+    return not sign.isascii() and not sign.isdigit() and sign not in "≤≥–—±°×·‰€£✓✔√☑○"

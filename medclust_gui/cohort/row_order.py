@@ -13,6 +13,10 @@ WIDE = 500  # columns. Ranks keep the order through a change of unit, but thousa
 
 def content_order(columns: Sequence[Column], ties: Sequence[np.ndarray] = ()) -> np.ndarray:
     """Rows by a hash of their values, then by `ties`. The columns' names play no part."""
+    return np.lexsort([*reversed(ties), content_hashes(columns)])
+
+
+def content_hashes(columns: Sequence[Column]) -> np.ndarray:
     hashes = np.zeros(len(columns[0].cells), np.uint64)
     salts: Counter[int] = Counter()
     for per_row in _hashed(columns):
@@ -23,7 +27,7 @@ def content_order(columns: Sequence[Column], ties: Sequence[np.ndarray] = ()) ->
             repeats[at] = salts[salt]
             salts[salt] += 1
         hashes += _scramble((per_row ^ sums[:, None]) + repeats[:, None]).sum(axis=0)
-    return np.lexsort([*reversed(ties), hashes])
+    return hashes
 
 
 def _hashed(columns: Sequence[Column]) -> Iterator[np.ndarray]:

@@ -1,6 +1,8 @@
-"""Joins the long and short spellings of one answer, such as Y and yes, in a column that holds nothing else."""
+"""Joins the long and short spellings of one answer, such as Y and yes, in a column that holds little else."""
 
 from dataclasses import replace
+
+import numpy as np
 
 from medclust_gui.cohort.missing_codes import UNKNOWN_WORDS
 from medclust_gui.cohort.table import Column, Role, level_key
@@ -17,13 +19,18 @@ _QUESTIONS = (
 _BESIDE = UNKNOWN_WORDS | {"other", "both", "bilateral"}
 
 
-def with_synonyms_joined(column: Column) -> Column:
+def with_synonyms_joined(column: Column, max_strays: float) -> Column:
     """Each answer in its commonest spelling. The same column if there is nothing to join."""
     if column.role is not Role.CATEGORY or column.order or not column.words or column.n_levels < 3:
         return column
-    keys = {*map(level_key, column.levels)} - _BESIDE
-    answers = next((each for each in _QUESTIONS if keys <= each.keys()), None)
-    if answers is None or len({answers[key] for key in keys}) == len(keys):
+    rows = dict(zip(map(level_key, column.levels), np.bincount(column.codes[column.known]).tolist(), strict=True))
+
+    def strays(answers: dict[str, int]) -> int:
+        return sum(count for key, count in rows.items() if key not in answers and key not in _BESIDE)
+
+    answers = min(_QUESTIONS, key=strays)
+    keys = rows.keys() & answers.keys()
+    if strays(answers) > max_strays * sum(rows.values()) or len({answers[key] for key in keys}) == len(keys):
         return column
     given = {at: answers[key] for at, key in enumerate(map(level_key, column.texts)) if key in keys}
     spelled = {

@@ -219,7 +219,7 @@ class Column:
 class Table:
     columns: tuple[Column, ...]
     notes: tuple[str, ...] = ()  # what reading left out or assumed
-    labels: dict[str, str] = field(default_factory=dict)  # by column name, as an SPSS or Stata file gives them
+    labels: dict[str, str] = field(default_factory=dict)  # by column name or "name:code", as the file gives them
     percentages: tuple[str, ...] = ()  # columns whose cells a workbook stores as fractions, and shows times 100
     edition: int = EDITION
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from medclust_gui.cohort.choices import configured, follow_up_columns, named_columns, rows_meeting, split_rule
 from medclust_gui.cohort.classes import Target, classify, classify_by_date
+from medclust_gui.cohort.copies import originals
 from medclust_gui.cohort.outcomes import unclustered_outcomes
 from medclust_gui.cohort.patients import number_patients, patient_column
 from medclust_gui.cohort.row_order import content_order
@@ -118,7 +119,7 @@ def choose_cohort(source: Table, settings: TableSettings, need_target: bool = Fa
 
     order = content_order(factors, [column.codes[rows] for column in (target, patient) if column is not None])
     rows = rows[order]
-    return Cohort(
+    cohort = Cohort(
         rows,
         tuple(_stored_lean(column.take(order)) for column in factors),
         target and _restricted(target, rows, need_target),
@@ -126,6 +127,18 @@ def choose_cohort(source: Table, settings: TableSettings, need_target: bool = Fa
         tuple(notes),
         joined and joined.reordered(order),
     )
+    told_apart = settings.patient or table.with_role(Role.IDENTIFIER, Role.DATE)
+    return _with_copies_joined(cohort) if need_target and not told_apart else cohort
+
+
+def _with_copies_joined(cohort: Cohort) -> Cohort:
+    """A copy in another fold would be recognised, and not predicted."""
+    assert cohort.target is not None
+    patients = originals(cohort.factors, cohort.target.codes)
+    if not (n_copies := len(patients) - 1 - patients.max()):
+        return cohort
+    note = f"Taken for the same patient: {counted(n_copies, 'row')} with every value equal to another row's."
+    return replace(cohort, patients=patients, notes=(*cohort.notes, note))
 
 
 def _target(

@@ -9,6 +9,7 @@ from medclust_gui.cohort.table import level_key
 
 _ANSWERS = """
 yes true positive pos present both all any done tested known recorded available applicable assessed stated specified
+blank
 possible probable definite likely unlikely suspected confirmed refused pending eligible included excluded completed
 ja oui sí si sì sim tak ano igen evet hayir kyllä да так ναι 是 有 あり 有り はい 예 유 نعم כן 阳性 陽性 양성 positiv
 positif positivo unbekannt inconnu desconocido desconhecido sconosciuto onbekend неизвестно 不明 不详 미상

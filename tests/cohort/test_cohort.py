@@ -83,7 +83,7 @@ def test_rows_of_one_patient_share_a_number():
     ("choices", "message"),
     [
         ({"target": "kode"}, "Did you mean code"),
-        ({"target": ""}, "as in --target"),
+        ({"target": ""}, "for example, --target"),
         ({"target": "site"}, "one class only"),
         ({"event": ("7",)}, 'no value "7"'),
         ({"where": ("age>200",)}, "No rows are left"),

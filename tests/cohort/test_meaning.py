@@ -159,10 +159,11 @@ def test_slices_of_one_cloud_are_weak_and_true_groups_are_not(width, distance, w
     "graded",
     [
         *("None,Mild,Moderate,Severe,unknown", "low risk,intermediate risk,high risk", "never,former,current"),
+        *("I,II,II-III,III,IV,k.A.", "Under 18,18-64,65 or older", "0 - none,2 - some,10 - worst", "6 months,1 year"),
         *("Stage I,Stage IIA,Stage IIB,Stage IV,Stage IX", "none,grade 2,grade 10", "leicht,mittel,schwer"),
         *(
             "low,high",
-            "neg,trace,+,++",
+            "neg,trace,1+,2+",
             "non-smoker,ex-smoker,smoker",
             "轻度,中度,重度",
             "no pain,mild pain,severe pain",
@@ -189,3 +190,58 @@ def test_a_pressure_written_as_a_pair_is_two_measurements_and_other_pairs_are_no
     np.testing.assert_array_equal(table.columns[1].values, [120, np.nan, np.nan, 1400, *upper[4:]])
     np.testing.assert_array_equal(table.columns[2].values, [80, np.nan, np.nan, 90, *lower[4:]])
     assert find_slips(table.columns[1]).impossible.tolist() == [1400]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "numbers"),
+    [
+        ("Na", "128 L,135,137,140,142,148 H,151*,~133", [128, 135, 137, 140, 142, 148, 151, 133]),
+        ("CRP", "<5,7,12 ↑,40 (H),88 ↑,130 ↑", [5, 7, 12, 40, 88, 130]),
+        ("age", "40y,51 yrs,62 Years,73,84 y,35y,6 months", [40, 51, 62, 73, 84, 35, np.nan]),
+        ("age", "40,51,62,73,84,35,29,6 months", [40, 51, 62, 73, 84, 35, 29, np.nan]),
+        ("GCS", "3/15,6/15,9/15,12/15,14/15,15/15", [3, 6, 9, 12, 14, 15]),
+        ("gestation", "30+0,33+1,36,38+2,39w6d,41+0", [30, 33.14, 36, 38.29, 39.86, 41]),
+        ("door to needle", "0:25,0:40,1:05,1:30,2:00:30,10:00", [25, 40, 65, 90, 120.5, 600]),
+    ],
+)
+def test_a_number_with_something_added_is_still_a_measurement(name, cells, numbers):
+    column = table_from({name: cells.split(",") * 4}).column(name)
+    assert column.role is Role.MEASURED
+    np.testing.assert_array_equal(column.values, numbers * 4)
+
+
+@pytest.mark.parametrize(
+    "cells", ["3+3,3+4,4+3,4+4,4+5,5+4", "1/9,2/12,0/7,3/20,4/9,5/8", "8:00,9:10,7:30,6:05,5:15,4:45"]
+)
+def test_what_only_looks_like_such_a_number_is_none(cells):
+    assert np.isnan(table_from({"x": cells.split(",") * 4}).column("x").values).all()
+
+
+def test_age_and_sex_in_one_cell_are_two_columns_and_name_no_patient():
+    table = table_from({"Age/Sex": [f"{age}/{'MF'[age % 2]}" for age in AGES]})
+    np.testing.assert_array_equal(table.column("Age").values, AGES)
+    np.testing.assert_array_equal(table.column("Sex").codes, 1 - AGES % 2)
+    assert choose_cohort(table, TableSettings()).n_patients == len(AGES)
+
+
+def test_a_blank_beside_ticks_is_an_answer_unless_patients_have_several_rows():
+    columns = {"age": AGES, "htn": np.where(AGES > 60, "x", ""), "dead": np.where(AGES > 80, 1, np.nan)}
+    cohort = choose_cohort(table_from(columns), TableSettings(target="dead"), need_target=True)
+    assert cohort.factors[1].levels == ("blank", "x")
+    assert (cohort.target.classes, cohort.target.codes.sum()) == (("blank", "1"), np.count_nonzero(AGES > 80))
+    assert table_from({"patient": np.arange(200) // 2, **columns}).column("htn").levels == ("x",)
+
+
+def test_a_key_in_the_heading_makes_a_category_and_labels_it():
+    name, scale = "Cause (1=fall, 2=road, 3=sport, 4=work, 5=burn, 6=not known)", "Pain (0=none, 9=worst)"
+    table = table_from({name: AGES % 6 + 1, scale: AGES % 10})
+    assert [column.role for column in table.columns] == [Role.CATEGORY, Role.MEASURED]
+    assert (table.labels[name], table.labels[f"{name}:6"]) == ("Cause", "not known")
+
+
+def test_rows_pasted_twice_are_one_patient_and_rows_alike_by_chance_are_not():
+    rng, settings = np.random.default_rng(0), TableSettings(target="dead")
+    for spread, n_patients in ((30, 200), (1.5, 260)):
+        columns = {name: rng.normal(90, spread, 200).round() for name in "abcd"} | {"dead": AGES % 2}
+        table = table_from({name: np.append(values, values[:60]) for name, values in columns.items()})
+        assert choose_cohort(table, settings, need_target=True).n_patients == n_patients

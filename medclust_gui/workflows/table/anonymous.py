@@ -39,8 +39,9 @@ class TableExport(ExportSettings):
 
 def anonymised(study: Study, show_words: Sequence[str] = ()) -> Study:
     table, settings = chosen_of(study).table, study.state.settings
-    headings = private_headings(table)
-    stand_ins = StandIns(private_texts(study, named_columns(show_words, table)), table.names, headings)
+    vouched = named_columns(show_words, table)
+    headings = private_headings(table, vouched)
+    stand_ins = StandIns(private_texts(study, vouched), table.names, headings)
     if not stand_ins.count:
         return study
     roles = {column.name: column.role for column in table.with_role(*ANALYSED)}

@@ -7,6 +7,7 @@ from math import isnan
 from medclust_gui.cohort import headings
 from medclust_gui.cohort.cells import parse_number
 from medclust_gui.cohort.choices import split_list, split_rule
+from medclust_gui.cohort.form_fields import key_in
 from medclust_gui.cohort.privacy import private_values, private_values_of, words_of
 from medclust_gui.cohort.settings import EVERY_LIKELY_CODE, EVERY_WORD
 from medclust_gui.cohort.table import ANALYSED, Role, Table, level_key
@@ -19,16 +20,16 @@ _TITLED = re.compile(r"(?<![^\W_])(Dra?|Prof|Mrs?|Ms|Mme|Frau|Herr|Sra?)(\. ?|[ 
 _LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
-def private_headings(table: Table) -> dict[str, str]:
-    """A stand-in for a heading such as "Seen by Dr Ng", or "surgeon_Ng" over a column of yes and no."""
+def private_headings(table: Table, vouched: Sequence[str]) -> dict[str, str]:
+    """A stand-in for such as "Seen by Dr Ng", "By (1=Ng, 2=Roy)", or "surgeon_Ng" over a column of yes and no."""
     found = {}
     for number, column in enumerate(table.columns, 1):
         words = headings.name_in_words(column.name).split()
         ticked = len(words) > 1 and headings.mentions(headings.STAFF, column.name) and column.n_levels <= 2
         named = ticked and not all(is_clinical(word) or headings.STAFF.search(word) for word in words)
-        if named or _TITLED.search(column.name):
+        if named or _TITLED.search(column.name) or private_values([*key_in(column.name)[1].values()]):
             found[column.name] = f"column {number}"
-    return found
+    return {name: stand_in for name, stand_in in found.items() if name not in vouched}
 
 
 def private_texts(study: Study, vouched: Sequence[str]) -> list[str]:

@@ -124,6 +124,7 @@ def test_what_the_user_typed_about_a_person_is_hidden_too(tmp_path, qapp):
         by=RNG.choice(["Hans Quill", "Oxbarrow", "Fenwick"], 120),
         team=by_age(1, 2),
         pulse=pulse,
+        **{"Seen (1=Ravensworth, 2=Ng)": by_age(2, 1)},
         surgeon_Thistle=by_age("yes", "no"),
         long=by_age("Featherstonehaugh " * 5, "Cholmondeley " * 6),
     )
@@ -133,7 +134,7 @@ def test_what_the_user_typed_about_a_person_is_hidden_too(tmp_path, qapp):
     study = with_labels(study.analysed(), ["team:1=Marchbank"]).all_confirmed().named({0: "Quill's frail ones"})
     study = with_tree(with_risk_factors(study, repeats=1), repeats=1, explain=True)
     folder = export_study(study, tmp_path / "out", anonymous=True, report=True)
-    private = ["Quill", "Oxbarrow", "Marchbank", "Thistle", "Feather", "Cholm", "7916123", "7916765"]
+    private = ["Quill", "Oxbarrow", "Marchbank", "Thistle", "Ravensw", "Feather", "Cholm", "7916123", "7916765"]
     assert leaked(folder, private) == []
     assert leaked(folder, ["frail ones"]) and (folder / "rules.txt").exists()
 
