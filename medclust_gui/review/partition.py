@@ -126,11 +126,13 @@ def _list_clusters(
 
 
 def _coloured(clusters: list[Cluster], taught: dict[str, int], n_found: int) -> tuple[Cluster, ...]:
-    """Taught names take their colours first. Each of the others keeps its own if that is still free."""
-    slots: dict[int, int] = {}
-    wishes = [(at, taught[each.name]) for at, each in enumerate(clusters) if each.name in taught]
-    for at, slot in [*wishes, *enumerate(each.slot for each in clusters)]:
-        if at not in slots and slot not in slots.values():
-            slots[at] = slot
-    spare = (slot for slot in count(n_found) if slot not in slots.values())
+    """A taught colour is for its name alone. Each other cluster keeps its own if that is free."""
+    names = [each.name for each in clusters]
+    slots = {names.index(name): slot for name, slot in taught.items() if name in names}
+    taken = set(taught.values())
+    for at, each in enumerate(clusters):
+        if at not in slots and each.slot not in taken:
+            slots[at] = each.slot
+            taken.add(each.slot)
+    spare = (slot for slot in count(n_found) if slot not in taken)
     return tuple(replace(each, slot=slots[at] if at in slots else next(spare)) for at, each in enumerate(clusters))

@@ -169,6 +169,16 @@ def test_an_accepted_event_has_the_colour_of_its_name(seizure, tmp_path):
     review = review_of(labelled(taught, [Span(45, 70)], "Seizure"))
     colours = [colour for name, colour in zip(review.names, review.colours, strict=True) if name == "Seizure"]
     assert len(colours) > len(set(colours)) == 1
+    assert colours[0] == review_of(open_study(seizure)).colours[-1]
+
+
+def test_a_seizure_under_any_name_arrives_as_one_event(tmp_path):
+    first = open_study(write_recording(tmp_path / "first.edf", 0, seizure=(10, 40))).analysed()
+    second = open_study(write_recording(tmp_path / "second.edf", 1, seizure=(40, 70)))
+    taught = like(second, labelled(first, [Span(10, 40)], "Anfall")).analysed()
+    (event,) = taught.run.taught.events
+    assert (event.name, event.start, event.end) == ("Anfall", pytest.approx(40, abs=2), pytest.approx(70, abs=2))
+    assert [each.name for each in taught.state.scheme.examples[0].moments.members] == ["", "Anfall"]
 
 
 def test_waves_of_a_rhythmic_seizures_size_and_pace_are_no_seizure_without_its_rhythm():

@@ -10,8 +10,8 @@ from medclust_gui.cluster.blas import one_blas_thread
 SHRINKAGE = 0.1  # of the covariance towards its diagonal, since one case is few observations of many features
 REACH_QUANTILE, REACH_MARGIN = 0.99, 1.25  # an item resembles a name up to a little beyond nearly all of its own
 LEAST_REACH = 1.0  # in standard deviations
-# The share of a reach within which the mean of many items must lie. Tuned on EEG, where a patient's next seizure lay
-# within 0.45, and other people's resting EEG nearly always beyond 0.85.
+# The share of a reach within which the mean of many items must lie. On EEG, seven children's next seizures lay within
+# 0.4, and other people's resting EEG from 0.5 to 1.2. It errs towards proposing.
 MEAN_REACH = 0.8
 SAMPLE_ITEMS = 4000  # that a prototype is learnt from, and that choose a cluster's example
 BLOCK = 2**16  # items

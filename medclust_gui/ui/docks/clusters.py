@@ -38,6 +38,7 @@ class ClustersPanel(QWidget):
             QTreeWidget, rootIsDecorated=False, uniformRowHeights=True, minimumHeight=90, headerHidden=True
         )
         self.list.setAccessibleName("Clusters")
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # so that a long name keeps its question mark
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self.list.setToolTip("Tick a cluster to show it. Ctrl+click selects several.")
         self.list.header().setStretchLastSection(False)

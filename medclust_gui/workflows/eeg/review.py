@@ -85,9 +85,12 @@ class Review:
         self.colours = study.kind.colours(study)
         named = zip(clusters, self.colours, strict=True)
         taken = {event_name(each.name).casefold(): colour for each, colour in named if not is_background(each.name)}
-        spare = max(study.run.clustering.n_clusters, *(cluster.slot + 1 for cluster in clusters))
+        taught = study.run.taught.slots if study.run.taught else {}
+        used = (*taught.values(), *(cluster.slot for cluster in clusters))
+        spare = max(study.run.clustering.n_clusters, max(used) + 1)
         self.colours += [
-            taken.get(name.casefold(), trace_colour(spare + offset, name)) for offset, name in enumerate(own)
+            taken.get(name.casefold(), trace_colour(taught.get(name, spare + offset), name))
+            for offset, name in enumerate(own)
         ]
 
     def title(self, code: int) -> str:

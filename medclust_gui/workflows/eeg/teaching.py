@@ -18,15 +18,14 @@ from medclust_gui.review.teaching.prototypes import MEAN_REACH, Described, Proto
 from medclust_gui.review.teaching.scheme import Scheme
 from medclust_gui.review.teaching.teacher import Named, Teacher
 from medclust_gui.workflows.eeg.prepared import EegStudy, PreparedEeg
-from medclust_gui.workflows.eeg.review import LABELLED, SUGGESTED, labelled, review_of
+from medclust_gui.workflows.eeg.review import LABELLED, SUGGESTED, TRACE_PALETTE, labelled, review_of, trace_colour
 
 CONTEXT_S = 2.0
 SLACK = 0.1  # of a logarithm: recordings are cut a little differently, which moves any feature by about 10%
 SMOOTHING_S = 7.0  # of the votes for a lasting name
 NAMED_CHANNELS = 0.15  # the share on which a cluster's name is the moment's; a label counts on one
 LEAST_MOMENTS = 4  # that a prototype needs
-UNLIKE = 1.25  # times every prototype's reach, for a moment to be listed as unnamed
-LEAST_UNLIKE_S = 3.0
+LASTING_S = 3.0  # from this length an unnamed stretch is listed, and a name's events count as lasting
 RHYTHMIC_SHARE = "share that is rhythmic"  # learnt with the moments, but never part of a distance
 NO_RHYTHM, SHOWS_RHYTHM_S = 0.1, 16.0  # a share of the time, in an event that is long enough to measure one
 
@@ -47,22 +46,29 @@ class EegTeacher(Teacher):
         names = ["" if origin == SUGGESTED else name for name, origin in zip(review.names, review.origins, strict=True)]
         carved = [each.carved for each in study.partition.clusters]
         # Something brief that the reader labelled is rare in its cluster, and would never be split off by its share.
-        carved += [not _lasts(name) and not is_background(name) for name in names[len(carved) :]]
+        lasting = _lasting_names(study)
+        carved += [event_name(name) not in lasting and not is_background(name) for name in names[len(carved) :]]
         return Named(review.segment_codes, names, carved)
 
+    def slots(self, study: EegStudy) -> dict[str, int]:
+        """Of the reader's labels too. Background has the first, whichever cluster bears it."""
+        review = review_of(study)
+        slots = {trace_colour(slot, ""): slot for slot in range(len(TRACE_PALETTE) + 2 * len(review.names))}
+        named = zip(review.names, review.origins, review.colours, strict=True)
+        return {name: slots.get(colour, 0) for name, origin, colour in named if origin != SUGGESTED}
+
     def teach(self, scheme: Scheme, prepared: PreparedEeg, clustering: Clustering) -> Taught:
-        """One patient's seizure can be the size of another's background, so rhythm overrules likeness both ways."""
+        """Segments alone can mislead: a rhythm is never Background, and a lasting name needs an event of its own."""
         taught, segments = super().teach(scheme, prepared, clustering), prepared.segments
         notable = _notable(segments)
-        absent = _rhythmic_names([each.moments for each in scheme.examples if each.moments])
+        absent = {each.name for example in scheme.examples if example.moments for each in example.moments.members}
         absent -= {event.name for event in taught.events}
 
         def misleads(suggestion: Suggestion, members: np.ndarray) -> bool:
+            if not is_normal(suggestion.name):
+                return bool(suggestion.name) and event_name(suggestion.name) in absent
             seconds = segments.duration[members]
-            share = seconds[notable[members]].sum() / (seconds.sum() or 1)
-            if is_normal(suggestion.name):
-                return bool(share >= MOSTLY)
-            return event_name(suggestion.name) in absent and share < NO_RHYTHM
+            return bool(seconds[notable[members]].sum() / (seconds.sum() or 1) >= MOSTLY)
 
         parts = tuple(part for part in taught.parts if not misleads(part.suggestion, part.members))
         stays = ~np.any([np.zeros(len(segments), bool), *(part.members for part in parts)], axis=0)
@@ -75,7 +81,8 @@ class EegTeacher(Teacher):
     def learn_moments(self, study: EegStudy, named: Named) -> Prototypes:
         """One prototype for each lasting name, and one for all the rest."""
         moments, origins = moments_of(study.run.prepared.segments), review_of(study).origins
-        own = [event_name(name) if _lasts(name) else "" for name in named.names]
+        lasting = _lasting_names(study)
+        own = [name if name in lasting else "" for name in map(event_name, named.names)]
         names = list(dict.fromkeys(["", *own]))
         weights = np.array([1 / NAMED_CHANNELS if origin != LABELLED else len(moments.segments) for origin in origins])
         votes = moments.tally(np.array([names.index(name) for name in own])[named.codes], weights[named.codes])
@@ -89,9 +96,12 @@ class EegTeacher(Teacher):
     def propose_events(
         self, prepared: PreparedEeg, moments: Sequence[Prototypes], named: np.ndarray, suggestions: Sequence[Suggestion]
     ) -> tuple[ProposedEvent, ...]:
-        events = _brief_events(prepared, named, suggestions)
-        if examples := [each for each in moments if each.members]:
-            events += _lasting_events(prepared.segments, pooled(examples))
+        examples = [each for each in moments if each.members]
+        lasting = {member.name for each in examples for member in each.members}
+        events = _brief_events(prepared, named, suggestions, lasting)
+        if examples:
+            unnamed = np.array([each.name == UNNAMED for each in suggestions])[named]
+            events += _lasting_events(prepared.segments, pooled(examples), unnamed)
         return tuple(sorted(events, key=lambda event: (event.name != UNNAMED, event.start)))
 
     def undecided_events(self, study: EegStudy) -> tuple[ProposedEvent, ...]:
@@ -116,6 +126,18 @@ def _lasts(name: str) -> bool:
     return bool(name) and not is_background(name) and event_rule(name).least_s > 0
 
 
+def _lasting_names(study: EegStudy) -> set[str]:
+    """Those that last by their wording, and any other, such as "Sz", whose events here mostly do."""
+    review, segments, lasting = review_of(study), study.run.prepared.segments, set()
+    given = [event_name(name) if by != SUGGESTED else "" for name, by in zip(review.names, review.origins, strict=True)]
+    for name in {name for name in given if name and not is_background(name)}:
+        own = np.array([each == name for each in given])[review.segment_codes]
+        seconds = [end - start for start, end in event_spans(name, segments.start[own], segments.end[own])]
+        if _lasts(name) or (seconds and np.median(seconds) >= LASTING_S):
+            lasting.add(name)
+    return lasting
+
+
 def _described(moments: Moments) -> Described:
     return Described(LOG_FEATURES, moments.logs, np.full(len(moments.times), STEP_S), slack=SLACK)
 
@@ -130,17 +152,13 @@ def _rhythmic_shares(moments: Moments, segments: Segments) -> np.ndarray:
     return shares
 
 
-def _rhythmic_names(examples: Sequence[Prototypes]) -> set[str]:
-    """The lasting names that every example gave to a rhythm."""
-    members = [each for example in examples for each in example.members]
-    return {each.name for each in members} - {each.name for each in members if each.mean[-1] < MOSTLY} - {""}
-
-
-def _brief_events(prepared: PreparedEeg, named: np.ndarray, suggestions: Sequence[Suggestion]) -> list[ProposedEvent]:
+def _brief_events(
+    prepared: PreparedEeg, named: np.ndarray, suggestions: Sequence[Suggestion], lasting: set[str]
+) -> list[ProposedEvent]:
     """As the suggested clusters would make them if they were confirmed."""
     segments, events = prepared.segments, []
     for name in dict.fromkeys(event_name(each.name) for each in suggestions):
-        if name not in ("", UNNAMED) and not is_background(name) and not _lasts(name):
+        if name not in ("", UNNAMED, *lasting) and not is_background(name) and not _lasts(name):
             alike = [at for at, each in enumerate(suggestions) if event_name(each.name) == name]
             chosen = np.isin(named, alike)
             fit = round(float(np.array([each.fit for each in suggestions])[named[chosen]].mean()), 3)
@@ -149,8 +167,11 @@ def _brief_events(prepared: PreparedEeg, named: np.ndarray, suggestions: Sequenc
     return events
 
 
-def _lasting_events(segments: Segments, example: Prototypes) -> list[ProposedEvent]:
-    """Each moment votes for its nearest prototypes. An event that is far from all of them stays unnamed."""
+def _lasting_events(segments: Segments, example: Prototypes, unnamed: np.ndarray) -> list[ProposedEvent]:
+    """Each moment votes for its nearest prototypes.
+
+    An event that is far from them stays unnamed, as does any other time at which most channels' segments are `unnamed`.
+    """
     moments = moments_of(segments)
     described, rhythmic = _described(moments), _rhythmic_shares(moments, segments)
     remoteness = example.remoteness(described)
@@ -160,21 +181,23 @@ def _lasting_events(segments: Segments, example: Prototypes) -> list[ProposedEve
     squares = np.column_stack([np.square(distances[:, own].min(axis=1)) for own in of_name])
     likelihoods = np.exp((squares.min(axis=1, keepdims=True) - squares) / 2)
     winners = moments.smoothed(likelihoods / likelihoods.sum(axis=1, keepdims=True), SMOOTHING_S).argmax(axis=1)
-    unlike = moments.smoothed(remoteness.min(axis=1, keepdims=True) > UNLIKE, SMOOTHING_S)[:, 0] > 0.5
+    unlike = moments.smoothed(unnamed[moments.segments].mean(axis=0)[:, None], CONTEXT_S)[:, 0] > 0.5
     events = []
     for code, name in enumerate(names):
-        for start, end in event_spans(name, *moments.spans(winners == code)) if name else ():
+        is_rhythm = all(example.members[at].mean[-1] >= MOSTLY for at in of_name[code])
+        spans = event_spans(name, *moments.spans(winners == code)) if name else []
+        for start, end in (span for span in spans if _lasts(name) or span[1] - span[0] >= LASTING_S):
             within = moments.between(start, end)
             own = remoteness[within][:, of_name[code]].min(axis=1)
             is_near = example.remoteness(described.take(within).mean())[0, of_name[code]].min() <= MEAN_REACH
             has_no_rhythm = end - start >= SHOWS_RHYTHM_S and rhythmic[within].mean() < NO_RHYTHM
-            if is_near and not (has_no_rhythm and name in _rhythmic_names([example])):
+            if is_near and not (is_rhythm and has_no_rhythm):
                 events.append(ProposedEvent(name, start, end, round(float(np.mean(own <= 1)), 3)))
                 unlike[within] = False
             else:
                 unlike[within] = True
     spans = event_spans(UNNAMED, *moments.spans(unlike))
-    return events + [ProposedEvent(UNNAMED, start, end, 0.0) for start, end in spans if end - start >= LEAST_UNLIKE_S]
+    return events + [ProposedEvent(UNNAMED, start, end, 0.0) for start, end in spans if end - start >= LASTING_S]
 
 
 TEACHER = EegTeacher()
