@@ -4,13 +4,14 @@ Brain is the soft tissue whose border is bone. Muscle, scalp and eyes have much 
 Each slice is cut into pieces of soft tissue; the best-walled slice starts, and its neighbours keep what continues it.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from medclust_gui.ct.brain.preprocessing import blank_value, is_stripped, lowest_soft_value
-from medclust_gui.ct.grids.planes import CROSS, CoarseGrid, PixelMm, disc, filled, holes, outlines
+from medclust_gui.ct.grids.planes import CROSS, CoarseGrid, PixelMm, disc, filled, holes, outlines, widened
 from medclust_gui.ct.volume import AIR_BELOW_HU, BONE_FROM_HU, FAT_BELOW_HU, Volume
 from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.parallel import thread_map
@@ -22,6 +23,7 @@ WALL_REACH_MM = 4.0
 FORAMEN_MM, RIB_MM = 5.0, 35.0
 SPECK_MM2 = 12.0
 CALCIUM_MM2 = 120.0  # an island of bone larger than this is skull base
+THIN_BONE_HU, DENSEST_CLOT_HU = 55, 90
 FORAMEN_MAGNUM_MM2 = 350.0
 SMALL_MM2, LARGE_MM2 = 80.0, 5000.0
 PLUMP = 0.75
@@ -94,20 +96,36 @@ def find_brain(volume: Volume, progress: Progress = SILENT) -> np.ndarray:
 
 
 def _drop_skull_base(voxels: np.ndarray, brain: np.ndarray, pixel_mm: PixelMm) -> None:
-    """An island of bone that stands on the skull of the slice below, as the dorsum sellae does, is no calcification."""
-    least = SPECK_MM2 / np.prod(pixel_mm)
-    for index in range(1, len(brain)):
-        islands = _u8(brain[index] & (voxels[index] >= BONE_FROM_HU))
-        if cv2.countNonZero(islands) < least:
+    """An island of bone that stands on the skull of the slice below, as the dorsum sellae does, is no calcification.
+
+    Its marrow goes with it. So does its top, which the slice cuts so thinly that it is hardly denser than clot.
+    """
+    least, most = np.array([SPECK_MM2, CALCIUM_MM2]) / np.prod(pixel_mm)
+    widest = int(np.argmax([np.count_nonzero(plane) for plane in brain]))
+    for index in range(1, widest + 1):
+        box = box_around(_u8(brain[index]))
+        plane, inside = voxels[index][box], brain[index][box]
+        if not inside.size:
             continue
-        below = ~brain[index - 1] & (voxels[index - 1] >= BONE_FROM_HU)
-        for border in outlines(islands):
+        below = ~brain[index - 1][box] & (voxels[index - 1][box] >= BONE_FROM_HU)
+        for island, at in _islands(inside & (plane >= BONE_FROM_HU), least, LARGE_MM2 / 2 / np.prod(pixel_mm)):
+            if below[at][island].any():
+                inside[at] &= ~island
+        afloat = cv2.erode(_u8(inside), np.ones((5, 5), np.uint8), borderValue=0).view(bool)
+        for island, at in _islands(inside & (plane >= THIN_BONE_HU), least, most):
+            over_bone = widened(below[at], disc(NECK_MM, pixel_mm))[island].mean() >= TIGHT
+            if afloat[at][island].all() and over_bone and plane[at][island].max() > DENSEST_CLOT_HU:
+                inside[at] &= ~island
+
+
+def _islands(mask: np.ndarray, least: float, most: float) -> Iterator[tuple[np.ndarray, tuple[slice, slice]]]:
+    """Each piece, with its holes filled, that has between so many pixels, and the box that it fills."""
+    for border in outlines(_u8(mask)):
+        if least / 2 <= cv2.contourArea(border) < most:
             left, top, width, height = cv2.boundingRect(border)
-            if width * height >= least:
-                box = np.s_[top : top + height, left : left + width]
-                island = (filled([border - (left, top)], (height, width)) & islands[box]).view(bool)
-                if island.sum() >= least and below[box][island].any():
-                    brain[index][box] &= ~island
+            island = filled([border - (left, top)], (height, width)).view(bool)
+            if island.sum() >= least:
+                yield island, np.s_[top : top + height, left : left + width]
 
 
 def _u8(mask: np.ndarray) -> np.ndarray:
@@ -151,7 +169,8 @@ def _pieces(soft: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> list[_Piece
 def _wall(border: np.ndarray, bone: np.ndarray, grid: CoarseGrid) -> tuple[float, float]:
     """The share of a border from which bone is met, looking straight outwards, and the share that can be judged."""
     points = border[:, 0]
-    along = np.roll(points, -3, axis=0) - np.roll(points, 3, axis=0)
+    ring = points.take(np.arange(-3, len(points) + 3), axis=0, mode="wrap")
+    along = ring[6:] - ring[:-6]
     outward = along[:, ::-1] * (-1, 1) / np.maximum(np.hypot(*along.T), 1)[:, None]
     steps = np.arange(1, (NECK_MM + WALL_REACH_MM) / min(grid.pixel_mm) + 1)
     probes = points + np.rint(steps[:, None, None] * outward).astype(np.int32)

@@ -127,3 +127,15 @@ def test_the_dorsum_sellae_is_skull_but_free_calcium_is_not():
     brain = find_brain(painted(head.volume, dorsum | calcium, 400))
     assert not brain[dorsum].any()
     assert brain[calcium].all()
+
+
+@pytest.mark.parametrize(("hu", "is_skull"), [(92, True), (68, False)])
+def test_the_thinly_cut_top_of_the_dorsum_is_skull_but_a_clot_on_it_is_not(hu, is_skull):
+    head = phantom()
+    _, y, x = millimetres(head.volume)
+    plate = ((abs(x) < 8) & (abs(y + 14) < 2))[0]
+    floor = int(np.argmax(intracranial(head.truth)[:, plate].all(axis=1)))
+    dorsum, top = np.zeros((2, *head.truth.shape), bool)
+    dorsum[: floor + 2, plate], top[floor + 2, plate] = True, True
+    brain = find_brain(painted(painted(head.volume, dorsum, 400), top, hu))
+    assert brain[top].mean() == (0 if is_skull else 1)
