@@ -13,6 +13,7 @@ import numpy as np
 from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.ct.grids.planes import blur
 from medclust_gui.ct.grids.slabs import halved
+from medclust_gui.jobs.parallel import thread_map
 
 WIDEST_ROLL = 72.0
 RIVAL_TURN = 25.0  # a fit this far from the best is another answer, not the same one less exact
@@ -143,7 +144,8 @@ def best_plane(slabs: Slabs, middle_mm: float) -> Fit:
     steps = int(min(WIDEST_ROLL, np.ptp(depths_mm) ** 2 / 150) // 8)
     turns, rolls = np.arange(-11, 12) * 8.0, np.arange(-steps, steps + 1) * 8.0
     planes = np.array(list(product(turns, [0.0], rolls)))
-    ranked = planes[np.argsort(-stack.fits(planes, few)[0])]
+    rough = thread_map(lambda some: stack.fits(some, few)[0], np.array_split(planes, 8))
+    ranked = planes[np.argsort(-np.concatenate(rough))]
     rivals = ranked[_apart(ranked, ranked[0])]
     climbed = np.array([stack.climb(start, few, (4, 2)) for start in (*ranked[:2], *rivals[:2])])
     scores = stack.fits(climbed, many)[0]

@@ -68,9 +68,10 @@ def code_tissue(
         hu += (plane - enlarge(head.hu[index])) * enlarge(is_pure) + np.float32(head.tissue_hu)
         inner = _steps(hu, limits)
         # Calcium that touches the skull, as the clinoids do, is skull.
-        is_calcium = plane >= BONE_FROM_HU
-        inner[is_calcium] = np.where(enlarge(head.by_bone[index])[is_calcium] > 0, Label.SKULL, Label.HYPERDENSE)
-        inner[enlarge(hyperdense[index]) > 0.4] = Label.HYPERDENSE
+        if (is_calcium := (plane >= BONE_FROM_HU) & inside).any():
+            inner[is_calcium] = np.where(enlarge(head.by_bone[index])[is_calcium] > 0, Label.SKULL, Label.HYPERDENSE)
+        if hyperdense[index].any():
+            inner[enlarge(hyperdense[index]) > 0.4] = Label.HYPERDENSE
         if stripped:
             inner[_blank_patches(volume.voxels[index][head.box], empty, volume.geometry.pixel_mm)] = Label.BACKGROUND
         np.copyto(codes[head.box], inner, where=inside)
@@ -143,7 +144,7 @@ def _collect(
 
     counts = np.array(thread_map(count, range(len(codes)), progress, ACTIVITY), np.int64)
     used = np.flatnonzero(counts.any(axis=0))
-    closed_up = np.arange(size, dtype=np.uint16)
+    closed_up = np.arange(2**16, dtype=np.uint16)  # OpenCV wants every code listed
     closed_up[FIRST_FREE_LABEL + used] = FIRST_FREE_LABEL + np.arange(len(used))
-    thread_map(lambda plane: np.copyto(plane, closed_up.take(plane)), list(codes))
+    thread_map(lambda plane: cv2.LUT(plane, closed_up, plane), list(codes))
     return Items(codes, np.round(limits[0] + used / STEPS_PER_UNIT, 1), counts[:, used])

@@ -12,7 +12,8 @@ import numpy as np
 from medclust_gui.ct.grids.head_grid import HeadGrid
 from medclust_gui.ct.grids.planes import CROSS, blur, disc, mean_across_slices, widened
 from medclust_gui.ct.symmetry.midline import Midline
-from medclust_gui.ct.tissue.fluid_spaces import FLUID_HU, bloody_horn, find_fluid, sure_fluid_level
+from medclust_gui.ct.tissue.fluid_spaces import FLUID_HU, find_fluid, sure_fluid_level
+from medclust_gui.ct.tissue.horns import bloody_horn, deep_blocks, holds_clot, horn_ends
 from medclust_gui.ct.tissue.noise import noise_level
 from medclust_gui.ct.tissue.shading import HALF_CONTRAST_HU
 from medclust_gui.jobs.parallel import thread_map
@@ -40,24 +41,32 @@ def unmix(head: HeadGrid, excess: np.ndarray, hyperdense: np.ndarray, midline: M
     noise_hu = noise_level(head.grainy, head.interior, pixel_mm)
     sure_hu, pooling_mm = sure_fluid_level(excess, head.brain), POOLING_MM + POOLING_MM_PER_HU * noise_hu
     mixing = disc(MIXING_MM, pixel_mm)
-    is_fluid, is_cortex = np.empty((2, *excess.shape), bool)
+    is_fluid, is_cortex, pools, ventricles = np.empty((4, *excess.shape), bool)
     fluid, total, weight = np.empty(excess.shape, np.float16), np.empty_like(excess), np.empty_like(excess)
+    deep = np.stack(thread_map(lambda brain: deep_blocks(brain, pixel_mm), list(head.brain)))
+    has_bled = holds_clot(head, hyperdense & deep)
 
-    def sort(index: int) -> None:
-        smooth = _without_bone(head, index, excess[index])
+    def find(index: int) -> None:
+        smooth = total[index] = _without_bone(head, index, excess[index])
         grainy = excess[index] + (head.grainy[index] - head.hu[index])
         spaces = find_fluid(smooth, grainy, head.brain[index], sure_hu, noise_hu, pixel_mm)
-        pools = spaces.pools
-        if midline is not None and midline.trusted:
-            pools = pools | bloody_horn(head, midline, index, smooth, pools)
-        is_fluid[index], is_cortex[index] = spaces.sulci | pools, spaces.cortex
+        is_fluid[index], is_cortex[index], pools[index] = spaces.sulci, spaces.cortex, spaces.pools
+        if midline is not None and midline.trusted and has_bled:
+            pools[index] |= bloody_horn(head, midline, index, smooth, spaces.pools, deep[index])
+        ventricles[index] = cv2.morphologyEx((pools[index] & deep[index]).view(np.uint8), cv2.MORPH_OPEN, CROSS)
+
+    def sort(index: int) -> None:
+        smooth, sulci = total[index], is_fluid[index]
+        pooled = pools[index] | horn_ends(head, index, smooth, ventricles)
         fluid[index] = np.minimum(cv2.erode(smooth, mixing), FLUID_HU - 2)
-        mixed = widened(spaces.sulci, CROSS) | widened(pools | hyperdense[index], mixing)
+        mixed = widened(sulci, CROSS) | widened(pooled | hyperdense[index], mixing)
+        is_fluid[index] |= pooled
         pure = (head.brain[index] & ~mixed).astype(np.float32) + 1e-3
         total[index] = blur(smooth.clip(FLUID_HU) * pure, pooling_mm, pixel_mm)
         weight[index] = blur(pure, pooling_mm, pixel_mm)
 
-    thread_map(sort, range(len(excess)))
+    for step in (find, sort):  # a horn is followed from the slices above and below
+        thread_map(step, range(len(excess)))
     for stack in (total, weight):
         stack[:] = mean_across_slices(stack, head.geometry.depths_mm, POOLING_ACROSS_MM)
     tissue = np.divide(total, weight, out=total)

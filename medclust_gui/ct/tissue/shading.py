@@ -8,6 +8,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
+from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.ct.grids.head_grid import HeadGrid
 from medclust_gui.ct.grids.planes import CoarseGrid, blur, mean_across_slices
 
@@ -20,6 +21,7 @@ DARKER_WEIGHT = 0.1  # of the blocks that lie under the grey matter's envelope
 LocalMean = Callable[[np.ndarray, np.ndarray], np.ndarray]  # values, weights
 
 
+@one_blas_thread()
 def estimate_shading(head: HeadGrid) -> np.ndarray:
     """HU to subtract from each block of the head."""
     grid = CoarseGrid.near(2.5, head.hu.shape[1:], head.blocks.pixel_mm)
@@ -27,13 +29,10 @@ def estimate_shading(head: HeadGrid) -> np.ndarray:
     def shrink(stack: np.ndarray) -> np.ndarray:
         return np.stack([grid.shrink(plane.astype(np.float32)) for plane in stack])
 
-    def smooth(stack: np.ndarray, within_mm: float, across_mm: float) -> np.ndarray:
-        across = mean_across_slices(stack.astype(np.float32), head.geometry.depths_mm, across_mm)
-        return np.stack([blur(plane, within_mm, grid.pixel_mm) for plane in across])
+    drifting = _smoother(head, grid, DRIFT_MM, DRIFT_ACROSS_MM)
 
     def local_mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        total, weight = (smooth(stack, DRIFT_MM, DRIFT_ACROSS_MM) for stack in (values * weights, weights))
-        return total / (weight + 0.005)  # fades to 0 far from any tissue
+        return drifting(values * weights) / (drifting(weights) + 0.005)  # fades to 0 far from any tissue
 
     excess = head.hu - np.float32(head.tissue_hu)
     usable = head.interior & (excess > -TISSUE_BELOW_HU)
@@ -41,13 +40,24 @@ def estimate_shading(head: HeadGrid) -> np.ndarray:
     excess = shrink(excess * usable) / np.maximum(share, 1e-3)
     usable = share > 0.6
 
-    shading = _glow(excess, usable, smooth(shrink(head.bone), GLOW_MM, GLOW_MM))
+    shading = _glow(excess, usable, _smoother(head, grid, GLOW_MM, GLOW_MM)(shrink(head.bone)))
     shading += _cupping(excess - shading, usable, local_mean)
     for _ in range(2):
         # What is left once each block is explained as white or grey matter, as in Wells et al. (1996).
         left = excess - shading
         shading += local_mean(left - HALF_CONTRAST_HU * np.tanh(left / 2.5), usable & _is_tissue(left))
     return np.stack([grid.enlarge(plane, cv2.INTER_LINEAR) for plane in shading])
+
+
+def _smoother(head: HeadGrid, grid: CoarseGrid, within_mm: float, across_mm: float) -> Callable[..., np.ndarray]:
+    """A Gaussian mean of a stack on the grid. One this wide is quickest as a matrix for each axis."""
+    depths_mm = head.geometry.depths_mm
+    across = mean_across_slices(np.eye(len(depths_mm), dtype=np.float32)[..., None], depths_mm, across_mm)[..., 0]
+    down, along = (
+        blur(np.eye(count, dtype=np.float32), within_mm, (size_mm, 100 * within_mm))  # of the columns alone
+        for count, size_mm in zip(grid.shrunk_shape, grid.pixel_mm, strict=True)
+    )
+    return lambda stack: np.tensordot(across, down @ stack.astype(np.float32) @ along.T, 1)
 
 
 def _is_tissue(excess: np.ndarray) -> np.ndarray:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -17,6 +19,11 @@ from tests.ct.heads import (
     phantom,
     with_voxels,
 )
+
+
+def tissues(volume):
+    """The labels, whatever the finder makes of the scan."""
+    return label_map(replace(analyse(volume), infarcts=()))
 
 
 def assert_tissues_match(labels, head, where=True):
@@ -140,7 +147,8 @@ def test_a_horn_with_bloody_fluid_is_not_white_matter():
     z, y, x = millimetres(head.volume)
     horn = (depth_mm(head.truth == Label.CSF, head.volume) > 2) & (x > -12) & (x < 0) & (abs(y + 25) < 10) & (z > 0)
     fluid = (head.truth == Label.CSF) & (x > -24) & (x < 1) & (abs(y + 25) < 25) & (z > -5) & (z < 30)
-    labels = label_map(analyse(painted(head.volume, fluid, 19)))
+    clot = (np.hypot(x + 24, y - 15) < 12) & (z > 0) & (z < 25)
+    labels = tissues(painted(painted(head.volume, fluid, 19), clot, 65))
     assert np.mean(labels[horn & fluid] == Label.CSF) > 0.9
 
 
@@ -152,3 +160,15 @@ def test_what_skull_stripping_emptied_is_not_csf(background):
     labels = label_map(analyse(with_voxels(head.volume, np.where(emptied, background, head.volume.voxels))))
     assert (labels[emptied & (depth_mm(emptied, head.volume) > 1)] == Label.BACKGROUND).all()
     assert np.mean(labels[depth_mm(head.truth == Label.CSF, head.volume) > 2] == Label.CSF) > 0.9
+
+
+@pytest.mark.parametrize("end", ["roof", "tip"])
+def test_the_faint_end_of_a_ventricle_is_not_white_matter(end):
+    head, level = phantom(), analyse(phantom().volume).tissue_level
+    z, y, x = millimetres(head.volume)
+    room, body = (abs(z - 25) < 8) & (np.hypot(x - 28, y) < 22), (abs(x - 28) < 4.5) & (y > 0) & (y < 16)
+    faint = body & (z == 25) if end == "roof" else (z == 20) & (abs(x - 28) < 2.3) & (y > -14) & (y <= 0)
+    hu = np.select([body & (z == 20), faint], [level - 25, level - 16], level - 5)
+    labels = tissues(with_voxels(head.volume, np.where(room, hu, head.volume.voxels)))
+    assert np.mean(labels[faint] == Label.CSF) > 0.75
+    assert np.mean(labels[room & ~body & ~faint] == Label.CSF) < 0.02
