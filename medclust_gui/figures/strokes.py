@@ -74,10 +74,17 @@ class Font:
         """One line, shortened with an ellipsis if it is wider than the box."""
         text = " ".join(text.splitlines())
         if self.width(text) > box.width() + 0.5:
-            text = self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, box.width())
+            text = elided(self._metrics, text, box.width())
         painter.setFont(self.font)
         painter.setPen(QColor(colour))
         painter.drawText(box, int(align) | int(Qt.TextFlag.TextDontClip), text)
+
+
+def elided(metrics: QFontMetricsF, text: str, width: float) -> str:
+    """A suggested name keeps its question mark."""
+    mark = " ?" if text.endswith(" ?") else ""
+    room = width - metrics.horizontalAdvance(mark)
+    return metrics.elidedText(text.removesuffix(mark), Qt.TextElideMode.ElideRight, room) + mark
 
 
 def tint(colour: str, opacity: float) -> QColor:

@@ -2,11 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
 from medclust_gui.figures.palette import SCREEN
-from medclust_gui.figures.strokes import RIGHT
+from medclust_gui.figures.strokes import RIGHT, elided
 from medclust_gui.ui.table.grid_model import GridModel
 from medclust_gui.ui.widgets.controls import Index
 
@@ -33,9 +33,7 @@ class _CellPainter(QAbstractItemDelegate):
             if cell.swatch is not None:
                 painter.fillRect(QRect(area.left(), area.center().y() - SWATCH // 2, SWATCH, SWATCH), cell.swatch)
                 area.setLeft(area.left() + SWATCH + PADDING)
-            text = option.fontMetrics.elidedText(
-                cell.text.replace("\n", " "), Qt.TextElideMode.ElideRight, area.width()
-            )
+            text = elided(QFontMetricsF(option.fontMetrics), cell.text.replace("\n", " "), area.width())
             painter.setPen(cell.ink or SCREEN.ink)
             painter.drawText(area, cell.align, text)
 

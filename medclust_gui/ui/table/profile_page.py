@@ -46,7 +46,10 @@ class ProfilePage(Page):
         traits = subgroups.traits[: len(table.rows)]
         rest = len(subgroups.traits) - len(traits)
         self.caption.setText(EXPLANATION + (f" The export has {rest:,} more." if rest else ""))
-        names = [textwrap.fill(title, 16, max_lines=3, placeholder="…") for title in subgroups.titles]
+        names = [
+            textwrap.fill(title, 16, max_lines=3, placeholder="…" if confirmed else "… ?")
+            for title, confirmed in zip(subgroups.titles, subgroups.confirmed, strict=True)
+        ]
         header = [*table.header[:2], *(f"{name}\nn = {n:,}" for name, n in zip(names, subgroups.sizes, strict=True))]
         self.table.show_table(Table(header, table.rows), [[None, None, *map(_tint, trait.effects)] for trait in traits])
         for place, (title, colour) in enumerate(zip(subgroups.titles, colours, strict=True), 2):

@@ -64,6 +64,8 @@ def _leading_ratios(table: RatioTable, noun: str, adjust: tuple[str, ...]) -> st
     listed = "; ".join(f"{label}: {spell_ratio(ratio)}" for _, label, ratio in clear[:MOST_NAMED]) or "none"
     more = f"; and {len(clear) - MOST_NAMED:,} more" if len(clear) > MOST_NAMED else ""
     sentence = f"{noun}, {kind}, whose 95% interval excludes 1: {listed}{more}."
+    if kind != "unadjusted" and any(warning.startswith("Too few events:") for warning in table.warnings):
+        sentence += " They rest on too few events to be stable."
     if lost := dict.fromkeys(each.factor for each in table.ratios if isnan(each.crude_p)):
         sentence += f" No finite ratio, as where a factor parts the groups completely: {some_of(lost)}."
     return sentence
