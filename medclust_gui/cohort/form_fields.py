@@ -43,7 +43,7 @@ def key_in(heading: str) -> tuple[str, dict[str, str]]:
 
 def with_keys(table: Table) -> Table:
     """A column whose heading explains all its codes is a category, and the key gives its labels."""
-    labels, columns = {}, []
+    labels, columns = dict[str, str](), []
     for column in table.with_role(*FACTORS):
         name, meanings = key_in(column.name)
         if meanings and meanings.keys() >= {*column.levels}:

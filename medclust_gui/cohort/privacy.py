@@ -16,6 +16,7 @@ from medclust_gui.cohort.table import Column, Role, level_key, spell_number
 from medclust_gui.cohort.vocabulary import FILLERS, is_also_a_name, is_clinical
 
 LONG_CODE = 10_000  # a category's number from here on may be a licence's, a case's or a telephone's
+MOSTLY_UNKNOWN = 4  # values for each clinical one
 _WORD = re.compile(r"[^\W\d_]+")
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 _TNM = re.compile(r"\b[cpy]{0,2}(?:[tnm](?:\d[a-d]?|x|is) ?)+\b")
@@ -38,13 +39,16 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(level_key(text).casefold())
 
 
-def private_values(values: Sequence[str]) -> list[str]:
-    """Those among the values of one column that might name someone."""
+def private_values(values: Sequence[str], strays: bool = False) -> list[str]:
+    """Those among the values of one column that might name someone. `strays` are the words among numbers."""
     verdicts = [*map(_judge, values)]
     keys = {*map(level_key, values)}
     n_clinical = verdicts.count(_Verdict.CLINICAL) + 2 * sum(pair <= keys for pair in _PAIRS)
-    among_clinical = n_clinical > verdicts.count(_Verdict.UNKNOWN)
-    hidden = (_Verdict.UNKNOWN,) if among_clinical else (_Verdict.UNKNOWN, _Verdict.EITHER)
+    n_unknown, hidden = verdicts.count(_Verdict.UNKNOWN), {_Verdict.UNKNOWN}
+    if n_clinical <= n_unknown:
+        hidden.add(_Verdict.EITHER)
+    if n_unknown >= MOSTLY_UNKNOWN * n_clinical and not strays:  # among names, any word may be one more
+        hidden.add(_Verdict.CLINICAL)
     return [value for value, verdict in zip(values, verdicts, strict=True) if verdict in hidden]
 
 
@@ -56,9 +60,12 @@ def private_values_of(column: Column) -> list[str]:
         entries = np.flatnonzero(np.isnan(numbers) | (long & column.missing))
     else:
         entries = np.flatnonzero(np.isnan(numbers) | long | bool(column.order))
+    if not len(entries):
+        return []
     entries = entries[np.argsort(-column.counts[entries], kind="stable")]
     texts = [*map(column.text, entries.tolist()), *map(spell_number, numbers[entries[long[entries]]].tolist())]
-    hidden = {*map(level_key, private_values([*{level_key(text): text for text in texts}.values()]))}
+    distinct = [*{level_key(text): text for text in texts}.values()]
+    hidden = {*map(level_key, private_values(distinct, strays=column.role is Role.MEASURED))}
     return [text for text in texts if level_key(text) in hidden]
 
 

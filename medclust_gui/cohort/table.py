@@ -98,7 +98,7 @@ class Column:
         if len(self.cells) < LONG_COLUMN:
             return False
         first = np.unique(self.numbers[self.cells[:200]])
-        return np.count_nonzero((first % 1 > 0) & (first < 1000)) > 60
+        return len(first[(first % 1 > 0) & (first < 1000)]) > 60
 
     @cached_property
     def is_word(self) -> np.ndarray:

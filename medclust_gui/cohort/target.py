@@ -178,7 +178,9 @@ def _candidates(
             notes.append(f"{column.name} is left out, because its role is {column.role}.")
     outcomes = [] if with_outcomes else unclustered_outcomes(table, settings)
     if outcomes:
-        notes.append(f"Not clustered, as outcomes or recorded later: {some_of(outcomes, 12)}. Give one a role to take it in.")
+        notes.append(
+            f"Not clustered, as outcomes or recorded later: {some_of(outcomes, 12)}. Give one a role to take it in."
+        )
     candidates = [column for column in table.with_role(*FACTORS) if column.name not in outcomes]
     counters = [column.name for column in candidates if joined and counts_visits(column) and column.name not in asked]
     if counters:

@@ -71,6 +71,7 @@ aetiology cause causes mimic syndrome disorder laa svo lvo esus ich sah lacs pac
 angina anginal pain typical atypical symptomatic stemi nstemi acs cad chf hfref hfpef hfmref lbbb rbbb lvh failure
 fibrillation flutter block arrest arrhythmia hypertrophy abnormality defect shock hypertension hypertensive hypotension
 normotensive diabetes diabetic prediabetes gestational copd asthma pneumonia ards covid influenza tuberculosis hiv
+endocarditis myocarditis meningitis colitis gastritis cholecystitis
 hepatitis cirrhosis pancreatitis appendicitis arthritis ckd aki dvt infection infectious infected sepsis septic viral
 bacterial fungal inflammatory autoimmune congenital idiopathic trauma traumatic injury fracture fall burn dementia
 demented nondemented converted delirium depression anxiety epilepsy seizure migraine headache fever cough cancer tumour
@@ -88,9 +89,12 @@ weeks monday friday sunday head neck bone blood cell heart lung colon deep fall 
 new more best open urban links self grade stage stadium grad hoog laag hoch stark leicht klein gering schwer grave leve
 alto bajo basso medio severo severa vivo léger licht lieve orta tot sim tak ano ja si da ne nu nie nei nem non nee nej
 no nil yok não nao con sin com sem et mit to in on at by or per ex trace alert worker job public masculin femme divers
+tia asa aki sah laci paci poci taci ica lad cad her sağ latino pacific native brain hip knee limb skin school stable
+fever mimic second term dual double marked heavy average
 유 여 남 무 예 左 右 无 無 有 是 юг север
 """
 FILLERS = frozenset({"no", "other", "others", "none", "unknown", "unspecified", "missing", "andere", "autre", "otro"})
+FILLERS |= UNKNOWN_WORDS
 # The endings of procedures, diseases and drugs. Such as -itis, -oma and -pathy also end surnames, and are left out.
 _ENDINGS = re.compile(
     r"[a-z]{2,}(ectomy|otomy|ostomy|plasty|scopy|scopic|graphy|therapy|ology|ological|carcinoma|sarcoma|blastoma|aemia"
@@ -111,8 +115,12 @@ _NAMES = _words(_ALSO_NAMES)
 
 def is_clinical(word: str) -> bool:
     """`word` is a run of letters, case-folded."""
-    return word in _CLINICAL or _ENDINGS.fullmatch(word) is not None
+    return (
+        word in _CLINICAL
+        or (len(word) > 4 and word.removesuffix("s") in _CLINICAL)
+        or _ENDINGS.fullmatch(word) is not None
+    )
 
 
 def is_also_a_name(word: str) -> bool:
-    return word in _NAMES or (len(word) == 2 and word.isascii())
+    return word in _NAMES or word.removesuffix("s") in _NAMES or (len(word) == 2 and word.isascii())

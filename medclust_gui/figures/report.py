@@ -71,7 +71,11 @@ def _method(study: Study) -> list[Block]:
     settings = signature.settings if signature else study.state.settings.in_words()
     blocks: list[Block] = [Paragraph(note, small=True) for note in study.notes]
     if study.state.run is not None:
-        blocks.append(Paragraph("; ".join(f"{label}: {value}" for label, value in settings.items()) + ".", small=True))
+        blocks.append(
+            Paragraph(
+                "; ".join(f"{label}: {value}" for label, value in settings.items() if value != "none") + ".", small=True
+            )
+        )
     return [*blocks, Paragraph(f"SHA-256 of the input: {study.origin.sha256}", small=True)]
 
 

@@ -186,6 +186,8 @@ class Typesetter:
                 parts[0] = replace(
                     parts[0], paints=[*parts[0].paints, partial(_fill, QRectF(6, 5.5, 9, 9), QColor(colour))]
                 )
+            if index and row[0][:1].isspace():  # a level stays on the page of its factor
+                boxes[-1] = replace(boxes[-1], keep_with_next=True)
             boxes += [replace(part, header=header[:1]) for part in parts]
         return boxes
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from itertools import filterfalse, islice
+from itertools import islice
 
 import chardet
 
@@ -75,8 +75,8 @@ def _evidence(data: bytes) -> bytes:
     """The distinct words that have letters beyond ASCII. Digits and repeats would drown them."""
     if data.isascii() or b"\0" in data[:1000]:  # UTF-16, or no text at all
         return data[:1000]
-    lines = b"".join(islice(filterfalse(bytes.isascii, io.BytesIO(data)), EVIDENCE_LINES))
-    return b" ".join(filterfalse(bytes.isascii, dict.fromkeys(_WORD.findall(_SIGNS.sub(b" ", lines)))))
+    lines = b"".join(islice((line for line in io.BytesIO(data) if not line.isascii()), EVIDENCE_LINES))
+    return b" ".join(word for word in dict.fromkeys(_WORD.findall(_SIGNS.sub(b" ", lines))) if not word.isascii())
 
 
 def _legible(evidence: bytes) -> list[str]:

@@ -23,7 +23,7 @@ from medclust_gui.jobs.progress import Progress
 NEWLINE, QUOTE = b'\n"'
 BLOCK = 1 << 18  # bytes that stay in the processor's cache
 LINES_AS_WRITTEN = 500  # they show what a column holds; below them, a plain number need not keep its text
-CELLS_AS_WRITTEN, FEWEST_LINES = 50_000, 20  # so that a wide table keeps fewer lines
+CELLS_AS_WRITTEN, FEWEST_LINES = 50_000, 12  # so that a wide table keeps fewer lines
 CODED = pa.dictionary(pa.int32(), pa.string())
 BLANKS = sorted({form for word in MISSING_WORDS if "#" not in word for form in (word, word.upper(), word.title())})
 
@@ -58,7 +58,7 @@ def split_with_arrow(body: bytes, separator: str, width: int, decimal: str | Non
         if len(ends) > 2 * dialect.n_as_written and (grid := _split_regular(body, ends, dialect, progress)):
             return grid
     try:
-        table, order, widths = _parse_ragged(body, dialect, pa.string())
+        table, order, widths = _parse_ragged(body, dialect)
     except pa.ArrowInvalid:
         return None
     read = partial(_with_plain_numbers, dialect=dialect)
@@ -71,9 +71,9 @@ def _split_regular(body: bytes, ends: np.ndarray, dialect: _Dialect, progress: P
     start, stop = ends[dialect.n_as_written - 1] + 1, ends[-1 - min(FEWEST_LINES, dialect.n_as_written)] + 1
     if dialect.quoted and (body.count(QUOTE, 0, start) % 2 or body.count(QUOTE, stop) % 2):
         return None
-    top = _parse_ragged(body[:start], dialect, CODED)[2] if dialect.quoted else ends[: dialect.n_as_written]
-    outer, order, widths = _parse_ragged(body[:start] + body[stop:], dialect, CODED)
-    margins = [RawColumn.of(*_texts_and_cells(column)) for column in outer.columns]
+    top = _parse_ragged(body[:start], dialect)[2] if dialect.quoted else ends[: dialect.n_as_written]
+    outer, order, widths = _parse_ragged(body[:start] + body[stop:], dialect)
+    margins = [RawColumn.of(*_coded(_tidied(column.to_pylist()))) for column in outer.columns]
     margins = margins if order is None else [column.take(order) for column in margins]
     marks = [dialect.mark(column.texts) if _holds_decimals(column) else "" for column in margins]
     mark = max(".,", key=marks.count)
@@ -122,9 +122,7 @@ def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn
             return margin.with_lines(
                 n_top, texts, np.zeros(0), len(margin.texts) + np.arange(len(texts), dtype=np.int32)
             )
-        places: defaultdict[str, int] = defaultdict(count().__next__)
-        cells = np.fromiter(map(places.__getitem__, texts), np.int32, len(texts))
-        texts = [*places]
+        texts, cells = _coded(texts)
     known = {text: entry for entry, text in enumerate(margin.texts)}
     entries = np.fromiter(map(known.get, texts, repeat(-1)), np.int32, len(texts))
     new = entries < 0
@@ -166,10 +164,10 @@ def _quoted_by_the_book(body: bytes, separator: int) -> bool:
     return len(quotes) % 2 == 0 and bool(np.isin(data[outside], [separator, NEWLINE, QUOTE]).all())
 
 
-def _parse_ragged(body: bytes, dialect: _Dialect, kind: pa.DataType) -> tuple[pa.Table, np.ndarray | None, np.ndarray]:
+def _parse_ragged(body: bytes, dialect: _Dialect) -> tuple[pa.Table, np.ndarray | None, np.ndarray]:
     """The lines as text, short ones padded and last; the order that puts them back; and each line's own width."""
     short: list[csv.InvalidRow] = []
-    types = [kind] * dialect.width
+    types = [pa.string()] * dialect.width
     table = _parse(pa.py_buffer(body), dialect, types, short=short)
     widths = np.full(len(table) + len(short), dialect.width)
     if not short:
@@ -201,7 +199,7 @@ def _parse(
         csv.ReadOptions(
             column_names=names,
             use_threads=short is None and thread_count() > 1,  # threads would not number the short lines
-            block_size=max(1 << 20, 2_000 * dialect.width),
+            block_size=max(1 << 20, 8_000 * dialect.width),  # each block has a cost for each column
         ),
         csv.ParseOptions(
             delimiter=dialect.separator,
@@ -238,6 +236,12 @@ def _with_plain_numbers(column: pa.ChunkedArray, dialect: _Dialect) -> RawColumn
 def _texts_and_cells(coded: pa.ChunkedArray) -> tuple[list[str], np.ndarray]:
     chunks = coded.unify_dictionaries().chunks
     return _tidied(chunks[0].dictionary.to_pylist()), np.concatenate([np.from_dlpack(each.indices) for each in chunks])
+
+
+def _coded(cells: list[str]) -> tuple[list[str], np.ndarray]:
+    places: defaultdict[str, int] = defaultdict(count().__next__)
+    entries = np.fromiter(map(places.__getitem__, cells), np.int32, len(cells))
+    return [*places], entries
 
 
 def _tidied(texts: list[str]) -> list[str]:

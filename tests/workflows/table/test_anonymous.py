@@ -79,7 +79,14 @@ def test_nothing_that_names_a_person_is_exported_in_any_language(tmp_path, capsy
     [
         *("Oberländer,Yilmaz", "斎藤,松本", "jsmith,mgarcia", "OKAFOR,1 NOVAK", "علي,عمر", "สมชาย,สุดา", "김,이,유"),
         *("Ward,West,Low", "Ward,Good,Smith", "J.M.,A B", "AF,MI,JK", "Politis,Sharma,Ganapathy", "J Low,A. Young"),
-        *("555-1234,0171 234567", "12.03.1945,1.2.60", "a@b.de,c@d.de", "4471123,9912345"),
+        *(
+            "555-1234,0171 234567",
+            "12.03.1945,1.2.60",
+            "a@b.de,c@d.de",
+            "Tia,Asa",
+            "Ann,Bea,Cleo,Dora,Serum",
+            "4471123,9912345",
+        ),
     ],
 )
 def test_a_value_is_private_unless_it_is_known_to_be_harmless(names):
