@@ -248,3 +248,10 @@ def test_an_identifier_that_repeats_far_down_a_long_file_is_one_patient(form, ag
     column = read_bytes(data.encode()).table.columns[0]
     assert [column.text(entry) for entry in column.cells] == ids
     assert column.counts.max() == (1 if again is None else 2)
+
+
+def test_the_second_edition_reads_as_it_did():
+    rows = "".join(f"{100 + n}/{60 + n % 30},{('low', 'high')[n % 2]},{'x' * (n % 3 == 0)}\n" for n in range(60))
+    old, new = (read_bytes(f"bp,risk,htn\n{rows}".encode(), edition=edition).table for edition in (2, 3))
+    assert (len(old.names), old.column("risk").levels, old.column("htn").levels) == (3, ("high", "low"), ("x",))
+    assert (len(new.names), new.column("risk").levels, new.column("htn").levels) == (5, ("low", "high"), ("blank", "x"))

@@ -150,3 +150,17 @@ def test_the_user_can_vouch_for_a_column(tmp_path):
     study = opened(tmp_path, toast=by_age("Makroangiopathie", "Mikroangiopathie"), by=by_age("Quill", "Oxbarrow"))
     folder = export_study(study.analysed(), tmp_path / "out", anonymous=True, show_words=("toast",))
     assert leaked(folder, ["Makroangiopathie", "Quill"]) == ["Makroangiopathie"]
+
+
+def test_a_tree_and_examples_from_another_table_bring_no_name_along(tmp_path, capsys):
+    first = opened(tmp_path, type=by_age("Quill", "Oxbarrow", "Fenwick")).with_settings(target="dead").analysed()
+    taught = export_study(with_tree(first.all_confirmed(), repeats=1, baseline=("type",)), tmp_path / "first")
+    with pd.ExcelWriter(tmp_path / "next.xlsx") as book:
+        frame = pd.read_csv(tmp_path / "in.csv").replace({"Quill": "Oxbarrow"})
+        frame.to_excel(book, sheet_name="Marchbank", index=False)
+        frame[:3].to_excel(book, sheet_name="old", index=False)
+    for command, *flags in (("tree", "--model", taught / "tree.json"), ("table", "--like", taught / "first.medclust")):
+        arguments = [command, tmp_path / "next.xlsx", "-o", tmp_path / command, "--anonymous", *flags]
+        assert main([*map(str, arguments)]) == 0
+        folder = next((tmp_path / command).glob("*/summary.json")).parent
+        assert leaked(folder, ["Quill", "Oxbarrow", "Fenwick", "Marchbank"], capsys.readouterr().out) == []
