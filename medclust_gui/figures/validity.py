@@ -71,7 +71,7 @@ def silhouette_chart(study: Study, found: Silhouette) -> Chart:
     ends = np.concatenate([[0], validity.cluster_shares(study).cumsum()])
     looks = zip(study.partition.clusters, study.kind.colours(study), strict=True)
     for number, (cluster, colour) in enumerate(list(looks)[: len(found.profiles)]):
-        profile, label = found.profiles[number], f"{number_text(found.cluster_scores[number], '.2f')} {cluster.name}"
+        profile, label = found.profiles[number], f"{number_text(found.cluster_scores[number], '.2f')} {cluster.title}"
         across = np.linspace(ends[number], ends[number + 1], len(profile))
         layers.append(Band(across, 0, profile, label, colour, opacity=0.9))
     if np.isfinite(found.score):
@@ -87,14 +87,14 @@ def stability_chart(study: Study, found: Stability) -> Chart:
         [Bars([bars], horizontal=True, value_format=".2f"), Rule(x=STABLE, colour=INK)],
         f"Stability (good from {STABLE})",
         Axis(f"Overlap in {len(found.overlaps)} resamples", limits=(0, 1)),
-        Axis(categories=[study.partition.clusters[cluster].name for cluster in shown]),
+        Axis(categories=[study.partition.clusters[cluster].title for cluster in shown]),
     )
 
 
 def histogram_chart(study: Study, found: Histogram) -> Chart:
     across, tops = found.edges.repeat(2)[1:-1], found.shares.cumsum(axis=0).repeat(2, axis=1)
     layers: list[Layer] = [
-        Band(across, top - own.repeat(2), top, cluster.name, colour, opacity=0.9)
+        Band(across, top - own.repeat(2), top, cluster.title, colour, opacity=0.9)
         for cluster, colour, own, top in zip(
             study.partition.clusters, study.kind.colours(study), found.shares, tops, strict=True
         )

@@ -30,6 +30,11 @@ class Cluster:
         return self.group is not None and self.group.confirmed
 
     @property
+    def title(self) -> str:
+        """For wherever the name stands alone."""
+        return self.name if self.confirmed else f"{self.name} ?"
+
+    @property
     def unlike_examples(self) -> bool:
         return self.fit is not None and self.name == UNNAMED
 

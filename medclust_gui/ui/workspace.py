@@ -56,8 +56,8 @@ class Workspace(QWidget):
     def hide_other_readers(self) -> None:
         """For a blinded reading: put away the opinions that the data itself carries."""
 
-    def show_second_reader(self, path: Path) -> None:
-        """Lay another reader's project or mask over the view, where the kind can."""
+    def show_second_reader(self, path: Path, whose: tuple[str, str]) -> None:
+        """Lay another reader's project or mask over the view, where the kind can. `whose` names both readers."""
 
     def show_opinions(self, readers: Sequence[str], opinions: Opinions) -> None:
         """Lay every reader's names over a recording or a table."""

@@ -220,7 +220,7 @@ def _looks(study: Study, clusters: int) -> tuple[tuple[str, ...], tuple[str, ...
     """The names and colours that the study shows, but with a colour of its own for every cluster."""
     shown, own = shown_as(study), study.kind.colours(study)
     spare = (colour for colour in map(cluster_colour, count()) if colour not in own)
-    names = [study.partition.clusters[cluster].name for cluster in shown]
+    names = [study.partition.clusters[cluster].title for cluster in shown]
     colours: list[str] = []
     for cluster in shown:
         colours.append(next(spare) if own[cluster] in colours else own[cluster])

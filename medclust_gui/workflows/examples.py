@@ -89,14 +89,22 @@ def learn(study: Study) -> Scheme:
 
 
 def save_scheme(path: str | PathLike[str], *examples: Like, kind: str = "") -> None:
-    """Write what these examples teach as one small file. `kind` is needed where they are all paths."""
+    """Write what these examples teach as one small file. `kind` is needed where the first is a folder."""
     path = Path(path)
     if path.suffix.lower() != SCHEME_SUFFIX:
         raise FileError(path, f"a scheme's name must end in {SCHEME_SUFFIX}.")
-    kinds = [kind, *(each.kind.name if isinstance(each, Study) else getattr(each, "kind", "") for each in examples)]
-    if not (examples and any(kinds)):
-        raise UserError(f"A scheme needs an example, and its kind of data: {', '.join(KINDS)}.")
-    write_scheme(path, scheme_of(next(filter(None, kinds)), examples))
+    if not examples:
+        raise UserError("A scheme needs an example.")
+    write_scheme(path, scheme_of(kind or kind_of(examples[0]), examples))
+
+
+def kind_of(example: Like) -> str:
+    if isinstance(example, Scheme | Study):
+        return example.kind if isinstance(example, Scheme) else example.kind.name
+    path = Path(example)
+    if path.is_dir():
+        raise FileError(path, f"may hold several kinds of data. Say which is meant: {', '.join(KINDS)}.")
+    return glance_at(path).kind if is_project(path) else read_scheme(path).kind
 
 
 def _scheme_at(path: Path, kind: str) -> Scheme:

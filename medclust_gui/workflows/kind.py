@@ -168,7 +168,11 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
     def suggestions(self, study: K) -> list[str]:
         """What would be signed although the reader has not confirmed it, a sentence each."""
         waiting = [each.name for each in study.partition.clusters if not each.confirmed] if study.state.run else []
-        return [f"Cluster names not confirmed: {some_of(dict.fromkeys(waiting))}."] if waiting else []
+        lines = [f"Cluster names not confirmed: {some_of(dict.fromkeys(waiting))}."] if waiting else []
+        if study.state.run and study.state.run.taught and (events := self.teacher().undecided_events(study)):
+            names = some_of(dict.fromkeys(each.name for each in events))
+            lines.insert(0, f"Proposed by the examples and not accepted, so not among your events: {names}.")
+        return lines
 
     def edits_to_sign(self, study: K) -> E:
         """The edits as they are stored with a signature. A kind adds what it would otherwise work out again."""

@@ -106,6 +106,7 @@ def validity_figures(study: Study, sweep: Sweep, silhouette: Silhouette, stabili
     """What summary.json holds. Its lists of rows are also the exported tables."""
     advice = advice_on(study, sweep)
     names = [cluster.name for cluster in study.partition.clusters]
+    name_is = ["confirmed" if cluster.confirmed else "suggested" for cluster in study.partition.clusters]
     return {
         "verdict": advice.text,
         "favoured": advice.choices,
@@ -114,11 +115,13 @@ def validity_figures(study: Study, sweep: Sweep, silhouette: Silhouette, stabili
         "silhouette": silhouette.score,
         "silhouette_margin": silhouette.margin,
         "silhouettes": [
-            {"name": name, "share": share, "silhouette": score}
-            for name, share, score in zip(names, cluster_shares(study), silhouette.cluster_scores, strict=False)
+            {"name": name, "share": share, "silhouette": score, "name_is": naming}
+            for name, naming, share, score in zip(
+                names, name_is, cluster_shares(study), silhouette.cluster_scores, strict=False
+            )
         ],
         "stability": [
-            {"name": names[cluster], "jaccard": overlap, "verdict": verdict}
+            {"name": names[cluster], "jaccard": overlap, "verdict": verdict, "name_is": name_is[cluster]}
             for cluster, overlap, verdict in zip(shown_as(study), stability.jaccard, stability.verdicts, strict=True)
         ],
         "stability_adjusted_rand": stability.adjusted_rand,

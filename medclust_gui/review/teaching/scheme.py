@@ -46,8 +46,8 @@ class Scheme:
 
     @property
     def names(self) -> list[str]:
-        named = (each.name for one in self.examples for each in (*one.items.members, *one.regions))
-        return list(dict.fromkeys(filter(None, named)))
+        names = [each.name for one in self.examples for each in one.items.members if each.name]
+        return list(dict.fromkeys([*names, *(each.name for one in self.examples for each in one.regions)]))
 
 
 @dataclass(frozen=True)

@@ -75,12 +75,13 @@ def legend(viewing: Viewing) -> str:
     if not look.overlay:
         return "Overlay hidden (O)"
     if look.difference is not None:
-        return f"{look.difference.name}\nOrange: only yours\nBlue: only theirs\nWhite: both"
+        own, other = look.difference.whose
+        return f"{look.difference.name}\nOrange: only {own}\nBlue: only {other}\nWhite: both"
     if look.evidence:
         return "Evidence\nOrange: infarct\nRed: blood" if has_evidence(session.study) else "No evidence map"
     if look.regions:
         return "ASPECTS: a click toggles a region"
-    names = {session.study.partition.clusters[at].name for at in session.selected}
+    names = {session.study.partition.clusters[at].title for at in session.selected}
     whose = ", ".join(sorted(names)) or "own cluster"
     return f"Membership of {whose}\nPurple: 0\nYellow: 1" if look.membership else ""
 

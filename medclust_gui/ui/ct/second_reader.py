@@ -7,11 +7,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.jobs.wording import number_text
+from medclust_gui.jobs.wording import capitalised, number_text
 from medclust_gui.ui.ct.viewing import Difference, Viewing
 from medclust_gui.ui.widgets import dialogs
 from medclust_gui.ui.widgets.controls import action, action_button, build, button, column, label, row
 from medclust_gui.workflows.ct.second_reader import Agreement, SecondReading, agreements, load_second_reading
+
+WHOSE = ("yours", "theirs")
 
 
 class SecondReaderPanel(QWidget):
@@ -23,15 +25,14 @@ class SecondReaderPanel(QWidget):
         super().__init__()
         self._viewing = viewing
         self._second: SecondReading | None = None
+        self._whose = WHOSE
         self.rows: list[Agreement] = []
         self.load = action(self, "Sec&ond reader…", "Compare with another review or mask of this scan", self._ask)
         self.clear = button("Clear", "Take the second reader's labels away.", self._clear)
         self.source = label(tone="muted")
-        unit = "mL" if viewing.volume.calibrated else "pixels"
         self.table = build(
             QTreeWidget, rootIsDecorated=False, toolTip="Select a row to see on the slices where you differ."
         )
-        self.table.setHeaderLabels(["Structure", "Dice", f"Yours, {unit}", "Theirs", "±"])
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.table.header().setStretchLastSection(False)
         self.setLayout(
@@ -48,11 +49,13 @@ class SecondReaderPanel(QWidget):
         ):
             self.open(path)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, whose: tuple[str, str] = WHOSE) -> None:
         session = self._viewing.session
         if self._refuses():
             return
-        session.submit("second reader", partial(load_second_reading, session.study, path), partial(self._take, path))
+        session.submit(
+            "second reader", partial(load_second_reading, session.study, path), partial(self._take, path, whose)
+        )
 
     def _refuses(self) -> bool:
         session = self._viewing.session
@@ -60,8 +63,12 @@ class SecondReaderPanel(QWidget):
             session.refused.emit(UserError("Other readers stay hidden while you read blinded."))
         return session.blinded
 
-    def _take(self, path: Path, second: SecondReading) -> None:
-        self._second = second
+    def _take(self, path: Path, whose: tuple[str, str], second: SecondReading) -> None:
+        self._second, self._whose = second, whose
+        unit = "mL" if self._viewing.volume.calibrated else "pixels"
+        self.table.setHeaderLabels(
+            ["Structure", "Dice", f"{capitalised(whose[0])}, {unit}", capitalised(whose[1]), "±"]
+        )
         self.source.setText(f"{path.name}\n{second.note}".strip())
         for part in (self.clear, self.source, self.table):
             part.show()
@@ -92,7 +99,9 @@ class SecondReaderPanel(QWidget):
         for item in self.table.selectedItems():
             shown = self.rows[self.table.indexOfTopLevelItem(item)]
             self._viewing.set(
-                difference=Difference(self._second.labels, shown.their_labels, shown.own_label, shown.name),
+                difference=Difference(
+                    self._second.labels, shown.their_labels, shown.own_label, shown.name, self._whose
+                ),
                 overlay=True,
             )
 

@@ -36,6 +36,7 @@ class Difference:
     theirs: tuple[int, ...]
     own: int
     name: str
+    whose: tuple[str, str]  # the open review, and the other
 
 
 @dataclass(frozen=True)

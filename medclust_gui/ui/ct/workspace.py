@@ -158,8 +158,8 @@ class CtWorkspace(Workspace):
             "View": self.view_actions.menu_entries(),
         }
 
-    def show_second_reader(self, path: Path) -> None:
-        self.second.open(path)
+    def show_second_reader(self, path: Path, whose: tuple[str, str]) -> None:
+        self.second.open(path, whose)
 
     def picture(self) -> QPixmap:
         return self.viewports.grab()

@@ -76,7 +76,7 @@ class _Shading(QWidget):
         page, layout, spans = self._viewer.page, self._traces.page_layout, self._spans
         with QPainter(self) as painter:
             for start, end in spans[(spans[:, 1] > page.start) & (spans[:, 0] < page.end)].tolist():
-                painter.fillRect(layout.span_box(start, end), tint(SCREEN.warning, 0.16))
+                painter.fillRect(layout.span_box(start, end), tint(SCREEN.warning, 0.12))
 
 
 def _lane(area: QRectF, top: float, height: float) -> QRectF:

@@ -71,6 +71,7 @@ class MainWindow(QMainWindow):
         self.opener.opened.connect(self._arrive)
         self.batches.listed.connect(self.docks.show_worklist)
         self.batches.said.connect(self.status_bar.showMessage)  # it stays, for a reader who has stepped away
+        self.teaching.said.connect(self.status_bar.say)
         self._close_case()
 
     def report_crash(self, error: BaseException) -> None:

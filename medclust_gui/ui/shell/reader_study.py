@@ -134,7 +134,7 @@ class ReaderStudy(QObject):
             return
         self._contested = project, agreement, compared
         self._opener.open(project)
-        self._window.raise_()
+        show_in_front(self._window)
 
 
 def _show_both(case: "Case", project: Path, agreement: "Agreement", compared: "ComparedCase") -> None:
@@ -142,6 +142,7 @@ def _show_both(case: "Case", project: Path, agreement: "Agreement", compared: "C
     readings = compared.case.readings
     if compared.opinions is None:
         own = next(reader for reader, reading in readings.items() if reading.path.absolute() == project)
-        case.workspace.show_second_reader(readings[compared.farthest_from(own)].path)
+        other = compared.farthest_from(own)
+        case.workspace.show_second_reader(readings[other].path, (agreement.readers[own], agreement.readers[other]))
     else:
         case.workspace.show_opinions([agreement.readers[at] for at in readings], compared.opinions)

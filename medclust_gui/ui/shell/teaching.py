@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from medclust_gui.jobs.errors import UserError
@@ -39,10 +39,13 @@ def _path_of(kind: str) -> Path:
 
 
 class Teaching(QObject):
+    said = Signal(str)
+
     def __init__(self, window: QWidget, workers: Workers) -> None:
         super().__init__(window)
         self._window, self._workers = window, workers
         self._session: Session | None = None
+        self._blinded = False
         self._learnt: object = None  # the state of the open case that has joined the examples
         self.use = action(self, "&Use this case as an example", "Suggest its names in later cases", self._use, "Ctrl+U")
         self.add = action(
@@ -57,6 +60,7 @@ class Teaching(QObject):
 
     def follow(self, case: "Case | None") -> None:
         """Call it before the case is first analysed."""
+        self._blinded = case is not None and case.session.blinded
         session = self._session = case.session if case is not None and not case.session.blinded else None
         self._refresh()
         if case is None or session is None:
@@ -77,8 +81,9 @@ class Teaching(QObject):
         return standing_examples(self._session.study.kind.name) if self._session else None
 
     def _refresh(self) -> None:
-        self.menu.setEnabled(self._session is not None)
+        self.menu.setEnabled(not self._blinded)
         self.use.setEnabled(self._session is not None)
+        self.add_folder.setEnabled(self._session is not None)  # a folder may hold several kinds of data
         kept = self._kept() is not None
         self.save.setEnabled(kept)
         self.forget.setEnabled(kept)
@@ -112,18 +117,16 @@ class Teaching(QObject):
 
     def _join(self, example: "Like", apply: bool = False, quiet: bool = False) -> None:
         session = self._session
-        if session is None:
-            return
 
         def done(scheme: "Scheme") -> None:
             self._refresh()
             if session is self._session and not quiet:
                 examples = counted(len(scheme.examples), "example")
-                session.said.emit(f"Later cases get suggestions from {examples}: {some_of(scheme.names)}.")
-                if apply:
+                self.said.emit(f"Later cases get suggestions from {examples}: {some_of(scheme.names)}.")
+                if apply and session is not None and not session.study.state.signature:
                     session.decide_slowly(SUGGEST, lambda study, _: _taught(study, scheme, not study.state.groups))
 
-        job = partial(_joined, session.study.kind.name, example)
+        job = partial(_joined, session.study.kind.name if session else "", example)
         self._workers.submit("examples", job, done, (lambda _: None) if quiet else None, essential=True, quiet=quiet)
 
     def _save(self) -> None:
@@ -155,10 +158,10 @@ def _taught(study: "Study", scheme: "Scheme", with_settings: bool) -> "Study":
 
 def _joined(kind: str, example: "Like", _: object) -> "Scheme":
     from medclust_gui.review.teaching.scheme import joined, write_scheme
-    from medclust_gui.workflows.examples import scheme_of
+    from medclust_gui.workflows.examples import kind_of, scheme_of
 
-    scheme = scheme_of(kind, [example])
-    if kept := standing_examples(kind):
+    scheme = scheme_of(kind or kind_of(example), [example])
+    if kept := standing_examples(scheme.kind):
         scheme = joined([kept, scheme])
-    write_scheme(_path_of(kind), scheme, private=True)
+    write_scheme(_path_of(scheme.kind), scheme, private=True)
     return scheme

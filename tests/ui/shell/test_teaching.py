@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from medclust_gui import export_study, findings_of, like, open_study, save_study
 from medclust_gui.cli.main import main
 from medclust_gui.eeg.labelling import Span
+from medclust_gui.ui.ct.overlays import legend
 from medclust_gui.ui.eeg.opinions import ReaderLanes
 from medclust_gui.ui.readers.differences import DifferencesPage
 from medclust_gui.workflows.eeg.review import labelled, review_of
@@ -87,12 +88,14 @@ def test_a_seizure_is_proposed_in_the_next_recording_and_counts_once_accepted(dr
     teach_and_open(driver, write_recording(tmp_path / "second.edf", 1, seizure=(45, 70)))
     assert {"Seizure ?", "Background ?"} <= set(listed(driver))
     assert review_of(driver.study).events == ()
+    assert "not among your events: Seizure" in driver.study.kind.suggestions(driver.study)[0]
     proposals = driver.window.case.clusters.proposals
     proposals.list.setCurrentItem(proposals.list.topLevelItem(0))
     proposals.accept.click()
     (event,) = review_of(driver.study).events
     assert (event.name, event.onset, event.duration) == ("Seizure", pytest.approx(45, abs=2), pytest.approx(25, abs=3))
     assert proposals.isHidden()
+    assert not any("Proposed" in line for line in driver.study.kind.suggestions(driver.study))
 
 
 def test_a_batch_in_the_window_is_taught_as_the_command_and_a_script_are(driver, tmp_path):
@@ -103,8 +106,9 @@ def test_a_batch_in_the_window_is_taught_as_the_command_and_a_script_are(driver,
     for seed in (1, 2):
         write_cohort(tmp_path / f"cases/{seed}.csv", seed)
     (tmp_path / "cases/other.csv").write_text((tmp_path / "first.csv").read_text().replace("age,glucose", "a,b"))
-    driver.open(tmp_path / "first.medclust")
-    driver.press("Ctrl+U")
+    driver.paths.append(tmp_path / "first.medclust")
+    driver.window.teaching.add.trigger()  # with no case open
+    driver.settle()
     for _ in range(2):  # the second time, with one more example, nothing is done again
         driver.answers.append("Analyse all")
         driver.open(tmp_path / "cases")
@@ -181,6 +185,7 @@ def test_a_blinded_reader_sees_neither_the_algorithm_nor_a_colleague(driver, tmp
     driver.settle()
     assert driver.study.state.signature.reviewer == "Ann"
     assert driver.workspace.second.rows[0].dice == 0
+    assert "Orange: only Ann\nBlue: only Bob" in legend(driver.workspace.viewing)
 
 
 def test_a_blinded_reader_sees_a_recordings_annotations_only_on_asking(driver, tmp_path):
