@@ -60,10 +60,11 @@ def moments_of(segments: Segments) -> Moments:
     times = (np.repeat(steps[1] - np.cumsum(counts), counts) + np.arange(counts.sum()) + 0.5) * STEP_S
     times = times if len(times) else segments.middle[:1]
     found = np.array([_segment_at(segments, rows, times) for rows in segments.rows.values()], np.int32)
-    logs = segments.features[:, [COLUMN[name] for name in LOG_FEATURES]].clip(0)
+    logs = segments.features.take([COLUMN[name] for name in LOG_FEATURES], axis=1)
+    np.maximum(logs, 0, out=logs)
     logs += np.array(list(_FLOORS.values()), np.float32)
     np.log(logs, out=logs)
-    total = sum((logs[channel] for channel in found[1:]), logs[found[0]])
+    total = sum((logs.take(channel, axis=0) for channel in found[1:]), logs[found[0]])
     return Moments(times, found, logs, total / len(found))
 
 

@@ -123,12 +123,12 @@ def _likeness(example: Prototypes, items: Described, names: list[str], mixed: fl
 
     A cluster of the example that few of these items fall into is passed over: borders differ a little between cases.
     """
-    to_centres = example.distances(items, example.centres)
+    distances = example.distances(items, np.vstack([example.centres, *(each.mean for each in example.members)]))
+    to_centres, to_members = np.hsplit(distances, [len(example.centres)])
     amounts = np.bincount(to_centres.argmin(axis=1), items.sizes, len(example.centres))
     home = np.where(amounts >= min(mixed * amounts.sum(), amounts.max()), to_centres, np.inf).argmin(axis=1)
-    remoteness = example.remoteness(items)
-    to_members = np.square(remoteness * [each.reach for each in example.members])
-    to_members -= 2 * np.log([each.prior for each in example.members])
+    remoteness = to_members / np.array([each.reach for each in example.members], np.float32)
+    to_members = np.square(to_members) - 2 * np.log([each.prior for each in example.members], dtype=np.float32)
     nearest = np.where(home[:, None] == [each.cluster for each in example.members], to_members, np.inf).argmin(axis=1)
     codes = np.array([names.index(each.name) for each in example.members])[nearest]
     novel = remoteness.min(axis=1) > 1

@@ -14,7 +14,7 @@ LEAST_REACH = 1.0  # in standard deviations
 # 0.4, and other people's resting EEG from 0.5 to 1.2. It errs towards proposing.
 MEAN_REACH = 0.8
 SAMPLE_ITEMS = 4000  # that a prototype is learnt from, and that choose a cluster's example
-BLOCK = 2**16  # items
+BLOCK = 2**12  # items, which then stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +31,11 @@ class Described:
         return Described(self.features, self.values[items], self.sizes[items])
 
     def mean(self) -> "Described":
-        """As one item."""
-        known = ~np.isnan(self.values)
+        """As one item. It is that of a sample, where they are very many."""
+        some = self.take(slice(None, None, 1 + len(self.sizes) // (4 * SAMPLE_ITEMS)))
+        known = ~np.isnan(some.values)
         with np.errstate(invalid="ignore"):
-            mean = self.sizes @ np.where(known, self.values, 0) / (self.sizes @ known)
+            mean = some.sizes @ np.where(known, some.values, 0) / (some.sizes @ known)
         return Described(self.features, mean[None], np.ones(1))
 
 
@@ -87,7 +88,7 @@ def learn_prototypes(
     least_items: int = 1,
 ) -> Prototypes:
     """One for each name within each cluster. `codes` gives each item's index into `names` and `carved`."""
-    mean = np.nan_to_num(items.take(slice(None, None, 1 + len(codes) // BLOCK)).mean().values[0])
+    mean = np.nan_to_num(items.mean().values[0])
     pair_of = clusters.astype(np.int64) * len(names) + codes
     totals, counts = np.bincount(pair_of, items.sizes), np.bincount(pair_of)
     pairs = np.flatnonzero((counts >= least_items) & (totals > 0)).tolist()
@@ -136,15 +137,21 @@ def _distances(
     values: np.ndarray, columns: list[int] | slice, points: np.ndarray, mean: np.ndarray, covariance: np.ndarray
 ) -> np.ndarray:
     whitening = covariance**-0.5 if covariance.ndim == 1 else np.linalg.inv(np.linalg.cholesky(covariance)).T
+    whitening, mean = whitening.astype(np.float32), mean.astype(np.float32)
 
     def whitened(rows: np.ndarray) -> np.ndarray:
-        centred = np.nan_to_num(rows - mean)
+        centred = np.subtract(rows, mean, dtype=np.float32)
+        np.copyto(centred, 0, where=np.isnan(centred))
         return centred * whitening if whitening.ndim == 1 else centred @ whitening
 
+    if columns == list(range(values.shape[1])):
+        columns = slice(None)  # saves a copy
     targets = whitened(points)
     found = np.empty((len(values), len(points)), np.float32)
     for first in range(0, len(values), BLOCK):
         block = whitened(values[first : first + BLOCK, columns])
-        squares = np.square(block).sum(axis=1)[:, None] - 2 * block @ targets.T + np.square(targets).sum(axis=1)
-        found[first : first + BLOCK] = np.sqrt(squares.clip(0))
+        squares = (
+            np.einsum("if,if->i", block, block)[:, None] - block @ (2 * targets.T) + np.square(targets).sum(axis=1)
+        )
+        np.sqrt(np.maximum(squares, 0), out=found[first : first + BLOCK])
     return found

@@ -11,7 +11,7 @@ from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.review.run import Run
 from medclust_gui.review.state import Group
-from medclust_gui.review.teaching.matching import ProposedEvent, Suggestion, Taught, applies, match_clusters
+from medclust_gui.review.teaching.matching import ProposedEvent, Taught, applies, match_clusters
 from medclust_gui.review.teaching.prototypes import Described, Prototypes
 from medclust_gui.review.teaching.scheme import Region, Scheme
 
@@ -59,12 +59,6 @@ class Teacher(ABC):
         """For data that runs in time."""
         return None
 
-    def propose_events(
-        self, prepared: Any, moments: Sequence[Prototypes], named: np.ndarray, suggestions: Sequence[Suggestion]
-    ) -> tuple[ProposedEvent, ...]:
-        """`named` gives each item's suggestion, as an index into `suggestions`."""
-        return ()
-
     def undecided_events(self, study: Any) -> tuple[ProposedEvent, ...]:
         """The proposed events that the reader has neither accepted nor labelled otherwise."""
         return ()
@@ -78,17 +72,11 @@ class Teacher(ABC):
         return replace(run, taught=self.teach(scheme, run.prepared, run.clustering) if scheme else None)
 
     def teach(self, scheme: Scheme, prepared: Any, clustering: Clustering) -> Taught:
-        items = self.describe(prepared)
-        examples = [example for example in scheme.examples if applies(example.items, items.features)]
+        return self.matched(scheme, self.describe(prepared), clustering)
+
+    def matched(self, scheme: Scheme, items: Described, clustering: Clustering) -> Taught:
+        examples = [example.items for example in scheme.examples if applies(example.items, items.features)]
         if not examples:
             return Taught((), (), {}, 0)
-        clusters, parts = match_clusters(
-            [example.items for example in examples], items, clustering.labels, clustering.n_clusters, self.mixed_share
-        )
-        named = clustering.labels.astype(np.intp)
-        for at, part in enumerate(parts, len(clusters)):
-            named[part.members] = at
-        suggestions = [*clusters, *(part.suggestion for part in parts)]
-        moments = [example.moments for example in examples if example.moments]
-        events = self.propose_events(prepared, moments, named, suggestions)
-        return Taught(clusters, parts, scheme.slots, len(examples), events)
+        clusters, parts = match_clusters(examples, items, clustering.labels, clustering.n_clusters, self.mixed_share)
+        return Taught(clusters, parts, scheme.slots, len(examples))

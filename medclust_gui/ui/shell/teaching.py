@@ -69,13 +69,29 @@ class Teaching(QObject):
         case.files.saved.connect(self._learn_corrections)
         session.changed.connect(self._learn_if_signed)
         if not session.contested and (scheme := self._kept()):
-            from medclust_gui.workflows.examples import with_standing
+            self._suggest(session, scheme)
 
+    def _suggest(self, session: "Session", scheme: "Scheme") -> None:
+        """A case that has a run is taught in a worker, since a long recording takes a while."""
+        from medclust_gui.workflows.examples import with_standing
+
+        before = session.study
+
+        def take(taught: "Study") -> None:
+            if session.study.state is not before.state:
+                self._suggest(session, scheme)
+                return
             was_saved = not session.unsaved
-            session.decide(SUGGEST, lambda study: with_standing(study, scheme))
+            session.decide(SUGGEST, lambda _: taught)
             if was_saved:  # suggestions are no work of the reader's
                 session.saved_serial = session.history.serial
+                session.changed.emit()
             self._learnt = session.study.state
+
+        if session.has_run:
+            session.submit("examples", lambda _: with_standing(before, scheme).warmed(), take, quiet=True)
+        else:
+            take(with_standing(before, scheme))
 
     def _kept(self) -> "Scheme | None":
         return standing_examples(self._session.study.kind.name) if self._session else None
