@@ -68,6 +68,14 @@ def window_spectra(samples: np.ndarray, rate: float) -> tuple[np.ndarray, np.nda
     return np.fft.rfftfreq(length, 1 / rate), periodogram(level.ravel(), np.full(len(samples), length), length)
 
 
+def power_about(features: np.ndarray, hertz: np.ndarray | float) -> np.ndarray:
+    """µV² of each segment in the band of a frequency, and in the next band if that begins within half a hertz."""
+    edges, rows = [low for low, _ in BANDS.values()][1:], np.arange(len(features))
+    below, above = (np.searchsorted(edges, hertz + side, "right") + BAND_COLUMNS.start for side in (-0.5, 0.5))
+    power: np.ndarray = np.square(features[rows, below]) + np.square(features[rows, above]) * (above > below)
+    return power
+
+
 def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
     """0 where `below` is."""
     return np.divide(above, below, out=np.zeros(np.shape(above)), where=below > 0)

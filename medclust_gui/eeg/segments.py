@@ -8,13 +8,13 @@ from itertools import pairwise
 import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
-from medclust_gui.eeg.alpha import misplaced_alpha
+from medclust_gui.eeg.alpha import unlike_normal_alpha
 from medclust_gui.eeg.channels import MIN_EEG_RATE
 from medclust_gui.eeg.features import COLUMN, segment_features
 from medclust_gui.eeg.filtering import ANALYSIS_BAND, Band, filtered
 from medclust_gui.eeg.montage import Trace, read_traces
 from medclust_gui.eeg.recording import Recording, by_rate
-from medclust_gui.eeg.rhythm import Rhythm, RhythmMeter
+from medclust_gui.eeg.rhythm import RHYTHMIC, Rhythm, RhythmMeter
 from medclust_gui.eeg.segmentation import WINDOW_S, segment_borders
 from medclust_gui.eeg.transients import decorrelated, sharpness
 from medclust_gui.jobs.errors import UserError
@@ -72,6 +72,13 @@ class Segments:
         found = rows.start + np.searchsorted(self.start[rows], times, "right") - 1
         return np.where((found >= rows.start) & (times <= self.end[found]), found, -1)
 
+    def between(self, start: float, end: float, traces: Sequence[int] = ()) -> np.ndarray:
+        """Those whose middles lie between these times, on these traces or else on all."""
+        parts = (self.rows[trace] for trace in traces or self.rows)
+        return np.concatenate(
+            [np.arange(*each.start + np.searchsorted(self.middle[each], [start, end])) for each in parts]
+        )
+
     def apart_in_time(self, ranked: np.ndarray, count: int) -> list[int]:
         """The first few, leaving out any that overlaps an earlier choice and so shows the same moment."""
         starts, ends, free = self.start[ranked], self.end[ranked], np.ones(len(ranked), bool)
@@ -117,11 +124,12 @@ def cut_segments(
     counts = [len(pieces[index][0]) for index in analysed]
     starts, ends, features, sharp, ridges = zip(*(pieces[index] for index in analysed), strict=True)
     middles = [(start + end) / 2 for start, end in zip(starts, ends, strict=True)]
-    own, shared, hertz, evolution = meter.of_segments(list(ridges), middles, list(features))
+    own, shared, hertz, evolution, waxing = meter.of_segments(list(ridges), middles, list(features))
     start, end, described, sharpest = map(np.concatenate, (starts, ends, features, sharp))
     trace = np.repeat(np.array(analysed, np.int16), counts)
-    rhythm = Rhythm(own, shared, hertz, evolution, misplaced_alpha(traces, trace, start, end, described))
-    return Segments(trace, start, end, described, sharpest, rhythm)
+    pace = hertz * (np.maximum(own, shared) >= RHYTHMIC)
+    odd = unlike_normal_alpha(traces, trace, start, end, described, pace, waxing, own >= RHYTHMIC)
+    return Segments(trace, start, end, described, sharpest, Rhythm(own, shared, hertz, evolution, odd))
 
 
 def _cut_together(
@@ -148,7 +156,7 @@ def _cut_together(
         end = np.minimum(end, true_ends[stretch])
         # A wave with a wide field stands out better as recorded, and a focal one once the channels are decorrelated.
         sharp = np.mean([sharpness(each, ends, borders, rate) for each in versions], axis=0)
-        return start, end, segment_features(signal, borders, rate), sharp, meter.add(versions[1], ends, rate)
+        return start, end, segment_features(signal, borders, rate), sharp, meter.add(*versions, ends, rate)
 
     signals = _analysis_signals(recording, traces, step, ends, denoising, band, progress.part(0, 0.3))
     pairs = list(zip(signals, decorrelated(signals), strict=True))

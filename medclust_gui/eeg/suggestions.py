@@ -12,14 +12,14 @@ from medclust_gui.cluster.agreement import count_table
 from medclust_gui.eeg.asymmetry import mirrored_pairs
 from medclust_gui.eeg.features import COLUMN, ratio
 from medclust_gui.eeg.montage import Trace
-from medclust_gui.eeg.names import BACKGROUND, DETAIL
+from medclust_gui.eeg.names import AFTER_A_RUN, BACKGROUND, BAND_EDGES, DETAIL, band_of
 from medclust_gui.eeg.profiles import Profile, profile, spread_sample
-from medclust_gui.eeg.rhythm import EVOLVING, Rhythm
+from medclust_gui.eeg.rhythm import Rhythm
+from medclust_gui.eeg.runs import RhythmicRun, during_and_after, rhythm_name
 from medclust_gui.eeg.scaling import PROMINENT
 from medclust_gui.eeg.segments import Segments
 
-BAND_EDGES = {"delta": 4.0, "theta": 8.0, "alpha": 13.0, "beta": np.inf}  # Hz
-# The rest were tuned on four children's seizures and two resting adults. Amplitudes are peak to peak.
+# Tuned on four children's seizures and two resting adults. Amplitudes are peak to peak.
 FLAT_UV, LOW_UV = 1.0, 25.0
 HIGH_UV, HIGH_BIPOLAR_UV = 220.0, 130.0  # above which nothing is background
 SLOW_HZ = 4.5  # mean frequency
@@ -39,9 +39,14 @@ class _Description:
 
 
 def suggest_names(
-    segments: Segments, traces: Sequence[Trace], prominence: np.ndarray, labels: np.ndarray, count: int
+    segments: Segments,
+    traces: Sequence[Trace],
+    prominence: np.ndarray,
+    runs: Sequence[RhythmicRun],
+    labels: np.ndarray,
+    count: int,
 ) -> tuple[str, ...]:
-    describer = _Describer(segments, traces, prominence)
+    describer = _Describer(segments, traces, prominence, runs)
     found = [describer.describe(np.flatnonzero(labels == at)) for at in range(count)]
     names = [each.name for each in found]
     for name in set(names):
@@ -59,11 +64,6 @@ def suggest_names(
         for at, detail in zip(alike, details, strict=True):
             names[at] = f"{name}{DETAIL}{detail}" if detail else name
     return tuple(names)
-
-
-def band_of(hertz: float) -> str:
-    """By the whole hertz that a name shows, so that the two never disagree."""
-    return next(band for band, edge in BAND_EDGES.items() if round(hertz) < edge)
 
 
 def _company(segments: Segments, labels: np.ndarray, names: Sequence[str]) -> list[str]:
@@ -87,10 +87,13 @@ def _raised(segments: Segments) -> np.ndarray:
 
 
 class _Describer:
-    def __init__(self, segments: Segments, traces: Sequence[Trace], prominence: np.ndarray) -> None:
+    def __init__(
+        self, segments: Segments, traces: Sequence[Trace], prominence: np.ndarray, runs: Sequence[RhythmicRun]
+    ) -> None:
         self._segments, self._traces, self._prominence = segments, traces, prominence
         self._rhythm = segments.rhythm or Rhythm.none(len(segments))
         self._raised = _raised(segments)
+        self._evolving, self._after = during_and_after(segments, runs)
         self._usual = profile(segments, np.flatnonzero(~self._raised))
         self._high = HIGH_BIPOLAR_UV if any(len(each.sites) > 1 for each in traces) else HIGH_UV
         self._at_forehead = np.array([any(site.startswith(("FP", "AF")) for site in each.sites) for each in traces])
@@ -106,9 +109,11 @@ class _Describer:
         rhythmic = some[rhythm.notable[some]]
         if self._share(some, rhythm.notable) >= MOSTLY and found.amplitude >= LOW_UV / 2:
             hertz = float(np.quantile(rhythm.hertz[rhythmic], 0.5, method="nearest"))
-            evolves = (rhythm.evolution[rhythmic] >= EVOLVING).mean() >= MOSTLY
-            words = f"{side} {'evolving' if evolves else 'rhythmic'} {band_of(hertz)}".strip().capitalize()
-            return _Description(f"{words} with muscle" if self._is_muscle(some, found) else words, (size,))
+            if hertz < SLOW_HZ and self._follows_a_run(some):
+                return _Description(f"{side} {AFTER_A_RUN}".strip().capitalize(), (size,))
+            words = rhythm_name(side, self._share(some, self._evolving) >= MOSTLY, hertz)
+            has_muscle = band_of(hertz) != "beta" and self._is_muscle(some, found)
+            return _Description(f"{words} with muscle" if has_muscle else words, (size,))
         name = self._name_by_shape(some, found, side)
         # A name that holds a band gets no frequency beside it, which could be taken to say otherwise.
         pace = f"{found.frequency:.0f} Hz"
@@ -136,6 +141,7 @@ class _Describer:
             ("Eye", frontal and found.shares["delta"] > 0.5 and size > 1.5 and not stirred),
             ("Muscle", self._is_muscle(some, found)),
             ("Alpha", is_alpha),
+            (f"{side} {AFTER_A_RUN}", is_slow and self._follows_a_run(some)),
             (f"{side or 'Prominent'} run", is_run),
             ("Low voltage", found.amplitude < LOW_UV and size < 0.5),
             (f"{side or 'Irregular'} {band}", is_slow),
@@ -148,8 +154,11 @@ class _Describer:
     def _share(self, some: np.ndarray, holds: np.ndarray) -> float:
         return float(np.average(holds[some], weights=self._segments.duration[some] + 1e-9))
 
+    def _follows_a_run(self, some: np.ndarray) -> bool:
+        return self._share(some, self._after) > 0.5
+
     def _is_fast_rhythm(self, some: np.ndarray, found: Profile) -> bool:
-        """Too fast for a ridge. Its segments peak at one frequency, which those of muscle and noise do not."""
+        """Its segments peak at one frequency, which those of muscle and noise do not."""
         low, high = np.quantile(self._segments.features[some, COLUMN["peak_frequency"]], [0.25, 0.75])
         is_steady = len(some) >= LEAST_SEGMENTS and low >= BAND_EDGES["alpha"] and high - low < STEADY_HZ
         return bool(is_steady and found.shares["beta"] > MOSTLY and found.amplitude >= LOW_UV)

@@ -1,23 +1,22 @@
 """Ranks the moments that clusters bury: sharp transients, rhythms, and runs far above a channel's usual level."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from medclust_gui.eeg.event_rules import merge_spans
 from medclust_gui.eeg.events import TAKES_PART
-from medclust_gui.eeg.rhythm import EVOLVING, RHYTHMIC, Rhythm
-from medclust_gui.eeg.scaling import PROMINENT
+from medclust_gui.eeg.rhythm import RHYTHMIC, Rhythm
+from medclust_gui.eeg.runs import RUN_FROM, RhythmicRun
 from medclust_gui.eeg.segments import Segments
 
 SHARP, RUN, RHYTHM, EVOLVES = "Sharp transient", "Prominent run", "Rhythmic run", "Evolving rhythm"
 LISTED = 200
 TRANSIENTS_PER_RUN = 3  # the two scores share no scale, so the lists take turns
-RUN_FROM = 4 / 3 * PROMINENT
-RHYTHM_GAP_S, LEAST_RHYTHM_S = 4.0, 8.0
-OWN_RHYTHM = 2 * RHYTHMIC  # what one channel needs to make a run by itself
 BOOST = {RUN: 1.0, RHYTHM: 2.0, EVOLVES: 6.0}  # evolution is what most tells a seizure from an artefact
+FOCAL = 2  # channels
 CLEAR_SPIKE = 5.0  # the sharpness that background stays under
 CANDIDATES = 20_000
 COMMON = 0.9  # the quantile of a channel's sharpness that says how common sharp waves are there
@@ -35,9 +34,9 @@ class Unusual:
     score: float
 
 
-def unusual_events(segments: Segments, prominence: np.ndarray) -> tuple[Unusual, ...]:
+def unusual_events(segments: Segments, prominence: np.ndarray, rhythmic: Sequence[RhythmicRun]) -> tuple[Unusual, ...]:
     """The most unusual first. What shows on several channels at once is one event."""
-    runs, transients = _runs(segments, prominence), _transients(segments)
+    runs, transients = _runs(segments, prominence, rhythmic), _transients(segments)
     turns = [(rank * TRANSIENTS_PER_RUN - 0.5, event) for rank, event in enumerate(runs)]
     turns += [(float(rank), event) for rank, event in enumerate(transients)]
     ranked = [event for _, event in sorted(turns, key=lambda turn: turn[0])]
@@ -46,6 +45,8 @@ def unusual_events(segments: Segments, prominence: np.ndarray) -> tuple[Unusual,
     peaks = np.array([event.segment for event in ranked], int)
     is_sharp = np.array([event.reason == SHARP for event in ranked], bool)
     apart = is_sharp & (segments.sharpness[peaks] >= CLEAR_SPIKE) & ~_stands_out(segments, prominence)[peaks]
+    is_rhythmic = np.array([event.reason in (RHYTHM, EVOLVES) for event in ranked], bool)
+    focal = {run.start: run.traces for run in rhythmic if len(run.traces) <= FOCAL and not run.evolves}
     repeats = np.zeros(len(ranked), bool)
     listed: list[Unusual] = []
     for rank, event in enumerate(ranked):
@@ -53,21 +54,29 @@ def unusual_events(segments: Segments, prominence: np.ndarray) -> tuple[Unusual,
             listed.append(event)
             # By its own length, so that a run is listed even if one spike in it came first.
             overlaps = np.minimum(ends, event.end) - np.maximum(starts, event.start) > (ends - starts) / 4
-            repeats |= overlaps & ~apart
+            if event.reason != RUN and (traces := focal.get(event.start)):  # it hides no run on other channels
+                overlaps &= is_sharp | np.isin(segments.trace[peaks], traces)
+            repeats |= overlaps & ~apart & ~is_rhythmic
             if event.reason == SHARP:  # a wave on a border counts in both segments
                 repeats |= is_sharp & (np.abs(peaks - event.segment) == 1)
     return tuple(listed)
 
 
-def traces_involved(event: Unusual, segments: Segments, prominence: np.ndarray) -> list[int]:
-    """A transient's own trace, or all that take part in a run."""
+def involved(event: Unusual, segments: Segments, prominence: np.ndarray) -> dict[int, float]:
+    """A transient's own trace, or all that take part in a run, with the time at which each joins."""
+    leading = int(segments.trace[event.segment])
     if event.reason == SHARP:
-        return [int(segments.trace[event.segment])]
-    inside = (segments.start >= event.start) & (segments.end <= event.end)
-    stands_out = prominence >= RUN_FROM if event.reason == RUN else _stands_out(segments, prominence)
-    seconds = np.bincount(segments.trace[inside], (segments.duration * stands_out)[inside])
-    seconds[segments.trace[event.segment]] = seconds.max() + 1e-9  # the list names it
-    return np.flatnonzero(seconds >= TAKES_PART * seconds.max()).tolist()
+        return {leading: event.start}
+    inside = segments.between(event.start, event.end)
+    inside = inside[(prominence >= RUN_FROM if event.reason == RUN else _stands_out(segments, prominence))[inside]]
+    seconds = np.bincount(segments.trace[inside], segments.duration[inside], leading + 1)
+    traces, firsts = np.unique(segments.trace[inside], return_index=True)
+    starts = zip(traces.tolist(), segments.start[inside[firsts]].clip(event.start).tolist(), strict=True)
+    joins = {
+        trace: start for trace, start in starts if trace == leading or seconds[trace] >= TAKES_PART * seconds.max()
+    }
+    earliest = min(joins.values(), default=event.start)
+    return {leading: event.start} | {trace: event.start if at == earliest else at for trace, at in joins.items()}
 
 
 def _stands_out(segments: Segments, prominence: np.ndarray) -> np.ndarray:
@@ -76,39 +85,23 @@ def _stands_out(segments: Segments, prominence: np.ndarray) -> np.ndarray:
     return found
 
 
-def _runs(segments: Segments, prominence: np.ndarray) -> list[Unusual]:
+def _runs(segments: Segments, prominence: np.ndarray, rhythmic: Sequence[RhythmicRun]) -> list[Unusual]:
     """Ranked by how much and how long, summed over the channels, and by whether it is rhythmic and evolves."""
-    rhythm = segments.rhythm or Rhythm.none(len(segments))
-    prominent = prominence >= RUN_FROM
-    members = np.flatnonzero(prominent | _in_rhythmic_runs(segments, rhythm, prominent))
+    found = [
+        (each.amount, EVOLVES if each.evolves else RHYTHM, each.start, each.end, each.segment) for each in rhythmic
+    ]
+    members = np.flatnonzero(prominence >= RUN_FROM)
     starts, ends, run = merge_spans(segments.start[members], segments.end[members])
-    seconds, notable = segments.duration[members], rhythm.notable[members]
-    size = np.maximum(prominence[members], rhythm.own[members] * notable)
-    amount, whole = np.bincount(run, size * seconds), np.bincount(run, seconds)
-    is_rhythmic = np.bincount(run, seconds * notable) > whole / 2
-    evolves = np.bincount(run, seconds * notable * (rhythm.evolution[members] >= EVOLVING)) > whole / 10
-    reasons = np.where(is_rhythmic, np.where(evolves, EVOLVES, RHYTHM), RUN).tolist()
-    found = []
-    for index in np.argsort(-amount * [BOOST[reason] for reason in reasons])[:LISTED]:
-        inside = np.flatnonzero(run == index)
-        peak = int(members[inside[size[inside].argmax()]])
-        found.append(Unusual(reasons[index], float(starts[index]), float(ends[index]), peak, float(prominence[peak])))
-    return found
-
-
-def _in_rhythmic_runs(segments: Segments, rhythm: Rhythm, prominent: np.ndarray) -> np.ndarray:
-    """A rhythm needs no size, since a recording that is mostly seizure has none to spare.
-
-    Its measure is blurred over seconds, so where prominent segments fill most of it, their sharper edges are kept.
-    """
-    members = np.flatnonzero(rhythm.notable & ((rhythm.shared >= RHYTHMIC) | (rhythm.own >= OWN_RHYTHM)))
-    starts, ends, run = merge_spans(segments.start[members], segments.end[members], RHYTHM_GAP_S)
-    opened, closed, _ = merge_spans(segments.start[prominent], segments.end[prominent])
-    knots = np.column_stack([opened, closed]).ravel(), np.repeat(np.append(0, np.cumsum(closed - opened)), 2)[1:-1]
-    filled = np.interp(ends, *knots) - np.interp(starts, *knots) if len(opened) else 0
-    found = np.zeros(len(segments), bool)
-    found[members] = ((ends - starts >= LEAST_RHYTHM_S) & (filled < (ends - starts) / 2))[run]
-    return found
+    amounts = np.bincount(run, (prominence * segments.duration)[members])
+    for index in np.argsort(-amounts)[:LISTED]:
+        inside = members[run == index]
+        found.append(
+            (amounts[index], RUN, float(starts[index]), float(ends[index]), int(inside[prominence[inside].argmax()]))
+        )
+    found.sort(key=lambda entry: -entry[0] * BOOST[entry[1]])
+    return [
+        Unusual(reason, start, end, peak, float(prominence[peak])) for _, reason, start, end, peak in found[:LISTED]
+    ]
 
 
 def _transients(segments: Segments) -> list[Unusual]:

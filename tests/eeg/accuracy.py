@@ -1,14 +1,19 @@
 """Accuracy on the public recordings. `python -m tests.eeg.accuracy` prints the figures of docs/eeg-method.md."""
 
 import csv
+from collections import Counter
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from medclust_gui.eeg.electrodes import canonical
+from medclust_gui.eeg.names import event_name, reassures
+from medclust_gui.eeg.unusual import SHARP
 from medclust_gui.formats.eeg.recordings import read_recording
 from medclust_gui.workflows.eeg.review import review_of
 from tests.eeg.builders import TEN_TWENTY, recording_of, study_of
+from tests.eeg.seizures import FIELDS, PATTERNS, Seizure
 from tests.real_data import FOLDER
 
 TUNED, SET_ASIDE = ("chb01", "chb03", "chb08", "chb19"), ("chb05", "chb10", "chb22")  # for names and rhythmicity
@@ -28,39 +33,71 @@ def seizure_separation(**settings):
             study = study_of(read_recording(FOLDER / "eeg/seizures" / case["file"]), **settings)
             segments = study.run.prepared.segments
             inside = seconds_within(segments, float(case["onset_s"]), float(case["end_s"]))
-            seizure, other = (np.bincount(study.labels, part) for part in (inside, segments.duration - inside))
+            seizure, other = (
+                np.bincount(study.partition.labels, part) for part in (inside, segments.duration - inside)
+            )
             scores.append(np.maximum(seizure / seizure.sum(), other / other.sum()).sum() / 2)
     return np.array(scores)
 
 
-def suggested_background(patients):
-    """For each clip, the share of the seizure's channel-time that is suggested as Background, and as a rhythm.
+def suggested_shares(study, seconds):
+    """The share of these seconds, one value for each segment, that bears each name."""
+    review, shares = review_of(study), Counter()
+    for name, share in zip(review.names, np.bincount(review.segment_codes, seconds) / seconds.sum(), strict=False):
+        shares[event_name(name)] += share
+    return shares
 
-    Also the share of the time after it that is suggested as a rhythm, and the events that naming the clusters gives.
+
+def share_of(shares, *words):
+    return sum(share for name, share in shares.items() if any(word in name for word in words))
+
+
+def suggested_in_clips(patients):
+    """For each clip: the shares of the seizure's channel-time that are suggested as Background and as evolving, that of
+    the time after it that is suggested as evolving, the evolving runs, and the events that naming the clusters gives.
     """
     found = []
     for path in sorted(path for patient in patients for path in (FOLDER / "eeg/seizures").glob(f"{patient}_*.edf")):
         study = study_of(read_recording(path))
         segments, end = study.run.prepared.segments, study.source.annotations[0].duration
         inside = seconds_within(segments, 0, end)
-        seizure, after = (np.bincount(study.labels, part) for part in (inside, segments.duration - inside))
-        names = [name.lower() for name in study.run.suggested]
-        background = [name.startswith("background") for name in names]
-        rhythm = [("rhythmic" in name or "evolving" in name) and "partly" not in name for name in names]
-        named = study.named({int(at): "Seizure" for at in np.flatnonzero(seizure > after)})
-        shares = [
-            np.average(holds, weights=time)
-            for holds, time in ((background, seizure), (rhythm, seizure), (rhythm, after))
-        ]
-        found.append([*shares, len(review_of(named).events)])
+        during, after = (suggested_shares(study, part) for part in (inside, segments.duration - inside))
+        mostly = np.bincount(study.partition.labels, 2 * inside - segments.duration) > 0
+        named = study.named({int(at): "Seizure" for at in np.flatnonzero(mostly)})
+        evolving = [share_of(each, "Evolving", "evolving") for each in (during, after)]
+        runs = sum(run.evolves for run in study.run.prepared.runs)
+        found.append([during["Background"], *evolving, runs, len(review_of(named).events)])
     return np.array(found)
 
 
 def resting_background(name):
-    """The share of a resting recording that is suggested as Background or Alpha."""
+    """The share of a resting recording that is suggested as Background or Alpha, and its rhythmic runs."""
     study = study_of(read_recording(FOLDER / f"eeg/resting/{name}.edf"))
-    calm = [name.startswith(("Background", "Alpha")) for name in study.run.suggested]
-    return np.average(calm, weights=np.bincount(study.labels, study.run.prepared.sizes))
+    shares = suggested_shares(study, study.run.prepared.sizes)
+    return shares["Background"] + shares["Alpha"], len(study.run.prepared.runs)
+
+
+def reassured(study, seizure):
+    """The share of a generated seizure, where it is largest, whose name reassures, and the runs listed for it."""
+    segments = study.run.prepared.segments
+    seconds = seconds_within(segments, seizure.onset, seizure.end) * (seizure.field[segments.trace] >= 0.7)
+    runs = [
+        each
+        for each in study.run.prepared.unusual
+        if each.reason != SHARP and min(each.end, seizure.end) - max(each.start, seizure.onset) > 2
+    ]
+    return sum(share for name, share in suggested_shares(study, seconds).items() if reassures(name)), len(runs)
+
+
+def generated_seizures(person, seeds):
+    """`reassured` for every pattern at every place, in one person's four minutes of rest and arithmetic."""
+    (first, rate), (second, _) = (resting(f"{person}_{part}") for part in (1, 2))
+    samples, found = np.hstack([first, second]), []
+    for seed, (number, (pattern, place)) in product(seeds, enumerate(product(PATTERNS, FIELDS))):
+        rng = np.random.default_rng([seed, number])
+        seizure = Seizure.drawn(pattern, place, samples.shape[1] / rate, rng)
+        found.append(reassured(study_of(recording_of(seizure.added_to(samples, rate, rng), rate=rate)), seizure))
+    return np.array(found)
 
 
 def resting(name):
@@ -107,12 +144,12 @@ def inserted_hour(name, focal, size=100.0, seed=0):
     study = study_of(recording_of(samples, rate=rate))
     segments, unusual = study.run.prepared.segments, study.run.prepared.unusual
     inside = seconds_within(segments, ONSET_S, ONSET_S + SEIZURE_S)
-    purity = np.bincount(study.labels, inside) / np.bincount(study.labels, segments.duration)
+    purity = np.bincount(study.partition.labels, inside) / np.bincount(study.partition.labels, segments.duration)
     involved = inside * (field[segments.trace] > 0)
     return Insertion(
         purity.max(),
-        involved[purity[study.labels] > 0.5].sum() / involved.sum(),
-        (inside - involved)[purity[study.labels] > 0.5].sum() / max((inside - involved).sum(), 1),
+        involved[purity[study.partition.labels] > 0.5].sum() / involved.sum(),
+        (inside - involved)[purity[study.partition.labels] > 0.5].sum() / max((inside - involved).sum(), 1),
         next(rank for rank, event in enumerate(unusual, 1) if event.start < ONSET_S + SEIZURE_S / 2 < event.end),
         sum(any(event.start - 0.04 < at < event.end + 0.04 for event in unusual[:50]) for at in spikes),
     )
@@ -126,7 +163,7 @@ def alpha_cluster():
     occipital = np.isin(TEN_TWENTY, ["O1", "O2"])[segments.trace]
     shares = [
         [
-            np.average(holds, weights=segments.duration * (study.labels == at))
+            np.average(holds, weights=segments.duration * (study.partition.labels == at))
             for holds in (occipital, segments.start > 61)
         ]
         for at, cluster in enumerate(study.partition.clusters)
@@ -140,10 +177,14 @@ if __name__ == "__main__":
     for changes in (*algorithms, {"in_plane": True}, {"scaling": "paper", "algorithm": "hcm"}):
         print(changes, f"{(found := seizure_separation(**changes)).mean():.3f}, lowest {found.min():.2f}")
     for patients in (TUNED, SET_ASIDE):
-        found = suggested_background(patients)
-        print(patients, "background, rhythm, rhythm afterwards, events:", found.mean(axis=0), "most", found.max(axis=0))
+        found = suggested_in_clips(patients)
+        print(patients, "Background, evolving, and afterwards, runs, events:", found.mean(0), "most", found.max(0))
     for path in sorted((FOLDER / "eeg/resting").glob("*.edf")):
-        print(path.stem, f"{resting_background(path.stem):.0%} Background or Alpha")
+        print(path.stem, "{:.0%} Background or Alpha, {} runs".format(*resting_background(path.stem)))
+    shares, runs = generated_seizures("Subject01", (10, 11)).T
+    print(
+        f"generated: {shares.mean():.1%} reassures, {sum(shares > 0.5)} over half; runs", np.bincount(runs.astype(int))
+    )
     for background, microvolts in (("Subject00_1", 100), ("Subject01_1", 100), ("S001R01", 250), ("S001R01", 150)):
         for is_focal in (False, True):
             print(background, "focal" if is_focal else "generalised", inserted_hour(background, is_focal, microvolts))

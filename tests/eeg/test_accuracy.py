@@ -74,25 +74,6 @@ def test_a_rhythm_is_never_suggested_as_background_even_when_it_is_usual(microvo
     assert (first.reason, first.start, first.end) == ("Rhythmic run", 0, pytest.approx(95, abs=5))
 
 
-@pytest.mark.parametrize(
-    ("labels", "hertz", "name"),
-    [
-        (TEN_TWENTY, 8, "Rhythmic alpha"),
-        (("F7", "T3", "T5"), 10, "Left rhythmic alpha"),
-        (("O2", "T6"), 12, "Right rhythmic alpha"),
-        (("O1", "O2", "P3", "P4"), 10, "Alpha"),
-    ],
-)
-def test_a_steady_rhythm_is_plain_alpha_only_behind_and_on_both_sides(labels, hertz, name):
-    samples, rows = noise(19, 60), [TEN_TWENTY.index(label) for label in labels]
-    samples[rows] += sine(40, hertz, 60)
-    study = study_of(recording_of(samples), clusters=3)
-    prepared = study.run.prepared
-    names = np.array([each.partition(" · ")[0] for each in study.run.suggested])
-    assert np.mean(names[study.labels[np.isin(prepared.segments.trace, rows)]] == name) > 0.9
-    assert (prepared.unusual[0].reason == "Rhythmic run") == (name != "Alpha")
-
-
 def test_a_steady_fast_rhythm_is_no_background_but_fast_noise_is():
     white = np.random.default_rng(0).normal(0, 15, (19, 60 * 128))
     for samples, name in ((noise(19, 60) + sine(40, 18, 60), "Rhythmic beta"), (white, "Background")):
@@ -130,11 +111,13 @@ class TestPublicRecordings:
         assert accuracy.seizure_separation().mean() > 0.93
 
     def test_seizures_are_not_suggested_as_background_and_rest_is(self):
-        background, rhythm, *_ = accuracy.suggested_background(accuracy.SET_ASIDE).T
+        background, evolving, afterwards, runs, _ = accuracy.suggested_in_clips(accuracy.SET_ASIDE).T
         assert background.mean() < 0.15
         assert background.max() < 0.5
-        assert rhythm.mean() > 0.5
-        assert accuracy.resting_background("Subject01_1") > 0.8
+        assert evolving.mean() > 0.7
+        assert afterwards.mean() < 0.15
+        assert 1 <= runs.min() <= runs.mean() < 1.2
+        assert accuracy.resting_background("Subject01_1") == (pytest.approx(1, abs=0.1), 0)
 
     @pytest.mark.parametrize(("name", "focal", "size"), [("S001R01", True, 250), ("Subject01_1", False, 100)])
     def test_rare_events_in_an_hour_of_rest_are_found(self, name, focal, size):

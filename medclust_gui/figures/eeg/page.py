@@ -12,6 +12,7 @@ from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.names import is_background
 from medclust_gui.eeg.pages import Excerpt, read_page, thinned
 from medclust_gui.eeg.recording import Recording
+from medclust_gui.eeg.runs import RhythmicRun
 from medclust_gui.figures.eeg.layout import FOOT, HEAD, LABELS_WIDTH, PageLayout
 from medclust_gui.figures.palette import PAPER, Style
 from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Font, ink_on, polygon, tint
@@ -70,6 +71,8 @@ def draw_page(
             level, scale = scales[offset]
             ink.draw(rows[offset], excerpt.times, np.clip((samples - level) * scale, -reach, reach))
     ink.name_labels(small)
+    if colouring:
+        _draw_open_runs(painter, layout, style, colouring.open_runs, small)
     painter.restore()
     if page.scale_bar:
         _draw_scale(painter, layout, style, small)
@@ -163,6 +166,18 @@ def _draw_annotations(painter: QPainter, layout: PageLayout, style: Style, recor
         room = (boxes[at + 1].left() if at + 1 < len(boxes) else area.right()) - box.left() - 6
         if room > 12:
             small.write(painter, QRectF(box.left() + 4, layout.box.top(), room, HEAD - 3), note.text, style.warning)
+
+
+def _draw_open_runs(
+    painter: QPainter, layout: PageLayout, style: Style, runs: Sequence[RhythmicRun], small: Font
+) -> None:
+    for run in runs:
+        if layout.page.shows(run.start, run.end):
+            box, text = layout.span_box(run.start, run.end), f"{run.name}?"
+            painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2), QColor(style.warning))
+            tag = QRectF(box.left(), box.bottom() - 16, small.width(text) + 8, 14)
+            painter.fillRect(tag, tint(style.background, 0.85))
+            small.write(painter, tag, text, style.warning, CENTRE)
 
 
 def _draw_scale(painter: QPainter, layout: PageLayout, style: Style, small: Font) -> None:

@@ -19,7 +19,7 @@ from medclust_gui.figures.eeg.trends import trend_rows
 from medclust_gui.figures.offscreen import ensure_application
 from medclust_gui.figures.palette import PAPER
 from medclust_gui.figures.pdf.document import Block, Charts, Facts, Heading, Notice, Paragraph, Picture, Pictures, Table
-from medclust_gui.jobs.wording import capitalised, some_of
+from medclust_gui.jobs.wording import capitalised, counted, some_of
 from medclust_gui.workflows.eeg.kind import SYNTHETIC
 from medclust_gui.workflows.eeg.measures import posterior_of, trend_sides
 from medclust_gui.workflows.eeg.prepared import EegStudy, analysis_band, display_band
@@ -45,6 +45,7 @@ def blocks(study: EegStudy, anonymous: bool) -> list[Block]:
             ]
         ),
         *_events(study),
+        *_open_runs(study),
         *_clusters(study),
         Heading("Left against right"),
         Paragraph(" ".join(sides.statements)),
@@ -98,6 +99,28 @@ def _events(study: EegStudy) -> list[Block]:
     if len(rows) < len(review.events):
         found.append(Paragraph("Only the longest of each name are listed. All are in events.csv.", small=True))
     return found
+
+
+def _open_runs(study: EegStudy) -> list[Block]:
+    runs, traces = [each.run for each in review_of(study).open_runs], study.run.prepared.montage.traces
+    if not runs:
+        return []
+    leading = sorted(runs, key=lambda run: (not run.evolves, -run.amount))[:LISTED_UNUSUAL]
+    rows = [
+        (
+            f"{run.name}?",
+            study.source.clock(run.start, 1),
+            f"{run.end - run.start:.0f}",
+            f"{run.hertz:.1f}",
+            some_of([traces[at].name for at in run.traces], 6),
+        )
+        for run in sorted(leading, key=lambda run: run.start)
+    ]
+    rest = " The largest are listed." if len(rows) < len(runs) else ""
+    return [
+        Notice(f"The software found {counted(len(runs), 'rhythmic run')} that the reader has not named.{rest}"),
+        Table(("Suggested", "Onset", "Seconds", "Hz", "Clearest on"), rows),
+    ]
 
 
 def _longest(study: EegStudy, name: str) -> list[Event]:

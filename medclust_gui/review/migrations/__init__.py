@@ -22,7 +22,7 @@ _STEPS: dict[int, dict[str, tuple[Step, ...]]] = {
     },
     3: {
         "ct": (),
-        "eeg": (),
+        "eeg": (eeg.to_version_3,),
         "table": (),
     },
 }

@@ -9,3 +9,8 @@ def to_version_2(old: OldDocument) -> None:
     old.add("prepared.*.montage.traces.*", reference="", chain=0)
     old.add_settings(mains="off")
     old.add("prepared.*.segments", rhythm=None)
+
+
+def to_version_3(old: OldDocument) -> None:
+    """No run lies over the clusters until the case is analysed again."""
+    old.add("prepared.*", runs=[])

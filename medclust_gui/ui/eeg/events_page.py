@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QTableView
 
 from medclust_gui.eeg.events import Event
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.jobs.wording import some_of
+from medclust_gui.jobs.wording import counted, some_of
 from medclust_gui.ui.eeg.moments import MomentList
 from medclust_gui.ui.eeg.viewer import Viewer
 from medclust_gui.ui.widgets.controls import action, action_button, described, row
@@ -52,10 +52,13 @@ class EventsPage(MomentList):
         def cells(event: Event) -> tuple[str, ...]:
             return clock(event.onset), event.name, f"{event.duration:.1f}", some_of(event.first_channels, 8)
 
-        def span(event: Event) -> Span:
-            return Span(event.onset, event.end, event.places)
+        def spans(event: Event) -> list[Span]:
+            return [Span(event.onset, event.end, event.places)]
 
-        self.show_entries(review.events, cells, span, "\n".join(lines[:LISTED_BURDENS] + more) or NO_EVENTS)
+        lines = lines[:LISTED_BURDENS] + more or [NO_EVENTS]
+        if review.open_runs:
+            lines.append(f"{counted(len(review.open_runs), 'rhythmic run')} still to name, under Unusual.")
+        self.show_entries(review.events, cells, spans, "\n".join(lines))
         self._state = review.state
         for old in before:  # what is left of it stays selected, so that its other edge can be trimmed next
             alike = (each.name == old.name and each.onset < old.end and each.end > old.onset for each in review.events)

@@ -49,7 +49,7 @@ class MomentList(QWidget):
     def __init__(self, viewer: Viewer, name: str, tip: str, widths: dict[str, int]) -> None:
         super().__init__()
         self._viewer = viewer
-        self._span: Callable[[Any], Span] | None = None
+        self._spans: Callable[[Any], Sequence[Span]] | None = None
         self.rows = _Rows(list(widths), self)
         self.caption = label(WAITING, "muted")
         self.table = QTableView(showGrid=False, wordWrap=False)
@@ -72,9 +72,13 @@ class MomentList(QWidget):
         self.table.clicked.connect(self._visit)
 
     def show_entries(
-        self, entries: Sequence[Any], cells: Callable[[Any], Sequence[str]], span: Callable[[Any], Span], caption: str
+        self,
+        entries: Sequence[Any],
+        cells: Callable[[Any], Sequence[str]],
+        spans: Callable[[Any], Sequence[Span]],
+        caption: str,
     ) -> None:
-        self.rows.cells, self._span = cells, span
+        self.rows.cells, self._spans = cells, spans
         if entries is self.rows.entries:
             self.table.viewport().update()
         else:
@@ -100,5 +104,5 @@ class MomentList(QWidget):
         self._is_quiet = False
 
     def _visit(self) -> None:
-        if self._span and not self._is_quiet and (chosen := self.chosen):
-            self._viewer.jump_to([self._span(entry) for entry in chosen])
+        if self._spans and not self._is_quiet and (chosen := self.chosen):
+            self._viewer.jump_to([span for entry in chosen for span in self._spans(entry)])

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from medclust_gui.eeg.labelling import Place, Span
-from medclust_gui.eeg.unusual import SHARP, Unusual, traces_involved
+from medclust_gui.eeg.unusual import SHARP, Unusual, involved
 from medclust_gui.figures.eeg.charts import asymmetry_chart, scatter_chart
 from medclust_gui.ui.charts.plot import ChartWidget
 from medclust_gui.ui.eeg.events_page import TIP as EVENTS_TIP
@@ -55,7 +55,7 @@ class ReviewPanel(QTabWidget):
         self.notes.show_entries(
             annotations,
             lambda note: (recording.clock(note.onset), note.text),
-            lambda note: Span(note.onset, note.onset + note.duration),
+            lambda note: [Span(note.onset, note.onset + note.duration)],
             caption,
         )
 
@@ -93,14 +93,14 @@ class ReviewPanel(QTabWidget):
                 f"{colouring.own_names[code]} ✓" if code in colouring.own_names else what,
             )
 
-        def span(event: Unusual) -> Span:
-            rows = traces_involved(event, prepared.segments, prepared.prominence)
-            return Span(event.start, event.end, tuple(Place.of(prepared.montage.traces[row]) for row in rows))
+        def spans(event: Unusual) -> list[Span]:
+            joins = involved(event, prepared.segments, prepared.prominence).items()
+            return [Span(start, event.end, (Place.of(prepared.montage.traces[row]),)) for row, start in joins]
 
         caption = "U goes to the next; keys 1 to 8 label it." if prepared.unusual else "Too short to rank anything."
         if viewer.study.state.unaided:
             caption = "The software's ranking is withheld in this reading."
-        self.unusual.show_entries(prepared.unusual, cells, span, caption)
+        self.unusual.show_entries(prepared.unusual, cells, spans, caption)
 
     def _show_sides(self) -> None:
         sides = self._viewer.study.run.prepared.asymmetry

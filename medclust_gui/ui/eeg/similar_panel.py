@@ -116,7 +116,7 @@ class SimilarPanel(QWidget):
         def cells(at: int) -> tuple[str, str]:
             return viewer.recording.clock(float(matches.times[at]), 1), f"{matches.scores[at]:.0%}"
 
-        self.list.show_entries(range(count), cells, self._span, f"{caption}.")
+        self.list.show_entries(range(count), cells, lambda at: [self._span(at)], f"{caption}.")
         self.label_all.setEnabled(bool(count))
         self.view.show_average(None)
         if count:

@@ -118,12 +118,13 @@ class Timeline(QWidget):
         picture.setDevicePixelRatio(self.devicePixelRatioF())
         picture.fill(QColor(SCREEN.background))
         area, run = split_timeline(box, self._shown_trends is not None)[0], viewer.study.state.run
+        study = viewer.study.showing_stale()
         per_second = area.width() / viewer.recording.duration
         with QPainter(picture) as painter:
             draw_timeline(
                 painter, box, SCREEN, viewer.recording, self._image, self._names, self._shown_trends, self._annotated
             )
-            for each in run.taught.events if run and run.taught else ():
+            for each in study.kind.teacher().undecided_events(study) if run and run.taught else ():
                 proposed = QRectF(
                     area.left() + each.start * per_second,
                     area.top(),

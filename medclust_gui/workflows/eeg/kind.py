@@ -23,6 +23,7 @@ from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import Progress
+from medclust_gui.jobs.wording import counted, some_of
 from medclust_gui.review.project import Headline
 from medclust_gui.review.teaching.teacher import Teacher
 from medclust_gui.workflows.eeg import tables
@@ -80,7 +81,9 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
 
     def suggest(self, prepared: PreparedEeg, clustering: Clustering) -> tuple[str, ...]:
         traces = prepared.montage.traces
-        return suggest_names(prepared.segments, traces, prepared.prominence, clustering.labels, clustering.n_clusters)
+        return suggest_names(
+            prepared.segments, traces, prepared.prominence, prepared.runs, clustering.labels, clustering.n_clusters
+        )
 
     def carry(self, old: PreparedEeg, members: np.ndarray, new: PreparedEeg) -> np.ndarray:
         if old.segments is new.segments:
@@ -93,7 +96,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
         return TEACHER
 
     def without_proposals(self, prepared: PreparedEeg) -> PreparedEeg:
-        return replace(prepared, unusual=(), asymmetry=replace(prepared.asymmetry, flags=None))
+        return replace(prepared, unusual=(), runs=(), asymmetry=replace(prepared.asymmetry, flags=None))
 
     def colours(self, study: EegStudy) -> list[str]:
         return cluster_colours(study.partition.clusters)
@@ -174,6 +177,15 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
             f"{flag.side} {flag.pattern}{' (one channel)' if len(flag.channels) == 1 else ''}"
             for flag in study.run.prepared.asymmetry.flags or ()
         ]
+        if runs := review_of(study).open_runs:
+            evolving = sum(each.run.evolves for each in runs)
+            flags.insert(
+                0, f"{counted(len(runs), 'rhythmic run')} to name" + (f" ({evolving} evolving)" if evolving else "")
+            )
+        if study.run.taught and (proposed := self.teacher().undecided_events(study)):
+            flags.insert(
+                0, f"proposed by the examples: {some_of(list(dict.fromkeys(each.name for each in proposed)), 3)}"
+            )
         return Headline("; ".join([f"{len(study.partition.clusters)} clusters in {length}", *flags]))
 
     def details(self, study: EegStudy) -> list[str]:
@@ -206,6 +218,11 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
             ],
             "posterior_rhythm": [asdict(each) for each in posterior_of(study)],
             "events": [asdict(burden) for burden in review.burdens],
+            "unnamed_runs": [
+                {"description": run.name, "start_s": run.start, "end_s": run.end, "hertz": run.hertz}
+                | {"channels": [prepared.montage.traces[at].name for at in run.traces]}
+                for run in (each.run for each in review.open_runs)
+            ],
             "asymmetry": [asdict(flag) for flag in prepared.asymmetry.flags or ()],
         }
 

@@ -5,7 +5,7 @@ import numpy as np
 from medclust_gui.eeg.event_rules import merge_spans
 from medclust_gui.eeg.montage import BIPOLAR, RECORDED, Trace
 from medclust_gui.eeg.names import precedence
-from medclust_gui.eeg.posterior import PosteriorRhythm, posterior_rhythms
+from medclust_gui.eeg.posterior import PEAK_HZ, PosteriorRhythm, posterior_rhythms
 from medclust_gui.eeg.rhythm import EVOLVING
 from medclust_gui.eeg.trends import trend_traces
 from medclust_gui.workflows.eeg.prepared import EegStudy, montage_for
@@ -18,11 +18,12 @@ def trend_sides(study: EegStudy) -> dict[str, list[Trace]]:
 
 
 def posterior_of(study: EegStudy) -> list[PosteriorRhythm]:
-    """Measured outside what is named as a seizure or a spike, and outside any evolving rhythm."""
+    """Measured outside named seizures and spikes, and outside any rhythm that evolves or could pass for it."""
 
     def measure() -> list[PosteriorRhythm]:
         segments = study.run.prepared.segments
         avoided = [(event.onset, event.end) for event in review_of(study).events if precedence(event.name) < 0]
+        avoided += [(run.start, run.end) for run in study.run.prepared.runs if run.evolves or run.hertz >= PEAK_HZ[0]]
         if segments.rhythm:
             evolving = segments.rhythm.evolution >= EVOLVING
             avoided += zip(*merge_spans(segments.start[evolving], segments.end[evolving])[:2], strict=True)

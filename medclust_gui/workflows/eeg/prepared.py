@@ -13,6 +13,8 @@ from medclust_gui.eeg.labelling import Label
 from medclust_gui.eeg.montage import RECORDED, Montage, Trace, build_montage
 from medclust_gui.eeg.pages import DISPLAY_BAND
 from medclust_gui.eeg.recording import Recording
+from medclust_gui.eeg.run_finding import rhythmic_runs
+from medclust_gui.eeg.runs import RhythmicRun
 from medclust_gui.eeg.scaling import PAPER, emphasis, min_max, with_context
 from medclust_gui.eeg.segments import Segments, cut_segments
 from medclust_gui.eeg.settings import FOUND, OFF, EegSettings
@@ -37,6 +39,7 @@ class PreparedEeg:
     asymmetry: Asymmetry
     scaling: str
     in_plane: bool
+    runs: tuple[RhythmicRun, ...]
 
     @cached_property
     def scaled(self) -> np.ndarray:
@@ -106,9 +109,10 @@ def prepare(recording: Recording, settings: EegSettings, cache: StageCache, prog
         scaled = with_context(segments)
         progress(0.95, "Comparing left and right")
         asymmetry = compare_sides(recording, montage_for(recording, settings, RECORDED).traces)
-        unusual = unusual_events(segments, scaled.prominence)
+        runs = rhythmic_runs(segments, montage.traces, scaled.prominence)
+        unusual = unusual_events(segments, scaled.prominence, runs)
         made = PreparedEeg(
-            montage, segments, scaled.prominence, unusual, asymmetry, settings.scaling, settings.in_plane
+            montage, segments, scaled.prominence, unusual, asymmetry, settings.scaling, settings.in_plane, runs
         )
         if settings.scaling != PAPER:
             vars(made)["scaled"] = scaled.space

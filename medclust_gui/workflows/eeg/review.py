@@ -14,6 +14,7 @@ from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.naming import clean_name
 from medclust_gui.review.partition import Cluster
+from medclust_gui.workflows.eeg.open_runs import open_runs
 from medclust_gui.workflows.eeg.prepared import EegStudy
 
 BACKGROUND_COLOUR = "#77818e"  # once named so, it recedes and lets the events show
@@ -72,7 +73,7 @@ def next_occurrence(study: EegStudy, clusters: Sequence[int], time: float, direc
 
 
 class Review:
-    """Codes number the clusters first, and then the names of the expert's own labels."""
+    """Codes number the clusters first, then the names of the expert's own labels, and last those of buried runs."""
 
     def __init__(self, study: EegStudy) -> None:
         self._study, self.state = study, study.state
@@ -80,8 +81,13 @@ class Review:
         clusters = study.partition.clusters
         self._codes = label_codes(study.state.edits.labels, len(clusters))
         own = [name for name in self._codes if name]
-        self.names = [*(cluster.name for cluster in clusters), *own]
-        self.origins = [*(CONFIRMED if each.confirmed else SUGGESTED for each in clusters), *(LABELLED for _ in own)]
+        self._labelled = self._spans(Counterparts.among(self._prepared.montage.traces, analysed_only=True))
+        self.open_runs = open_runs(study, self._labelled)
+        self._buried = list(dict.fromkeys(each.run.name for each in self.open_runs if len(each.buried)))
+        added = [*own, *self._buried]
+        self.names = [*(cluster.name for cluster in clusters), *added]
+        self.origins = [CONFIRMED if each.confirmed else SUGGESTED for each in clusters]
+        self.origins += [LABELLED] * len(own) + [SUGGESTED] * len(self._buried)
         self.colours = study.kind.colours(study)
         named = zip(clusters, self.colours, strict=True)
         taken = {event_name(each.name).casefold(): colour for each, colour in named if not is_background(each.name)}
@@ -90,22 +96,31 @@ class Review:
         spare = max(study.run.clustering.n_clusters, max(used) + 1)
         self.colours += [
             taken.get(name.casefold(), trace_colour(taught.get(name, spare + offset), name))
-            for offset, name in enumerate(own)
+            for offset, name in enumerate(added)
         ]
 
     def title(self, code: int) -> str:
         """A suggested name ends in a question mark."""
         if self.origins[code] == LABELLED:
             return self.names[code]
-        return f"{code + 1} {self.names[code]}{'?' if self.origins[code] == SUGGESTED else ''}"
+        number = f"{code + 1} " if code < len(self._study.partition.clusters) else ""
+        return f"{number}{self.names[code]}{'?' if self.origins[code] == SUGGESTED else ''}"
+
+    @cached_property
+    def beneath_labels(self) -> np.ndarray:
+        """Each segment's code before the expert's labels lie over it."""
+        codes = self._study.partition.labels.copy()
+        for each in self.open_runs:
+            if len(each.buried):
+                codes[each.buried] = len(self.names) - len(self._buried) + self._buried.index(each.run.name)
+        return codes
 
     @cached_property
     def segment_codes(self) -> np.ndarray:
         """A segment takes a label that covers its middle."""
-        segments, codes = self._prepared.segments, self._study.partition.labels.copy()
-        spans = self._spans(Counterparts.among(self._prepared.montage.traces, analysed_only=True))
+        segments, codes = self._prepared.segments, self.beneath_labels.copy()
         for trace, rows in segments.rows.items():
-            codes[rows] = overlaid(segments.middle[rows], codes[rows], spans.get(trace))
+            codes[rows] = overlaid(segments.middle[rows], codes[rows], self._labelled.get(trace))
         return codes
 
     @cached_property
@@ -113,8 +128,9 @@ class Review:
         """Of confirmed names and the expert's labels. A suggestion makes no event."""
         study, prepared = self._study, self._prepared
         names = [event_name(cluster.name) if cluster.confirmed else "" for cluster in study.partition.clusters]
+        names += [""] * (len(self.names) - len(names))
         labels, stretches = study.state.edits.labels, study.source.stretches
-        return NamedPieces(prepared.segments, prepared.montage.traces, study.partition.labels, names, labels, stretches)
+        return NamedPieces(prepared.segments, prepared.montage.traces, self.beneath_labels, names, labels, stretches)
 
     @cached_property
     def events(self) -> tuple[Event, ...]:
@@ -125,7 +141,7 @@ class Review:
         return burdens(self.events, self._study.source.recorded_seconds)
 
     def on(self, traces: Sequence[Trace]) -> "Colouring":
-        return Colouring(self._study, traces, self._spans(Counterparts.among(traces)), self._codes)
+        return Colouring(self._study, self, traces, self._spans(Counterparts.among(traces)))
 
     def _spans(self, counterparts: Counterparts) -> dict[int, np.ndarray]:
         return spans_by_trace(self._study.state.edits.labels, self._codes, counterparts)
@@ -134,14 +150,14 @@ class Review:
 class Colouring:
     """The codes along the traces of any montage, whichever was clustered."""
 
-    def __init__(
-        self, study: EegStudy, traces: Sequence[Trace], spans: dict[int, np.ndarray], codes: dict[str, int]
-    ) -> None:
-        self.own_names = {code: name for name, code in codes.items() if name}
+    def __init__(self, study: EegStudy, review: Review, traces: Sequence[Trace], spans: dict[int, np.ndarray]) -> None:
+        self.own_names = {code: review.names[code] for code, origin in enumerate(review.origins) if origin == LABELLED}
+        self.open_runs = [each.run for each in review.open_runs]
         prepared = study.run.prepared
         clustered = Counterparts.among(prepared.montage.traces, analysed_only=True)
-        self._segments, self._clusters, self._spans = prepared.segments, study.partition.labels, spans
-        self._sizes = np.array([cluster.size for cluster in study.partition.clusters])
+        self._segments, self._clusters, self._spans = prepared.segments, review.beneath_labels, spans
+        self._sizes = np.zeros(len(review.names))
+        self._sizes[: len(study.partition.clusters)] = [cluster.size for cluster in study.partition.clusters]
         shown = [trace.analysed or trace.name in prepared.channel_names for trace in traces]
         self._sources = [clustered.of(Place.of(trace)) if has else () for trace, has in zip(traces, shown, strict=True)]
 
