@@ -12,6 +12,7 @@ from medclust_gui.jobs.boxes import box_around
 CENTRAL_MM, DEEP_MM = 15.0, 22.0
 SMALLEST_HORN_MM, LEAST_CLOT_ML = 2.0, 2.0
 WHITE_HU, BLOODY_FLUID_HU, BLOODY_WALL_HU = -4.0, -8.5, -6.5  # against the tissue level, as are those below
+LAYER_MM = 10.0  # blood settles, so a clear horn grows denser backwards
 LEVEL_MM, LOPSIDED = 4.0, 4  # at one level, a side lacks its horn if the other has this many times the clear fluid
 
 # Diseased white matter is as dark as a horn's end, but it is no hollow: it slopes away from the ventricle.
@@ -51,7 +52,8 @@ def bloody_horn(
     sought = widened(lacking & central, disc(2 * SMALLEST_HORN_MM, pixel_mm))
     smooth = smooth - min(0, np.median(smooth[deep & ~pools]) - WHITE_HU)  # where white matter is diseased
     horn = cv2.morphologyEx((sought & (smooth < BLOODY_FLUID_HU)).view(np.uint8), cv2.MORPH_OPEN, element).view(bool)
-    return widened(horn, disc(2 * SMALLEST_HORN_MM, pixel_mm)) & (smooth < BLOODY_WALL_HU) & ~pools
+    layered = widened(twin, disc(LAYER_MM, pixel_mm)) & (smooth < BLOODY_FLUID_HU)
+    return layered | widened(horn, disc(2 * SMALLEST_HORN_MM, pixel_mm)) & (smooth < BLOODY_WALL_HU)
 
 
 def horn_ends(head: HeadGrid, index: int, smooth: np.ndarray, ventricles: np.ndarray) -> np.ndarray:
