@@ -2,13 +2,15 @@
 
 import csv
 import sys
+from collections import Counter
 
 import cv2
 import nibabel as nib
 import numpy as np
 
 from medclust_gui import open_study
-from medclust_gui.ct.anatomy.names import Region, on_side
+from medclust_gui.ct.anatomy.names import RIGHT, Region, Territory, on_side
+from medclust_gui.ct.labels import Label
 from medclust_gui.formats.ct.scan import Scan
 from medclust_gui.workflows.ct import anatomy, anatomy_exports
 from medclust_gui.workflows.ct.results import counted_findings
@@ -71,7 +73,7 @@ def cases(tuning):
 
 
 def main(tuning):
-    healthy, overlaps, trials, named = [], [], [], []
+    healthy, overlaps, white, trials, named = [], [], [], [], []
     for name, marked in cases(tuning).items():
         study = open_study(HEADS / f"{name}.nii.gz").analysed()
         summary = anatomy_exports.summary(study)
@@ -84,20 +86,23 @@ def main(tuning):
         if not marked:
             healthy.append((scores == {"left": 10, "right": 10}, shift is not None and shift < 2))
         elif places and places[0]:
-            named.append(places[0].compartment in marked)
+            named.append("marked" if places[0].compartment in marked else places[0].compartment)
         if (HEADS / f"{name}-aspects.nii.gz").exists():
             maps = anatomy_exports.maps(study)
             truths = {file: reference(study, f"{name}-{file}") for file in maps}
             overlaps.append([mean_dice(truths[file], maps[file]) for file in maps])
+            ventricles = truths["territories.nii.gz"] % RIGHT == Territory.LATERAL_VENTRICLE
+            white.append(np.mean(study.labels[ventricles] == Label.WHITE_MATTER))
             trials += inserted(study, truths["aspects.nii.gz"])
     misses, within, others = np.transpose(trials)
     print(f"Dice, regions and territories: {np.mean(overlaps, axis=0).round(3)}, each {np.round(overlaps, 3).tolist()}")
+    print(f"Share of the references' ventricles that is labelled white matter: {np.round(white, 3)}")
     print(f"Of {len(healthy)} heads without a bleed, score 10 and shift under 2 mm: {np.sum(healthy, axis=0)}")
     print(
         f"Of {len(trials)} inserted infarcts, {np.sum(abs(misses) <= 1)} within one point, {np.sum(misses == 0)} exact,"
     )
     print(f"  {within.sum()} within the range, {np.sum(others < 10)} on the wrong side: {misses.tolist()}")
-    print(f"Of {len(named)} heads with blood found, {sum(named)} have the largest in a marked compartment")
+    print(f"Of {len(named)} heads with blood found, the compartment of the largest: {Counter(named)}")
 
 
 if __name__ == "__main__":

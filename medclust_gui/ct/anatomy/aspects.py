@@ -13,6 +13,9 @@ from medclust_gui.ct.lesion import SIDES
 DEEP_SHARE, CORTICAL_SHARE, DOUBTFUL_SHARE = 0.4, 0.25, 0.08
 # How much darker than the other side a region is affected, and doubtful. Less will do once that side has an infarct.
 ALONE_HU, BESIDE_INFARCT_HU = (3.0, 2.2), (2.4, 1.6)
+# A region that has lost less than this share of what the darkest has lost may only border on the infarct. The capsule
+# is a thin band along the lentiform nucleus, so it must have lost nearly as much as that has.
+SPILT, CAPSULE_SPILT = 0.3, 0.7
 PUSHED_MM = 3.0  # beyond this shift, the two sides are no longer mirror images
 
 
@@ -72,7 +75,8 @@ def propose_aspects(
         affected = held[here] >= enough
         affected_hu, doubtful_hu = BESIDE_INFARCT_HU if affected.any() or (darker >= ALONE_HU[0]).any() else ALONE_HU
         if not pushed:
-            affected |= darker >= affected_hu
+            affected |= darker >= max(affected_hu, SPILT * np.nanmax([0, *darker]))
+            affected[Region.IC - 1] &= not darker[Region.IC - 1] < CAPSULE_SPILT * darker[Region.L - 1]
         doubtful = (held[here] >= DOUBTFUL_SHARE) | (perhaps[here] >= enough) | (darker >= doubtful_hu)
         calls = np.select([affected, doubtful], [Call.AFFECTED, Call.DOUBTFUL], Call.CLEAR)
         regions = (

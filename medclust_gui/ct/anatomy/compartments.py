@@ -18,7 +18,7 @@ LAYER_ASPECT = 1.4  # a layer is at least this much longer than deep; a clot tha
 LAYER_END = 0.3  # of its length: a layer ends at the depth where it has narrowed to this
 JOINED_DEPTH = 1.5  # times a layer's thickness; what reaches deeper is a clot of its own
 LENS_SHAPE = 0.1  # mean thickness over length; a crescent is thinner
-ONE_BONE_MM = 90  # a longer layer crosses a suture, which an epidural seldom does
+ONE_BONE_MM = 125  # across the parietal bone; a wider layer crosses a suture, which an epidural seldom does
 THIN_MM = 3.0  # half the thickness of blood that lines a sulcus or a dural fold
 LEAST_ML = (1.5, 4.0)  # a lesser compartment is named from the first if it holds LEAST_SHARE, and else from the second
 LEAST_SHARE = 0.2
@@ -58,7 +58,8 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
     if lengths:
         areas, arcs = np.array(lengths).T
         lens = np.average(areas / arcs**2, weights=areas) > LENS_SHAPE
-        crescent = Compartment.SUBDURAL if arcs.max() > ONE_BONE_MM else Compartment.EXTRA_AXIAL
+        height = anatomy.grid.extents_mm @ layers.any(axis=(1, 2))
+        crescent = Compartment.SUBDURAL if np.hypot(arcs.max(), height) > ONE_BONE_MM else Compartment.EXTRA_AXIAL
         layers |= sorted_cells == Compartment.EXTRA_AXIAL
         layers |= (sorted_cells == Compartment.SUBDURAL) & ~np.isin(anatomy.spaces, DURAL_FOLDS[:2])
         sorted_cells[layers] = Compartment.EPIDURAL if lens else crescent

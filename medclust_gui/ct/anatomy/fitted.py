@@ -51,11 +51,10 @@ class Anatomy:
 
     def millilitres(self, labels: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """How much of the bool `cells` has each of the 256 values of a map."""
-        counts = [
-            cv2.calcHist([plane], [0], mask.view(np.uint8), [256], [0, 256]).ravel()
-            for plane, mask in zip(labels, cells, strict=True)
-        ]
-        return self.grid.extents_mm @ np.array(counts) / 1000
+        counts = np.zeros((len(labels), 256))
+        for slab in np.flatnonzero(cells.any(axis=(1, 2))):
+            counts[slab] = cv2.calcHist([labels[slab]], [0], cells[slab].view(np.uint8), [256], [0, 256]).ravel()
+        return self.grid.extents_mm @ counts / 1000
 
     def on_slice(
         self, cells: np.ndarray, index: int, shape: tuple[int, ...], corner: tuple[int, ...] = (0, 0)

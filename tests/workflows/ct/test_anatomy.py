@@ -7,7 +7,7 @@ import pytest
 
 from medclust_gui import export_study, open_study, save_study
 from medclust_gui.ct.anatomy import fitting, structures
-from medclust_gui.ct.anatomy.aspects import Call
+from medclust_gui.ct.anatomy.aspects import Call, propose_aspects
 from medclust_gui.ct.anatomy.compartments import Compartment, without_slivers
 from medclust_gui.ct.anatomy.names import Region, on_side
 from medclust_gui.ct.anatomy.solids import oval
@@ -66,6 +66,16 @@ def test_darkened_regions_are_the_ones_proposed(tmp_path, side, regions):
     scores = proposed(opened(tmp_path, heads.with_voxels(volume, volume.voxels - 6 * dark)))
     assert scores.pop(side).called(Call.AFFECTED) == regions
     assert [each.score for each in scores.values()] == [10]
+
+
+@pytest.mark.parametrize(("capsule_hu", "call"), [(2, Call.DOUBTFUL), (6, Call.AFFECTED)])
+def test_a_capsule_that_only_borders_on_a_dark_lentiform_nucleus_is_doubtful(capsule_hu, call):
+    hu = np.full(21, 30.0)
+    hu[[Region.L, Region.IC]] -= 7, capsule_hu
+    head = replace(anatomy_of(), region_hu=hu)
+    outline = np.isin(head.regions, [Region.L, Region.IC])
+    _, left = propose_aspects(head, outline, outline, np.zeros_like(outline))
+    assert [left.regions[region - 1].call for region in (Region.L, Region.IC)] == [Call.AFFECTED, call]
 
 
 @pytest.mark.parametrize("change", [{"age": "old"}, {"verdict": Verdict.REJECTED}])
