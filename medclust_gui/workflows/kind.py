@@ -165,6 +165,10 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
         """What stands in the way of signing, if anything."""
         return ""
 
+    def contradictions(self, study: K) -> list[str]:
+        """Where the reader's own decisions disagree. Signing asks about these."""
+        return []
+
     def suggestions(self, study: K) -> list[str]:
         """What would be signed although the reader has not confirmed it, a sentence each."""
         waiting = [each.name for each in study.partition.clusters if not each.confirmed] if study.state.run else []

@@ -42,6 +42,10 @@ class Section:
     def voxel(self, point: Point) -> Voxel:
         return self.index, round(point[0]), round(point[1])
 
+    def line(self, start: Point, end: Point) -> tuple[int, Point, Point]:
+        """A line of the view, on the acquired slice under its start."""
+        return self.index, start, end
+
     def offset(self, index: int, point: Point) -> Point | None:
         """How far from its own pixel the view shows a point of an acquired slice. None if it does not show it."""
         return (0, 0) if index == self.index else None
@@ -112,6 +116,11 @@ class LevelSection(Section):
         index = int(self._slices[*pixel.clip(0, np.subtract(self._slices.shape, 1))])
         row, column = (pixel - self._shifts[index]).tolist()
         return index, row, column
+
+    def line(self, start: Point, end: Point) -> tuple[int, Point, Point]:
+        index = self.voxel(start)[0]
+        first, last = map(tuple, np.subtract([start, end], self._shifts[index]).tolist())
+        return index, first, last
 
     def offset(self, index: int, point: Point) -> Point | None:
         down, across = self._shifts[index].tolist()

@@ -45,6 +45,8 @@ def annotate(painter: QPainter, area: QRectF, scene: Scene, probed: str, pixels_
         lines = [metrics.elidedText(line, Qt.TextElideMode.ElideRight, room) for line in text.splitlines()]
         write(painter, box, alignment, "\n".join(lines), SCREEN.ink)
     below_patient = "\n" * len(scene.corners[0].splitlines())
+    if metrics.horizontalAdvance(scene.warning.partition("\n")[0]) > room:  # it would run into the A
+        below_patient = below_patient.ljust(2, "\n")
     write(painter, box, _CORNERS[0], below_patient + scene.warning, SCREEN.warning)
     if scene.scaled:
         _draw_scale(painter, box, pixels_per_mm)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QToolButton, QWidget
 
 from medclust_gui.ct.anatomy.aspects import Call, ProposedAspects, ProposedRegion
 from medclust_gui.ct.lesion import SIDES
-from medclust_gui.ct.reading.edits import ASPECTS_REGIONS, Aspects, Gauge
+from medclust_gui.ct.reading.edits import ASPECTS_REGIONS, Aspects
 from medclust_gui.ui.ct.viewing import Viewing
 from medclust_gui.ui.widgets.controls import build, button, column, described, label, row, set_tone, show_text
 from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, decisions
@@ -68,9 +68,9 @@ class AspectsPanel(QWidget):
         self.confirm.setEnabled(len(confirmed) < len(SIDES))
         self.clear.setEnabled(bool(confirmed))
         show_text(self.shift, "\n".join(sentence for sentence, _ in anatomy_exports.shift_lines(study)))
-        measured = any(each.gauge == Gauge.SHIFT for each in study.state.edits.measurements)
-        for control in (self.show_shift, self.confirm_shift):
-            control.setVisible(anatomy.proposed_shift(study) is not None and not measured)
+        shift = anatomy.standing_shift(study)
+        self.show_shift.setVisible(shift is not None)
+        self.confirm_shift.setVisible(shift is not None and shift not in study.state.edits.measurements)
 
     def _toggle(self, side: str, region: str, _checked: bool = False) -> None:
         self._session.decide("Score ASPECTS", lambda study: anatomy_scoring.toggle_region(study, side, region))
@@ -84,12 +84,12 @@ class AspectsPanel(QWidget):
     def _go_to(self, region: str, _checked: bool = False) -> None:
         index = anatomy_scoring.slice_of(self._session.study, region)
         if index is not None:
-            self._viewing.set(voxel=(index, *self._viewing.look.voxel[1:]), regions=True)
+            self._viewing.set(voxel=(index, *self._viewing.look.voxel[1:]), regions=True, overlay=True)
 
     def _show_shift(self) -> None:
-        if shift := anatomy.proposed_shift(self._session.study):
+        if shift := anatomy.standing_shift(self._session.study):
             self._viewing.go_to((shift.index, *shift.end))
-            self._viewing.set(midline=True)
+            self._viewing.set(midline=True, overlay=True)
 
     def _confirm_shift(self) -> None:
         if shift := anatomy.proposed_shift(self._session.study):

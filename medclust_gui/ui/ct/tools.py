@@ -28,8 +28,6 @@ CLICK_SLACK = 3  # screen pixels that the mouse may move during a click
 class DragTool:
     """Collects the path of a drag on one slice."""
 
-    needs_acquired_slice = False
-
     def __init__(self, viewing: Viewing) -> None:
         self.viewing, self.session, self.volume = viewing, viewing.session, viewing.volume
         self.path: list[Point] = []
@@ -37,11 +35,7 @@ class DragTool:
         self.shifted, self.travel = False, 0.0
 
     def press(self, point: Point, shifted: bool, reach_mm: float) -> None:
-        if self.needs_acquired_slice and self.viewing.section.resliced:
-            self.viewing.set(upright=False)
-            self.session.said.emit("This tool works on an acquired slice, which is now shown. Draw again.")
-        else:
-            self.path, self.section, self.shifted, self.travel = [point], self.viewing.section, shifted, 0.0
+        self.path, self.section, self.shifted, self.travel = [point], self.viewing.section, shifted, 0.0
 
     def drag(self, point: Point, moved: QPointF) -> None:
         if self.path:
@@ -176,10 +170,8 @@ class SplitTool(DragTool):
 
 
 class MidlineTool(DragTool):
-    needs_acquired_slice = True
-
     def finish(self, path: list[Point]) -> None:
-        line = DrawnMidline(self.section.index, path[0], path[-1])
+        line = DrawnMidline(*self.section.line(path[0], path[-1]))
         self.decide("Draw midline", lambda study: decisions.draw_midline(study, line))
 
     def preview(self, pointer: Point | None) -> list[Trace]:
@@ -187,8 +179,6 @@ class MidlineTool(DragTool):
 
 
 class GaugeTool(DragTool):
-    needs_acquired_slice = True
-
     def __init__(self, viewing: Viewing, gauge: Gauge) -> None:
         super().__init__(viewing)
         self.gauge = gauge
@@ -199,7 +189,10 @@ class GaugeTool(DragTool):
             self.viewing.set(overlay=True)
 
     def preview(self, pointer: Point | None) -> list[Trace]:
-        return [measurement_trace(self._measurement(self.path), self.volume)] if self.path else []
+        if not self.path:
+            return []
+        drawn = self._measurement(self.path)
+        return [measurement_trace(drawn, self.volume, offset=tuple(np.subtract(self.path[0], drawn.start).tolist()))]
 
     def _measurement(self, path: list[Point]) -> Measurement:
-        return Measurement(self.gauge, self.section.index, path[0], path[-1])
+        return Measurement(self.gauge, *self.section.line(path[0], path[-1]))

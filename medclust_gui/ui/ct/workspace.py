@@ -1,7 +1,7 @@
 """The head CT viewer: its panes, its toolbars and how they are joined."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -98,14 +98,13 @@ class CtWorkspace(Workspace):
         self.findings = FindingsPanel(viewing, self.impression)
         self.tabs = build(QTabWidget, documentMode=True, accessibleName="Read")
         self.tabs.addTab(self.findings, "Findings")
-        self.regions = AspectsPanel(viewing)
-        self._regions_tab, compare = scrolling(self.regions), QWidget()
+        self._regions_tab, compare = scrolling(QWidget()), QWidget()
         compare.setLayout(column(self.compare, self.second, None, margin=6))
         self._compare_tab = scrolling(compare)
         self.tabs.addTab(self._regions_tab, "ASPECTS")
         self.tabs.addTab(self._compare_tab, "Compare")
         keep_keys_on_view(self.tabs.tabBar())
-        self.tabs.currentChanged.connect(lambda _: viewing.set(regions=self.tabs.currentWidget() is self._regions_tab))
+        self.tabs.currentChanged.connect(self._follow_tab)
         self.impression.wanted.connect(partial(self.tabs.setCurrentWidget, self.findings))
         for loaded in (self.second.loaded, self.comparer.opened):
             loaded.connect(partial(self.tabs.setCurrentWidget, self._compare_tab))
@@ -125,6 +124,13 @@ class CtWorkspace(Workspace):
     @property
     def position(self) -> int:
         return self.viewing.look.index
+
+    @cached_property
+    def regions(self) -> AspectsPanel:
+        """Made when its tab is first shown, so that opening a case and each decision need not wait for it."""
+        panel = AspectsPanel(self.viewing)
+        self._regions_tab.setWidget(panel)
+        return panel
 
     def review_panel(self) -> QWidget:
         return self.tabs
@@ -256,6 +262,12 @@ class CtWorkspace(Workspace):
             self._index = look.index
             self._bar.setValue(look.index)
             self.position_changed.emit()
+
+    def _follow_tab(self) -> None:
+        scoring = self.tabs.currentWidget() is self._regions_tab
+        if scoring:
+            self.regions.show()
+        self.viewing.set(regions=scoring)
 
     def _score(self) -> None:
         self.tabs.setCurrentWidget(self.findings if self.viewing.look.regions else self._regions_tab)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QKeyEvent, QPixmap
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
 
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import Progress
@@ -49,11 +49,17 @@ class SignDialog(QDialog):
         whose = " · ".join(dict.fromkeys(list(study.kind.identity(study.source).values())[:2])) or study_name(study)
         suggested = [f"• {each}" for each in study.kind.suggestions(study)]
         self.suggestions = label("\n".join(["Still only suggested:", *suggested]), "notice")
-        heading = label(whose, "muted"), label(study.kind.headline(study).text), self.suggestions
+        contradictions = study.kind.contradictions(study)
+        self.question = label("\n".join(contradictions), "urgent")
+        self.insist = build(QCheckBox, "Sign it &as it stands", checked=not contradictions)
+        headline = label(study.kind.headline(study).text)
+        heading = label(whose, "muted"), headline, self.question, self.insist, self.suggestions
         side = build(QWidget, minimumWidth=FORM_WIDTH, maximumWidth=FORM_WIDTH)
         side.setLayout(column(*heading, None, form, label(EXPLANATION, "muted"), buttons, margin=8))
         self.setLayout(column(row(self._sheet, side), margin=6))
         self.suggestions.setVisible(bool(suggested))
+        for part in (self.question, self.insist):
+            part.setVisible(bool(contradictions))
 
         room = self.screen().availableSize().boundedTo(window.size())
         frame = FORM_WIDTH + self._sheet.verticalScrollBar().sizeHint().width() + 20
@@ -62,6 +68,7 @@ class SignDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.reviewer.textChanged.connect(self._allow)
+        self.insist.toggled.connect(self._allow)
         self.reviewer.setFocus()
         self._allow()
 
@@ -82,7 +89,7 @@ class SignDialog(QDialog):
             super().keyPressEvent(event)
 
     def _allow(self) -> None:
-        self.go.setEnabled(self._shown and bool(self.reviewer.text().strip()))
+        self.go.setEnabled(self._shown and self.insist.isChecked() and bool(self.reviewer.text().strip()))
 
 
 def sign(window: QWidget, session: Session) -> None:

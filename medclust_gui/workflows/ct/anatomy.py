@@ -77,11 +77,18 @@ def proposed_shift(study: CtStudy) -> Measurement | None:
     return Measurement(Gauge.SHIFT, shift.index, shift.start, shift.end) if shift else None
 
 
+def measured_shift(study: CtStudy) -> Measurement | None:
+    return next((each for each in study.state.edits.measurements if each.gauge == Gauge.SHIFT), None)
+
+
+def standing_shift(study: CtStudy) -> Measurement | None:
+    return measured_shift(study) or proposed_shift(study)
+
+
 def shift_doubts(study: CtStudy) -> list[str]:
     """The reader's shift follows a midline drawn on its own slice, but one drawn on another may leave it behind."""
-    edits, midline = study.state.edits, true_midline(study)
-    shift = next((each for each in edits.measurements if each.gauge == Gauge.SHIFT), None)
-    if shift is None or midline is None or not edits.corrections.midlines:
+    shift, midline = measured_shift(study), true_midline(study)
+    if shift is None or midline is None or not study.state.edits.corrections.midlines:
         return []
     away = min(abs(midline.left_of_mm(shift.index, end)) for end in (shift.start, shift.end))
     return [f"The shift is measured from {away:.1f} mm beside the midline that you drew."] if away > ON_LINE_MM else []

@@ -6,9 +6,8 @@ import numpy as np
 
 from medclust_gui.ct.anatomy.aspects import Call, ProposedAspects
 from medclust_gui.ct.lesion import OLD
-from medclust_gui.ct.reading.edits import Gauge
 from medclust_gui.formats.table.export import Sheet
-from medclust_gui.workflows.ct.anatomy import fit, proposal_of
+from medclust_gui.workflows.ct.anatomy import fit, measured_shift, proposal_of
 from medclust_gui.workflows.ct.anatomy_scoring import confirmed_scores
 from medclust_gui.workflows.ct.results import counted_findings
 from medclust_gui.workflows.ct.source import CtStudy
@@ -65,8 +64,7 @@ def _left_out(study: CtStudy) -> str:
 def shift_lines(study: CtStudy) -> list[Line]:
     """The midline shift, then the ventricles' volume."""
     anatomy, volume = proposal_of(study).anatomy, study.source.volume
-    measured = next((each for each in study.state.edits.measurements if each.gauge == Gauge.SHIFT), None)
-    lines = []
+    measured, lines = measured_shift(study), []
     if measured:
         towards = ""
         if anatomy and measured.length_mm(volume.geometry) >= LEAST_SHIFT_MM:

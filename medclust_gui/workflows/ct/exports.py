@@ -129,6 +129,9 @@ def write_files(study: CtStudy, folder: Path, export: CtExport, progress: Progre
     with ThreadPoolExecutor(1) as beside:  # the tables will need the anatomy, and fitting it keeps only one core busy
         fitting = beside.submit(anatomy.fit, study)
         notes = _write_images(study, folder, export, progress)
+        sizes_by_name(study)  # the rest of what the tables will need
+        for each in findings_of(study):
+            _ = each.extent.density, each.laterality
     fitting.result()
     return notes
 

@@ -148,6 +148,9 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
         waiting = [str(each.number) for each in results.findings_of(study) if each.finding.undecided]
         return f"Accept or reject every finding before signing. Still open: {', '.join(waiting)}." if waiting else ""
 
+    def contradictions(self, study: CtStudy) -> list[str]:
+        return narrative.contradictions(study)
+
     def suggestions(self, study: CtStudy) -> list[str]:
         """The standard tissues are left out: a head CT is signed for its findings."""
         taught = [f"{name}: suggested by the examples, and not confirmed." for name in results.suggested_classes(study)]

@@ -78,7 +78,11 @@ def open_suggestions(study: CtStudy) -> list[str]:
         for each in findings_of(study)
         if each.finding.verdict == Verdict.REJECTED and each.confidence == "high"
     ]
-    return [*rejected, *anatomy_scoring.signing_doubts(study), *anatomy.shift_doubts(study), *lines]
+    return [*rejected, *lines]
+
+
+def contradictions(study: CtStudy) -> list[str]:
+    return [*anatomy_scoring.signing_doubts(anatomy.fit(study)), *anatomy.shift_doubts(study)]
 
 
 def dictation_text(study: CtStudy) -> str:

@@ -29,3 +29,23 @@ def test_the_proposed_shift_is_shown_and_confirmed(opened):
     (shift,) = opened.study.state.edits.measurements
     assert (shift.gauge, shift.index) == (Gauge.SHIFT, opened.workspace.position)
     assert panel.shift.text().startswith("Midline shift") and panel.confirm_shift.isHidden()
+    opened.workspace.viewing.step(3)
+    panel.show_shift.click()
+    assert opened.workspace.position == shift.index
+
+
+def test_a_score_on_the_wrong_side_is_not_signed_by_enter_alone(opened):
+    def sign(dialog):
+        opened.qtbot.waitUntil(lambda: not dialog.page.pixmap().isNull(), timeout=60_000)
+        dialog.reviewer.setText("Dr Reader")
+        QTest.keyClick(dialog.reviewer, Qt.Key.Key_Return)
+        assert dialog.isVisible() and "the recent infarct is on the left" in dialog.question.text()
+        dialog.insist.click()
+        QTest.keyClick(dialog.reviewer, Qt.Key.Key_Return)
+
+    while opened.study.kind.undecided(opened.study):
+        opened.press("A")
+    opened.workspace.regions.regions["right", "M1"].click()
+    opened.answers.append(sign)
+    opened.press("Ctrl+Return")
+    assert opened.study.state.signature

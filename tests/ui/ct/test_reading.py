@@ -13,6 +13,7 @@ from medclust_gui.ct.reading.extent import LOWER
 from medclust_gui.ct.symmetry.midline import DrawnMidline
 from medclust_gui.figures.ct.labels import placed
 from medclust_gui.figures.ct.traces import finding_traces
+from medclust_gui.ui.ct.handles import measurements_shown
 from medclust_gui.ui.ct.viewing import Layout
 from medclust_gui.workflows.ct import decisions
 from medclust_gui.workflows.ct.results import reported_findings
@@ -159,6 +160,11 @@ def test_upright_slabs_show_the_regions_and_the_measurements_of_their_slices(dri
     assert (moved.index, moved.start) == (ruler.index, ruler.start) and moved.end == pytest.approx((50, 100), abs=1)
     driver.press("Del")
     assert not driver.study.state.edits.measurements
+    driver.press("K")
+    drag(driver, (60, 60), (60, 100))
+    (drawn,) = driver.study.state.edits.measurements
+    assert viewing.section.resliced and drawn in measurements_shown(viewing)
+    assert drawn.length_mm(viewing.volume.geometry) == pytest.approx(40 * viewing.volume.geometry.pixel_mm[1], abs=1)
 
 
 def test_a_confirmed_finding_that_was_rejected_can_be_confirmed_again(opened):
