@@ -45,6 +45,7 @@ def encoding_of(data: bytes) -> str:
         include_encodings=["ascii", "utf-8-sig", "utf-8", "utf-16", *_legible(evidence)],
         compat_names=False,
         empty_input_encoding="cp1252",
+        no_match_encoding="utf-8",  # which then fails to decode, so that the user is asked
     )
     scores = {_NAMES.get(name, name): each["confidence"] for each in found if (name := each["encoding"])}
     if not scores:
