@@ -39,13 +39,14 @@ _NAMES = {"big5hkscs": "cp950", "euc_jis_2004": "euc-jp"}  # chardet's for ours
 
 def encoding_of(data: bytes) -> str:
     evidence = _evidence(data)
+    legible = _legible(evidence)
     found = chardet.detect_all(
         evidence,
         ignore_threshold=True,
-        include_encodings=["ascii", "utf-8-sig", "utf-8", "utf-16", *_legible(evidence)],
+        include_encodings=["ascii", "utf-8-sig", "utf-8", "utf-16", *legible],
         compat_names=False,
         empty_input_encoding="cp1252",
-        no_match_encoding="utf-8",  # which then fails to decode, so that the user is asked
+        no_match_encoding=WESTERN if WESTERN in legible else "utf-8",  # which fails to decode, so the user is asked
     )
     scores = {_NAMES.get(name, name): each["confidence"] for each in found if (name := each["encoding"])}
     if not scores:

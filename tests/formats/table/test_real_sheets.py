@@ -200,6 +200,7 @@ CODE_PAGES = {
         "treatment-naïve;Aspirin®",
         "Pressão;Óbito",
         "Ålder;Kön",
+        "Glucose à jeun;Ø mm",
         "Nº;1ª dosis;BMI kg/m²",
         "Già;Donà;Sì;Civiltà",
         "don’t know;65–74;Kaplan–Meier;mg·dl",
