@@ -62,7 +62,9 @@ def _chosen(evidence: bytes, scores: dict[str, float]) -> str:
     weighted = {name: score * weights.get(name, 1) for name, score in scores.items()}
     lead = LEAD_ON_FEW if n_letters <= FEW and not (first == WESTERN and western) else LEAD
     close = [name for name, score in weighted.items() if score * lead >= weighted[first]]
-    if n_letters <= FEWEST and first in LATIN and western and WESTERN in scores and WESTERN not in close:
+    lone_letters = all(len(word) == 1 for word in evidence.split())  # "à" is a word in Cyrillic too
+    could_be_western = lone_letters or (n_letters <= FEWEST and first in LATIN and western and WESTERN in scores)
+    if could_be_western and WESTERN not in close:
         close.append(WESTERN)
     readings = {evidence.decode(name, "replace"): name for name in reversed(close)}
     if len(readings) > 1:

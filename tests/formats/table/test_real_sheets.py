@@ -231,7 +231,9 @@ def test_a_code_page_is_read_rightly_or_asked_for(encoding, header):
     try:
         table = read_bytes(data).table
     except UserError as error:
-        assert f"({encoding}:" in str(error) and (encoding != "cp1252" or header.startswith(("Già", "Patiënt")))
+        assert f"({encoding}:" in str(error) and (
+            encoding != "cp1252" or header.startswith(("Già", "Patiënt", "Glucose"))
+        )
         table = read_bytes(data, ReadOptions(encoding=encoding)).table
     assert ";".join(table.names) == header
 
