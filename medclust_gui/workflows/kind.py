@@ -20,7 +20,7 @@ from medclust_gui.review.partition import Partition
 from medclust_gui.review.project import Headline, Origin
 from medclust_gui.review.run import P, Run, S
 from medclust_gui.review.state import E, State
-from medclust_gui.review.teaching.teacher import Teacher
+from medclust_gui.review.teacher import Teacher
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kinds import KINDS
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.files import SUMMARY, holds_a_result
 from medclust_gui.review.project import glance_at
-from medclust_gui.workflows.agreement.exported import exported_summary, reading_export
+from medclust_gui.workflows.exported import exported_summary, reading_export
 from medclust_gui.workflows.kinds import KINDS, case_name, is_project
 
 MASK_SUFFIXES = (".nii", ".nii.gz", ".nrrd", ".mha", ".dcm")

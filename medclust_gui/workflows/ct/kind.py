@@ -24,7 +24,7 @@ from medclust_gui.jobs.cache import StageCache
 from medclust_gui.jobs.errors import FileError, UserError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.review.project import Headline
-from medclust_gui.review.teaching.teacher import Teacher
+from medclust_gui.review.teacher import Teacher
 from medclust_gui.workflows.ct import anatomy, exports, narrative, results, wording
 from medclust_gui.workflows.ct.count_advice import meaningful_count
 from medclust_gui.workflows.ct.source import ChoiceOfSeriesError, CtExport, CtOptions, CtSource, CtStudy

@@ -15,10 +15,10 @@ from medclust_gui.jobs.cache import StageCache
 from medclust_gui.review.partition import Cluster
 from medclust_gui.review.run import Run
 from medclust_gui.review.state import Group
+from medclust_gui.review.teacher import Named, Teacher
 from medclust_gui.review.teaching.matching import Part, Suggestion
 from medclust_gui.review.teaching.prototypes import Described
 from medclust_gui.review.teaching.scheme import Region, Scheme
-from medclust_gui.review.teaching.teacher import Named, Teacher
 from medclust_gui.workflows.ct.regions import find_region, learn_region, pooled_region
 from medclust_gui.workflows.ct.results import colour_slots
 from medclust_gui.workflows.ct.source import CtStudy

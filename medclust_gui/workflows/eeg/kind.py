@@ -25,7 +25,7 @@ from medclust_gui.jobs.errors import FileError
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import counted, some_of
 from medclust_gui.review.project import Headline
-from medclust_gui.review.teaching.teacher import Teacher
+from medclust_gui.review.teacher import Teacher
 from medclust_gui.workflows.eeg import tables
 from medclust_gui.workflows.eeg.measures import posterior_of
 from medclust_gui.workflows.eeg.prepared import EegEdits, EegStudy, PreparedEeg, montage_for, notch_for, prepare

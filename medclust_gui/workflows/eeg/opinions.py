@@ -7,9 +7,9 @@ import numpy as np
 
 from medclust_gui.eeg.names import precedence
 from medclust_gui.review.opinions import NOTHING, Opinions
-from medclust_gui.workflows.agreement.exported import exported_rows, exported_summary, reading_export
 from medclust_gui.workflows.eeg.prepared import EegStudy
 from medclust_gui.workflows.eeg.review import review_of
+from medclust_gui.workflows.exported import exported_rows, exported_summary, reading_export
 
 DECIMALS = 3  # of a second: an export rounds its times, and that is no difference of opinion
 

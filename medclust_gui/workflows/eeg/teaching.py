@@ -11,10 +11,10 @@ from medclust_gui.eeg.moments import LOG_FEATURES, Moments, moments_of
 from medclust_gui.eeg.names import event_name, is_background, is_normal
 from medclust_gui.eeg.segments import Segments
 from medclust_gui.eeg.suggestions import MOSTLY
+from medclust_gui.review.teacher import Named, Teacher
 from medclust_gui.review.teaching.matching import ProposedEvent, Suggestion, Taught
 from medclust_gui.review.teaching.prototypes import Described, Prototypes, learn_prototypes
 from medclust_gui.review.teaching.scheme import Scheme
-from medclust_gui.review.teaching.teacher import Named, Teacher
 from medclust_gui.workflows.eeg.prepared import EegStudy, PreparedEeg
 from medclust_gui.workflows.eeg.proposals import (
     CONTEXT_S,

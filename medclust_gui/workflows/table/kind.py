@@ -25,7 +25,7 @@ from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.wording import counted, some_of
 from medclust_gui.review.naming import MAX_NAME_LENGTH
 from medclust_gui.review.project import Headline
-from medclust_gui.review.teaching.teacher import Teacher
+from medclust_gui.review.teacher import Teacher
 from medclust_gui.wavelets.settings import NONE
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.kind import DenoisingSample, Kind

@@ -7,7 +7,7 @@ import numpy as np
 
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.review.opinions import NOTHING, Opinions
-from medclust_gui.workflows.agreement.exported import exported_rows, exported_summary, reading_export
+from medclust_gui.workflows.exported import exported_rows, exported_summary, reading_export
 from medclust_gui.workflows.study import Study
 from medclust_gui.workflows.table.derived import subgroups_of
 

@@ -16,10 +16,10 @@ from medclust_gui.formats.table.reader import TableFile
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.settings import declared
 from medclust_gui.jobs.wording import some_of
+from medclust_gui.review.teacher import Teacher
 from medclust_gui.review.teaching.matching import LEAST_SHARED
 from medclust_gui.review.teaching.prototypes import Described
 from medclust_gui.review.teaching.scheme import Scheme
-from medclust_gui.review.teaching.teacher import Teacher
 from medclust_gui.wavelets.settings import DenoiseSettings
 from medclust_gui.workflows.study import Study
 
