@@ -43,6 +43,13 @@ def mean_dice(truth, found):
     return np.mean([dice(truth == value, found == value) for value in np.unique(truth)[1:]])
 
 
+def white_share(study, territories):
+    """Of a map's ventricles, where they look like fluid: registration also lays them on white matter."""
+    smooth = np.stack([cv2.GaussianBlur(plane, (0, 0), 1) for plane in study.source.volume.voxels])
+    fluid = (territories % RIGHT == Territory.LATERAL_VENTRICLE) & (smooth < study.run.prepared.tissue_level - 10)
+    return np.mean(study.labels[fluid] == Label.WHITE_MATTER)
+
+
 def inserted(study, regions):
     """For each pattern: the score's error, whether its range holds the truth, and the other side's score."""
     volume = study.source.volume
@@ -91,12 +98,11 @@ def main(tuning):
             maps = anatomy_exports.maps(study)
             truths = {file: reference(study, f"{name}-{file}") for file in maps}
             overlaps.append([mean_dice(truths[file], maps[file]) for file in maps])
-            ventricles = truths["territories.nii.gz"] % RIGHT == Territory.LATERAL_VENTRICLE
-            white.append(np.mean(study.labels[ventricles] == Label.WHITE_MATTER))
+            white.append([white_share(study, each["territories.nii.gz"]) for each in (truths, maps)])
             trials += inserted(study, truths["aspects.nii.gz"])
     misses, within, others = np.transpose(trials)
     print(f"Dice, regions and territories: {np.mean(overlaps, axis=0).round(3)}, each {np.round(overlaps, 3).tolist()}")
-    print(f"Share of the references' ventricles that is labelled white matter: {np.round(white, 3)}")
+    print(f"White matter in the references' ventricles, and in ours: {np.mean(white, axis=0).round(3)}")
     print(f"Of {len(healthy)} heads without a bleed, score 10 and shift under 2 mm: {np.sum(healthy, axis=0)}")
     print(
         f"Of {len(trials)} inserted infarcts, {np.sum(abs(misses) <= 1)} within one point, {np.sum(misses == 0)} exact,"

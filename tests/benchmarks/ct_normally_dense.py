@@ -64,14 +64,14 @@ def main(tuning):
         # Up to 24 HU more where it is dense already, as with a high haematocrit.
         denser = 2 * (smooth - analysis.tissue_level - 6).clip(0, 12) * drawn(volume, analysis, DENSE, (-1, 1))
         for when, found in zip(("before", "after"), findings(volume, analysis, denser), strict=True):
-            counts["dense sinuses and falx", when] += bool(found)
+            counts["dense sinuses and falx", when] += len(found)
         for bleed, drawing in BLEEDS.items():
             share = drawn(volume, analysis, drawing, (-1) ** heads)
             both = findings(volume, analysis, share * (CLOT_HU - smooth))
             for when, found in zip(("before", "after"), both, strict=True):
                 counts[bleed, when] += any(share[each.box][each.grades >= OUTLINE].mean() > 0.2 for each in found)
     for what in ("dense sinuses and falx", *BLEEDS):
-        print(f"Of {heads} heads with {what}: a finding in {counts[what, 'before']}, then in {counts[what, 'after']}")
+        print(f"Of {heads} heads with {what}: {counts[what, 'before']} findings, then {counts[what, 'after']}")
 
 
 if __name__ == "__main__":

@@ -30,6 +30,7 @@ MOSTLY = 0.7
 CALCIUM_HU = 90.0  # no clot is denser
 # Tuned: the rest of a structure is like a finding if this share of the finding's size is within so much of its density.
 ALIKE_SHARE, ALIKE_HU = 0.2, 3.0
+TWIN_SHARE = 0.75  # tuned
 OWN_RIM = np.ones((11, 11), np.uint8)  # a clot reaches up to 5 mm past its outline
 
 
@@ -91,7 +92,15 @@ def _explained(volume: Volume, brain: np.ndarray, midline: Midline, lesions: lis
             continue
         calcium = np.mean(head.hu[cells] * clear_of_bone[cells] > CALCIUM_HU) > ALIKE_SHARE
         own = morphed(cells | np.roll(cells, 1, axis=0) | np.roll(cells, -1, axis=0), cv2.MORPH_DILATE, OWN_RIM)
-        as_dense = clear_of_bone & ~own & (head.excess > np.percentile(head.excess[cells], 60) - ALIKE_HU)
-        if space in LONE or calcium or np.count_nonzero(spaces_at(as_dense) == space) > ALIKE_SHARE * len(cell_ml):
+        as_dense = head.brain & (head.excess > np.percentile(head.excess[cells], 60) - ALIKE_HU)
+        further = np.count_nonzero(spaces_at(as_dense & clear_of_bone & ~own) == space) > ALIKE_SHARE * len(cell_ml)
+        if space in LONE or calcium or further or _has_twin(own, as_dense):
             explained[lesion] = space
     return explained
+
+
+def _has_twin(zone: np.ndarray, dense: np.ndarray) -> bool:
+    """Whether the mirror image of a zone off the midline is about as dense. Bone brightens both sides alike."""
+    mirror = zone[..., ::-1]
+    here, opposite = (np.count_nonzero(dense & each) for each in (zone, mirror))
+    return not (zone & mirror).any() and opposite > TWIN_SHARE * here

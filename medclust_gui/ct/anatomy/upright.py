@@ -115,10 +115,9 @@ def shrunk(stack: np.ndarray, step: int) -> np.ndarray:
     slabs, rows, columns = stack.shape
     size, flat = (columns // step, slabs * rows // step), stack.reshape(-1, columns)
     if stack.dtype == bool:
-        means = cv2.resize(np.negative(flat.view(np.uint8)), size, interpolation=cv2.INTER_AREA) / np.float32(255)
-    else:
-        means = cv2.resize(flat, size, interpolation=cv2.INTER_AREA)
-    return means.reshape(slabs, rows // step, -1)
+        shares = cv2.resize(np.negative(flat.view(np.uint8)), size, interpolation=cv2.INTER_AREA)  # 0 to 255
+        return shares.reshape(slabs, rows // step, -1) / np.float32(255)
+    return cv2.resize(flat, size, interpolation=cv2.INTER_AREA).reshape(slabs, rows // step, -1)
 
 
 def among(labels: np.ndarray, values: Collection[int]) -> np.ndarray:
