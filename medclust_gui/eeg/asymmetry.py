@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from medclust_gui.eeg.electrodes import mirrored
 from medclust_gui.eeg.features import window_spectra
@@ -50,9 +51,8 @@ class Asymmetry:
         if self.flags is None:
             return ("The software's comparison of left and right is withheld.",)
         if not self.left:
-            needs = (
-                f"calibrated, mirrored channels with no one-sided reference, and {MIN_EPOCHS * EPOCH_S:g} s of signal"
-            )
+            needs = f"calibrated, mirrored channels with no one-sided reference, and {MIN_EPOCHS * EPOCH_S:g} s"
+            needs += " of background"
             return (f"Left and right could not be compared: that needs {needs}.",)
         return tuple(map(str, self.flags)) or ("No steady one-sided slowing or attenuation was flagged.",)
 
@@ -74,13 +74,13 @@ def _on_one_scale(recording: Recording, pair: tuple[Trace, Trace]) -> bool:
     return left.calibrated and right.calibrated and in_doubt[0] == in_doubt[1]
 
 
-def compare_sides(recording: Recording, traces: Sequence[Trace]) -> Asymmetry:
-    """From epochs spread over the whole recording, so that only what lasts shows.
+def compare_sides(recording: Recording, traces: Sequence[Trace], avoided: ArrayLike = ()) -> Asymmetry:
+    """From epochs spread over the whole recording, so that only what lasts shows, but not from the `avoided` times.
 
     The traces are those recorded: a bipolar pair made from them would cancel whatever its two electrodes share.
     """
     pairs = [pair for pair in mirrored_pairs(traces) if _on_one_scale(recording, pair)]
-    epochs = recording.windows(EPOCH_S, MAX_EPOCHS)
+    epochs = recording.windows(EPOCH_S, MAX_EPOCHS, avoided)
     if not pairs or len(epochs) < MIN_EPOCHS:
         return Asymmetry((), (), np.empty((2, 0, len(BANDS))), ())
     sides = list(zip(*pairs, strict=True))

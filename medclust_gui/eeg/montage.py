@@ -11,7 +11,7 @@ import numpy as np
 from medclust_gui.eeg.channels import MICROVOLTS, MIN_EEG_RATE
 from medclust_gui.eeg.derivations import Trace as Trace
 from medclust_gui.eeg.derivations import Wiring, mixed
-from medclust_gui.eeg.electrodes import EARS, EEG, canonical, is_position, side
+from medclust_gui.eeg.electrodes import COPY, EARS, EEG, canonical, is_position, side
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import some_of
@@ -68,7 +68,7 @@ def build_montage(
     if name != RECORDED:
         used = {index for trace in traces for index in trace.channels}
         rest = [trace for trace in recorded if trace.channels[0] not in used]
-        others = (trace for trace in rest if trace.kind != EEG or _spelling(trace.name) in wanted)
+        others = (trace for trace in rest if trace.kind not in (EEG, COPY) or _spelling(trace.name) in wanted)
         traces += [replace(trace, chain=-1) for trace in others]
     if left_out := [trace.title for trace in traces if not trace.analysed]:
         notes.append(f"Shown but not clustered: {some_of(left_out, 8)}.")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from medclust_gui.eeg.derivations import Trace, Wiring
 from medclust_gui.eeg.features import window_spectra
@@ -31,13 +32,9 @@ class PosteriorRhythm:
     microvolts: float | None = None  # peak to peak
 
 
-def posterior_rhythms(recording: Recording, recorded: Sequence[Trace], avoided: np.ndarray) -> list[PosteriorRhythm]:
+def posterior_rhythms(recording: Recording, recorded: Sequence[Trace], avoided: ArrayLike) -> list[PosteriorRhythm]:
     """For each side that has an occipital electrode. `avoided` has rows of start and end, such as of seizures."""
-    epochs = [
-        each
-        for each in recording.windows(EPOCH_S, MAX_EPOCHS)
-        if not ((avoided[:, 0] < each.end) & (avoided[:, 1] > each.start)).any()
-    ]
+    epochs = recording.windows(EPOCH_S, MAX_EPOCHS, avoided)
     wiring, found = Wiring(recording, recorded), []
     clear_hertz = []
     for side, (behind, ahead) in LEADS.items():

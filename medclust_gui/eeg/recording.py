@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from medclust_gui.eeg.electrodes import ChannelLabel
 
@@ -112,8 +113,9 @@ class Recording:
                 return
             yield stretch
 
-    def windows(self, seconds: float, at_most: int) -> list[Stretch]:
-        """Windows of this length, spread evenly over the recording. None crosses a gap."""
+    def windows(self, seconds: float, at_most: int, avoided: ArrayLike = ()) -> list[Stretch]:
+        """Windows of this length, spread evenly. None crosses a gap, or touches a start and end that is `avoided`."""
+        starts, stops = np.reshape(avoided, (-1, 2)).T
         counts = np.array([int(stretch.duration / seconds + 1e-9) for stretch in self.stretches])
         ends = np.cumsum(counts)
         found = []
@@ -121,7 +123,7 @@ class Recording:
             index = int(np.searchsorted(ends, number, "right"))
             stretch, offset = self.stretches[index], float(number - ends[index] + counts[index]) * seconds
             found.append(Stretch(stretch.start + offset, seconds, stretch.stored + offset))
-        return found
+        return [each for each in found if not ((starts < each.end) & (stops > each.start)).any()]
 
     def clock(self, seconds: float, decimals: int = 0) -> str:
         """The time of day, or the time elapsed where that is unknown."""

@@ -21,6 +21,7 @@ TAKES_PART, AS_LARGE = 0.3, 0.5  # of the time of the channel that shows it long
 WIDESPREAD = 0.4  # of the traces
 OFTEN_EVOLVING = 0.1  # of its rhythmic time
 DRIFT_HZ, DRIFT_OCTAVES = 1.0, 0.3  # a slower change than a segment's evolution sees must reach both
+SLOWING_HZ = 5.0
 WAKE_S = 120.0
 WEAKER = 0.3  # of the amount of the run before
 LARGER = 1.5  # times the amplitude in its wake
@@ -50,6 +51,11 @@ class RhythmicRun:
 
 def rhythm_name(side: str, evolves: bool, hertz: float) -> str:
     return f"{side} {'evolving' if evolves else 'rhythmic'} {band_of(hertz)}".strip().capitalize()
+
+
+def over_the_background(runs: Sequence[RhythmicRun]) -> list[tuple[float, float]]:
+    """When runs could pass for the posterior rhythm, or make the other side look attenuated. Steady slowing cannot."""
+    return [(run.start, run.end) for run in runs if run.evolves or run.hertz >= SLOWING_HZ]
 
 
 def during_and_after(segments: Segments, runs: Sequence[RhythmicRun]) -> tuple[np.ndarray, np.ndarray]:

@@ -145,7 +145,7 @@ class _Describer:
             (f"{side or 'Prominent'} run", is_run),
             ("Low voltage", found.amplitude < LOW_UV and size < 0.5),
             (f"{side or 'Irregular'} {band}", is_slow),
-            (f"{side or 'Large'} {band}", found.amplitude > self._high or size > LARGE),
+            (f"{side} large {band}", found.amplitude > self._high or size > LARGE),
             ("Partly rhythmic", stirred),
             ("Beside large waves", self._share(some, self._raised) >= MOSTLY),
         )

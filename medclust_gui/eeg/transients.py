@@ -8,16 +8,16 @@ same across the head, for what the channels usually share: blinks, pulse and the
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from medclust_gui.eeg.features import ratio, window_spectra
-from medclust_gui.eeg.filtering import filtered
 
 SPIKE_S = 0.07  # where spikes end and sharp waves begin; the filter answers to both
 PASSED_HZ = (1.0, 40.0)
 SPECTRUM_S, SPECTRUM_WINDOWS = 0.5, 400
 STEP_S = 0.125  # the surroundings are measured in steps of this length
 NEAR, FAR = 1, 8  # steps: from beyond the wave itself out to a second
-BLOCK = 2**16 - 2**10  # samples
+ROW, ROWS = 2**11, 32  # samples, and rows at a time: many short FFTs are three times as quick as a long one
 SHARED_SAMPLES = 20_000  # from which to learn what the channels share
 FLOOR = 0.1  # of the usual power: keeps an emptied band, or the difference of two equal channels, from being blown up
 
@@ -26,7 +26,6 @@ FLOOR = 0.1  # of the usual power: keeps an emptied band, or the difference of t
 class _Matched:
     frequencies: np.ndarray
     background: np.ndarray
-    margin_s: float = SPECTRUM_S
 
     def gain(self, frequencies: np.ndarray) -> np.ndarray:
         triangle = np.sinc(self.frequencies * SPIKE_S / 2) ** 2
@@ -75,13 +74,18 @@ def _background(signal: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray
 
 def _measure(signal: np.ndarray, stretch: range, response: _Matched, rate: float, step: int) -> tuple[np.ndarray, ...]:
     """For each step of the stretch: where the answer peaks, how high, and its mean square round about."""
-    block = BLOCK // step * step
-    parts = []
-    for first in range(0, len(stretch), block):
-        wanted = stretch[first : first + block]
-        answer = np.abs(filtered(lambda a, b: signal[None, a:b], stretch, wanted, rate, response)).reshape(-1, step)
+    margin = round(SPECTRUM_S * rate)
+    kept = (ROW - 2 * margin) // step * step
+    padded = np.pad(signal[stretch.start : stretch.stop], (margin, ROW), "reflect")
+    rows = sliding_window_view(padded, ROW)[: len(stretch) : kept]
+    gain, parts = (response.gain(np.fft.rfftfreq(ROW, 1 / rate)) * ROW).astype(np.float32), []
+    for first in range(0, len(rows), ROWS):
+        # With any other `norm`, NumPy computes in double precision.
+        waves = np.fft.irfft(np.fft.rfft(rows[first : first + ROWS], norm="forward") * gain)
+        answer = np.abs(waves[:, margin : margin + kept]).reshape(-1, step)[: (len(stretch) - first * kept) // step]
         peak = answer.argmax(axis=1) + np.arange(len(answer)) * step
-        parts.append((wanted.start + peak, answer.ravel()[peak], np.einsum("ij,ij->i", answer, answer) / step))
+        place = stretch.start + first * kept + peak
+        parts.append((place, answer.ravel()[peak], np.einsum("ij,ij->i", answer, answer) / step))
     place, height, energy = map(np.concatenate, zip(*parts, strict=True))
     ring = (np.abs(np.arange(-FAR, FAR + 1)) > NEAR) / (2 * (FAR - NEAR))
     height[: NEAR + 1] = height[-NEAR - 1 :] = 0  # a mirrored end is a cusp

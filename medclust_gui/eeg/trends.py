@@ -1,4 +1,4 @@
-"""Trends over the whole recording: each side's spectrogram and amplitude-integrated EEG, and their asymmetry."""
+"""Trends over hours: each side's spectrogram and amplitude-integrated EEG, and their asymmetry."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ AEEG_BAND, AEEG_RATE = Band(1.6, 16.0, high_order=8), 100.0
 
 @dataclass(frozen=True, eq=False)
 class Trends:
-    """Columns divide the recording's time evenly, and are NaN in a pause. There is one side where none is known."""
+    """Columns divide the time evenly, and are NaN in a pause. There is one side where none is known."""
 
     sides: tuple[str, ...]
     power: np.ndarray  # (sides, columns, TREND_HZ): the mean of the side's traces, in µV²/Hz
@@ -73,10 +73,19 @@ def needs_a_glance(recording: Recording, columns: int) -> bool:
 
 @one_blas_thread()
 def compute_trends(
-    recording: Recording, sides: dict[str, list[Trace]], columns: int, glance: bool = False, progress: Progress = SILENT
+    recording: Recording,
+    sides: dict[str, list[Trace]],
+    columns: int,
+    glance: bool = False,
+    progress: Progress = SILENT,
+    span: tuple[float, float] | None = None,
 ) -> Trends | None:
-    """From every sample, or at a `glance` from a few seconds of each column. None if no stretch holds an epoch."""
-    step_s = EPOCH_S / 4 if recording.duration < columns * EPOCH_S else EPOCH_S
+    """From every sample, or at a `glance` from a few seconds of each column. None if no stretch holds an epoch.
+
+    They cover the whole recording, or else the `span`, which needs no glance.
+    """
+    start, end = span or (0, recording.duration)
+    step_s = EPOCH_S / 4 if end - start < columns * EPOCH_S else EPOCH_S
     if glance:
         blocks = recording.windows(GLANCE_EPOCHS * EPOCH_S, columns)
     else:
@@ -84,16 +93,18 @@ def compute_trends(
             Stretch(
                 each.start + at, min(BLOCK_EPOCHS * step_s + EPOCH_S - step_s, each.duration - at), each.stored + at
             )
-            for each in recording.stretches
-            for at in np.arange(0, each.duration - EPOCH_S + 1e-6, BLOCK_EPOCHS * step_s).tolist()
+            for each in recording.between(start, end)
+            for at in np.arange(
+                max(start - each.start, 0), min(each.duration, end - each.start) - EPOCH_S + 1e-6, BLOCK_EPOCHS * step_s
+            ).tolist()
         ]
     if not blocks or not sides:
         return None
     measured = thread_map(partial(_measure, recording, sides, step_s), blocks, progress, "Computing the trends")
     times, power, swing = (np.concatenate(part) for part in zip(*measured, strict=True))
 
-    edges = np.linspace(0, recording.duration, columns + 1)
-    middles, width = (edges[:-1] + edges[1:]) / 2, edges[1]
+    edges = np.linspace(start, end, columns + 1)
+    middles, width = (edges[:-1] + edges[1:]) / 2, edges[1] - start
     spectra = np.full((columns, len(sides), len(TREND_HZ)), np.nan, np.float32)
     margins = np.full((columns, len(sides), 2), np.nan, np.float32)
     near, around = (

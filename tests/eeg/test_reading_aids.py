@@ -34,6 +34,12 @@ def test_trends_show_a_left_rhythm_at_its_time_frequency_and_size(glance):
     assert trends.asymmetry[6] > 0.7 > 0.1 > abs(trends.asymmetry[1])
 
 
+def test_the_trends_of_a_part_are_that_part_of_the_whole():
+    recording = recording_of(noise(2, 240), ["C3", "C4"])
+    whole, part = trends_of(recording, 8), trends_of(recording, 2, span=(120, 180))
+    np.testing.assert_allclose(part.power, whole.power[:, 4:6], rtol=1e-4)
+
+
 def test_the_spectrogram_is_welchs_and_a_pause_stays_empty():
     samples = noise(1, 120)
     recording = recording_of(samples, ["Cz"], stretches=(Stretch(0, 60, 0), Stretch(120, 60, 60)))

@@ -78,6 +78,11 @@ def test_occipital_waves_of_another_pace_or_size_are_not_the_patients_alpha(ampl
     assert [each.hertz for each in posterior_of(study)] == pytest.approx([9.5, 9.5], abs=0.2)
 
 
+def test_a_long_left_seizure_does_not_make_the_right_look_attenuated():
+    samples = added(noise(19, 150), LEFT_TEMPLE, sweep(80, 12, 7, 110))
+    assert study_of(recording_of(samples), clusters=2).run.prepared.asymmetry.flags == ()
+
+
 def test_sleep_spindles_make_no_run():
     bursts = np.exp(-0.5 * ((np.arange(90 * 128) / 128 % 5 - 2.5) / 0.35) ** 2)
     samples = added(noise(19, 200), ("F3", "F4", "C3", "C4", "Fz", "Cz"), bursts * sine(40, 13, 90), 60)

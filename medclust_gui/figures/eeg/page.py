@@ -15,7 +15,7 @@ from medclust_gui.eeg.recording import Recording
 from medclust_gui.eeg.runs import RhythmicRun
 from medclust_gui.figures.eeg.layout import FOOT, HEAD, LABELS_WIDTH, PageLayout
 from medclust_gui.figures.palette import PAPER, Style
-from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Font, ink_on, polygon, tint
+from medclust_gui.figures.strokes import CENTRE, LEFT, RIGHT, Font, ink_on, pen, polygon, tint
 from medclust_gui.review.colours import rgb
 from medclust_gui.workflows.eeg.review import Colouring
 
@@ -113,8 +113,11 @@ class _Ink:
                 self._painter.drawPolyline(polygon(x[first : end + 1] + shift, y[first : end + 1] + shift))
 
     def name_labels(self, small: Font) -> None:
-        for (code, _), box in self._corners.items():
-            if name := self._own_names.get(code):
+        """Once for each label that is seen as one, where it begins."""
+        reached: dict[int, float] = {}
+        for (code, _), box in sorted(self._corners.items(), key=lambda entry: entry[1].left()):
+            goes_on, reached[code] = box.left() < reached.get(code, -1), max(box.right(), reached.get(code, -1))
+            if not goes_on and (name := self._own_names.get(code)):
                 width = small.width(name) + 6  # before the label, so that it never hides the spike that it names
                 tag = QRectF(max(box.left() - width, self._layout.area.left()), box.top(), width, 14)
                 self._painter.fillRect(tag, QColor(self._colours[code]))
@@ -174,10 +177,11 @@ def _draw_open_runs(
     for run in runs:
         if layout.page.shows(run.start, run.end):
             box, text = layout.span_box(run.start, run.end), f"{run.name}?"
-            painter.fillRect(QRectF(box.left(), box.bottom() - 2, box.width(), 2), QColor(style.warning))
+            painter.setPen(pen(style.ink, 2, dashed=True))
+            painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()).translated(0, -1))
             tag = QRectF(box.left(), box.bottom() - 16, small.width(text) + 8, 14)
             painter.fillRect(tag, tint(style.background, 0.85))
-            small.write(painter, tag, text, style.warning, CENTRE)
+            small.write(painter, tag, text, style.ink, CENTRE)
 
 
 def _draw_scale(painter: QPainter, layout: PageLayout, style: Style, small: Font) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from medclust_gui.eeg.events import Event
 from medclust_gui.eeg.names import event_name, precedence
 from medclust_gui.eeg.posterior import in_words
+from medclust_gui.eeg.runs import RhythmicRun
 from medclust_gui.eeg.trends import compute_trends
 from medclust_gui.figures.eeg.charts import asymmetry_chart, spectrum_chart, spectrum_line
 from medclust_gui.figures.eeg.layout import LABELS_WIDTH, Page, PageLayout, fitting_sensitivity, stacked_lanes
@@ -101,11 +102,15 @@ def _events(study: EegStudy) -> list[Block]:
     return found
 
 
+def _unnamed(study: EegStudy) -> list[RhythmicRun]:
+    """Those that evolve first, and then the largest."""
+    return sorted((each.run for each in review_of(study).open_runs), key=lambda run: (not run.evolves, -run.amount))
+
+
 def _open_runs(study: EegStudy) -> list[Block]:
-    runs, traces = [each.run for each in review_of(study).open_runs], study.run.prepared.montage.traces
+    runs, traces = _unnamed(study), study.run.prepared.montage.traces
     if not runs:
         return []
-    leading = sorted(runs, key=lambda run: (not run.evolves, -run.amount))[:LISTED_UNUSUAL]
     rows = [
         (
             f"{run.name}?",
@@ -114,7 +119,7 @@ def _open_runs(study: EegStudy) -> list[Block]:
             f"{run.hertz:.1f}",
             some_of([traces[at].name for at in run.traces], 6),
         )
-        for run in sorted(leading, key=lambda run: run.start)
+        for run in sorted(runs[:LISTED_UNUSUAL], key=lambda run: run.start)
     ]
     rest = " The largest are listed." if len(rows) < len(runs) else ""
     return [
@@ -156,10 +161,15 @@ def _unusual(study: EegStudy) -> list[Block]:
 
 
 def _samples(study: EegStudy) -> list[tuple[str, float, str]]:
-    """What to show, its time and a channel: the longest event of the leading names, or else what is most unusual."""
+    """What to show, its time and a channel: the longest event of the leading names and the first unnamed run.
+
+    With no event, what is most unusual.
+    """
     events = [_longest(study, burden.name)[0] for burden in review_of(study).burdens[:SHOWN_PAGES]]
     named = [(event.name, event.onset, event.channels[0]) for event in events]
     unusual = [(f"Unusual moment {row[0]}", row[3], row[2]) for row in unusual_rows(study)[:2]]
+    if named and (runs := _unnamed(study)):
+        named.append((f"{runs[0].name}?", runs[0].start, study.run.prepared.trace_of(runs[0].segment).name))
     return named or unusual or [("Start of the recording", 0.0, "")]
 
 

@@ -22,11 +22,12 @@ STEP_S = 0.5  # the codes are looked up at least this often
 DIMMED = 0.25  # what is left of the other colours while some clusters are picked out
 
 
-def timeline_codes(study: EegStudy, columns: int) -> np.ndarray:
+def timeline_codes(study: EegStudy, columns: int, span: tuple[float, float] | None = None) -> np.ndarray:
     """(clustered traces, columns), -1 in a pause. A rare code needs less of a column, or a day would hide it."""
     review, prepared = review_of(study), study.run.prepared
-    per_column = ceil(study.source.duration / columns / STEP_S)
-    times = (np.arange(columns * per_column) + 0.5) * (study.source.duration / columns / per_column)
+    start, end = span or (0, study.source.duration)
+    per_column = ceil((end - start) / columns / STEP_S)
+    times = start + (np.arange(columns * per_column) + 0.5) * ((end - start) / columns / per_column)
     colouring, width = review.on(prepared.montage.traces), len(review.names) + 1
     cells = np.arange(len(times)) // per_column * width + 1
     codes = (colouring.codes_at(row, times) for row in prepared.segments.rows)
@@ -67,7 +68,9 @@ def draw_timeline(
     names: Sequence[str],
     trends: Trends | None = None,
     annotations: bool = True,
+    span: tuple[float, float] | None = None,
 ) -> None:
+    start, end = span or (0, recording.duration)
     (area, below), small = split_timeline(box, trends is not None), Font(10)
     if image is None:
         painter.fillRect(area, QColor(style.grid))
@@ -88,14 +91,15 @@ def draw_timeline(
     area = timeline_area(box)
     if annotations:
         painter.setPen(pen(style.warning))
-        marks = np.unique(((recording.annotated[:, 0] / recording.duration).clip(0, 1) * area.width()).round())
+        shares = (recording.annotated[:, 0].clip(0, recording.duration) - start) / (end - start)
+        marks = np.unique((shares[(shares >= 0) & (shares <= 1)] * area.width()).round())
         painter.drawLines([QLineF(x, box.top(), x, area.top() - 2) for x in (marks + area.left()).tolist()])
     for share, align in ((0, LEFT), (0.25, CENTRE), (0.5, CENTRE), (0.75, CENTRE), (1, RIGHT)):
         left = area.left() + share * area.width() - (35 if align == CENTRE else 70 * share)
         small.write(
             painter,
             QRectF(left, area.bottom() + 2, 70, 14),
-            recording.clock(share * recording.duration),
+            recording.clock(start + share * (end - start)),
             style.muted,
             align,
         )

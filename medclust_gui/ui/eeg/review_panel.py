@@ -82,11 +82,14 @@ class ReviewPanel(QTabWidget):
     def _show_unusual(self) -> None:
         viewer, prepared = self._viewer, self._viewer.study.run.prepared
         colouring = review_of(viewer.study).on(prepared.montage.traces)
+        rhythmic = {(run.start, run.end): run for run in prepared.runs}
 
         def cells(event: Unusual) -> tuple[str, ...]:
             segments = prepared.segments
             code = colouring.codes_at(segments.trace[event.segment], segments.middle[[event.segment]])[0]
-            what = f"{event.reason}, {event.end - event.start:.0f} s" if event.reason != SHARP else event.reason
+            run = rhythmic.get((event.start, event.end))
+            what = f"{run.name}, {run.hertz:.1f} Hz" if run else event.reason
+            what += f", {event.end - event.start:.0f} s" if event.reason != SHARP else ""
             return (
                 viewer.recording.clock(event.start),
                 prepared.trace_of(event.segment).name,

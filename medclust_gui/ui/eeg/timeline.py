@@ -1,10 +1,11 @@
 """The whole recording at a glance: clusters by channel, and the trends. A click goes there."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtGui import QColor, QHelpEvent, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from medclust_gui.eeg.trends import Trends, compute_trends, needs_a_glance
@@ -19,12 +20,14 @@ from medclust_gui.figures.eeg.trends import trend_rows
 from medclust_gui.figures.palette import SCREEN
 from medclust_gui.figures.strokes import LEFT, Font, pen
 from medclust_gui.ui.eeg.viewer import Viewer
+from medclust_gui.ui.eeg.zoom import Part, Zoom
 from medclust_gui.ui.widgets.controls import plain_tip
+from medclust_gui.ui.widgets.focus import Wheel
 from medclust_gui.workflows.eeg.measures import trend_sides
 
 COLUMNS = 600  # no more than its pixels on a small screen, so that no column is dropped
 LEAST_HEIGHT = 134
-TIP = "Click to go there. White ticks mark the selection."
+TIP = "Click to go there, and turn the wheel to zoom. White ticks mark the selection."
 
 
 class Timeline(QWidget):
@@ -45,12 +48,30 @@ class Timeline(QWidget):
         self._asked: tuple[object, bool] | None = None  # the traces of the trends, and whether at a glance
         viewer.reviewed.connect(self._compute)
         self._selected = np.empty(0)
+        self.zoom, self._wheel = Zoom(viewer, COLUMNS, self), Wheel()
+        self.zoom.changed.connect(self._follow_zoom)
         viewer.moved.connect(self.update)
         viewer.selected.connect(self._mark_selection)
 
     def toggle_trends(self) -> None:
         self._shows_trends, self._picture = not self._shows_trends, None
         self.update()
+
+    @property
+    def shown(self) -> Part:
+        return self.zoom.part or Part((0, self._viewer.recording.duration), self.codes, self.trends)
+
+    def _follow_zoom(self) -> None:
+        self._painted_with = self._picture = None
+        self._mark_selection()
+
+    def _x_of(self, times: Any) -> Any:
+        area, (start, end) = timeline_area(QRectF(self.rect())), self.shown.span
+        return area.left() + np.clip((times - start) / (end - start), 0, 1) * area.width()
+
+    def _time_at(self, x: float) -> float:
+        area, (start, end) = timeline_area(QRectF(self.rect())), self.shown.span
+        return start + (x - area.left()) / area.width() * (end - start)
 
     def _compute_trends(self) -> None:
         """A long recording gets a glance while it is analysed, and is read in full after that."""
@@ -80,8 +101,8 @@ class Timeline(QWidget):
         self.update()
 
     def _mark_selection(self) -> None:
-        starts = np.array([span.start for span in self._viewer.selection]) / self._viewer.recording.duration
-        self._selected = np.unique((starts.clip(0, 1) * COLUMNS).round()) / COLUMNS
+        starts, (first, last) = np.array([span.start for span in self._viewer.selection]), self.shown.span
+        self._selected = starts[(starts >= first) & (starts <= last)]
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -91,27 +112,24 @@ class Timeline(QWidget):
             viewer.session.changed.connect(self._compute_trends)
             QTimer.singleShot(0, self, self._compute_trends)
         chosen = viewer.session.selected
-        if self.codes is not None and self._painted_with != (viewer.colours, chosen):
+        if (codes := self.shown.codes) is not None and self._painted_with != (viewer.colours, chosen):
             self._painted_with, self._picture = (viewer.colours, chosen), None
-            self._image = timeline_image(self.codes, viewer.colours, SCREEN, chosen)
+            self._image = timeline_image(codes, viewer.colours, SCREEN, chosen)
         if self._annotated != viewer.page.annotations:
             self._annotated, self._picture = viewer.page.annotations, None
         if self._picture is None or self._picture.size() != self.size() * self.devicePixelRatioF():
             self._picture = self._draw()
-        area, duration = timeline_area(box), viewer.recording.duration
-        left, width = (
-            area.width() * min(seconds / duration, 1) for seconds in (viewer.page.start, viewer.page.seconds)
-        )
+        area, left, right = timeline_area(box), self._x_of(viewer.page.start), self._x_of(viewer.page.end)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setPen(pen("#ffffff", 2))
-            marks = (area.left() + self._selected * area.width()).tolist()
+            marks = np.unique(self._x_of(self._selected).round()).tolist()
             painter.drawLines([QLineF(x, area.bottom() - 2, x, area.bottom() + 3) for x in marks])
-            painter.drawRect(QRectF(area.left() + left - 1, area.top() - 1, width + 2, area.height() + 2))
+            painter.drawRect(QRectF(left - 1, area.top() - 1, right - left + 2, area.height() + 2))
 
     @property
     def _shown_trends(self) -> Trends | None:
-        return self.trends if self._shows_trends else None
+        return self.shown.trends if self._shows_trends else None
 
     def _draw(self) -> QPixmap:
         viewer, box, picture = self._viewer, QRectF(self.rect()), QPixmap(self.size() * self.devicePixelRatioF())
@@ -119,18 +137,23 @@ class Timeline(QWidget):
         picture.fill(QColor(SCREEN.background))
         area, run = split_timeline(box, self._shown_trends is not None)[0], viewer.study.state.run
         study = viewer.study.showing_stale()
-        per_second = area.width() / viewer.recording.duration
         with QPainter(picture) as painter:
             draw_timeline(
-                painter, box, SCREEN, viewer.recording, self._image, self._names, self._shown_trends, self._annotated
+                painter,
+                box,
+                SCREEN,
+                viewer.recording,
+                self._image,
+                self._names,
+                self._shown_trends,
+                self._annotated,
+                self.shown.span,
             )
             for each in study.kind.teacher().undecided_events(study) if run and run.taught else ():
-                proposed = QRectF(
-                    area.left() + each.start * per_second,
-                    area.top(),
-                    (each.end - each.start) * per_second,
-                    area.height(),
-                )
+                left, right = self._x_of(each.start), self._x_of(each.end)
+                if left == right:
+                    continue
+                proposed = QRectF(left, area.top(), right - left, area.height())
                 painter.setPen(pen("#ffffff", 1, dashed=True))
                 painter.drawRect(proposed)
                 if proposed.width() > 24:
@@ -148,10 +171,12 @@ class Timeline(QWidget):
             return True
         return super().event(event)
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom.step(self._wheel.notches(event.angleDelta().y()), self._time_at(event.position().x()))
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        area, viewer = timeline_area(QRectF(self.rect())), self._viewer
-        time = (event.position().x() - area.left()) / area.width() * viewer.recording.duration
-        viewer.change_page(start=round(time - viewer.page.seconds / 2))
+        viewer = self._viewer
+        viewer.change_page(start=round(self._time_at(event.position().x()) - viewer.page.seconds / 2))
         viewer.jumped.emit()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -42,7 +42,7 @@ class EegWorkspace(Workspace):
         "Click": "Select a segment; with Ctrl, add it",
         "Drag": "Select a span of the channels dragged over; with Shift, of all",
         "Right click": "Label the selection",
-        "Wheel": "Move in time; with Shift, scroll the channels",
+        "Wheel": "Move in time; with Shift, scroll the channels; over the timeline, zoom it",
     }
 
     def __init__(self, session: Session) -> None:
@@ -155,6 +155,14 @@ class EegWorkspace(Workspace):
                 action(self, "Time&line", "Hide it to give the traces room", self._toggle_timeline, "Z", checked=True),
                 action(
                     self, "Tre&nds", "Spectrogram, aEEG and asymmetry", self.timeline.toggle_trends, "Y", checked=True
+                ),
+                action(self, "Zoom the timeline &in", "About the page", partial(self.timeline.zoom.step, 1), "."),
+                action(
+                    self,
+                    "Zoom the timeline ou&t",
+                    "Up to the whole recording",
+                    partial(self.timeline.zoom.step, -1),
+                    ",",
                 ),
                 action(
                     self, "Go to the &beginning", "Of the recording", lambda: viewer.change_page(start=0), "Ctrl+Home"

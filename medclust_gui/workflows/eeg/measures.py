@@ -1,12 +1,11 @@
 """What is measured from a recording's samples on demand, beside the clusters."""
 
-import numpy as np
-
 from medclust_gui.eeg.event_rules import merge_spans
 from medclust_gui.eeg.montage import BIPOLAR, RECORDED, Trace
 from medclust_gui.eeg.names import precedence
-from medclust_gui.eeg.posterior import PEAK_HZ, PosteriorRhythm, posterior_rhythms
+from medclust_gui.eeg.posterior import PosteriorRhythm, posterior_rhythms
 from medclust_gui.eeg.rhythm import EVOLVING
+from medclust_gui.eeg.runs import over_the_background
 from medclust_gui.eeg.trends import trend_traces
 from medclust_gui.workflows.eeg.prepared import EegStudy, montage_for
 from medclust_gui.workflows.eeg.review import review_of
@@ -23,11 +22,11 @@ def posterior_of(study: EegStudy) -> list[PosteriorRhythm]:
     def measure() -> list[PosteriorRhythm]:
         segments = study.run.prepared.segments
         avoided = [(event.onset, event.end) for event in review_of(study).events if precedence(event.name) < 0]
-        avoided += [(run.start, run.end) for run in study.run.prepared.runs if run.evolves or run.hertz >= PEAK_HZ[0]]
+        avoided += over_the_background(study.run.prepared.runs)
         if segments.rhythm:
             evolving = segments.rhythm.evolution >= EVOLVING
             avoided += zip(*merge_spans(segments.start[evolving], segments.end[evolving])[:2], strict=True)
         recorded = montage_for(study.source, study.run.settings, RECORDED).traces
-        return posterior_rhythms(study.source, recorded, np.array(avoided).reshape(-1, 2))
+        return posterior_rhythms(study.source, recorded, avoided)
 
     return study.views.get("posterior rhythm", (study.partition, study.state.edits), measure)

@@ -14,7 +14,7 @@ from medclust_gui.eeg.montage import RECORDED, Montage, Trace, build_montage
 from medclust_gui.eeg.pages import DISPLAY_BAND
 from medclust_gui.eeg.recording import Recording
 from medclust_gui.eeg.run_finding import rhythmic_runs
-from medclust_gui.eeg.runs import RhythmicRun
+from medclust_gui.eeg.runs import RhythmicRun, over_the_background
 from medclust_gui.eeg.scaling import PAPER, emphasis, min_max, with_context
 from medclust_gui.eeg.segments import Segments, cut_segments
 from medclust_gui.eeg.settings import FOUND, OFF, EegSettings
@@ -107,9 +107,11 @@ def prepare(recording: Recording, settings: EegSettings, cache: StageCache, prog
         )
         progress(0.85, "Comparing the segments")
         scaled = with_context(segments)
-        progress(0.95, "Comparing left and right")
-        asymmetry = compare_sides(recording, montage_for(recording, settings, RECORDED).traces)
         runs = rhythmic_runs(segments, montage.traces, scaled.prominence)
+        progress(0.95, "Comparing left and right")
+        asymmetry = compare_sides(
+            recording, montage_for(recording, settings, RECORDED).traces, over_the_background(runs)
+        )
         unusual = unusual_events(segments, scaled.prominence, runs)
         made = PreparedEeg(
             montage, segments, scaled.prominence, unusual, asymmetry, settings.scaling, settings.in_plane, runs

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from medclust_gui.figures.report import write_report
 from medclust_gui.jobs.progress import SILENT
 from medclust_gui.workflows.eeg.review import labelled
 from medclust_gui.workflows.export_settings import ExportSettings
-from tests.eeg.builders import noise, recording_of, study_of
+from tests.eeg.builders import noise, recording_of, sine, study_of
 from tests.exported import pdf_text
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -70,3 +71,13 @@ def test_no_gallery_trace_is_clipped(study):
 def test_the_timeline_keeps_a_label_that_fills_a_third_of_its_column(study):
     codes = timeline_codes(labelled(study, [Span(40, 44, (Place("O1", ("O1",)),))], "Rare"), 5)
     assert np.argwhere(codes == 9).tolist() == [[14, 3]]
+
+
+def test_the_report_lists_and_shows_a_run_that_was_left_unnamed(tmp_path):
+    samples = noise(19, 90)
+    samples[[4, 6], 40 * 128 : 60 * 128] += sine(80, 6, 20)
+    study = labelled(study_of(recording_of(samples), clusters=2), [Span(5, 6)], "Eye")
+    write_report(study, tmp_path, ExportSettings(report=True))
+    text = pdf_text(tmp_path / "report.pdf")
+    assert "found 1 rhythmic run that the reader has not named" in text
+    assert re.search(r"Left rhythmic theta\? at \+00:00:(39|40)", text)
