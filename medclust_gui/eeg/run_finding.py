@@ -41,7 +41,8 @@ def rhythmic_runs(segments: Segments, traces: Sequence[Trace], prominence: np.nd
     describer = RunDescriber(segments, traces, rhythm, prominence)
     edges = _Edges(segments, prominence, describer)
     spans = [edges.drawn_out(*edges.sharpened(*each)) for each in _spans(segments, rhythm, (shared | own) & ~habitual)]
-    starts, ends, _ = merge_spans(*np.reshape(spans, (-1, 2)).T, JOINED_S)
+    opened, closed = np.reshape(spans, (-1, 2)).T
+    starts, ends, _ = merge_spans(opened, closed, JOINED_S)
     later = np.searchsorted(starts - GAP_S / 2, segments.end)  # the first run that begins after each segment
     is_free = segments.start > np.append(-np.inf, ends + GAP_S / 2)[later]
     found = [part for each in zip(starts.tolist(), ends.tolist(), strict=True) for part in edges.parted(*each)]
@@ -132,6 +133,5 @@ class _Edges:
         """The middle of each recorded step, and the traces' mean logarithm of amplitude there."""
         times = np.arange(start + STEP_S / 2, max(end, start + STEP_S), STEP_S)
         found = np.array([self._segments.at(trace, times) for trace in traces])
-        recorded = (found >= 0).all(axis=0)
-        recorded[0] = True
+        recorded = (found.min(axis=0) >= 0) | (times == times[0])
         return times[recorded], self._logs[found[:, recorded]].mean(axis=0)

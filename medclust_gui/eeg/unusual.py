@@ -35,7 +35,7 @@ class Unusual:
 
 
 def unusual_events(segments: Segments, prominence: np.ndarray, rhythmic: Sequence[RhythmicRun]) -> tuple[Unusual, ...]:
-    """The most unusual first. What shows on several channels at once is one event."""
+    """The most unusual first, and every rhythmic run. What shows on several channels at once is one event."""
     runs, transients = _runs(segments, prominence, rhythmic), _transients(segments)
     turns = [(rank * TRANSIENTS_PER_RUN - 0.5, event) for rank, event in enumerate(runs)]
     turns += [(float(rank), event) for rank, event in enumerate(transients)]
@@ -50,7 +50,10 @@ def unusual_events(segments: Segments, prominence: np.ndarray, rhythmic: Sequenc
     repeats = np.zeros(len(ranked), bool)
     listed: list[Unusual] = []
     for rank, event in enumerate(ranked):
-        if not repeats[rank] and len(listed) < LISTED:
+        if len(listed) >= LISTED:
+            if is_rhythmic[rank]:
+                listed.append(event)
+        elif not repeats[rank]:
             listed.append(event)
             # By its own length, so that a run is listed even if one spike in it came first.
             overlaps = np.minimum(ends, event.end) - np.maximum(starts, event.start) > (ends - starts) / 4
@@ -99,9 +102,7 @@ def _runs(segments: Segments, prominence: np.ndarray, rhythmic: Sequence[Rhythmi
             (amounts[index], RUN, float(starts[index]), float(ends[index]), int(inside[prominence[inside].argmax()]))
         )
     found.sort(key=lambda entry: -entry[0] * BOOST[entry[1]])
-    return [
-        Unusual(reason, start, end, peak, float(prominence[peak])) for _, reason, start, end, peak in found[:LISTED]
-    ]
+    return [Unusual(reason, start, end, peak, float(prominence[peak])) for _, reason, start, end, peak in found]
 
 
 def _transients(segments: Segments) -> list[Unusual]:

@@ -74,6 +74,8 @@ def a_day(folder):
     for job, glance, budget in (("at a glance", True, 1), ("from every sample", False, 5)):
         took = seconds(partial(compute_trends, study.source, trend_sides(study), 600, glance))
         yield Ratio(f"EEG, 24 h × 23 channels: trends {job}", f"{budget} s", took, budget, 1)
+    took = seconds(partial(compute_trends, study.source, trend_sides(study), 600, span=(36_000, 39_600)))
+    yield Ratio("EEG, 24 h × 23 channels: trends zoomed to an hour", "0.5 s", took, 0.5, 1)
     short_s, _ = map(float, run("-c", OURS, write_hours(folder / "short.edf", 3)).split())
     day_s, peak_kb = map(float, run("-c", OURS, day).split())
     yield Ratio("EEG, 24 h × 23 channels: peak memory", "3 GB", peak_kb * 1024 / 1e9, 3, 1, "GB")

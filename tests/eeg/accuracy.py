@@ -181,7 +181,7 @@ if __name__ == "__main__":
         print(patients, "Background, evolving, and afterwards, runs, events:", found.mean(0), "most", found.max(0))
     for path in sorted((FOLDER / "eeg/resting").glob("*.edf")):
         print(path.stem, "{:.0%} Background or Alpha, {} runs".format(*resting_background(path.stem)))
-    shares, runs = generated_seizures("Subject01", (10, 11)).T
+    shares, runs = generated_seizures("Subject01", (12, 13)).T
     print(
         f"generated: {shares.mean():.1%} reassures, {sum(shares > 0.5)} over half; runs", np.bincount(runs.astype(int))
     )

@@ -83,6 +83,15 @@ def test_a_long_left_seizure_does_not_make_the_right_look_attenuated():
     assert study_of(recording_of(samples), clusters=2).run.prepared.asymmetry.flags == ()
 
 
+def test_every_run_is_listed_however_many_there_are(monkeypatch):
+    monkeypatch.setattr("medclust_gui.eeg.unusual.LISTED", 6)
+    samples = noise(19, 240)
+    for onset in range(10, 240, 50):
+        added(samples, LEFT_TEMPLE, sine(60, 6, 12), onset)
+    unusual = study_of(recording_of(samples), clusters=2).run.prepared.unusual
+    assert sum(each.reason == RHYTHM for each in unusual) == 5
+
+
 def test_sleep_spindles_make_no_run():
     bursts = np.exp(-0.5 * ((np.arange(90 * 128) / 128 % 5 - 2.5) / 0.35) ** 2)
     samples = added(noise(19, 200), ("F3", "F4", "C3", "C4", "Fz", "Cz"), bursts * sine(40, 13, 90), 60)

@@ -51,6 +51,12 @@ def test_a_copy_is_clustered_once_and_a_channel_that_differs_for_a_moment_is_non
     assert build_montage(recording).notes == ("Shown but not clustered: P7-T7 (copy), C4 (copy).",)
 
 
+def test_a_derived_montage_leaves_a_copy_out():
+    first, second = noise(2, 20)
+    recording = recording_of([first, second, -first], ["T7-P7", "P7-O1", "P7-T7"])
+    assert [trace.name for trace in build_montage(recording, "bipolar").traces] == ["T7-P7", "P7-O1"]
+
+
 @pytest.mark.parametrize(
     ("raw", "its_side"),
     [("Sp1", "left"), ("EEG SP2-REF", "right"), ("LSp", "left"), ("T1", "left"), ("T2", "right"), ("Zy2", "right")],

@@ -104,7 +104,7 @@ def _events(study: EegStudy) -> list[Block]:
 
 def _unnamed(study: EegStudy) -> list[RhythmicRun]:
     """Those that evolve first, and then the largest."""
-    return sorted((each.run for each in review_of(study).open_runs), key=lambda run: (not run.evolves, -run.amount))
+    return sorted(review_of(study).open_runs, key=lambda run: (not run.evolves, -run.amount))
 
 
 def _open_runs(study: EegStudy) -> list[Block]:

@@ -178,7 +178,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
             for flag in study.run.prepared.asymmetry.flags or ()
         ]
         if runs := review_of(study).open_runs:
-            evolving = sum(each.run.evolves for each in runs)
+            evolving = sum(each.evolves for each in runs)
             flags.insert(
                 0, f"{counted(len(runs), 'rhythmic run')} to name" + (f" ({evolving} evolving)" if evolving else "")
             )
@@ -221,7 +221,7 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
             "unnamed_runs": [
                 {"description": run.name, "start_s": run.start, "end_s": run.end, "hertz": run.hertz}
                 | {"channels": [prepared.montage.traces[at].name for at in run.traces]}
-                for run in (each.run for each in review.open_runs)
+                for run in review.open_runs
             ],
             "asymmetry": [asdict(flag) for flag in prepared.asymmetry.flags or ()],
         }

@@ -7,38 +7,47 @@ import numpy as np
 from medclust_gui.eeg.labelling import NO_LABEL, overlaid
 from medclust_gui.eeg.names import reassures
 from medclust_gui.eeg.runs import RhythmicRun
-from medclust_gui.workflows.eeg.prepared import EegStudy
+from medclust_gui.workflows.eeg.prepared import EegStudy, PreparedEeg
 
 
 @dataclass(frozen=True, eq=False)
-class OpenRun:
-    run: RhythmicRun
-    buried: np.ndarray  # its segments in clusters whose names reassure
+class OpenRuns:
+    runs: list[RhythmicRun]
+    buried: dict[str, np.ndarray]  # by the runs' names, their segments in clusters whose names reassure
 
 
-def open_runs(study: EegStudy, labels: dict[int, np.ndarray]) -> list[OpenRun]:
+def open_runs(study: EegStudy, labels: dict[int, np.ndarray]) -> OpenRuns:
     """`labels` has the labelled spans of each clustered trace. A run is named once half of it on one trace is.
 
     A name that reassures does not cover a run, even when confirmed, unless runs are most of its cluster: it was given
     to the rest.
     """
-    segments, runs = study.run.prepared.segments, study.run.prepared.runs
-    clusters, cluster = study.partition.clusters, study.partition.labels
-    members, in_runs = [run.members(segments) for run in runs], np.zeros(len(clusters))
-    for each in members:
-        in_runs += np.bincount(cluster[each], segments.duration[each], len(clusters))
+    prepared, clusters = study.run.prepared, study.partition.clusters
+    segments, runs = prepared.segments, prepared.runs
+    if not runs:
+        return OpenRuns([], {})
+    members, run = study.views.get("members of runs", prepared, lambda: _members(prepared))
+    cluster, trace, seconds = study.partition.labels[members], segments.trace[members], segments.duration[members]
     confirmed = np.array([each.confirmed for each in clusters])
     buries = np.array([reassures(each.name) for each in clusters])
-    buries &= ~confirmed | (in_runs < np.array([each.size for each in clusters]) / 2)
+    buries &= ~confirmed | (np.bincount(cluster, seconds, len(clusters)) < [each.size / 2 for each in clusters])
+    named = (confirmed & ~buries)[cluster]
+    for at, spans in labels.items():
+        own = slice(*np.searchsorted(trace, [at, at + 1]))
+        times = segments.middle[members[own]]
+        named[own] |= overlaid(times, np.full(len(times), NO_LABEL), spans) != NO_LABEL
+    width = len(prepared.montage.traces)
+    covered = np.bincount(run * width + trace, seconds * named, len(runs) * width).reshape(-1, width)
+    is_open = covered.max(axis=1) <= [(each.end - each.start) / 2 for each in runs]
+    names, code = np.unique([each.name for each in runs], return_inverse=True)
+    codes = np.where(is_open[run] & buries[cluster], code[run], -1)
+    buried = {name: found for at, name in enumerate(names.tolist()) if len(found := members[codes == at])}
+    return OpenRuns([runs[at] for at in np.flatnonzero(is_open)], buried)
 
-    def is_named(run: RhythmicRun, trace: int) -> bool:
-        own = segments.between(run.start, run.end, [trace])
-        is_labelled = overlaid(segments.middle[own], np.full(len(own), NO_LABEL), labels.get(trace)) != NO_LABEL
-        named = is_labelled | (confirmed & ~buries)[cluster[own]]
-        return bool(segments.duration[own][named].sum() > (run.end - run.start) / 2)
 
-    return [
-        OpenRun(run, each[buries[cluster[each]]])
-        for run, each in zip(runs, members, strict=True)
-        if not any(is_named(run, trace) for trace in run.traces)
-    ]
+def _members(prepared: PreparedEeg) -> tuple[np.ndarray, np.ndarray]:
+    """The segments of all runs, in order, and the run of each."""
+    run = np.full(len(prepared.segments), -1, np.int32)
+    for at, each in enumerate(prepared.runs):
+        run[each.members(prepared.segments)] = at
+    return np.flatnonzero(run >= 0), run[run >= 0]

@@ -82,8 +82,8 @@ class Review:
         self._codes = label_codes(study.state.edits.labels, len(clusters))
         own = [name for name in self._codes if name]
         self._labelled = self._spans(Counterparts.among(self._prepared.montage.traces, analysed_only=True))
-        self.open_runs = open_runs(study, self._labelled)
-        self._buried = list(dict.fromkeys(each.run.name for each in self.open_runs if len(each.buried)))
+        found = open_runs(study, self._labelled)
+        self.open_runs, self._buried = found.runs, found.buried
         added = [*own, *self._buried]
         self.names = [*(cluster.name for cluster in clusters), *added]
         self.origins = [CONFIRMED if each.confirmed else SUGGESTED for each in clusters]
@@ -110,9 +110,8 @@ class Review:
     def beneath_labels(self) -> np.ndarray:
         """Each segment's code before the expert's labels lie over it."""
         codes = self._study.partition.labels.copy()
-        for each in self.open_runs:
-            if len(each.buried):
-                codes[each.buried] = len(self.names) - len(self._buried) + self._buried.index(each.run.name)
+        for code, members in enumerate(self._buried.values(), len(self.names) - len(self._buried)):
+            codes[members] = code
         return codes
 
     @cached_property
@@ -152,7 +151,7 @@ class Colouring:
 
     def __init__(self, study: EegStudy, review: Review, traces: Sequence[Trace], spans: dict[int, np.ndarray]) -> None:
         self.own_names = {code: review.names[code] for code, origin in enumerate(review.origins) if origin == LABELLED}
-        self.open_runs = [each.run for each in review.open_runs]
+        self.open_runs = review.open_runs
         prepared = study.run.prepared
         clustered = Counterparts.among(prepared.montage.traces, analysed_only=True)
         self._segments, self._clusters, self._spans = prepared.segments, review.beneath_labels, spans
