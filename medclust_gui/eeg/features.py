@@ -53,19 +53,21 @@ def segment_features(signal: np.ndarray, borders: np.ndarray, rate: float) -> np
     return features
 
 
-def periodogram(samples: np.ndarray, lengths: np.ndarray, padded: int) -> np.ndarray:
+def periodogram(samples: np.ndarray, lengths: np.ndarray, padded: int, bins: slice = slice(None)) -> np.ndarray:
     """One-sided power of segments laid end to end, each under a periodic Hann window and padded with zeros."""
     windows = [_hann(length) for length in lengths.tolist()]
     rows = np.zeros((len(lengths), padded), samples.dtype)
-    rows[np.arange(padded, dtype=np.int32) < lengths[:, None].astype(np.int32)] = samples * np.concatenate(windows)
-    return np.square(np.abs(np.fft.rfft(rows, norm="forward"))) * (2 * padded)
+    shifts = np.arange(len(lengths)) * padded - (np.cumsum(lengths) - lengths)
+    rows.ravel()[np.arange(len(samples)) + np.repeat(shifts, lengths)] = samples * np.concatenate(windows)
+    return np.square(np.abs(np.fft.rfft(rows, norm="forward")[:, bins])) * (2 * padded)
 
 
 def window_spectra(samples: np.ndarray, rate: float) -> tuple[np.ndarray, np.ndarray]:
     """Frequencies, and the power in µV² at each, for every row."""
     length = samples.shape[1]
     level = samples - samples.mean(axis=1, keepdims=True)
-    return np.fft.rfftfreq(length, 1 / rate), periodogram(level.ravel(), np.full(len(samples), length), length)
+    level *= _hann(length)
+    return np.fft.rfftfreq(length, 1 / rate), np.square(np.abs(np.fft.rfft(level, norm="forward"))) * (2 * length)
 
 
 def power_about(features: np.ndarray, hertz: np.ndarray | float) -> np.ndarray:
@@ -136,17 +138,17 @@ def _spectral_features(x: np.ndarray, starts: np.ndarray, lengths: np.ndarray, r
     found = np.empty((len(lengths), len(BANDS) + 2))
     if short.any():
         samples = x if short.all() else x[np.repeat(short, lengths)]
-        found[short] = _summarise(periodogram(samples, lengths[short], usual), usual, rate)
+        found[short] = _summarise(samples, lengths[short], usual, rate)
     for index in np.flatnonzero(~short):
         length = int(lengths[index])
         samples = x[starts[index] : starts[index] + length]
-        found[index] = _summarise(periodogram(samples, lengths[index : index + 1], length), length, rate)[0]
+        found[index] = _summarise(samples, lengths[index : index + 1], length, rate)[0]
     return dict(zip((*BANDS, "mean_frequency", "peak_frequency"), found.T, strict=True))
 
 
-def _summarise(power: np.ndarray, padded: int, rate: float) -> np.ndarray:
+def _summarise(samples: np.ndarray, lengths: np.ndarray, padded: int, rate: float) -> np.ndarray:
     span, frequencies, weights = _bins(padded, rate)
-    power = power[:, span]
+    power = periodogram(samples, lengths, padded, span)
     sums = power @ weights
     whole = sums[:, :-1].sum(axis=1)
     peak = np.where(whole > 0, frequencies[power.argmax(axis=1)], 0)
