@@ -103,4 +103,4 @@ def _has_twin(zone: np.ndarray, dense: np.ndarray) -> bool:
     """Whether the mirror image of a zone off the midline is about as dense. Bone brightens both sides alike."""
     mirror = zone[..., ::-1]
     here, opposite = (np.count_nonzero(dense & each) for each in (zone, mirror))
-    return not (zone & mirror).any() and opposite > TWIN_SHARE * here
+    return bool(opposite > TWIN_SHARE * here) and not (zone & mirror).any()
