@@ -13,35 +13,19 @@ from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import Column, band_key, level_key, spell_number
 from medclust_gui.jobs.wording import some_of
 
-NON_EVENTS = frozenset(
-    {"no", "n", "nein", "non", "hayır", "none", "never", "normal", "healthy", "well", "control", "controls", "absent"}
-    | {"negative", "neg", "-", "benign", "alive", "living", "survived", "survivor", "recovered", "good", "independent"}
-    | {
-        "low",
-        "false",
-        "blank",
-        "nee",
-        "nej",
-        "nei",
-        "ne",
-        "nie",
-        "nem",
-        "nu",
-        "não",
-        "nao",
-        "ei",
-        "tidak",
-        "không",
-        "нет",
-        "ні",
-    }
-    | {"не", "όχι", "لا", "לא", "否", "无", "無", "なし", "無し", "いいえ", "아니오", "아니요", "없음", "무"}
-    | {"negativ", "négatif", "negativo", "阴性", "陰性", "음성", "lebt", "lebend", "überlebt", "vivant", "vivo", "żyje"}
-    | {"sağ", "жив", "выжил", "выписан", "生存", "存活", "생존"}
-)
+_NON_EVENTS = """
+no n none never normal healthy well control controls absent negative neg - benign alive living survived survivor
+recovered good independent low false blank censored nein non hayır nee nej nei ne nie nem nu não nao ei tidak không
+нет ні не όχι لا לא 否 无 無 なし 無し いいえ 아니오 아니요 없음 무 negativ négatif negativo 阴性 陰性 음성
+lebt lebend überlebt vivant vivo żyje sağ жив выжил выписан 生存 存活 생존 nichtraucher
+"""
+_EVENTS = """
+dead died death deceased expired poor bad case abnormal disease relapse relapsed recurrence progression readmitted
+tot verstorben gestorben décédé décès fallecido muerto exitus éxitus óbito deceduto overleden zgon умер 死亡 사망
+"""
+NON_EVENTS, EVENTS = frozenset(_NON_EVENTS.split()), frozenset(_EVENTS.split())
 _SIDES = {">": ("at most", "over"), ">=": ("under", "at least"), "<": ("at least", "under"), "<=": ("over", "at most")}
 _CUT_OFF = re.compile(r"([<>]=?) *(.+)")
-EVENTS = frozenset({"dead", "died", "death", "deceased", "expired", "poor", "bad", "case", "abnormal", "disease"})
 _NEGATED = re.compile(r"(no|not|without)[ _-]|non[ _-]?\w")
 
 

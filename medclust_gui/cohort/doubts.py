@@ -16,7 +16,7 @@ from medclust_gui.cohort.table import ANALYSED, FIRST_EDITION, Column, Role, Tab
 from medclust_gui.jobs.wording import counted, some_of
 
 LOOKUP_FAILED = frozenset({"#n/a", "#nv", "#n/d", "#n/b", "#н/д"})  # as often put there to say "not known"
-MAX_QUOTED = 6  # characters of a slip; a longer number may be a telephone's
+MAX_QUOTED = 4  # characters of a slip; a longer number may be a case's or a telephone's
 
 
 class Kind(Enum):

@@ -77,6 +77,8 @@ def may_name_someone(column: Column) -> bool:
     if any(map(_ZERO_LED.match, column.texts[:200])):
         return True
     distinct = np.unique(values)
+    if (distinct[distinct >= LONG_NUMBER] % 100).any():
+        return True
     exact = np.mean(distinct % 10 == 0) < MIN_ROUND and np.mean(distinct == np.rint(distinct)) > 0.9
     never_repeats = len(distinct) == len(values) > 2
     return bool(exact and np.median(distinct) >= (1000 if never_repeats else 10_000))

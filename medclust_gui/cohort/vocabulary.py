@@ -4,6 +4,7 @@ import re
 
 from medclust_gui.cohort.classes import EVENTS, NON_EVENTS
 from medclust_gui.cohort.grades import GRADED_WORDS
+from medclust_gui.cohort.medical_terms import is_medical_term
 from medclust_gui.cohort.missing_codes import UNKNOWN_WORDS
 from medclust_gui.cohort.table import level_key
 
@@ -16,7 +17,6 @@ positif positivo unbekannt inconnu desconocido desconhecido sconosciuto onbekend
 male female fmale man woman men women boy girl männlich weiblich divers homme femme masculin féminin hombre mujer varón
 masculino femenino feminino maschio femmina uomo vrouw kvinna kvinde kobieta mężczyzna muž žena erkek kadın м ж муж жен
 мужской женский 男 女 男性 女性 남 여 남성 여성 남자 여자 ذكر أنثى
-tot verstorben gestorben décédé décès fallecido muerto exitus éxitus óbito deceduto overleden zgon умер 死亡 사망
 """
 _JOINING = """
 not non ex and or of with without at in on to by from for than only due per under over most least more less after before
@@ -81,6 +81,36 @@ susceptible refractory resolved cured free disability disabled complication succ
 mutation wild wildtype amplified methylated unmethylated detected undetected reactive outcome favourable favorable
 unfavourable unfavorable nonsurvivor survival ab af mi dm ht htn pe cr pr sd pd nyha asa ecog
 """
+_DRUGS = """
+ace acei arb arni mra sglt glp dpp ccb bb ppi nsaid ssri snri lmwh ufh vka dapt sapt dmard tnf oad laba lama ics beta
+alpha calcium channel receptor proton pump loop thiazide nitrate digoxin amiodarone furosemide spironolactone
+prasugrel ezetimibe sulfonylurea sulphonylurea paracetamol ibuprofen morphine fentanyl propofol ketamine
+prednisone prednisolone dexamethasone methotrexate tamoxifen levetiracetam valproate saline sham biologic agent
+"""
+_FORMS = """
+dilated restrictive obstructive alcoholic nonalcoholic toxic genetic familial hereditary acquired degenerative
+structural functional essential heterozygous homozygous carrier blunt penetrating accident clean contaminated
+cardiogenic hypovolaemic hypovolemic sedentary vigorous inactive housewife homemaker manual professional illiterate
+literate cohabiting income quartile tertile quintile spring summer autumn winter sirs resp neuro gi gu msk ent ed
+cauc chinese indian arab aboriginal multiracial race origin vessels disease circumflex main wall septal apical
+ventilated intubated conscious unconscious quit passive social drinker ambulatory bedridden wheelchair
+"""
+_IN_OTHER_LANGUAGES = """
+nicht nie niemals früher aktuell raucher raucherin nichtraucher exraucher hemmer betablocker stationär ambulant notfall
+elektiv konservativ operativ operation entlassen verlegt zuhause pflegeheim verheiratet ledig geschieden verwitwet
+schlaganfall blutung hirnblutung vorhofflimmern herzinsuffizienz khk kontrolle akut chronisch sonstige sonstiges ass
+jamais ancien actuel fumeur fumeuse sevré bêtabloquant iec avk aod avc ait urgence programmé domicile célibataire
+marié mariée divorcé veuf veuve témoin traitement aigu chronique bilatéral droit inhibiteur
+nunca fumador fumadora exfumador fumante tabagista estadio estadío estágio estádio grau clase classe ieca bra
+betabloqueante betabloqueador bloqueante inhibidor inibidor cirugía cirurgia urgente urgencia programada electiva
+eletiva ictus acv soltero soltera solteiro casado casada divorciado divorciada viudo viuda viúvo viúva izquierdo derecho
+esquerdo direito agudo aguda crónico crónica crônico tratamiento tratamento controle otra outro outra domicilio
+fumatore fumatrice stadio sinistro destro celibe nubile coniugato vedovo vedova dimesso altro acuto cronico
+nooit roker gestopt gehuwd ongehuwd overig palący niepalący stopień etap lewy prawy inne udar evre derece diğer
+не ст стадия степень тип группа класс фк курит курил курящий некурящий бывший никогда есть был мужчина женщина инсульт
+оим ибс хсн хобл тиа иапф бра бета блокаторы ингибиторы плановая экстренная операция контроль плацебо другое левый
+правый острый хронический женат замужем холост лет года город село перевод улучшение ухудшение
+"""
 # Each is also somebody's name, or could be initials. Among other clinical words it is taken for one of them.
 _ALSO_NAMES = """
 well good low high fair poor small large little long short young old early light mild minor major middle very voice pain
@@ -90,36 +120,30 @@ new more best open urban links self grade stage stadium grad hoog laag hoch star
 alto bajo basso medio severo severa vivo léger licht lieve orta tot sim tak ano ja si da ne nu nie nei nem non nee nej
 no nil yok não nao con sin com sem et mit to in on at by or per ex trace alert worker job public masculin femme divers
 tia asa aki sah laci paci poci taci ica lad cad her sağ latino pacific native brain hip knee limb skin school stable
+ace arb arni mra lama laba beta alpha loop sham spring summer autumn winter blunt carrier main wall
+marié casado ait bra iec ass droit roker evre lewy inne ancien arab бра тиа тип село город класс
+agudo blank coma geen general grau hemmer infant iva izquierdo kidney less min oral sans true valve vic íva derecho
 fever mimic second term dual double marked heavy average
 유 여 남 무 예 左 右 无 無 有 是 юг север
 """
 FILLERS = frozenset({"no", "other", "others", "none", "unknown", "unspecified", "missing", "andere", "autre", "otro"})
 FILLERS |= UNKNOWN_WORDS
-# The endings of procedures, diseases and drugs. Such as -itis, -oma and -pathy also end surnames, and are left out.
-_ENDINGS = re.compile(
-    r"[a-z]{2,}(ectomy|otomy|ostomy|plasty|scopy|scopic|graphy|therapy|ology|ological|carcinoma|sarcoma|blastoma|aemia"
-    r"|cemia|demia|kemia|paresis|plegia|cardia|myopathy|neuropathy|nephropathy|retinopathy|[ziu]mab|tinib|vastatin"
-    r"|sartan|[aio]pril|olol|dipine|xaban|cillin|mycin|floxacin|azole|platin|taxel|gliflozin|gliptin|glutide)|carcinoma"
-    r"|sarcoma|(i{1,3}|iv|vi{0,3}|ix)[abc]?"
-)
 
 
 def _words(*texts: str) -> frozenset[str]:
     return frozenset(level_key(word).casefold() for text in texts for word in re.findall(r"[^\W\d_]+", text))
 
 
-_CLINICAL = _words(_ANSWERS, _JOINING, _MEASURES, _CARE, _BODY, _ILLNESS, *FILLERS, *GRADED_WORDS)
-_CLINICAL |= _words(*NON_EVENTS, *EVENTS, *UNKNOWN_WORDS)
+_CLINICAL = _words(_ANSWERS, _JOINING, _MEASURES, _CARE, _BODY, _ILLNESS, _DRUGS, _FORMS, _IN_OTHER_LANGUAGES)
+_CLINICAL |= _words(*FILLERS, *GRADED_WORDS, *NON_EVENTS, *EVENTS, *UNKNOWN_WORDS)
 _NAMES = _words(_ALSO_NAMES)
 
 
 def is_clinical(word: str) -> bool:
     """`word` is a run of letters, case-folded."""
-    return (
-        word in _CLINICAL
-        or (len(word) > 4 and word.removesuffix("s") in _CLINICAL)
-        or _ENDINGS.fullmatch(word) is not None
-    )
+    if word in _CLINICAL or (len(word) > 4 and word.removesuffix("s") in _CLINICAL):
+        return True
+    return is_medical_term(word)
 
 
 def is_also_a_name(word: str) -> bool:

@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 
 import numpy as np
@@ -84,6 +85,8 @@ def test_nothing_that_names_a_person_is_exported_in_any_language(tmp_path, capsy
             "12.03.1945,1.2.60",
             "a@b.de,c@d.de",
             "Tia,Asa",
+            "Cardinale,Trombetta,Sepúlveda,Statina Ivanova",
+            "田中手術,高,黄期",
             "Ann,Bea,Cleo,Dora,Serum",
             "4471123,9912345",
         ),
@@ -99,6 +102,15 @@ def test_a_value_is_private_unless_it_is_known_to_be_harmless(names):
         *("Large-artery atherosclerosis,Small vessel,Cardioembolic", "never smoked,ex-smoker", "<5 pack,5-9 pack"),
         *("T2aN0M0,pT3 N1", "Stage IIIb,Stage IV", "ICU,ward,home", "sim,não", "A,B,AB,O", "18-39 years,≥65", "男,女"),
         *("colectomy,rivaroxaban,adenocarcinoma", "leicht,mittel,schwer", "Low,High", "M,F", "0.5-1.5,>100"),
+        *("ACE inhibitor,ARB,Beta blocker,MRA,SGLT2i", "Betablocker,ACE-Hemmer,Diuretikum", "Nichtraucher,Ex-Raucher"),
+        *("Estadio I,Estadio II", "IECA,Quimioterapia,Cirugía", "ischémique,hémorragique", "I ст.,II ст."),
+        *(
+            "ишемический,геморрагический",
+            "аспирин,статины",
+            "ラクナ,心原性,アテローム血栓性",
+            "Ⅰ期,Ⅱ期",
+            "비흡연,흡연자",
+        ),
     ],
 )
 def test_the_words_of_clinical_forms_stay(values):
@@ -144,6 +156,26 @@ def test_what_the_user_typed_about_a_person_is_hidden_too(tmp_path, qapp):
     private = ["Quill", "Oxbarrow", "Marchbank", "Thistle", "Ravensw", "Feather", "Cholm", "7916123", "7916765"]
     assert leaked(folder, private) == []
     assert leaked(folder, ["frail ones"]) and (folder / "rules.txt").exists()
+
+
+def test_no_number_of_a_measured_column_of_case_numbers_is_exported(tmp_path, qapp):
+    def numbers(age):  # higher in the old, so that the tree tests them; every one is odd, and none is round
+        return (10 ** (4.2 + (age - 40) / 20 + RNG.random(120) / 9)).astype(int) * 2 + 1
+
+    study = opened(tmp_path, score=numbers, days=RNG.integers(1, 900, 120), pulse=RNG.integers(60, 100, 120))
+    cells = study.source.table.column("score").values.astype(int)
+    study = study.with_settings(target="dead", time=("days",), ignore=("age",), where=(f"score!={cells[0]}",))
+    study = with_tree(with_risk_factors(study.analysed(), repeats=1, baseline=("score", "pulse")), repeats=1)
+    named = export_study(study, tmp_path / "named")
+    folder = export_study(study, tmp_path / "out", anonymous=True, report=True)
+    assert any(str(cell) in (named / "survival.csv").read_text("utf-8") for cell in cells)
+    assert "score <= " in (folder / "rules.txt").read_text("utf-8")
+    for path in folder.iterdir():
+        text = pdf_text(path) if path.suffix == ".pdf" else path.read_text("utf-8")
+        long = {int(number) for number in re.findall(r"(?<![\w.])\d{5,}\b", text)}
+        assert path.name == "profile.csv" or not any(number % 1000 for number in long), path.name
+        assert long.isdisjoint(cells), path.name
+    assert read_rows(folder / "odds-ratios.csv") == read_rows(named / "odds-ratios.csv")
 
 
 def test_the_user_can_vouch_for_a_column(tmp_path):
