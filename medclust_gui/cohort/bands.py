@@ -9,6 +9,7 @@ from medclust_gui.cohort.cells import parse_number
 from medclust_gui.cohort.table import Column, band_key, spell_number
 
 MAX_BANDS = 60
+MAX_BAND_LEVELS = 12  # with more values than this, a bound such as <5 is a measurement's limit
 _BAND = re.compile(r"([<>]=?)?(-?\d+(?:[.,]\d+)?)%?(\+|(?:-|to)\d)?.*")
 _SIGN = re.compile(r"[<>≤≥＜＞+]|\d%? ?([-–]|to) ?\d")
 _SIDES = {"<": -2, "<=": -1, ">=": 2, "+": 2, ">": 3}  # a number is 0, and a range that starts at it is 1

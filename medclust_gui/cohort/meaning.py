@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from medclust_gui.cohort import headings
-from medclust_gui.cohort.bands import share_a_number, with_bands
+from medclust_gui.cohort.bands import MAX_BAND_LEVELS, share_a_number, with_bands
 from medclust_gui.cohort.cells import DATE, FORMULA_ERROR
 from medclust_gui.cohort.dates import are_day_numbers
 from medclust_gui.cohort.first_guess import guess_role
@@ -23,9 +23,7 @@ from medclust_gui.cohort.synonyms import with_synonyms_joined
 from medclust_gui.cohort.table import FACTORS, SECOND_EDITION, Column, Role, Table
 from medclust_gui.jobs.wording import counted, some_of
 
-MAX_BAND_LEVELS = 12  # with more values than this, a bound such as <5 is a measurement's limit
 MOSTLY_DISTINCT = 0.6
-MAX_STRAYS = 0.05  # of the rows, in other words than the spellings of a question's answers
 LEADING = 3  # columns, among which a patient's number stands
 MIN_PATIENTS = 10  # to tell a patient's number by its values alone
 _CONTACT = re.compile(r"\S@\S|\d{5}|\d{2,4}[ ./-]\d{3,4}[ ./-]\d{2,4}|\d{3}-\d{4}")
@@ -41,7 +39,7 @@ def with_meaning(table: Table) -> Table:
     columns = tuple(map(_reconsidered, table.columns))
     changed = zip(table.columns, columns, strict=True)
     dated = [new.name for old, new in changed if new.role is Role.DATE and old.role in FACTORS]
-    joined = tuple(with_synonyms_joined(column, MAX_STRAYS if latest else 0) for column in columns)
+    joined = tuple(with_synonyms_joined(column, lenient=latest) for column in columns)
     table = with_redcap_roles(replace(table, columns=joined))
     if respelled := [new.name for old, new in zip(columns, joined, strict=True) if new is not old]:
         table = table.noting(f"Spellings of one answer, such as Y and yes, are joined in {some_of(respelled)}.")

@@ -1,4 +1,4 @@
-"""Reads numbers that clinicians write with something added: 148 H, 72 yrs, 13/15, 38+2 or 1:30."""
+"""Reads numbers that clinicians write with something added: 148 H, 72 yrs, 55-60%, 13/15, 38+2 or 1:30."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from medclust_gui.cohort.bands import MAX_BAND_LEVELS
 from medclust_gui.cohort.cells import parse_number
 from medclust_gui.cohort.first_guess import guess_role
 from medclust_gui.cohort.headings import mentions
@@ -26,6 +27,8 @@ d|day|days h|hr|hrs|hour|hours min|mins|minute|minutes kg|kgs|кг g|gm|gms lb|l
 °|°c|c g/dl|gm/dl|gm% mg/dl|mg% mg/l mmol/l|mmol|meq/l µmol/l|μmol/l|umol/l u/l|iu/l
 """
 _UNIT_NUMBERS = {spelling: at for at, unit in enumerate(_UNITS.split()) for spelling in unit.split("|")}
+_END = r"(\d{1,3}(?:[.,]\d{1,2})?) ?%?"  # a longer number makes a telephone's or a span of years
+_RANGE = re.compile(rf"~?{_END} ?(?:[-–—~～]|to|bis|à) ?{_END}")
 _OUT_OF = re.compile(r"(\d{1,3}) ?/ ?(\d{1,3})")
 _WEEKS = re.compile(r"([1-4]\d) ?(?:\+|w ?\+?) ?([0-6])(?:d|/7)?")
 _CLOCK = re.compile(r"(?:(\d+) days?, )?(\d{1,3}):([0-5]\d)(?::([0-5]\d))?")
@@ -36,27 +39,25 @@ Reading = Callable[[Column], Sequence[float] | None]  # of each of its words
 
 def with_notations_read(table: Table) -> Table:
     """Cells keep their text, and gain a number."""
-    columns, read = [], {note: list[str]() for note in _READINGS}
-    for column in table.columns:
-        for note, reading in _READINGS.items() if column.words and not column.order else ():
-            if changed := _reread(column, reading(column)):
-                column = changed
-                read[note].append(column.name)
-                break
-        columns.append(column)
-    notes = (f"{note}: {some_of(names)}." for note, names in read.items() if names)
-    return replace(table, columns=tuple(columns)).noting(*notes)
+    reread = [found for column in table.columns if column.words and not column.order and (found := _reread(column))]
+    names = {note: [column.name for column, notes in reread if note in notes] for note in _READINGS}
+    notes = (f"{note}: {some_of(read)}." for note, read in names.items() if read)
+    return table.with_columns(column for column, _ in reread).noting(*notes)
 
 
-def _reread(column: Column, found: Sequence[float] | None) -> Column | None:
-    if found is None or np.isnan(found).all():
+def _reread(column: Column) -> tuple[Column, list[str]] | None:
+    """With the notes of the readings that it took, if they make it a column of numbers."""
+    notes = []
+    for note, reading in _READINGS.items():
+        if (found := reading(column)) is not None and not np.isnan(found).all():
+            numbers = column.numbers.copy()
+            numbers[column.is_word] = found
+            column = replace(column, numbers=numbers)
+            notes.append(note)
+    n_filled = column.counts[~column.missing].sum()
+    if not notes or len(column.distinct) <= MAX_CODES or len(column.ascending) < MOSTLY * n_filled:
         return None
-    numbers = column.numbers.copy()
-    numbers[column.is_word] = found
-    read = replace(column, numbers=numbers)
-    if len(read.distinct) <= MAX_CODES or len(read.ascending) < MOSTLY * column.counts[~column.missing].sum():
-        return None
-    return read.as_role(guess_role(read))
+    return column.as_role(guess_role(column)), notes
 
 
 def _matches(pattern: re.Pattern[str], column: Column) -> list[re.Match[str] | None]:
@@ -83,6 +84,16 @@ def _in_one_unit(column: Column) -> Sequence[float] | None:
     return [parse_number(each[1]) if each and usual else np.nan for each, usual in pairs]
 
 
+def _ranges(column: Column) -> Sequence[float] | None:
+    """Among many numbers a range is an estimate, as of an ejection fraction. Among a few whole ones it is a band."""
+    numbers = column.distinct
+    if len(numbers) <= MAX_CODES or (len(numbers) + len(column.words) <= MAX_BAND_LEVELS and not (numbers % 1).any()):
+        return None
+    ends = ([*map(parse_number, each.groups())] if each else (np.nan, np.nan) for each in _matches(_RANGE, column))
+    scale = 100 if numbers[-1] <= 1 and "%" in "".join(column.words) else 1  # 55-60% beside 0.41
+    return [(low + high) / 2 / scale if low < high else np.nan for low, high in ends]
+
+
 def _scores(column: Column) -> Sequence[float] | None:
     found = _matches(_OUT_OF, column)
     if len({each[2] for each in found if each}) != 1 or any(int(each[1]) > int(each[2]) for each in found if each):
@@ -104,6 +115,7 @@ def _minutes(column: Column) -> Sequence[float] | None:
 _READINGS: dict[str, Reading] = {
     "Read as numbers, without marks such as H, L or *": _flagged,
     "Read as numbers, without their unit": _in_one_unit,
+    "Read as the middle of a range, 57.5 for 55-60": _ranges,
     "Read as scores, 13 for 13/15": _scores,
     "Read as weeks, 38.29 for 38+2": _weeks,
     "Read as minutes, 90 for 1:30": _minutes,

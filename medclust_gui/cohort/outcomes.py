@@ -9,7 +9,7 @@ from medclust_gui.cohort.choices import named_columns, split_rule
 from medclust_gui.cohort.headings import is_named, mentions
 from medclust_gui.cohort.later_columns import recorded_later, rest_of_form
 from medclust_gui.cohort.settings import TableSettings
-from medclust_gui.cohort.table import ANALYSED, FACTORS, Column, Table, level_key
+from medclust_gui.cohort.table import ANALYSED, FACTORS, Column, Role, Table, level_key
 
 MAX_LEVELS = 10  # of an outcome: the Glasgow Outcome Scale has 8 at most
 MIN_EVENTS = 20  # and as many without, to show that a column restates an outcome
@@ -43,7 +43,7 @@ def unclustered_outcomes(table: Table, settings: TableSettings) -> list[str]:
     asked = {*named_columns(settings.columns, table), *(split_rule(rule, table)[0].name for rule in settings.role)}
     factors, plain = table.with_role(*FACTORS), plain_outcomes(table)
     # Without any outcome, as in a study of costs, a length of stay is one more fact about a patient.
-    dated = bool(plain or settings.target)
+    dated = bool(plain or settings.target) or any(map(_is_outcome, table.with_role(Role.DATE)))
     plain += _restating(factors, [c for c in table.with_role(*ANALYSED) if _is_outcome(c)])
     late = {c.name for c in factors if c in plain or (dated and recorded_later(c.name, settings.target))}
     late.update(rest_of_form([column.name for column in factors], late))
@@ -70,6 +70,6 @@ def _is_outcome(column: Column) -> bool:
     if mentions(_EARLIER, column.name):
         return False
     if mentions(_OUTCOME, column.name) or is_named(_ALONE, column.name):
-        return column.n_levels <= MAX_LEVELS
+        return column.role is Role.DATE or column.n_levels <= MAX_LEVELS
     words = column.order or (column.words if len(column.texts) <= 3 * MAX_LEVELS else ())
     return not _DEATH.isdisjoint(map(level_key, words))

@@ -15,6 +15,7 @@ from medclust_gui.formats.table.reader import read_table
 
 RNG = np.random.default_rng(0)
 AGES = RNG.integers(35, 91, 200)
+EJECTED = 32, 41, 47, 52, 58, 66, 57.5, 62.5, 32.5, 45, 70, 22.5
 
 
 def checked(values, name="x", **choices):
@@ -199,6 +200,8 @@ def test_a_pressure_written_as_a_pair_is_two_measurements_and_other_pairs_are_no
         ("CRP", "<5,7,12 ↑,40 (H),88 ↑,130 ↑", [5, 7, 12, 40, 88, 130]),
         ("age", "40y,51 yrs,62 Years,73,84 y,35y,6 months", [40, 51, 62, 73, 84, 35, np.nan]),
         ("age", "40,51,62,73,84,35,29,6 months", [40, 51, 62, 73, 84, 35, 29, np.nan]),
+        ("EF", "32%,41,47%,52,58,66,55-60%,60 – 65,30 to 35%,~45,>70%,20-25,555-1234", [*EJECTED, np.nan]),
+        ("share", "0.32,0.41,0.47,0.52,0.58,0.66,55-60%", [0.32, 0.41, 0.47, 0.52, 0.58, 0.66, 0.575]),
         ("GCS", "3/15,6/15,9/15,12/15,14/15,15/15", [3, 6, 9, 12, 14, 15]),
         ("gestation", "30+0,33+1,36,38+2,39w6d,41+0", [30, 33.14, 36, 38.29, 39.86, 41]),
         ("door to needle", "0:25,0:40,1:05,1:30,2:00:30,10:00", [25, 40, 65, 90, 120.5, 600]),
@@ -215,6 +218,32 @@ def test_a_number_with_something_added_is_still_a_measurement(name, cells, numbe
 )
 def test_what_only_looks_like_such_a_number_is_none(cells):
     assert np.isnan(table_from({"x": cells.split(",") * 4}).column("x").values).all()
+
+
+def test_ranges_among_a_few_counts_remain_bands():
+    levels = ("0", "1", "2", "3", "4", "5", "6-10", "11-20")
+    assert table_from({"x": levels * 9}).column("x").levels == levels
+
+
+@pytest.mark.parametrize(
+    ("cells", "read"),
+    [
+        ("mod,severe,Moderate,none,Moderate,mild", "Moderate,severe,Moderate,none,Moderate,mild"),
+        ("1,1,1,yes,yes,TRUE,0,N", "yes,yes,yes,yes,yes,yes,N,N"),
+        ("Dead,Dead,died,Deceased,alive,Discharged", "Dead,Dead,Dead,Dead,alive,Discharged"),
+        ("1,2,yes,no", "1,2,yes,no"),
+        ("0,1,N", "0,1,N"),
+    ],
+)
+def test_the_spellings_of_a_grade_or_an_answer_are_one_level(cells, read):
+    column = table_from({"x": cells.split(",") * 9}).column("x")
+    assert [column.levels[code] for code in column.codes] == read.split(",") * 9
+
+
+def test_a_date_of_death_keeps_the_length_of_stay_out_of_the_subgroups():
+    deaths = [f"2021-03-{1 + row % 28:02}" if row % 3 else "" for row in range(200)]
+    table = table_from({"age": AGES, "LOS": RNG.poisson(6, 200), "Date of death": deaths})
+    assert [column.name for column in choose_cohort(table, TableSettings()).factors] == ["age"]
 
 
 def test_age_and_sex_in_one_cell_are_two_columns_and_name_no_patient():

@@ -15,6 +15,7 @@ from medclust_gui.cohort.settings import TableSettings
 from medclust_gui.cohort.table import FACTORS, Column, Table, in_prose
 from medclust_gui.cohort.target import Cohort, choose_cohort
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import some_of
 
 
 def baseline_cohort(
@@ -28,7 +29,7 @@ def baseline_cohort(
     cohort = choose_cohort(table, choices, need_target=True)
     assert cohort.target is not None
     screened, giveaways = screen_cohort(cohort, cohort.target, confirmed=bool(choices.columns))
-    if coded := [f"{c.name} = {', '.join(codes)}" for c in screened.factors if (codes := missing_codes(c))]:
+    if coded := [f"{c.name} = {some_of(codes)}" for c in screened.factors if (codes := missing_codes(c))]:
         screened = replace(screened, notes=(*screened.notes, f"Taken as missing: {'; '.join(coded)}."))
     adjust = tuple(named_columns(adjust, table))
     giveaways = tuple(replace(each, left_out=False) if each.column in adjust else each for each in giveaways)

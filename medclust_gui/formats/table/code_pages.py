@@ -72,7 +72,7 @@ def _chosen(evidence: bytes, scores: dict[str, float]) -> str:
         telling = {name: [word for word in text.split() if word not in agreed] for text, name in readings.items()}
         shown = (f'{ENCODINGS[n]} ({n}: "{shortened(" ".join(telling[n]), 24)}")' for n in close if n in telling)
         raise needing("--encoding NAME", f"its letters could be {' or '.join(shown)}; choose the encoding.")
-    return close[0]
+    return WESTERN if evidence.decode(WESTERN, "replace") in readings else close[0]
 
 
 def _evidence(data: bytes) -> bytes:

@@ -161,6 +161,7 @@ def test_the_header_row_is_the_spreadsheets_own_row_number(read):
         ("cp1252", ("Hémorragie cérébrale", "Décès précoce")),
         ("cp1252", ("años", "género")),
         ("cp1252", ("Größe", "m")),
+        ("cp1252", ("Sí Cirugía", "Días Éxitus")),
         ("cp1252", ("65–74", "don’t know")),
         ("cp1254", ("İnme geçirmiş", "Kadın hasta yaşlı")),
     ],

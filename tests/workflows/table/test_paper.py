@@ -9,9 +9,10 @@ from statsmodels.stats.proportion import proportion_confint
 from medclust_gui import export_study, open_demo
 from medclust_gui.cli.main import main
 from medclust_gui.workflows.opening import open_study
-from medclust_gui.workflows.table.analyses import with_tree
+from medclust_gui.workflows.table.analyses import with_risk_factors, with_tree
 from medclust_gui.workflows.table.labelling import with_labels
 from medclust_gui.workflows.table.results import analyses_of
+from medclust_gui.workflows.table.risk.table_one import table_one
 from tests.cohort.prediction.builders import followed_columns, write_table
 from tests.exported import pdf_text, read_rows
 
@@ -115,3 +116,13 @@ def test_a_suggested_name_takes_the_labels_up_and_keeps_its_question_mark_until_
     labelled = with_labels(study, ["Neck pain=Cervicalgia"])
     for each in (labelled, labelled.with_settings(restarts=3).analysed()):
         assert any("Cervicalgia" in cluster.name for cluster in each.partition.clusters)
+
+
+@pytest.mark.parametrize(("event", "other"), [("死亡", "退院"), ("deceduto", "dimesso"), ("Relapse", "Remission")])
+def test_the_event_and_the_answer_in_table_one_go_by_their_meaning(tmp_path, event, other):
+    rows = (f"{40 + row % 47},{'nein' if row % 4 else 'ja'},{other if row % 3 else event}\n" for row in range(60))
+    (tmp_path / "in.csv").write_text("".join(["age,Diabetes,y\n", *rows]), encoding="utf-8")
+    study = with_risk_factors(open_study(tmp_path / "in.csv").with_settings(target="y"), repeats=1)
+    header, rows = table_one(study.state.edits.risk)
+    assert header[3] == f"y = {event} (n=20)"
+    assert rows[1][:2] == ["Diabetes = ja, n (%)", "15 (25.0%)"]

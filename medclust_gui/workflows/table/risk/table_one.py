@@ -4,6 +4,7 @@ from math import floor, isnan, log10
 
 import numpy as np
 
+from medclust_gui.cohort.classes import eventfulness
 from medclust_gui.cohort.risk.findings import Comparison, RiskAnalysis
 from medclust_gui.jobs.wording import number_text
 from medclust_gui.workflows.table.prediction.wording import are_codes, spell_p
@@ -85,6 +86,7 @@ def _category(each: Comparison) -> list[list[str]]:
         for counts in each.summary
     ]
     if len(each.levels) == 2:
-        return [[f"{each.factor} = {each.levels[1]}, n (%)", *cells[1]]]
+        shown = int(eventfulness(each.levels[1]) >= eventfulness(each.levels[0]))  # "ja", although "nein" sorts later
+        return [[f"{each.factor} = {each.levels[shown]}, n (%)", *cells[shown]]]
     levels = ([INDENT + level, *own] for level, own in zip(each.levels, cells, strict=True))
     return [[f"{each.factor}, n (%)", *[""] * len(known)], *levels]
