@@ -11,8 +11,8 @@ from medclust_gui.cohort.table import Column, band_key, level_key
 MAX_GRADES = 14
 # From the least, or the best, on. Commas part the steps of a scale, and bars the spellings of one step.
 SCALES = (
-    "no|none|nil|absent|normal|asymptomatic, trace|trivial|minimal|very mild, slight|mild|minor|light, mild to moderate"
-    ", moderate|mod|medium, moderate to severe|moderately severe, severe|sev|major|marked|heavy"
+    "n|no|none|nil|absent|normal|asymptomatic, trace|trivial|minimal|very mild, slight|mild|minor|light"
+    ", mild to moderate, moderate|mod|medium, moderate to severe|moderately severe, severe|sev|major|marked|heavy"
     ", very severe|critical|profound",
     "no|none, very low, low, borderline, normal|average|medium|middle|moderate|intermediate, elevated|raised, high"
     ", very high",

@@ -168,6 +168,7 @@ def test_slices_of_one_cloud_are_weak_and_true_groups_are_not(width, distance, w
             "non-smoker,ex-smoker,smoker",
             "轻度,中度,重度",
             "no pain,mild pain,severe pain",
+            "N,mild,Moderate,Severe",
         ),
     ],
 )

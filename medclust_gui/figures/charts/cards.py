@@ -29,9 +29,7 @@ def draw_cards(painter: QPainter, cards: Cards, to: Projection, style: Style) ->
         room = int(inner.height() / light.height + 0.2)
         if room < 1 or inner.width() < 16:
             continue
-        below = (
-            [(heavy, verdict, style.accent), (light, footer, style.ink)] if verdict else [(light, footer, style.muted)]
-        )
+        below = [(heavy, verdict, style.ink), (light, footer, style.ink)] if verdict else [(light, footer, style.muted)]
         joined = title.replace("\n", " ")
         titles = title.split("\n", 1) if heavy.width(joined) > inner.width() and room > 1 + len(below) else [joined]
         lines = [*((heavy, text, style.ink) for text in titles), *below][:room]
