@@ -34,7 +34,7 @@ def guess_role(column: Column) -> Role:
     # Strays are the exception; or else they are a few recurring remarks among many different numbers.
     numeric = n_words <= 0.2 * n_known or len(numbers) > max(MAX_CODES, 3 * int(column.is_word.sum()))
     n_distinct = len(numbers) if numeric else _count_levels(column)
-    whole = not (len(numbers) and numbers[0] % 1) and bool((numbers == np.rint(numbers)).all())
+    whole = bool((numbers == np.rint(numbers)).all())
     if not numeric and _are_dates(column):
         return Role.DATE
     if _DATED.fullmatch(name) and n_distinct > MAX_CODES:

@@ -24,7 +24,7 @@ VALLEY = 3  # standard errors by which a count lies below a larger one on each s
 _QUANTITY = re.compile(
     r"\b(cost|price|charges?|income|salary|count|volume|platelets?|plt|wbc|load|copies|steps|score|days|size|mg|ml)\b"
 )
-_ZERO_LED = re.compile(r"0\d{4,}")
+ZERO_LED = re.compile(r"0\d{4,}")
 
 
 def role_of_numbers(column: Column) -> Role:
@@ -68,22 +68,6 @@ def role_in_question(column: Column) -> Role | None:
     return Role.CATEGORY if starts_abruptly or _count_valleys(counts) > 1 else None
 
 
-def may_name_someone(column: Column) -> bool:
-    """Whether these may be case, telephone or day numbers. It errs towards yes, so it decides no role."""
-    values = column.values[column.known]
-    values = values[~np.isnan(values)]
-    if not len(values) or measure_of(column):
-        return False
-    if any(map(_ZERO_LED.match, column.texts[:200])):
-        return True
-    distinct = np.unique(values)
-    if (distinct[distinct >= LONG_NUMBER] % 100).any():
-        return True
-    exact = np.mean(distinct % 10 == 0) < MIN_ROUND and np.mean(distinct == np.rint(distinct)) > 0.9
-    never_repeats = len(distinct) == len(values) > 2
-    return bool(exact and np.median(distinct) >= (1000 if never_repeats else 10_000))
-
-
 def _is_named_as_codes(column: Column) -> bool:
     name = column.name
     return mentions(headings.CODED, name) and not mentions(_QUANTITY, name) and not mentions(headings.AMOUNT, name)
@@ -102,7 +86,7 @@ def _are_serials(column: Column, values: np.ndarray, distinct: np.ndarray) -> bo
         return False
     if np.mean(distinct % 10 == 0) >= MIN_ROUND + 1 / len(distinct):
         return False
-    if distinct[len(distinct) // 10] >= LONG_NUMBER or sum(map(bool, map(_ZERO_LED.match, column.texts[:50]))) > 2:
+    if distinct[len(distinct) // 10] >= LONG_NUMBER or sum(map(bool, map(ZERO_LED.match, column.texts[:50]))) > 2:
         return True
     if len(distinct) < len(values) or len(values) < 10 or is_named(headings.BIRTH, column.name):
         return False

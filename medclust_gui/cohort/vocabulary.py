@@ -141,9 +141,7 @@ _NAMES = _words(_ALSO_NAMES)
 
 def is_clinical(word: str) -> bool:
     """`word` is a run of letters, case-folded."""
-    if word in _CLINICAL or (len(word) > 4 and word.removesuffix("s") in _CLINICAL):
-        return True
-    return is_medical_term(word)
+    return word in _CLINICAL or (len(word) > 4 and word.removesuffix("s") in _CLINICAL) or is_medical_term(word)
 
 
 def is_also_a_name(word: str) -> bool:

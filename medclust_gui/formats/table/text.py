@@ -39,8 +39,11 @@ def _start(text: bytes) -> str:
 def _detected(data: bytes) -> str:
     """Valid UTF-8 is spared the detector, which takes 0.15 s to load."""
     if not _CONTROL.search(data, 0, 1000):
+        if data.isascii():
+            return "ascii"
         with suppress(UnicodeError):
-            return "ascii" if data.isascii() else data.decode() and "utf-8"
+            data.decode()
+            return "utf-8"
     from medclust_gui.formats.table.code_pages import encoding_of
 
     return encoding_of(data)

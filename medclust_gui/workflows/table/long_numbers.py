@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from medclust_gui.cohort.numeric_roles import may_name_someone
+from medclust_gui.cohort.privacy import may_name_someone
 from medclust_gui.cohort.risk.findings import Comparison, Sample
 from medclust_gui.cohort.table import Column, Role, spell_number
 from medclust_gui.cohort.tree.rules import NamedTree

@@ -7,13 +7,13 @@ import numpy as np
 
 from medclust_gui.cohort.cells import is_missing
 from medclust_gui.cohort.doubts import Kind
-from medclust_gui.cohort.numeric_roles import may_name_someone
+from medclust_gui.cohort.numeric_roles import CASE_NUMBER
+from medclust_gui.cohort.privacy import may_name_someone
 from medclust_gui.cohort.slips import find_slips
 from medclust_gui.cohort.table import ANALYSED, Column, Role, Table, level_key
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.workflows.table.derived import Chosen, Subgroups
 
-LONG_NUMBER = 10_000
 _KEPT_AS_WRITTEN = re.compile(r"\n(?:[<>≤≥]|0\d|(?<=[^\d.]\n))")  # a bound, a code with leading zeros, a unit
 
 
@@ -51,7 +51,7 @@ def _cells(column: Column, hide_strays: bool) -> np.ndarray:
     is_number = ~np.isnan(column.numbers[: len(cells)])
     if hide_strays:  # a stray word may be a name, and a stray long number a telephone's
         slips = find_slips(column).wrong(far_too=True)
-        too_long = np.isin(column.numbers, slips[slips >= LONG_NUMBER])
+        too_long = np.isin(column.numbers, slips[slips >= CASE_NUMBER])
         column = replace(column, numbers=np.where(too_long, np.nan, column.numbers))
         is_number &= ~np.isnan(column.numbers[: len(cells)])
         cells[~is_number] = ""

@@ -85,6 +85,7 @@ def test_nothing_that_names_a_person_is_exported_in_any_language(tmp_path, capsy
             "12.03.1945,1.2.60",
             "a@b.de,c@d.de",
             "Tia,Asa",
+            "K4471,B-9912,900-123",
             "Cardinale,Trombetta,Sepúlveda,Statina Ivanova",
             "田中手術,高,黄期",
             "Ann,Bea,Cleo,Dora,Serum",
@@ -101,7 +102,7 @@ def test_a_value_is_private_unless_it_is_known_to_be_harmless(names):
     [
         *("Large-artery atherosclerosis,Small vessel,Cardioembolic", "never smoked,ex-smoker", "<5 pack,5-9 pack"),
         *("T2aN0M0,pT3 N1", "Stage IIIb,Stage IV", "ICU,ward,home", "sim,não", "A,B,AB,O", "18-39 years,≥65", "男,女"),
-        *("colectomy,rivaroxaban,adenocarcinoma", "leicht,mittel,schwer", "Low,High", "M,F", "0.5-1.5,>100"),
+        *("colectomy,rivaroxaban,adenocarcinoma", "leicht,mittel,schwer", "Low,High", "M,F", "0.5-1.5,>100,100-200"),
         *("ACE inhibitor,ARB,Beta blocker,MRA,SGLT2i", "Betablocker,ACE-Hemmer,Diuretikum", "Nichtraucher,Ex-Raucher"),
         *("Estadio I,Estadio II", "IECA,Quimioterapia,Cirugía", "ischémique,hémorragique", "I ст.,II ст."),
         *(
@@ -176,6 +177,14 @@ def test_no_number_of_a_measured_column_of_case_numbers_is_exported(tmp_path, qa
         assert path.name == "profile.csv" or not any(number % 1000 for number in long), path.name
         assert long.isdisjoint(cells), path.name
     assert read_rows(folder / "odds-ratios.csv") == read_rows(named / "odds-ratios.csv")
+
+
+def test_one_telephone_number_among_results_does_not_cost_the_column(tmp_path):
+    results = RNG.integers(125, 150, 120).astype(str).tolist()
+    study = opened(tmp_path, result=["07700900123", "07700 900456", *results[2:]]).analysed()
+    folder = export_study(study, tmp_path / "out", anonymous=True)
+    assert [row["result"] for row in read_rows(folder / "clusters.csv")] == ["", "", *results[2:]]
+    assert leaked(folder, ["7700900", "900456", "Rounded"]) == []
 
 
 def test_the_user_can_vouch_for_a_column(tmp_path):
