@@ -65,10 +65,10 @@ def main(arguments: list[str] | None = None) -> int:
     torch.manual_seed(options.seed)
     try:
         options.output.parent.mkdir(parents=True, exist_ok=True)  # now, not after hours of training
-        networks = load_weights(options.start) if options.start else [Network(), Network()]
+        networks = load_weights(options.start) if options.start else [Network() for _ in range(1 + FOLDS)]
         examples = _examples(options)
-        # The second network learns from fewer patients, so that its mistakes differ from the first's.
-        for network, fold in zip(networks, (TEST_FOLD, 1), strict=True):
+        # Each network after the first leaves out a fold, so that their mistakes differ.
+        for fold, network in enumerate(networks):
             kept = examples.where(~np.isin(examples.fold, [TEST_FOLD, options.hold_out or fold]))
             print(f"Training a network on {len(kept.fold):,} slabs.")
             fit(network, kept, options.steps, options.batch, GOING_ON_RATE if options.start else PEAK_RATE)

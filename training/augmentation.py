@@ -42,7 +42,7 @@ def faded(batch: Batch) -> Batch:
     """Real infarcts made fainter, as in their first hours, or a little darker."""
     lesion = batch.truth[:, RECENT : RECENT + 1] * (1 - batch.fluid)
     darkness = -(batch.smooth * lesion).sum((2, 3), keepdim=True) / lesion.sum((2, 3), keepdim=True).clamp(min=1)
-    lift = (darkness - 2).clamp(min=0) * batch.uniform(-0.3, 0.65) * batch.chance(0.15)
+    lift = (darkness - 2).clamp(min=0) * batch.uniform(-0.2, 0.65) * batch.chance(0.25)
     return replace(batch, excess=batch.excess + lift * blurred(lesion, 1.8) * ramp(batch.smooth, 4, -4) * batch.share)
 
 
@@ -73,6 +73,17 @@ def streaked(batch: Batch) -> Batch:
     rays = sum(torch.sin(2 * batch.log_uniform(2, 30).round() * angle + batch.uniform(0, 7)) for _ in range(4))
     rays = rays * abs(rays) * batch.log_uniform(3, 30) * 12 / (away + 8) + 300 * ramp(away - batch.uniform(2, 5), 1, -1)
     return replace(batch, excess=batch.excess + rays * batch.chance(0.06))
+
+
+def hardened(batch: Batch) -> Batch:
+    """Dark bands that run out from thick bone, as they do at the skull base."""
+    point = batch.point_in(batch.jutting_bone)
+    darker = torch.zeros_like(batch.excess)
+    for _ in range(2):
+        along, across = batch.offsets_mm(point)
+        width, length = batch.uniform(1.5, 5) + 0.05 * along.abs(), batch.uniform(15, 45)
+        darker += batch.uniform(3, 14) * (-((across / width) ** 2) - (along / length) ** 2).exp()
+    return replace(batch, excess=batch.excess - darker * batch.share * batch.at_skull_base * batch.chance(0.5))
 
 
 def rescanned(batch: Batch) -> Batch:

@@ -89,6 +89,15 @@ class Batch:
         cores = ramp(blurred(self.fluid, 2), 0.5, 0.7) * ramp(self.depth_mm, 12, 18)
         return functional.max_pool2d(cores, 7, 1, 3) * ramp(self.smooth, -7, -14)
 
+    @cached_property
+    def jutting_bone(self) -> Tensor:
+        """Bone that has mostly brain around it: the petrous ridges, the sphenoid and the orbits' roofs."""
+        return ((self.share < 0.5) & (self.excess > 50) & (blurred(self.share, 14) > 0.53)).float()
+
+    @cached_property
+    def at_skull_base(self) -> Tensor:
+        return (self.jutting_bone.sum((2, 3), keepdim=True) > 30).float()
+
 
 def ramp(values: Tensor, zero_at: float, one_at: float) -> Tensor:
     return ((values - zero_at) / (one_at - zero_at)).clamp(0, 1)

@@ -24,7 +24,7 @@ def fit(network: Network, examples: Examples, steps: int, batch_size: int, rate:
     network.to(device, memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(network.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=on_gpu)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=max(steps, 20), pct_start=0.15)
-    batches = Sampler(examples, device).batches(batch_size, at_once=16 if on_gpu else 2)
+    batches = Sampler(examples, device).batches(batch_size, at_once=16)
     forward = torch.compile(network) if on_gpu else network
     recent, began = [], time.monotonic()
     for step, drawn in zip(range(1, steps + 1), batches, strict=False):

@@ -20,8 +20,10 @@ def _filled(batch: Batch, share: Tensor, density: Tensor) -> Batch:
 
 
 def _labelled(batch: Batch, number: int, mask: Tensor) -> Batch:
-    truth = batch.truth.clone()
-    truth[:, number : number + 1] = (mask * batch.share > 0.5).float()
+    """Beside the lesions that the slab has already, and in place of those it covers."""
+    covered = (mask * batch.share > 0.5).float()
+    truth = batch.truth * (1 - covered)
+    truth[:, number : number + 1] += covered
     return replace(batch, truth=truth)
 
 
@@ -46,13 +48,24 @@ def _infarcted(batch: Batch, region: Tensor, darker: Tensor) -> Batch:
 
 def transplanted(batch: Batch) -> Batch:
     """An infarct inside the outline that the slab was given, which is another patient's at the same level."""
-    return _infarcted(batch, batch.truth[:, RECENT : RECENT + 1], batch.log_uniform(0.5, 7))
+    bare = replace(batch, truth=torch.zeros_like(batch.truth))
+    return _infarcted(bare, batch.truth[:, RECENT : RECENT + 1], batch.log_uniform(0.5, 7))
 
 
 def territory(batch: Batch) -> Batch:
-    point = batch.point_in((batch.depth_mm > 3) * (batch.places_mm[1].abs() > 8))
-    blob = (batch.blob_mm(point, batch.log_uniform(8, 35)) > 0) * _one_side(batch, point)
-    return _infarcted(batch, blob, batch.log_uniform(2, 14))
+    """At the skull base it is small, so as not to cross the petrous ridge, and darker than a streak."""
+    point = batch.point_in((batch.depth_mm > 3 + 7 * batch.at_skull_base) * (batch.places_mm[1].abs() > 8))
+    radius = torch.lerp(batch.log_uniform(8, 35), batch.uniform(8, 15), batch.at_skull_base)
+    blob = (batch.blob_mm(point, radius) > 0) * _one_side(batch, point)
+    return _infarcted(batch, blob, batch.log_uniform(2, 14) + 3 * batch.at_skull_base)
+
+
+def early_territory(batch: Batch) -> Batch:
+    """The first hours: a wedge whose grey matter has faded, and whose white matter is hardly darker."""
+    point = batch.point_in((batch.depth_mm > 4) * (batch.depth_mm < 28) * (batch.places_mm[1].abs() > 22))
+    blob = (batch.blob_mm(point, batch.uniform(16, 42)) > 0) * _one_side(batch, point)
+    sunk = _infarcted(batch, blob * (1 - batch.at_skull_base), batch.uniform(0.5, 3))
+    return replace(sunk, excess=torch.lerp(batch.excess, sunk.excess, batch.uniform(0.55, 1)))
 
 
 def small_infarct(batch: Batch) -> Batch:
@@ -89,7 +102,7 @@ def haematoma(batch: Batch) -> Batch:
     """A clot or a speckled contusion, whose dark rim is no infarct."""
     radius = batch.log_uniform(3, 26)
     inside = batch.blob_mm(batch.point_in(batch.depth_mm > 2), radius)
-    rim = ramp(inside + batch.uniform(0, 1) * (3 + 0.35 * radius) * (1 + 0.4 * batch.ripples(15)), -1.5, 1.5)
+    rim = ramp(inside + batch.uniform(0, 1) * (4 + 0.5 * radius) * (1 + 0.4 * batch.ripples(15)), -1.5, 1.5)
     swollen = _filled(batch, rim * (1 - batch.ventricles), batch.uniform(-15, -5))
     speckles = torch.maximum(ramp(batch.ripples(5), -0.4, 0.3), 1 - batch.chance(0.25) * (radius > 7))
     clot = torch.lerp(ramp(inside, -1, 1), ramp(inside, -2.5, 2.5), batch.uniform(0, 1)) * speckles

@@ -57,22 +57,34 @@ class Sampler:
         def of(pool: Tensor | None) -> Callable[[int], Batch]:
             return lambda count: self._taken(self._rows(pool, count))
 
-        recipes: list[tuple[float, Callable[[int], Batch], Callable[[Batch], Batch]]] = [
-            (0.26, self._blended, augmentation.faded),
-            (0.01, of(self._old), lambda batch: batch),
-            (0.05, of(self._outlined_blood), lambda batch: batch),
-            (0.07, of(self._marked_blood), lambda batch: batch),
-            (0.29, self._blended_sound, lambda batch: augmentation.brightened(augmentation.aged(batch))),
-            (0.13, self._with_outlines, lesions.transplanted),
-            (0.025, of(self._hosts), lesions.territory),
-            (0.035, of(self._hosts), lesions.small_infarct),
-            (0.04, self._with_outlines, lesions.old_infarct),
-            (0.03, of(self._hosts), lesions.haematoma),
-            (0.04, of(self._hosts), lesions.collection),
-            (0.02, of(self._hosts), lesions.blood_in_fluid),
+        hosts, faded = of(self._hosts), augmentation.faded
+        recipes: list[tuple[float, Callable[[int], Batch], list[Callable[[Batch], Batch]]]] = [
+            (0.22, self._blended, [faded]),
+            (0.01, of(self._old), []),
+            (0.05, of(self._outlined_blood), []),
+            (0.07, of(self._marked_blood), []),
+            (0.26, self._blended_sound, [augmentation.aged, augmentation.brightened]),
+            (0.09, self._with_outlines, [lesions.transplanted]),
+            (0.04, hosts, [lesions.early_territory]),
+            (0.015, hosts, [lesions.territory]),
+            (0.045, hosts, [lesions.small_infarct]),
+            (0.03, self._with_outlines, [lesions.old_infarct]),
+            (0.03, hosts, [lesions.haematoma]),
+            (0.04, hosts, [lesions.collection]),
+            (0.02, hosts, [lesions.blood_in_fluid]),
+            # Else the network learns that a slab has one lesion at most.
+            (0.02, self._blended, [lesions.small_infarct]),
+            (0.02, self._blended, [lesions.territory]),
+            (0.015, self._blended, [lesions.haematoma]),
+            (0.015, self._with_outlines, [lesions.old_infarct, lesions.territory]),
+            (0.01, of(self._outlined_blood), [lesions.territory]),
         ]
-        parts = [change(augmentation.warped(draw(int(np.ceil(share * count))))) for share, draw, change in recipes]
-        return augmentation.rescanned(augmentation.streaked(Batch.joined(parts)))
+        parts = []
+        for share, draw, changes in recipes:
+            parts.append(augmentation.warped(draw(int(np.ceil(share * count)))))
+            for change in changes:
+                parts[-1] = change(parts[-1])
+        return augmentation.rescanned(augmentation.streaked(augmentation.hardened(Batch.joined(parts))))
 
     def _rows(self, pool: Tensor | None, count: int) -> Tensor:
         """Sound slabs stand in for a kind that the data lacks."""

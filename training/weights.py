@@ -12,15 +12,16 @@ from google.protobuf.message import DecodeError
 from onnx.numpy_helper import to_array
 
 from medclust_gui.ct.finder.cells import OVERLAP, STRIDE
-from medclust_gui.ct.finder.network import MEMBERS, NOT_WEIGHTS, read_members
+from medclust_gui.ct.finder.network import NOT_WEIGHTS, read_members
 from medclust_gui.jobs.errors import FileError
 from training.network import Network
 
 
 def save_weights(networks: Sequence[Network], path: Path) -> None:
     with ZipFile(path, "w") as archive:
-        for name, network in zip(MEMBERS, networks, strict=True):
-            archive.writestr(ZipInfo(name), _as_onnx(network))  # undated, so that equal weights give equal files
+        for number, network in enumerate(networks, 1):
+            # Undated, so that equal weights give equal files.
+            archive.writestr(ZipInfo(f"{number}.onnx"), _as_onnx(network))
 
 
 def load_weights(path: Path) -> list[Network]:

@@ -54,9 +54,10 @@ def test_the_command_is_seeded_and_its_weights_load_with_a_setting(examples, tmp
 
 
 def test_opencv_gives_what_pytorch_does_and_a_mirror_gives_the_mirror(monkeypatch):
-    monkeypatch.setattr("medclust_gui.ct.finder.network.SECOND_LOOK_LOGIT", -np.inf)
-    cells = np.random.default_rng(0).uniform(0.1, 1, (2, 64, 80)).astype("f4") * np.array([20, 1], "f4")[:, None, None]
-    expected = sum(each(torch.tensor(cells[None]))[0].detach().numpy() for each in load_weights(OWN_WEIGHTS)) / 2
+    monkeypatch.setattr("medclust_gui.ct.finder.network.DOUBTFUL_LOGITS", (-np.inf, np.inf))
+    cells = np.random.default_rng(0).uniform(0.1, 1, (1, 2, 64, 80)).astype("f4")
+    cells[:, 0] *= 20
+    expected = np.mean([each(torch.tensor(cells)).detach().numpy() for each in load_weights(OWN_WEIGHTS)], axis=0)
     np.testing.assert_allclose(load_network().logits(cells), expected, atol=2e-3)
     np.testing.assert_allclose(load_network().logits(cells[..., ::-1])[..., ::-1], expected, atol=2e-3)
 

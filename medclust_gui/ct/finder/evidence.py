@@ -64,18 +64,15 @@ def gather_evidence(
     voxels, brain = _within_bone(volume.voxels, brain)
     read = np.stack(thread_map(lambda slab: read_slab(grid, voxels, brain, slab), range(len(grid.groups))))
 
-    def look(stack: np.ndarray) -> np.ndarray:
-        return np.stack(thread_map(network.logits, list(stack), progress, "Looking for infarcts and blood"))
-
     def prepared(stack: np.ndarray) -> np.ndarray:
         return np.stack(thread_map(above_level, list(stack)))
 
     slabs = prepared(read)
     inside = slabs[:, 1] > 0.25
-    recent, old, blood = look(slabs).swapaxes(0, 1)
+    recent, old, blood = network.logits(slabs, progress).swapaxes(0, 1)
     if abs(grid.roll) >= tuning.LEVEL_FROM_DEGREES and len(slabs) > 1:
         # Not blood: it needs no mirror, and blending slabs would hide a clot in the bone above it.
-        recent, old, _ = on_level_slabs(grid, read, lambda level: look(prepared(level))).swapaxes(0, 1)
+        recent, old, _ = on_level_slabs(grid, read, lambda level: network.logits(prepared(level))).swapaxes(0, 1)
     recent, old, blood = (np.where(inside, logits, np.float32(NO_EVIDENCE)) for logits in (recent, old, blood))
     excess = np.stack([_without_grain(*slab) for slab in slabs])
     infarct = Sign(np.maximum(recent, old + tuning.OLD_LOGIT), -excess, tuning.INFARCT)

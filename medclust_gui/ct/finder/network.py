@@ -1,4 +1,4 @@
-"""Runs the trained networks. `training/` makes their weights: a zip of two ONNX files."""
+"""Runs the trained networks. `training/` makes their weights: a zip with an ONNX file for each."""
 
 import hashlib
 import zlib
@@ -14,16 +14,17 @@ import medclust_resources
 import numpy as np
 
 from medclust_gui.ct.finder.cells import OVERLAP, STRIDE
-from medclust_gui.ct.finder.tuning import SECOND_LOOK_LOGIT
+from medclust_gui.ct.finder.tuning import DOUBTFUL_LOGITS, FEW_SLABS
 from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.errors import FileError, UserError
+from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.zips import check_zip
 
 CLASSES = ("recent", "old", "blood")
-MEMBERS = ("first.onnx", "second.onnx")
 OWN_WEIGHTS = Path(medclust_resources.__file__).with_name("finder.weights")
 NO_EVIDENCE = -20.0  # a logit
-MOST_WEIGHT_BYTES = 200 * 2**20
+MOST_WEIGHT_BYTES, MOST_MEMBERS = 200 * 2**20, 16
 NOT_WEIGHTS = "it holds no weights that MedClust's training made."
 
 
@@ -31,27 +32,51 @@ def read_members(path: Path) -> list[bytes]:
     try:
         with ZipFile(path) as archive:
             check_zip(archive, MOST_WEIGHT_BYTES)
-            return [archive.read(name) for name in MEMBERS]
+            names = [name for name in archive.namelist() if name.endswith(".onnx")]
+            members = [archive.read(name) for name in names[: MOST_MEMBERS + 1]]
     except UserError as error:
         raise FileError(path, str(error)) from None
-    except (BadZipFile, KeyError, zlib.error):
+    except (BadZipFile, zlib.error):
         raise FileError(path, NOT_WEIGHTS) from None
     except OSError as error:
         raise FileError.from_os(path, error) from error
+    if not 0 < len(members) <= MOST_MEMBERS:
+        raise FileError(path, NOT_WEIGHTS)
+    return members
 
 
 class Network:
-    """The first network reads every slab. Where it sees anything, its logits are averaged with the second's."""
+    """An ensemble. The first member reads every slab, and each next one is averaged in while a class is in doubt."""
 
     def __init__(self, path: Path) -> None:
         self.own = path == OWN_WEIGHTS  # confidences were calibrated for these alone
         members = read_members(path)
-        self._first, self._second = (_Member(path, weights) for weights in members)
+        self._members = [_Member(path, weights) for weights in members]
         digest = hashlib.sha256(b"".join(members)).hexdigest()[:12]
         self.name = f"network and RFCM, {'standard' if self.own else 'site'} weights {digest}"
 
+    def logits(self, slabs: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
+        """(slabs, classes, y, x) for slabs of `cells.above_level`."""
+        mean = np.zeros((len(slabs), len(CLASSES), *slabs.shape[2:]), np.float32)
+        asked = np.arange(len(slabs))
+        for count, member in enumerate(self._members, 1):
+            steps = progress.part(1 - 0.3 ** (count - 1), 1 - 0.3**count)
+            seen = thread_map(member.logits, list(slabs[asked]), steps, "Looking for infarcts and blood")
+            mean[asked] += (seen - mean[asked]) / count
+            peaks = np.where(slabs[asked, 1:] > 0.5, mean[asked], NO_EVIDENCE).max(axis=(2, 3))
+            asked = asked[((peaks > DOUBTFUL_LOGITS[0]) & (peaks < DOUBTFUL_LOGITS[1])).any(axis=1)]
+            if not len(asked) or (count > 1 and len(asked) > FEW_SLABS):
+                break
+        return mean
+
+
+class _Member:
+    def __init__(self, path: Path, weights: bytes) -> None:
+        self._path, self._weights = path, np.frombuffer(weights, np.uint8)
+        self._idle: SimpleQueue[cv2.dnn.Net] = SimpleQueue()
+
     def logits(self, slab: np.ndarray) -> np.ndarray:
-        """(classes, y, x) for a slab of `cells.above_level`. Only the box around its brain is worked on."""
+        """Only the box around the slab's brain is worked on."""
         logits = np.full((len(CLASSES), *slab.shape[1:]), NO_EVIDENCE, np.float32)
         if not slab[1].any():
             return logits
@@ -61,20 +86,11 @@ class Network:
         height, width = slab[box].shape[1:]
         above, below = np.diff(np.linspace(0, -height % STRIDE, 3).astype(int))
         beside = -(width // 2 + OVERLAP) % STRIDE
-        padded = np.pad(slab[box], [(0, 0), (above, below), (beside, beside)])
-        seen = self._first.run(padded)
-        if ((seen > SECOND_LOOK_LOGIT) & (padded[1] > 0.5)).any():
-            seen = (seen + self._second.run(padded)) / 2
+        seen = self._run(np.pad(slab[box], [(0, 0), (above, below), (beside, beside)]))
         logits[box] = seen[:, above : above + height, beside : beside + width]
         return logits
 
-
-class _Member:
-    def __init__(self, path: Path, weights: bytes) -> None:
-        self._path, self._weights = path, np.frombuffer(weights, np.uint8)
-        self._idle: SimpleQueue[cv2.dnn.Net] = SimpleQueue()
-
-    def run(self, slab: np.ndarray) -> np.ndarray:
+    def _run(self, slab: np.ndarray) -> np.ndarray:
         try:
             with self._free_copy() as net:
                 net.setInput(slab[None])

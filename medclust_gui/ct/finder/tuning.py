@@ -50,7 +50,8 @@ BLOOD = Tuning(
     moderate_from=3,
     high_from=10,
 )
-SECOND_LOOK_LOGIT = 0.0  # from which the second network reads a slab too
+DOUBTFUL_LOGITS = (0.0, 6.5)  # while a slab's peak lies between these, a further network reads it
+FEW_SLABS = 5  # with more in doubt, two networks are enough, as the slabs bear each other out
 LEVEL_FROM_DEGREES = 15.0  # of roll; under this, blending slabs costs more detail than the roll does
 LEDGE_SLOPE = 2.5  # how far an infarct can reach past its sections on the next slabs, in slab depths
 OLD_LOGIT = -2.0  # added to that of an old infarct, which the network has learnt from inserted ones alone
