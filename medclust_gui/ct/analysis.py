@@ -96,7 +96,8 @@ def analyse_head(
     progress: Progress = SILENT,
 ) -> HeadAnalysis:
     """Everything that comes before clustering. A change of clustering settings returns the very same object."""
-    finding = settings.whole_image, settings.force_findings, load_network(settings.weights)
+    network = load_network(settings.weights) if volume.calibrated and not settings.whole_image else None
+    finding = settings.whole_image, settings.force_findings, network
     inputs = (volume, settings.denoising_key, finding, corrections)
     return cache.get("head analysis", inputs, lambda: _analyse(volume, settings, corrections, cache, progress))
 
@@ -146,8 +147,10 @@ def _analyse(
         finder, obstacle = network.name, midline.doubt
 
     with ThreadPoolExecutor(2) as beside:  # each of these keeps only one core busy
-        outlining = beside.submit(lambda: find_infarcts(evidence) if evidence else ())
-        blood = find_blood(evidence) if evidence else ()
+        outlining = cache.get(
+            "infarcts", evidence, lambda: beside.submit(find_infarcts, evidence) if evidence else None
+        )
+        blood = cache.get("blood", evidence, lambda: find_blood(evidence) if evidence else ())
         discounting = beside.submit(discount_normal, brain.volume, brain.mask, midline, blood)
         if settings.whole_image:
             items = code_whole_image(denoised, BRAIN_WINDOW_HU, progress.part(0.8, 1))
@@ -155,12 +158,9 @@ def _analyse(
             excess = head.hu - estimate_shading(head) - np.float32(head.tissue_hu)
             dense = hyperdense_blocks(head, excess, blood)
             items = code_tissue(brain.volume, brain.mask, denoised, head, excess, dense, progress.part(0.8, 1), midline)
-    infarcts = outlining.result()
+    infarcts = outlining.result() if outlining else ()
     unnamed = _unnamed(brain, items)
-    # A lone slice was opened knowingly, and only gets the caution.
-    if not obstacle and len(volume.voxels) > 1 and unnamed.coverage and unnamed.coverage.share < ASSESSABLE_FROM:
-        obstacle = unnamed.coverage.text
-    return replace(
+    analysis = replace(
         unnamed,
         weights=unnamed.weights if settings.whole_image else balanced_weights(items, infarcts, head.tissue_hu),
         tissue_level=head.tissue_hu * brain.grey_per_unit,
@@ -173,6 +173,10 @@ def _analyse(
         notes=notes,
         finder=finder,
     )
+    # A lone slice was opened knowingly, and only gets the caution.
+    if not obstacle and len(volume.voxels) > 1 and analysis.coverage and analysis.coverage.share < ASSESSABLE_FROM:
+        return replace(analysis, not_assessable_because=analysis.coverage.text)
+    return analysis
 
 
 def _corrected_brain(
