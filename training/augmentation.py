@@ -76,14 +76,16 @@ def streaked(batch: Batch) -> Batch:
 
 
 def hardened(batch: Batch) -> Batch:
-    """Dark bands that run out from thick bone, as they do at the skull base."""
+    """The skull base: dark bands run out from thick bone, and bone in the next slab brightens one side."""
     point = batch.point_in(batch.jutting_bone)
     darker = torch.zeros_like(batch.excess)
     for _ in range(2):
         along, across = batch.offsets_mm(point)
         width, length = batch.uniform(1.5, 5) + 0.05 * along.abs(), batch.uniform(15, 45)
         darker += batch.uniform(3, 14) * (-((across / width) ** 2) - (along / length) ** 2).exp()
-    return replace(batch, excess=batch.excess - darker * batch.share * batch.at_skull_base * batch.chance(0.5))
+    glow = ramp(batch.blob_mm(point, batch.uniform(20, 45)), -8, 8) * ramp(batch.places_mm[1] * point[1].sign(), 0, 15)
+    change = glow * batch.uniform(2, 9) * batch.chance(0.35) - darker * batch.chance(0.5)
+    return replace(batch, excess=batch.excess + change * batch.share * batch.at_skull_base)
 
 
 def rescanned(batch: Batch) -> Batch:
