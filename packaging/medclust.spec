@@ -4,7 +4,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files, collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 from PySide6.QtGui import QImageReader
 
 HERE = Path(SPECPATH)
@@ -55,6 +55,7 @@ analysis = Analysis(
         *collect_data_files("medclust_resources"),
         *collect_data_files("highdicom"),
         *collect_data_files("chardet"),
+        *copy_metadata("coxdev"),  # it reads its own version
         *collect_data_files("mne", excludes=["data/fsaverage", "data/helmets", "icons"]),
     ],
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
