@@ -16,7 +16,7 @@ from medclust_gui.ct.symmetry.hemispheres import Hemispheres
 
 WEAK_CANDIDATES = 3
 DEEP_SLABS = 3
-UPRIGHT_DEGREES = 30.0  # a line near upright has the sides right, even if it is not exact
+UPRIGHT_DEGREES = 45.0  # a line nearer upright than level has the sides right, even if it is not exact
 
 
 def find_blood(evidence: Evidence) -> tuple[Lesion, ...]:
