@@ -75,7 +75,7 @@ def gather_evidence(
         recent, old, _ = on_level_slabs(grid, read, lambda level: network.logits(prepared(level))).swapaxes(0, 1)
     recent, old, blood = (np.where(inside, logits, np.float32(NO_EVIDENCE)) for logits in (recent, old, blood))
     excess = np.stack([_without_grain(*slab) for slab in slabs])
-    infarct = Sign(np.maximum(recent, old + tuning.OLD_LOGIT), -excess, tuning.INFARCT)
+    infarct = Sign(np.logaddexp(recent, old + tuning.OLD_LOGIT), -excess, tuning.INFARCT)
     bleed = Sign(blood, excess, tuning.BLOOD)
     return Evidence(grid, midline, brain, inside, excess, old > recent, infarct, bleed, network.own)
 

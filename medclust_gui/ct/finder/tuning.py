@@ -53,8 +53,8 @@ BLOOD = Tuning(
 DOUBTFUL_LOGITS = (0.0, 6.5)  # while a slab's peak lies between these, a further network reads it
 FEW_SLABS = 5  # with more in doubt, two networks are enough, as the slabs bear each other out
 LEVEL_FROM_DEGREES = 15.0  # of roll; under this, blending slabs costs more detail than the roll does
-LEDGE_SLOPE = 2.5  # how far an infarct can reach past its sections on the next slabs, in slab depths
-OLD_LOGIT = -2.0  # added to that of an old infarct, which the network has learnt from inserted ones alone
+LEDGE_SLOPE = 1.3  # how far an infarct can reach past its sections on the next slabs, in slab depths
+OLD_LOGIT = -1.0  # added to that of an old infarct, which the network has learnt from inserted ones alone
 DELTA = 0.95  # RFCM's threshold, which sets the width of a volume's range
 
 # A click grows over what is like the place clicked, in the network's logits and in density.
