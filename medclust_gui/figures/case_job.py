@@ -105,18 +105,16 @@ def worker_died(task: Task) -> Outcome:
 def _process(task: Task, progress: Progress) -> Outcome:
     request, case = task.request, task.case
     command = command_named(request.command)
-    if case.demo is None:
-        study = _open(case, command.kind.name, progress.part(0, 0.2))
-    else:
-        study = open_demo(command.kind.name, case.demo)
-    companions = note_companions(case, () if is_project(case.path) else study.kind.files_read(study.source))
-    if request.extras.like or request.standing:
-        from medclust_gui.workflows.examples import like, with_standing
-
-        study = with_standing(study, request.standing) if request.standing else like(study, *request.extras.like)
     with ThreadPoolExecutor(1) as beside:
+        beside.submit(command.warm_up)
         beside.submit(software_key)  # for the receipt; it reads every file of the program
-        study = command.analyse(study.with_settings(**request.settings), request.extra, progress.part(0.2, 0.8))
+        if case.demo is None:
+            study = _open(case, command.kind.name, progress.part(0, 0.2))
+        else:
+            study = open_demo(command.kind.name, case.demo)
+        companions = note_companions(case, () if is_project(case.path) else study.kind.files_read(study.source))
+        study = _taught(study, request).with_settings(**request.settings)
+        study = command.analyse(study, request.extra, progress.part(0.2, 0.8))
     if request.export.anonymous:
         study = study.kind.anonymised(study, request.export)
     with drafted(task.place.folder) as draft:
@@ -126,6 +124,14 @@ def _process(task: Task, progress: Progress) -> Outcome:
         folder = deliver(draft, task.place, request.command, companions, _helpers_of(request.export))
     verdicts = [figures["verdict"] for figures in extras.values() if "verdict" in figures]
     return Outcome(folder, (summary["headline"]["text"], *study.kind.details(study), *verdicts, *summary["notes"]))
+
+
+def _taught(study: Study, request: Request) -> Study:
+    if not (request.extras.like or request.standing):
+        return study
+    from medclust_gui.workflows.examples import like, with_standing
+
+    return with_standing(study, request.standing) if request.standing else like(study, *request.extras.like)
 
 
 def _helpers_of(export: ExportSettings) -> dict[str, str]:

@@ -256,3 +256,4 @@ class Command(Generic[K]):
     extra_type: type = Settings  # settings beyond the kind's own
     analyse: Callable[[K, Any, Progress], K] = _cluster
     clusters: bool = True  # false leaves out the flags that only a clustering has
+    warm_up: Callable[[], None] = lambda: None  # needs no case, so it runs while one is being read

@@ -17,7 +17,7 @@ from medclust_gui.ct.finder.cells import OVERLAP, STRIDE
 from medclust_gui.ct.finder.tuning import DOUBTFUL_LOGITS, FEW_SLABS
 from medclust_gui.jobs.boxes import box_around
 from medclust_gui.jobs.errors import FileError, UserError
-from medclust_gui.jobs.parallel import thread_map
+from medclust_gui.jobs.parallel import thread_count, thread_map
 from medclust_gui.jobs.progress import SILENT, Progress
 from medclust_gui.jobs.zips import check_zip
 
@@ -55,6 +55,11 @@ class Network:
         digest = hashlib.sha256(b"".join(members)).hexdigest()[:12]
         self.name = f"network and RFCM, {'standard' if self.own else 'site'} weights {digest}"
 
+    def warm_up(self) -> None:
+        """Sets up the two members that nearly every scan needs."""
+        for member in self._members[:2]:
+            member.warm_up(min(thread_count(), 2))
+
     def logits(self, slabs: np.ndarray, progress: Progress = SILENT) -> np.ndarray:
         """(slabs, classes, y, x) for slabs of `cells.above_level`."""
         mean = np.zeros((len(slabs), len(CLASSES), *slabs.shape[2:]), np.float32)
@@ -74,6 +79,10 @@ class _Member:
     def __init__(self, path: Path, weights: bytes) -> None:
         self._path, self._weights = path, np.frombuffer(weights, np.uint8)
         self._idle: SimpleQueue[cv2.dnn.Net] = SimpleQueue()
+
+    def warm_up(self, copies: int) -> None:
+        for _ in range(copies - self._idle.qsize()):
+            self._idle.put(cv2.dnn.readNetFromONNX(self._weights))
 
     def logits(self, slab: np.ndarray) -> np.ndarray:
         """Only the box around the slab's brain is worked on."""

@@ -1,8 +1,8 @@
 """`medclust ct`."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from medclust_gui.ct.finder.network import load_network
 from medclust_gui.jobs.progress import Progress
 from medclust_gui.jobs.settings import Settings, setting
 from medclust_gui.workflows.ct.kind import KIND
@@ -24,12 +24,15 @@ class PriorSettings(Settings):
     other_patient: bool = setting(False, "Other patient", "Accept a --prior that is filed under another patient.")
 
 
-def _analyse(study: CtStudy, wanted: PriorSettings, progress: Progress) -> CtStudy:
+def _warm_up() -> None:
+    load_network().warm_up()
     from medclust_gui.ct.anatomy.fitting import draw_model
 
-    with ThreadPoolExecutor(1) as beside:
-        beside.submit(draw_model)
-        study = study.analysed(progress.part(0, 0.3) if wanted.prior else progress)
+    draw_model()
+
+
+def _analyse(study: CtStudy, wanted: PriorSettings, progress: Progress) -> CtStudy:
+    study = study.analysed(progress.part(0, 0.3) if wanted.prior else progress)
     if not wanted.prior:
         return study
     from medclust_gui.workflows.ct.comparing import compare_with
@@ -37,4 +40,4 @@ def _analyse(study: CtStudy, wanted: PriorSettings, progress: Progress) -> CtStu
     return compare_with(study, wanted.prior, wanted.prior_series, wanted.other_patient, progress.part(0.3, 1))
 
 
-COMMAND = Command(KIND, PriorSettings, _analyse)
+COMMAND = Command(KIND, PriorSettings, _analyse, warm_up=_warm_up)

@@ -33,6 +33,14 @@ def test_whole_scans(real_data, name, sides):
     assert [side for side, _ in variants.findings(analysis)] == sides
 
 
+def test_a_temporal_infarct_does_not_run_on_into_the_streaks_of_the_posterior_fossa(real_data):
+    volume = read_scan(real_data / "ct" / "ge-tilted").volume
+    found = findings_mask(volume.voxels.shape, analyse(volume).infarcts)
+    behind_the_petrous_ridge = np.s_[:10, 272:]
+    assert found[15].any()
+    assert not found[behind_the_petrous_ridge].any()
+
+
 def test_a_lesion_inserted_in_each_territory(real_data):
     volume = read_scan(real_data / "ct" / "cq500-0").volume
     plain = analyse(volume)

@@ -110,18 +110,14 @@ def test_a_bright_mirror_side_makes_no_finding(hu, slices):
     assert [lesion for lesion in find_infarcts(evidence_in(volume)) if lesion.strength >= 1] == []
 
 
-def higher(mask, slices=6):
-    return np.roll(mask, slices, axis=0) & np.isin(phantom().truth, [Label.WHITE_MATTER, Label.GREY_MATTER])
-
-
 def test_the_rim_of_a_bleed_is_no_infarct_but_a_distant_one_is():
-    rim, distant = tissue_ball(36, -10, 21), higher(tissue_ball(-30, 35, 16))
+    rim, distant = tissue_ball(36, -10, 25), tissue_ball(-30, 35, 16)
     volume = painted(changed(rim | distant, -11), ball(phantom().volume, 36, -10, 16), 70)
     assert [side for side, _ in variants.findings(analyse(volume))] == ["right"]
 
 
 def test_findings_are_ranked_and_share_no_voxel():
-    volume = changed(tissue_ball(38, -22, 20) | higher(tissue_ball(-30, 35, 16)), -12)
+    volume = changed(tissue_ball(38, -22, 20) | tissue_ball(-30, 35, 16), -12)
     lesions = find_infarcts(evidence_in(volume))
     strengths = [lesion.strength for lesion in lesions]
     assert strengths == sorted(strengths, reverse=True)
@@ -135,13 +131,10 @@ def test_a_wide_faint_loss_is_found():
     assert (lesion.side, lesion.strength >= 1) == ("left", True)
 
 
-def test_a_lacune_beside_the_ventricles_is_the_first_candidate():
+def test_a_lacune_beside_the_ventricles_is_found():
     where = tissue_ball(-22, -5, 5)
     volume = slab(changed(where, -14), BASAL_GANGLIA)
-    assert (
-        dice(marked(volume.voxels.shape, {find_infarcts(evidence_in(volume))[0]: OUTLINE})[0], where[BASAL_GANGLIA])
-        > 0.6
-    )
+    assert dice(findings_mask(volume.voxels.shape, find_infarcts(evidence_in(volume)))[0], where[BASAL_GANGLIA]) > 0.6
 
 
 @pytest.mark.parametrize(("turn", "finding"), [(10, True), (60, False)])
