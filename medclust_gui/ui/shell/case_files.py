@@ -87,7 +87,7 @@ class CaseFiles(QObject):
             return
         self._export = replace(self._export, **form.values())
         if parent := dialogs.pick_folder(self._window, "Make the export's folder in"):
-            project = self._session.project
+            study, project = self._session.study, self._session.project  # an analysis may have ended meanwhile
             named = project.stem if project else study_name(study)
             name = f"case-{study.origin.sha256[:8]}" if self._export.anonymous else named
             job = partial(export_study, study, parent / name, self._export)
