@@ -46,7 +46,7 @@ BLOOD = Tuning(
     alone=0.3,
     most_alone=inf,  # a contusion can lie within one slab
     beside_finding=3.0,
-    density_weight=0.02,
+    density_weight=0.03,
     moderate_from=3,
     high_from=10,
 )

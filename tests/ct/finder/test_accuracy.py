@@ -19,7 +19,7 @@ def test_agreement_with_the_published_masks(real_data):
     for case in single_slices(real_data / "ct-slices"):
         found = findings_mask(case.volume.voxels.shape, analyse(case.volume).infarcts)
         scores[case.source].append(dice(found, case.masks[RECENT]) if case.masks else found.any())
-    assert np.mean(scores["aisd"]) > 0.38
+    assert np.mean(scores["aisd"]) > 0.45
     assert np.mean(scores["cpaisd"]) > 0.18
     assert np.mean(scores["cq500"]) <= 0.1
 

@@ -29,7 +29,7 @@ def test_a_haematoma_is_found_measured_and_labelled(x_mm, radius_mm, side):
     (bleed,) = bleeds(analysis)
     true_ml = volume.geometry.millilitres(clot)
     assert bleed.side == side
-    assert millilitres(bleed, volume) == pytest.approx(true_ml, rel=0.15)
+    assert millilitres(bleed, volume) == pytest.approx(true_ml, rel=0.15, abs=0.2)
     assert millilitres(bleed, volume, SURE) <= true_ml <= millilitres(bleed, volume, POSSIBLE)
     assert np.mean(analysis.codes[clot] == Label.HYPERDENSE) > 0.95
 

@@ -64,3 +64,17 @@ def test_an_export_of_the_first_release_is_kept_when_its_signed_project_is_opene
     assert summary(folder)["status"] == "signed"
     for name, draft in drafts.items():
         assert (folder / "superseded" / name).read_bytes() == draft != (folder / name).read_bytes()
+
+
+def test_an_export_holds_what_changed_while_its_dialogs_were_open(driver, tmp_path, monkeypatch):
+    def pick_folder(*_):
+        driver.session.change_settings(clusters=5)
+        driver.settle()
+        return tmp_path
+
+    driver.open_demo("table")
+    monkeypatch.setattr("medclust_gui.ui.widgets.dialogs.pick_folder", pick_folder)
+    driver.export(tmp_path)
+    driver.paths.clear()
+    (project,) = tmp_path.glob("*/*.medclust")
+    assert open_study(project).settings.clusters == 5
