@@ -74,7 +74,4 @@ def test_an_export_holds_what_changed_while_its_dialogs_were_open(driver, tmp_pa
 
     driver.open_demo("table")
     monkeypatch.setattr("medclust_gui.ui.widgets.dialogs.pick_folder", pick_folder)
-    driver.export(tmp_path)
-    driver.paths.clear()
-    (project,) = tmp_path.glob("*/*.medclust")
-    assert open_study(project).settings.clusters == 5
+    assert summary(driver.export(tmp_path))["settings"]["clusters"] == 5
