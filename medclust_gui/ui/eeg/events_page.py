@@ -75,7 +75,7 @@ class EventsPage(MomentList):
         self.join.setEnabled(count > 1)
         self.delete.setEnabled(count > 0)
         for edge in (self.trim_start, self.trim_end):
-            edge.setEnabled(count == 1 and bool(self._viewer.selection))
+            edge.setEnabled(count == 1 and (bool(self._viewer.selection) or self._viewer.clicked is not None))
         with QSignalBlocker(self.by_name):
             self.by_name.setChecked(state.edits.events_by_name)
 
@@ -89,6 +89,9 @@ class EventsPage(MomentList):
         self._session.decide("Delete events", lambda study: deleted(study, self.chosen))
 
     def _trim(self, start: bool) -> None:
-        spans, (event,) = self._viewer.selection, self.chosen
-        edges = (min(span.start for span in spans), None) if start else (None, max(span.end for span in spans))
+        """A click selects a whole segment, which can last seconds, but the edge goes where it fell."""
+        viewer, (event,) = self._viewer, self.chosen
+        times = [time for span in viewer.selection for time in (span.start, span.end)]
+        times = times if viewer.clicked is None else [viewer.clicked]
+        edges = (min(times), None) if start else (None, max(times))
         self._session.decide("Trim event", lambda study: trimmed(study, event, *edges))

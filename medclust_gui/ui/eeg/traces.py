@@ -68,6 +68,10 @@ class TraceView(QWidget):
             # The traces of a butterfly share their boxes, whose tints must not pile up.
             for box in {(box.x(), box.y(), box.width()): box for box in boxes}.values():
                 painter.drawRect(box)
+            if (clicked := self._viewer.clicked) is not None and page.start <= clicked <= page.end:
+                painter.setPen(pen(SCREEN.muted))
+                x = layout.x_of(clicked)
+                painter.drawLine(QPointF(x, layout.area.top()), QPointF(x, layout.area.bottom()))
 
     def _draw(self) -> QPixmap:
         viewer = self._viewer
@@ -105,8 +109,9 @@ class TraceView(QWidget):
         if event.button() == Qt.MouseButton.LeftButton or not self._viewer.selection:
             layout, point = self.page_layout, event.position()
             rows = layout.lanes_at(point.y())[0].rows if layout.area.contains(point) else ()
-            spans = (self._viewer.segment_span(row, layout.time_at(point.x())) for row in rows)
-            self._viewer.select([*self._kept, *filter(None, spans)])
+            time = layout.time_at(point.x())
+            spans = (self._viewer.segment_span(row, time) for row in rows)
+            self._viewer.select([*self._kept, *filter(None, spans)], time if rows else None)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pressed, point, layout = self._pressed, event.position(), self.page_layout

@@ -39,6 +39,7 @@ class Viewer(QObject):
         self.coloured = True
         self.selection: tuple[Span, ...] = ()
         self.selection_by_row: dict[int, np.ndarray] = {}
+        self.clicked: float | None = None  # the time under the click that made the selection
         self.colouring: Colouring | None = None
         self._reviewed: object = None
         session.changed.connect(self.follow_study)
@@ -95,7 +96,7 @@ class Viewer(QObject):
             self.session.said.emit(self.montage.notes[0])
         self.colouring = review_of(self.study).on(self.traces) if self.session.has_run else None
         self.show_rows(self.rows.start, max(len(self.rows), USUAL_ROWS) if all_shown else len(self.rows))
-        self.select(self.selection)
+        self.select(self.selection, self.clicked)
 
     def show_rows(self, first: int, count: int) -> None:
         count = min(max(count, 1), len(self.traces))
@@ -119,8 +120,8 @@ class Viewer(QObject):
                 start = max((each.end for each in self.recording.between(0, start)), default=0) - page.seconds
         self.change_page(start=start)
 
-    def select(self, spans: Sequence[Span]) -> None:
-        self.selection = tuple(spans)
+    def select(self, spans: Sequence[Span], clicked: float | None = None) -> None:
+        self.selection, self.clicked = tuple(spans), clicked
         self.selection_by_row = spans_by_trace([Label("", self.selection)], {"": 0}, Counterparts.among(self.traces))
         self.selected.emit()
 

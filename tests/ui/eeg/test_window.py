@@ -241,6 +241,10 @@ def test_events_are_joined_trimmed_and_deleted_in_the_list(driver, eeg):
     drag(eeg.traces, [point(eeg, 0, 5.0), point(eeg, 0, 6.0)])
     driver.press("[")
     assert events(driver)[0] == ("Seizure", 5, 31)
+    for row, time in ((0, 8.4), (19, 7.3)):  # the ECG has no segments
+        drag(eeg.traces, [point(eeg, row, time)])
+        driver.press("]")
+        assert review_of(driver.study).events[0].end == pytest.approx(time, abs=0.03)
     driver.press("Del")
     assert events(driver) == [("Seizure", 60, 1)]
     driver.press("Ctrl+Z")
