@@ -86,7 +86,7 @@ def _events(study: EegStudy) -> list[Block]:
             event.name,
             clock(event.onset, 1),
             f"{event.duration:.1f}",
-            some_of(event.first_channels, 6),
+            review.begins_on(event, 6),
             some_of(event.channels, 6),
         )
         for events in longest

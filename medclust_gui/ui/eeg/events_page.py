@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QTableView
 
 from medclust_gui.eeg.events import Event
 from medclust_gui.eeg.labelling import Span
-from medclust_gui.jobs.wording import counted, some_of
+from medclust_gui.jobs.wording import counted
 from medclust_gui.ui.eeg.moments import MomentList
 from medclust_gui.ui.eeg.viewer import Viewer
 from medclust_gui.ui.widgets.controls import action, action_button, described, row
@@ -50,7 +50,7 @@ class EventsPage(MomentList):
         more = [f"and {len(lines) - LISTED_BURDENS} more names"] if len(lines) > LISTED_BURDENS else []
 
         def cells(event: Event) -> tuple[str, ...]:
-            return clock(event.onset), event.name, f"{event.duration:.1f}", some_of(event.first_channels, 8)
+            return clock(event.onset), event.name, f"{event.duration:.1f}", review.begins_on(event, 8)
 
         def spans(event: Event) -> list[Span]:
             return [Span(event.onset, event.end, event.places)]

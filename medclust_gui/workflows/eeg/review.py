@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from medclust_gui.eeg.event_rules import merge_spans
-from medclust_gui.eeg.events import Burden, Event, NamedPieces, burdens
+from medclust_gui.eeg.events import ONSET_S, SLIP_S, Burden, Event, NamedPieces, burdens
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.names import BACKGROUND, event_name, is_background
 from medclust_gui.jobs.errors import UserError
+from medclust_gui.jobs.wording import some_of
 from medclust_gui.review.colours import cluster_colour
 from medclust_gui.review.naming import clean_name
 from medclust_gui.review.partition import Cluster
@@ -138,6 +139,16 @@ class Review:
     @cached_property
     def burdens(self) -> list[Burden]:
         return burdens(self.events, self._study.source.recorded_seconds)
+
+    def begins_on(self, event: Event, limit: int) -> str:
+        """Its first channels, unless they would pass for an onset that nobody saw."""
+        labels = (label for label in self.state.edits.labels if label.name.casefold() == event.name.casefold())
+        on_all = (span for label in labels for span in label.spans if not span.places)
+        if any(span.start < min(event.onset + ONSET_S, event.end) and event.onset < span.end for span in on_all):
+            return "Marked on all channels"
+        channels = some_of(event.first_channels, limit)
+        is_recorded_before = any(self._study.source.between(event.onset - ONSET_S, event.onset - SLIP_S))
+        return channels if is_recorded_before else f"Onset not recorded; first seen on {channels}"
 
     def on(self, traces: Sequence[Trace]) -> "Colouring":
         return Colouring(self._study, self, traces, self._spans(Counterparts.among(traces)))

@@ -86,3 +86,13 @@ def test_joining(named):
     paused = labelled(paused, [Span(8, 17)], "Seizure")
     with pytest.raises(UserError, match="pauses between them"):
         joined(paused, seizures(paused))
+
+
+def test_no_first_channels_are_stated_for_an_onset_that_nobody_saw(named):
+    review = review_of(labelled(named, [Span(0, 4, O1), Span(70, 75), Span(95, 99)], "Seizure"))
+    assert [review.begins_on(event, 6) for event in review.events if event.name == "Seizure"] == [
+        "Onset not recorded; first seen on O1",
+        "T3",
+        "Marked on all channels",
+        "T3",
+    ]
