@@ -83,9 +83,12 @@ def learn(study: Study) -> Scheme:
     if not (regions or any(each.name for each in found.members)):
         least = f" of {teacher.least_items} or more" if teacher.least_items > 1 else ""
         raise NothingTaughtError(f"It has no confirmed name to teach. Name or confirm a cluster{least} first.")
-    key = sha256(f"example {study.origin.sha256}".encode()).hexdigest()[:12]
-    example = Example(key, found, teacher.learn_moments(study, named), regions)
+    example = Example(example_key(study), found, teacher.learn_moments(study, named), regions)
     return Scheme(study.kind.name, teacher.settings_to_teach(study), teacher.slots(study), (example,))
+
+
+def example_key(study: Study) -> str:
+    return sha256(f"example {study.origin.sha256}".encode()).hexdigest()[:12]
 
 
 def save_scheme(path: str | PathLike[str], *examples: Like, kind: str = "") -> None:

@@ -52,7 +52,7 @@ class Teaching(QObject):
             self, "Take examples from a &file…", "A reviewed project, or a colleague's scheme", self._file
         )
         self.add_folder = action(self, "Take examples from a f&older…", "Every reviewed project in it", self._folder)
-        self.save = action(self, "&Save as a scheme…", "One small file to share. It names no patient.", self._save)
+        self.save = action(self, "&Save as a scheme…", "The examples and this case, naming no patient", self._save)
         self.forget = action(self, "Stop using the e&xamples", "For this kind of data. The cases stay.", self._forget)
         self.menu = QMenu("&Teach", window, toolTipsVisible=True)
         fill(self.menu, [self.use, self.add, self.add_folder, None, self.save, self.forget])
@@ -100,9 +100,8 @@ class Teaching(QObject):
         self.menu.setEnabled(not self._blinded)
         self.use.setEnabled(self._session is not None)
         self.add_folder.setEnabled(self._session is not None)  # a folder may hold several kinds of data
-        kept = self._kept() is not None
-        self.save.setEnabled(kept)
-        self.forget.setEnabled(kept)
+        self.save.setEnabled(self._session is not None)
+        self.forget.setEnabled(self._kept() is not None)
 
     def _use(self) -> None:
         if self._session is not None:
@@ -124,12 +123,14 @@ class Teaching(QObject):
             self._learn_corrections()
 
     def _learn_corrections(self) -> None:
-        """A taught case joins the examples when it is saved or signed. Work that is discarded teaches nothing."""
-        session = self._session
-        if session is not None and (state := session.study.state).scheme and state is not self._learnt:
-            self._learnt = state
-            if self._kept() is not None:
-                self._join(session.study, quiet=True)
+        """A taught case, or an example, is learnt when it is saved or signed. Discarded work teaches nothing."""
+        from medclust_gui.workflows.examples import example_key
+
+        if self._session is None or (study := self._session.study).state is self._learnt:
+            return
+        self._learnt, kept = study.state, self._kept()
+        if kept and (study.state.scheme or any(each.key == example_key(study) for each in kept.examples)):
+            self._join(study, quiet=True)
 
     def _join(self, example: "Like", apply: bool = False, quiet: bool = False) -> None:
         session = self._session
@@ -137,8 +138,7 @@ class Teaching(QObject):
         def done(scheme: "Scheme") -> None:
             self._refresh()
             if session is self._session and not quiet:
-                examples = counted(len(scheme.examples), "example")
-                self.said.emit(f"Later cases get suggestions from {examples}: {some_of(scheme.names)}.")
+                self.said.emit(f"Later cases get suggestions from {_in_words(scheme)}.")
                 if apply and session is not None and not session.study.state.signature:
                     session.decide_slowly(SUGGEST, lambda study, _: _taught(study, scheme, not study.state.groups))
 
@@ -146,14 +146,9 @@ class Teaching(QObject):
         self._workers.submit("examples", job, done, (lambda _: None) if quiet else None, essential=True, quiet=quiet)
 
     def _save(self) -> None:
-        from medclust_gui.review.teaching.scheme import write_scheme
-
-        scheme, session = self._kept(), self._session
-        if scheme and session and (path := dialogs.pick_new_file(self._window, "Save scheme", f"names{SCHEME_SUFFIX}")):
-            said = f"Saved {path}"
-            session.submit(
-                "scheme", lambda _: write_scheme(path, scheme), lambda _: session.said.emit(said), essential=True
-            )
+        session = self._session
+        if session and (path := dialogs.pick_new_file(self._window, "Save scheme", f"names{SCHEME_SUFFIX}")):
+            session.submit("scheme", partial(_shared, session.study, path), session.said.emit, essential=True)
 
     def _forget(self) -> None:
         session = self._session
@@ -170,6 +165,24 @@ def _taught(study: "Study", scheme: "Scheme", with_settings: bool) -> "Study":
 
     wanting = like(study, scheme)  # which also refuses examples that do not suit the data
     return wanting if with_settings else study.taught(scheme)
+
+
+def _in_words(scheme: "Scheme") -> str:
+    return f"{counted(len(scheme.examples), 'example')}: {some_of(scheme.names)}"
+
+
+def _shared(study: "Study", path: Path, _: object) -> str:
+    """Write the examples, and with them the names on the screen."""
+    from medclust_gui.review.teaching.scheme import joined, write_scheme
+    from medclust_gui.workflows.examples import NothingTaughtError, learn
+
+    schemes = [kept] if (kept := standing_examples(study.kind.name)) else []
+    with suppress(NothingTaughtError):
+        schemes.append(learn(study))
+    if not schemes:
+        raise UserError("There is no example to save. Name or confirm a cluster first.")
+    write_scheme(path, scheme := joined(schemes))
+    return f"Saved {path}, with {_in_words(scheme)}."
 
 
 def _joined(kind: str, example: "Like", _: object) -> "Scheme":

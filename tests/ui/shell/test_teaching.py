@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 from medclust_gui import export_study, findings_of, like, open_study, save_study
 from medclust_gui.cli.main import main
 from medclust_gui.eeg.labelling import Span
+from medclust_gui.review.teaching.scheme import read_scheme
 from medclust_gui.ui.ct.overlays import legend
 from medclust_gui.ui.eeg.opinions import ReaderLanes
 from medclust_gui.ui.readers.differences import DifferencesPage
@@ -77,6 +78,22 @@ def test_subgroups_pass_to_the_next_table_and_a_saved_correction_to_the_third(dr
     driver.window.teaching.add.trigger()
     driver.settle()
     assert "Ketotic ?" in listed(driver)
+
+
+def test_a_correction_to_an_example_reaches_the_scheme_and_the_next_case(driver, tmp_path):
+    for seed in (0, 1):
+        write_cohort(tmp_path / f"{seed}.csv", seed)
+    driver.open(tmp_path / "0.csv")
+    name_cluster(driver, 0, "Mistaken")
+    driver.press("Ctrl+U")
+    name_cluster(driver, 0, "Frail")
+    driver.paths.append(tmp_path / "names.medscheme")
+    driver.window.teaching.save.trigger()
+    driver.settle()
+    assert read_scheme(tmp_path / "names.medscheme").names == ["Frail"]
+    driver.save(tmp_path / "0.medclust")
+    driver.open(tmp_path / "1.csv")
+    assert {"Frail ?", "Mistaken ?"} & set(listed(driver)) == {"Frail ?"}
 
 
 def test_a_seizure_is_proposed_in_the_next_recording_and_counts_once_accepted(driver, tmp_path):
