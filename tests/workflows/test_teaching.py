@@ -53,10 +53,12 @@ def test_subgroups_arrive_with_their_settings_and_colours_but_unconfirmed(cohort
     assert {each.name: each.slot for each in taught.partition.clusters} == taught.state.scheme.slots
 
 
-def test_clusters_of_one_taught_name_share_its_colour(cohort, tmp_path):
-    taught = like(next_cohort(tmp_path)[0], cohort).with_settings(clusters=5).analysed()
-    names = [each.name for each in taught.partition.clusters]
-    assert len(names) > len(set(zip(names, taught.kind.colours(taught), strict=True))) == 3
+def test_a_taught_subgroup_is_one_cluster_however_many_the_run_finds(cohort, tmp_path):
+    study, truth = next_cohort(tmp_path)
+    taught = like(study, cohort).with_settings(clusters=5).analysed()
+    for each in (taught, taught.all_confirmed()):
+        assert sorted(cluster.name for cluster in each.partition.clusters) == sorted(GROUPS)
+        assert names_by_row(each).tolist() == truth.tolist()
 
 
 def test_a_cohort_that_lacks_a_subgroup_is_not_given_it(cohort, tmp_path):

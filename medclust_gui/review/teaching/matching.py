@@ -67,7 +67,8 @@ def match_clusters(
 ) -> tuple[tuple[Suggestion, ...], tuple[Part, ...]]:
     """A suggestion for each cluster, and the parts that are split off, one for each name.
 
-    `mixed` is the share of a cluster from which its items of another name leave it.
+    `mixed` is the share of a cluster from which its items of another name leave it. At 0 the clusters' own borders
+    count for nothing, so each name gathers in the first cluster that has it.
     """
     members = [each for example in examples for each in example.members]
     names = list(dict.fromkeys([UNNAMED, "", *(each.name for each in members)]))
@@ -77,7 +78,7 @@ def match_clusters(
     )
     codes = np.zeros(len(clusters), np.intp)
     resembles, split_off = np.zeros((2, len(clusters)), bool)
-    suggestions = []
+    suggestions: list[Suggestion] = []
     for cluster in range(count):
         own = np.flatnonzero(clusters == cluster)
         if not items.sizes[own].any():
@@ -90,6 +91,13 @@ def match_clusters(
         split_off[own] = codes[own] != main
         rest = own[~split_off[own]]
         suggestions.append(Suggestion(names[main], _share(resembles[rest], items.sizes[rest])))
+    if not mixed:
+        named = [each.name for each in suggestions]
+        for cluster, name in enumerate(named):
+            if name not in ("", UNNAMED):
+                own = codes == names.index(name)
+                suggestions[cluster] = Suggestion(name, _share(resembles[own], items.sizes[own]))
+                split_off |= own & (clusters != named.index(name))
     parts = []
     for code in np.unique(codes[split_off]):
         leaving = split_off & (codes == code)
