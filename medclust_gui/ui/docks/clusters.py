@@ -115,7 +115,7 @@ class ClustersPanel(QWidget):
             )
             notices = [f"No longer fits a cluster, and stays where you put it: {misfits}."] if misfits else []
             if any(cluster.unlike_examples for cluster in self._clusters):
-                notices.append("What is unnamed resembles nothing in the examples. Look at it first.")
+                notices.append("Unnamed is like no example. Look at it first.")
             show_text(self.notice, " ".join(notices))
             self.notice.setToolTip(plain_tip(carried and f"Passed on to matching clusters: {carried}."))
             self.forget.setVisible(bool(misfits))

@@ -9,7 +9,7 @@ from medclust_gui.eeg.event_rules import merge_spans
 from medclust_gui.eeg.events import ONSET_S, SLIP_S, Burden, Event, NamedPieces, burdens
 from medclust_gui.eeg.labelling import NO_LABEL, Counterparts, Label, Place, Span, label_codes, overlaid, spans_by_trace
 from medclust_gui.eeg.montage import Trace
-from medclust_gui.eeg.names import BACKGROUND, event_name, is_background
+from medclust_gui.eeg.names import BACKGROUND, DETAIL, event_name, is_background
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import some_of
 from medclust_gui.review.colours import cluster_colour
@@ -34,12 +34,16 @@ def trace_colour(slot: int, confirmed_name: str) -> str:
 
 def cluster_colours(clusters: Sequence[Cluster]) -> list[str]:
     """Clusters of one name share the colour of the first of them. Only a confirmed Background is grey."""
-    slots = {event_name(cluster.name).casefold(): cluster.slot for cluster in reversed(clusters)}
+    slots = {_colour_name(cluster): cluster.slot for cluster in reversed(clusters)}
     if calm := slots.get(BACKGROUND.casefold()):  # most of the page, so it trades for the palette's quiet first colour
         slots = {name: {0: calm, calm: 0}.get(slot, slot) for name, slot in slots.items()}
-    return [
-        trace_colour(slots[event_name(each.name).casefold()], each.name if each.confirmed else "") for each in clusters
-    ]
+    return [trace_colour(slots[_colour_name(each)], each.name if each.confirmed else "") for each in clusters]
+
+
+def _colour_name(cluster: Cluster) -> str:
+    """Being like no example does not make two clusters alike, so the algorithm's descriptions tell those apart."""
+    detail = f"{DETAIL}{event_name(cluster.suggested)}" if cluster.unlike_examples else ""
+    return f"{event_name(cluster.name)}{detail}".casefold()
 
 
 def labelled(study: EegStudy, spans: Sequence[Span], name: str) -> EegStudy:

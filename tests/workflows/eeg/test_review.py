@@ -15,7 +15,8 @@ from medclust_gui.eeg.montage import build_montage
 from medclust_gui.eeg.recording import Stretch
 from medclust_gui.figures.case_export import export_case
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.workflows.eeg.review import labelled, review_of
+from medclust_gui.review.partition import Cluster
+from medclust_gui.workflows.eeg.review import cluster_colours, labelled, review_of
 from medclust_gui.workflows.export_settings import ExportSettings
 from medclust_gui.workflows.opening import open_study, save_study
 from tests.eeg.builders import TEN_TWENTY, noise, recording_of, sine, study_of, write_edf
@@ -156,3 +157,9 @@ def test_the_denoising_preview_shows_the_trace_and_time_in_view(study):
     assert sample.caption.startswith("T3 from 00:00:40")
     assert sample.after.std() == pytest.approx(250 / 2**0.5, rel=0.05)
     assert 1 < (sample.before - sample.after).std() < 15
+
+
+def test_unnamed_clusters_share_a_colour_only_if_they_look_alike():
+    looks = ("Evolving theta · 400 µV", "Evolving theta · 900 µV", "Muscle")
+    one, alike, other = cluster_colours([Cluster("Unnamed", each, 1, at, fit=0.0) for at, each in enumerate(looks)])
+    assert one == alike != other
