@@ -66,6 +66,17 @@ def suggest_names(
     return tuple(names)
 
 
+def rhythm_hertz(segments: Segments, members: np.ndarray) -> float | None:
+    """The frequency at which these repeat, if they mostly do. Harmonics put their mean frequency far above it."""
+    if not segments.rhythm:
+        return None
+    some = spread_sample(members)
+    notable = segments.rhythm.notable[some]
+    if np.average(notable, weights=segments.duration[some] + 1e-9) < MOSTLY:
+        return None
+    return float(np.quantile(segments.rhythm.hertz[some[notable]], 0.5, method="nearest"))
+
+
 def _company(segments: Segments, labels: np.ndarray, names: Sequence[str]) -> list[str]:
     """What other channels show in each cluster's seconds. Often nothing else sets one background apart."""
     seconds = segments.middle.astype(int)
@@ -101,14 +112,12 @@ class _Describer:
     def describe(self, members: np.ndarray) -> _Description:
         if not len(members):
             return _Description(BACKGROUND, ())
-        some, rhythm = spread_sample(members), self._rhythm
+        some = spread_sample(members)
         found, side = profile(self._segments, some), self._side(members)
         size = f"{found.amplitude:.0f} µV"
         if found.amplitude < FLAT_UV:
             return _Description("Flat", (size,))
-        rhythmic = some[rhythm.notable[some]]
-        if self._share(some, rhythm.notable) >= MOSTLY and found.amplitude >= LOW_UV / 2:
-            hertz = float(np.quantile(rhythm.hertz[rhythmic], 0.5, method="nearest"))
+        if found.amplitude >= LOW_UV / 2 and (hertz := rhythm_hertz(self._segments, some)):
             if hertz < SLOW_HZ and self._follows_a_run(some):
                 return _Description(f"{side} {AFTER_A_RUN}".strip().capitalize(), (size,))
             words = rhythm_name(side, self._share(some, self._evolving) >= MOSTLY, hertz)

@@ -140,11 +140,12 @@ def _clusters(study: EegStudy) -> list[Block]:
         most = [prepared.channel_names[trace] for trace in np.argsort(-size)[:3] if size[trace]]
         numbers = (f"{share:.1f}", f"{microvolts:.0f}", f"{hertz:.1f}")
         rows.append((f"{at + 1} {review.names[at]}", review.origins[at], *numbers, ", ".join(most)))
-    header = ("Cluster", "Name is", "Time (%)", "Peak to peak (µV)", "Mean Hz", "Largest on")
+    header = ("Cluster", "Name is", "Time (%)", "Peak to peak (µV)", "Hz", "Largest on")
     spectra = spectrum_chart([spectrum_line(study, at) for at in range(len(rows))])
     return [
         Heading("Clusters"),
         Table(header, rows, review.colours[: len(rows)]),
+        Paragraph("Hz is that of the cluster's rhythm, or its mean frequency if it has none.", small=True),
         Pictures([_timeline(study)], per_row=1),
         Charts([spectra], per_row=1, height_mm=62),
     ]

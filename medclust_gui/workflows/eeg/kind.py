@@ -13,7 +13,6 @@ from medclust_gui.eeg.electrodes import EEG
 from medclust_gui.eeg.labelling import carried
 from medclust_gui.eeg.montage import MONTAGES, RECORDED, is_bipolar, read_traces
 from medclust_gui.eeg.names import STANDARD_NAMES
-from medclust_gui.eeg.profiles import profile
 from medclust_gui.eeg.recording import Annotation, Recording, hours_minutes_seconds
 from medclust_gui.eeg.segments import BLOCK_S, read_denoised
 from medclust_gui.eeg.settings import EegSettings
@@ -27,7 +26,7 @@ from medclust_gui.jobs.wording import counted, some_of
 from medclust_gui.review.project import Headline
 from medclust_gui.review.teacher import Teacher
 from medclust_gui.workflows.eeg import tables
-from medclust_gui.workflows.eeg.measures import posterior_of
+from medclust_gui.workflows.eeg.measures import cluster_measures, posterior_of
 from medclust_gui.workflows.eeg.prepared import EegEdits, EegStudy, PreparedEeg, montage_for, notch_for, prepare
 from medclust_gui.workflows.eeg.review import cluster_colours, review_of
 from medclust_gui.workflows.kind import DenoisingSample, Kind
@@ -102,20 +101,11 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
         return cluster_colours(study.partition.clusters)
 
     def cluster_facts(self, study: EegStudy) -> dict[str, Sequence[float]]:
-        segments, partition = study.run.prepared.segments, study.partition
-        step = 1 + len(segments) // 200_000  # a sample, to stay quick on a day's recording
-        some = partition.labels[::step]
-        profiles = []
-        for cluster in range(len(partition.clusters)):
-            members = np.flatnonzero(some == cluster) * step
-            profiles.append(
-                profile(segments, members if len(members) > 50 else np.flatnonzero(partition.labels == cluster))
-            )
-        total = sum(cluster.size for cluster in partition.clusters)
+        found = cluster_measures(study)
         return {
-            "Time %": [100 * cluster.size / total for cluster in partition.clusters],
-            "µV": [each.amplitude for each in profiles],
-            "Hz": [each.frequency for each in profiles],
+            "Time %": [each.percent for each in found],
+            "µV": [each.peak_to_peak_uv for each in found],
+            "Hz": [each.rhythm_hz or each.mean_frequency_hz for each in found],
         }
 
     def undecided(self, study: EegStudy) -> str:
@@ -202,7 +192,6 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
 
     def summary(self, study: EegStudy) -> dict[str, Any]:
         prepared, review = study.run.prepared, review_of(study)
-        rows = enumerate(zip(*self.cluster_facts(study).values(), strict=True))
         return {
             "n_clusters": len(study.partition.clusters),
             "n_channels": len(prepared.segments.rows),
@@ -212,9 +201,8 @@ class EegKind(Kind[Recording, EegSettings, PreparedEeg, EegEdits, EegStudy]):
             "mains_hz": study.source.mains_hz,
             "synthetic": study.source.synthetic,
             "clusters": [
-                {"cluster": at + 1, "name": review.names[at], "name_is": review.origins[at]}
-                | dict(zip(("percent", "peak_to_peak_uv", "mean_frequency_hz"), facts, strict=True))
-                for at, facts in rows
+                {"cluster": at + 1, "name": review.names[at], "name_is": review.origins[at]} | asdict(measures)
+                for at, measures in enumerate(cluster_measures(study))
             ],
             "posterior_rhythm": [asdict(each) for each in posterior_of(study)],
             "events": [asdict(burden) for burden in review.burdens],

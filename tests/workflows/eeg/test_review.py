@@ -163,3 +163,13 @@ def test_unnamed_clusters_share_a_colour_only_if_they_look_alike():
     looks = ("Evolving theta · 400 µV", "Evolving theta · 900 µV", "Muscle")
     one, alike, other = cluster_colours([Cluster("Unnamed", each, 1, at, fit=0.0) for at, each in enumerate(looks)])
     assert one == alike != other
+
+
+def test_a_rhythmic_cluster_is_listed_at_its_own_pace_and_not_that_of_its_harmonics():
+    samples = noise(19, 90)
+    samples[:, 30 * 128 : 60 * 128] += sine(200, 3, 30) + sine(130, 6, 30) + sine(110, 9, 30)
+    study = study_of(recording_of(samples), clusters=2)
+    at = int(study.labels[study.run.prepared.segments.at(6, np.array([45.0]))[0]])
+    assert "delta" in study.partition.clusters[at].name
+    assert study.kind.cluster_facts(study)["Hz"][at] == pytest.approx(3, abs=0.3)
+    assert study.kind.summary(study)["clusters"][at]["mean_frequency_hz"] > 4.5
