@@ -48,3 +48,11 @@ def square_table(crossed: Crossed) -> np.ndarray:
     return np.array([[crossed[row, column] for column in names] for row in names], float).reshape(
         len(names), len(names)
     )
+
+
+def one_against_rest(crossed: Crossed, name: str) -> np.ndarray:
+    """(2, 2): whether each reader gives this name."""
+    table = np.zeros((2, 2))
+    for (first, second), size in crossed.items():
+        table[int(first == name), int(second == name)] += size
+    return table

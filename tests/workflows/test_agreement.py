@@ -97,7 +97,9 @@ def test_recordings_are_compared_by_time(tmp_path):
     keep(labelled(labelled(study, [Span(15, 40)], "seizure"), [Span(60, 64)], "Muscle"), tmp_path / "bob/r.medclust")
     ann, bob = np.zeros((2, SECONDS))
     ann[10:30], bob[15:40], bob[60:64] = 1, 1, 2
-    assert agree(tmp_path, "ann", "bob")["kappa"] == pytest.approx(cohen_kappa_score(ann, bob))
+    summary = agree(tmp_path, "ann", "bob")
+    assert summary["kappa"] == pytest.approx(cohen_kappa_score(ann, bob))
+    assert summary["kappa_by_name"] == pytest.approx({"Seizure": cohen_kappa_score(ann == 1, bob == 1), "Muscle": 0})
     for reader in ("ann", "bob"):
         export_study(open_study(tmp_path / reader / "r.medclust"), tmp_path / f"{reader}2/case", anonymous=True)
     summary = agree(tmp_path, "ann2", "bob2", "bob")

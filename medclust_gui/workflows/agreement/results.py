@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from medclust_gui import SOFTWARE
+from medclust_gui.eeg.names import precedence
 from medclust_gui.formats.table.export import Sheet
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.progress import SILENT, Progress
-from medclust_gui.jobs.wording import counted, number_text
-from medclust_gui.review.opinions import Crossed, square_table
+from medclust_gui.jobs.wording import counted, number_text, some_of
+from medclust_gui.review.opinions import NOTHING, Crossed, one_against_rest, square_table
 from medclust_gui.review.reliability import Estimate, intraclass_correlation, kappa, limits_of_agreement
 from medclust_gui.workflows.agreement.cases import ComparedCase, Pair, compare_case, dice_of, disputed_in, mean_of
 from medclust_gui.workflows.agreement.readings import match_readings
@@ -58,16 +59,31 @@ class Agreement:
             }
         else:
             summary |= {name: mean_of([pair[name] for pair in pairs]) for name in ("kappa", "agreement")}
+            summary["kappa_by_name"] = self._kappa_by_name()
         drafts = sum(reading.draft for case in self.cases for reading in case.case.readings.values())
         if self.kind == "table":
             summary["n_unconfirmed_names"] = sum(len(case.opinions.suggested) for case in self.cases if case.opinions)
         return summary | {"pairs": pairs, "n_drafts": drafts, "left_out": self.left_out, "software": SOFTWARE}
 
+    def _pooled(self, pair: Pair) -> Crossed:
+        return sum((case.crossed[pair] for case in self.cases if pair in case.crossed), Counter())
+
+    def _kappa_by_name(self) -> dict[str, float]:
+        """Each name against all others: readers can agree on the seizures, and differ on what else to mark."""
+        given = (name for case in self.cases if case.opinions for name in case.opinions.names if name != NOTHING)
+        spellings = {name.casefold(): name for name in sorted(given, reverse=True)}
+        pooled = list(map(self._pooled, self.pairs))
+        found = {
+            spellings[name]: mean_of([kappa(one_against_rest(each, name)).value for each in pooled])
+            for name in sorted(spellings, key=lambda name: (precedence(name), name))
+        }
+        return {name: value for name, value in found.items() if not np.isnan(value)}
+
     def _of_pair(self, pair: Pair) -> dict[str, Any]:
         cases = [case for case in self.cases if pair in case.crossed]
         found = {"first": self.readers[pair[0]], "second": self.readers[pair[1]], "n_cases": len(cases)}
         if self.kind != "ct":
-            pooled: Crossed = sum((case.crossed[pair] for case in cases), Counter())
+            pooled = self._pooled(pair)
             agreement = 1 - disputed_in(pooled) / (pooled.total() or np.nan)
             return found | {"kappa": kappa(square_table(pooled)).value, "agreement": agreement}
         scores = np.zeros((ASPECTS_SCORES, ASPECTS_SCORES))
@@ -100,6 +116,8 @@ class Agreement:
             lines[0] += (
                 f" Kappa by {by} {figure('kappa')}; the names agree in {number_text(found['agreement'], '.1%')}."
             )
+            if len(by_name := found["kappa_by_name"]) > 1:
+                lines.append(f"Kappa by name: {some_of(f'{name} {value:.2f}' for name, value in by_name.items())}.")
         if unconfirmed := found.get("n_unconfirmed_names"):
             lines.append(f"Only suggested, and compared all the same: {counted(unconfirmed, 'cluster name')}.")
         if found["n_drafts"]:
