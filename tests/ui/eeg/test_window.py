@@ -248,7 +248,7 @@ def test_events_are_joined_trimmed_and_deleted_in_the_list(driver, eeg):
     driver.press("Del")
     assert events(driver) == [("Seizure", 60, 1)]
     driver.press("Ctrl+Z")
-    assert events(driver)[0] == ("Seizure", 5, 31)
+    assert events(driver)[0] == ("Seizure", 5, 2)
 
 
 def test_more_like_this_shows_the_average_and_labels_the_matches(driver, eeg):

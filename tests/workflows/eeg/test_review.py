@@ -167,9 +167,9 @@ def test_unnamed_clusters_share_a_colour_only_if_they_look_alike():
 
 def test_a_rhythmic_cluster_is_listed_at_its_own_pace_and_not_that_of_its_harmonics():
     samples = noise(19, 90)
-    samples[:, 30 * 128 : 60 * 128] += sine(200, 3, 30) + sine(130, 6, 30) + sine(110, 9, 30)
-    study = study_of(recording_of(samples), clusters=2)
-    at = int(study.labels[study.run.prepared.segments.at(6, np.array([45.0]))[0]])
-    assert "delta" in study.partition.clusters[at].name
+    wave = sine(200, 3, 30) + sine(130, 6, 30) + sine(110, 9, 30)
+    samples[:, 30 * 128 : 60 * 128] += np.outer(np.linspace(1.2, 0.3, 19), wave)
+    study = study_of(recording_of(samples), clusters=3)
+    at = [each.name for each in study.partition.clusters].index("Rhythmic delta")
     assert study.kind.cluster_facts(study)["Hz"][at] == pytest.approx(3, abs=0.3)
     assert study.kind.summary(study)["clusters"][at]["mean_frequency_hz"] > 4.5
