@@ -14,6 +14,7 @@ CORTICAL_LOBES = (Lobe.FRONTAL, Lobe.PARIETAL, Lobe.TEMPORAL, Lobe.OCCIPITAL)
 WORTH_NAMING = 0.15  # of the finding
 INVOLVED = 0.25  # of a region
 MOSTLY = 0.7
+LEAST_CAST = 0.03  # of ventricular blood; the third ventricle is small
 LARGEST_PERFORATOR_ML, LARGEST_WATERSHED_ML, WATERSHED_SHARE = 4.0, 25.0, 0.35
 
 
@@ -41,13 +42,13 @@ def infarct_place(anatomy: Anatomy, cells: np.ndarray) -> Place | None:
         return Place(
             _lobe_words(lobes), "Brainstem" if lobes[Lobe.BRAINSTEM] > lobes[Lobe.CEREBELLUM] else "Cerebellum"
         )
-    words = (first == Territory.MCA and _region_words(anatomy, cells)) or _lobe_words(lobes)
+    words = _mca_words(anatomy, cells, lobes) if first == Territory.MCA else _lobe_words(lobes)
     if size_ml < LARGEST_PERFORATOR_ML and lobes[[Lobe.BASAL_GANGLIA, Lobe.THALAMUS]].sum() > MOSTLY * size_ml:
         return Place(words, "Deep perforators")
     share = territories[second] / size_ml if second != Territory.VERTEBROBASILAR else 0
     if share > WATERSHED_SHARE and size_ml < LARGEST_WATERSHED_ML:
         return Place(_lobe_words(lobes), "Watershed")
-    return Place(f"{words}, and into the {second.name} territory" if share > WORTH_NAMING else words, first.name)
+    return Place(f"{words}, extending into the {second.name} territory" if share > WORTH_NAMING else words, first.name)
 
 
 def blood_place(anatomy: Anatomy, cells: np.ndarray) -> Place | None:
@@ -61,7 +62,17 @@ def blood_place(anatomy: Anatomy, cells: np.ndarray) -> Place | None:
     names = tuple(each.word for each in compartments)
     space = normal_space(anatomy.millilitres(anatomy.spaces, cells))
     normal = NORMALLY_DENSE[space][0] if space else ""
-    return Place(_blood_words(compartments[0], spaces, lobes), compartments=names, normal=normal)
+    words = _blood_words(compartments[0], spaces, lobes)
+    if _in_both_ventricles(anatomy, main):
+        words = words.replace("lateral ventricle", "both lateral ventricles")
+    return Place(words, compartments=names, normal=normal)
+
+
+def _in_both_ventricles(anatomy: Anatomy, cells: np.ndarray) -> bool:
+    """The maps' sides meet at the septum, wherever a shift has taken it."""
+    lateral = cells & np.isin(anatomy.spaces, (Space.LATERAL_VENTRICLE, Space.CHOROID_PLEXUS))
+    sizes = anatomy.millilitres(anatomy.lobes, lateral)
+    return bool(min(sizes[: RIGHT + 1].sum(), sizes[RIGHT + 1 :].sum()) > WORTH_NAMING * sizes.sum())
 
 
 def _blood_words(compartment: Compartment, spaces: np.ndarray, lobes: np.ndarray) -> str:
@@ -73,7 +84,7 @@ def _blood_words(compartment: Compartment, spaces: np.ndarray, lobes: np.ndarray
         Compartment.SUBARACHNOID: (Space.CISTERNS, Space.SYLVIAN_FISSURE),
         Compartment.SUBDURAL: (Space.FALX, Space.TENTORIUM),
     }.get(compartment, ())
-    least = 0.05 if compartment == Compartment.VENTRICULAR else 2 * WORTH_NAMING
+    least = LEAST_CAST if compartment == Compartment.VENTRICULAR else 2 * WORTH_NAMING
     found = [Space(value).name for value in _largest_first(spaces, least) if value in named]
     if found:
         return ", ".join(found).lower().replace("_", " ").replace("sylvian", "Sylvian").replace("cis", "basal cis")
@@ -100,15 +111,11 @@ def _lobe_words(lobes: np.ndarray) -> str:
     )
 
 
-def _region_words(anatomy: Anatomy, cells: np.ndarray) -> str:
-    """Empty for a finding that lies mostly above or below the regions of ASPECTS."""
+def _mca_words(anatomy: Anatomy, cells: np.ndarray, lobes: np.ndarray) -> str:
+    """The regions of ASPECTS that it involves, after its lobes if most of it lies outside those regions."""
     sizes = anatomy.millilitres(anatomy.regions, cells)
-    if sizes[0] > MOSTLY * sizes.sum():
-        return ""
-    shares = sizes / anatomy.region_ml.clip(1e-6)
-    named = {
-        (value - 1) % RIGHT + 1
-        for value in range(1, 2 * RIGHT + 1)
-        if shares[value] >= INVOLVED or sizes[value] > WORTH_NAMING * sizes.sum()
-    }
-    return ", ".join(REGION_WORDS.get(region, region.name) for region in Region if region in named)
+    involved = (sizes >= INVOLVED * anatomy.region_ml.clip(1e-6)) | (sizes > WORTH_NAMING * sizes.sum())
+    words = [REGION_WORDS.get(each, each.name) for each in Region if involved[[each, each + RIGHT]].any()]
+    if sizes[1:][involved[1:]].sum() < (1 - MOSTLY) * sizes.sum():
+        words = [*_lobe_words(lobes).split(", "), *words]
+    return ", ".join(dict.fromkeys(words))

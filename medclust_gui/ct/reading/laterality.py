@@ -11,6 +11,7 @@ MOST_SAMPLES = 40_000
 CENTRAL_MM = 8.0  # the septum, the falx and the fourth ventricle lie within this of the midline
 CENTRED_MM = 2.0
 ACROSS_SHARE = 0.02  # of the volume, clear of the midline on the lesser side, that is worth a mention
+EVEN_SHARE = 1 / 3  # on the lesser side; a shift can carry this much of one ventricle over the midline
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Laterality:
     at_midline: bool = False  # so central that its side says little, as for a clot in the fourth ventricle
     both_sides: bool = False
     certain: bool = True  # false when it rests on a midline that is in doubt
+    even: bool = False  # on both sides, and neither plainly holds more
 
 
 def laterality_of(mask: np.ndarray, corner: Voxel, voxel_ml: np.ndarray, midline: Midline) -> Laterality:
@@ -33,4 +35,6 @@ def laterality_of(mask: np.ndarray, corner: Voxel, voxel_ml: np.ndarray, midline
     side, towards = ("left", 1) if shares @ (leftwards > 0) > 0.5 else ("right", -1)
     central = bool(abs(shares @ leftwards) < CENTRED_MM and shares @ (np.abs(leftwards) < CENTRAL_MM) > 0.5)
     crosses = bool(shares @ (towards * leftwards < -CENTRAL_MM) >= ACROSS_SHARE)
-    return Laterality(side, central, crosses and not central, midline.trusted)
+    both = crosses and not central
+    even = both and bool(shares @ (towards * leftwards < 0) >= EVEN_SHARE)
+    return Laterality(side, central, both, midline.trusted, even)

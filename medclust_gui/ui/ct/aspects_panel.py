@@ -72,6 +72,11 @@ class AspectsPanel(QWidget):
         self.show_shift.setVisible(shift is not None)
         self.confirm_shift.setVisible(shift is not None and shift not in study.state.edits.measurements)
 
+    def open_on_regions(self) -> None:
+        self.show()
+        index, *point = self._viewing.look.voxel
+        self._viewing.go_to((anatomy_scoring.scoring_slice(self._session.study, index), *point))
+
     def _toggle(self, side: str, region: str, _checked: bool = False) -> None:
         self._session.decide("Score ASPECTS", lambda study: anatomy_scoring.toggle_region(study, side, region))
 

@@ -80,7 +80,7 @@ def legend(viewing: Viewing) -> str:
     if look.evidence:
         return "Evidence\nOrange: infarct\nRed: blood" if has_evidence(session.study) else "No evidence map"
     if look.regions:
-        return "ASPECTS: a click toggles a region"
+        return "ASPECTS: a click toggles a region" if true_midline(session.study) else "No ASPECTS regions"
     names = {session.study.partition.clusters[at].title for at in session.selected}
     whose = ", ".join(sorted(names)) or "own cluster"
     return f"Membership of {whose}\nPurple: 0\nYellow: 1" if look.membership else ""

@@ -266,7 +266,7 @@ class CtWorkspace(Workspace):
     def _follow_tab(self) -> None:
         scoring = self.tabs.currentWidget() is self._regions_tab
         if scoring:
-            self.regions.show()
+            self.regions.open_on_regions()
         self.viewing.set(regions=scoring)
 
     def _score(self) -> None:

@@ -6,16 +6,18 @@ import numpy as np
 
 from medclust_gui.ct.anatomy.aspects import Call, ProposedAspects
 from medclust_gui.ct.lesion import OLD
+from medclust_gui.ct.reading.edits import Measurement
 from medclust_gui.formats.table.export import Sheet
-from medclust_gui.workflows.ct.anatomy import fit, measured_shift, proposal_of
+from medclust_gui.workflows.ct.anatomy import fit, measured_shift, proposal_of, proposed_shift, true_midline
 from medclust_gui.workflows.ct.anatomy_scoring import confirmed_scores
 from medclust_gui.workflows.ct.results import counted_findings
 from medclust_gui.workflows.ct.source import CtStudy
 
 Line = tuple[str, bool]  # a sentence, and whether the reader has confirmed it
+Row = tuple[object, ...]
 LEAST_SHIFT_MM = 2.0  # a normal septum lies within this of the midline
-WHAT_COUNTS = "only recent infarct in ten MCA regions counts."
 REGION_COLUMNS = ("side", "region", "mean_hu", "other_side_hu", "infarct_share", "proposed", "confirmed")
+SCORE_COLUMNS = ("measure", "side", "status", "value", "lowest")
 
 
 def score_text(proposed: ProposedAspects) -> str:
@@ -43,22 +45,25 @@ def aspects_lines(study: CtStudy) -> list[Line]:
             lines.append((f"Proposed ASPECTS {score_text(each)}, {each.side}: {'; '.join(calls)}.", False))
     if not lines and waiting:
         lines = [("Proposed ASPECTS 10 on both sides.", False)]
-    if lines and not lines[-1][1] and (left_out := _left_out(study)):
-        lines[-1] = (f"{lines[-1][0]} No point is taken for {left_out}: {WHAT_COUNTS}", False)
+    if lines and not lines[-1][1]:
+        lines[-1] = (" ".join([lines[-1][0], *_left_out(study)]), False)
     if not lines and proposal.why_not and study.run.prepared.assessable and not study.state.signature:
         return [(f"No ASPECTS is proposed. {proposal.why_not}", False)]
     return lines
 
 
-def _left_out(study: CtStudy) -> str:
-    """The findings that cost no point, beside which a high score would falsely reassure."""
+def _left_out(study: CtStudy) -> list[str]:
+    """Why some findings cost no point, since beside them a high score would falsely reassure."""
     whole = {each.side for each in proposal_of(study).aspects if not each.called(Call.AFFECTED)}
-    infarcts = counted_findings(study, blood=False)
-    numbers = [str(each.number) for each in infarcts if each.age == OLD or each.side in whole]
-    named = ["the blood"] if counted_findings(study, blood=True) else []
-    if numbers:
-        named.append(f"{'findings' if numbers[1:] else 'finding'} {', '.join(numbers)}")
-    return " and ".join(named)
+    sentences = ["Blood costs no point."] if counted_findings(study, blood=True) else []
+    for each in counted_findings(study, blood=False):
+        if each.age == OLD:
+            sentences.append(
+                f"Finding {each.number} costs no point, {'being' if each.finding.age else 'if it is'} old."
+            )
+        elif each.side in whole:
+            sentences.append(f"Finding {each.number} holds too little of these MCA regions to cost a point.")
+    return sentences
 
 
 def shift_lines(study: CtStudy) -> list[Line]:
@@ -66,11 +71,7 @@ def shift_lines(study: CtStudy) -> list[Line]:
     anatomy, volume = proposal_of(study).anatomy, study.source.volume
     measured, lines = measured_shift(study), []
     if measured:
-        towards = ""
-        if anatomy and measured.length_mm(volume.geometry) >= LEAST_SHIFT_MM:
-            # Whichever end the reader began at, the middle of the ruler lies on the side of the shift.
-            row, column = np.mean([measured.start, measured.end], axis=0)
-            towards = f" to the {anatomy.midline.side((measured.index, row, column))}"
+        towards = f" to the {side}" if (side := _towards(study, measured)) else ""
         lines.append((f"{measured.in_words(volume)}{towards}, slice {measured.index + 1}.", True))
     elif anatomy and anatomy.shift is None:
         lines.append(("No midline shift is proposed: the septum could not be seen.", False))
@@ -85,6 +86,16 @@ def shift_lines(study: CtStudy) -> list[Line]:
     return lines
 
 
+def _towards(study: CtStudy, shift: Measurement | None) -> str | None:
+    """None for a shift too slight to have a direction, or without a true midline to tell it by."""
+    midline = true_midline(study)
+    if shift is None or midline is None or shift.length_mm(study.source.volume.geometry) < LEAST_SHIFT_MM:
+        return None
+    # Whichever end the reader began at, the middle of the ruler lies on the side of the shift.
+    row, column = np.mean([shift.start, shift.end], axis=0)
+    return midline.side((shift.index, row, column))
+
+
 def summary(study: CtStudy) -> dict[str, Any]:
     proposal = proposal_of(fit(study))
     anatomy, aspects = proposal.anatomy, proposal.aspects[::-1]
@@ -94,6 +105,7 @@ def summary(study: CtStudy) -> dict[str, Any]:
         "aspects_proposed": {each.side: each.score for each in aspects} or None,
         "aspects_proposed_lowest": {each.side: each.lowest for each in aspects} or None,
         "aspects_not_proposed_because": proposal.why_not or None,
+        "midline_shift_towards": _towards(study, measured_shift(study)),
         "midline_shift_proposed_mm": round(shift.mm, 1) if shift else None,
         "midline_shift_proposed_towards": shift.towards if shift and shift.mm >= LEAST_SHIFT_MM else None,
         "ventricles_ml": None if ventricles_ml is None else round(ventricles_ml, 1),
@@ -101,16 +113,39 @@ def summary(study: CtStudy) -> dict[str, Any]:
 
 
 def sheets(study: CtStudy) -> list[Sheet]:
-    """A row for each region, if a score is proposed."""
-    scores, rows = confirmed_scores(study), []
-    for proposed in proposal_of(fit(study)).aspects:
+    """Those that have any rows."""
+    fit(study)
+    tables = (("aspects", REGION_COLUMNS, _region_rows(study)), ("scores", SCORE_COLUMNS, _score_rows(study)))
+    return [Sheet.from_rows(name, columns, rows) for name, columns, rows in tables if rows]
+
+
+def _score_rows(study: CtStudy) -> list[Row]:
+    """The reader's own stand even where nothing could be proposed."""
+    proposal, volume = proposal_of(study), study.source.volume
+    rows: list[Row] = [
+        ("aspects", side, "confirmed", each.score, None) for side, each in confirmed_scores(study).items()
+    ]
+    rows += [("aspects", each.side, "proposed", each.score, each.lowest) for each in proposal.aspects]
+    for status, shift in (("confirmed", measured_shift(study)), ("proposed", proposed_shift(study))):
+        if shift and volume.calibrated:
+            mm = round(shift.length_mm(volume.geometry), 1)
+            rows.append(("midline_shift_mm", _towards(study, shift), status, mm, None))
+    if proposal.anatomy and proposal.anatomy.ventricles_ml is not None:
+        rows.append(("ventricles_ml", None, "proposed", round(proposal.anatomy.ventricles_ml, 1), None))
+    return rows
+
+
+def _region_rows(study: CtStudy) -> list[Row]:
+    scores = confirmed_scores(study)
+    rows: list[Row] = []
+    for proposed in proposal_of(study).aspects:
         score = scores.get(proposed.side)
         for region in proposed.regions:
             confirmed = score and str(Call.AFFECTED if region.name in score.affected else Call.CLEAR)
             rows.append(
                 (proposed.side, region.name, region.mean_hu, region.other_hu, region.share, str(region.call), confirmed)
             )
-    return [Sheet.from_rows("aspects", REGION_COLUMNS, rows)] if rows else []
+    return rows
 
 
 def maps(study: CtStudy) -> dict[str, np.ndarray]:

@@ -5,9 +5,10 @@ import numpy as np
 from medclust_gui.ct.anatomy.aspects import Call
 from medclust_gui.ct.anatomy.names import RIGHT, Region
 from medclust_gui.ct.lesion import OLD, SIDES, Voxel
-from medclust_gui.ct.reading.edits import ASPECTS_REGIONS, Aspects
+from medclust_gui.ct.reading.edits import ASPECTS_REGIONS, Aspects, Verdict
+from medclust_gui.ct.reading.findings import Listed
 from medclust_gui.workflows.ct.anatomy import proposal_of
-from medclust_gui.workflows.ct.results import counted_findings
+from medclust_gui.workflows.ct.results import counted_findings, findings_of
 from medclust_gui.workflows.ct.source import CtStudy
 
 FAR_APART = 3  # points between the reader's score and the nearer end of the proposed range
@@ -40,6 +41,15 @@ def slice_of(study: CtStudy, region: str) -> int | None:
     return group[len(group) // 2]
 
 
+def scoring_slice(study: CtStudy, index: int) -> int:
+    """This slice if it shows any region, and else the level of the basal ganglia."""
+    anatomy = proposal_of(study).anatomy
+    slab = anatomy.grid.slab_of(index) if anatomy else None
+    if anatomy is None or (slab is not None and anatomy.regions[slab].any()):
+        return index
+    return slice_of(study, Region.L.name) or index
+
+
 def toggle_region(study: CtStudy, side: str, region: str) -> CtStudy:
     """That side's score becomes the reader's own, starting from the proposed one."""
     affected = set(standing_scores(study).get(side, Aspects(side)).affected) ^ {region}
@@ -65,14 +75,25 @@ def signing_doubts(study: CtStudy) -> list[str]:
         if side not in scores or other not in infarcted or side in infarcted:
             continue
         if scores[side].affected or other not in scores:
-            doubts.append(
-                f"ASPECTS {scores[side].score} is for the {side} side, but the recent infarct is on the {other}."
-            )
+            doubts.append(f"ASPECTS {scores[side].score} is for the {side} side, but the infarct is on the {other}.")
+    dismissed = {each.side for each in findings_of(study) if _is_dismissed(each)} - infarcted
+    doubts += [
+        f"ASPECTS {each.score} stands on the {side}, where you have ruled out the finding as a recent infarct."
+        for side, each in scores.items()
+        if each.affected and side in dismissed
+    ]
     for proposed in proposal_of(study).aspects:
         score = scores[proposed.side].score if proposed.side in scores else proposed.score
         if score >= proposed.score + FAR_APART or score <= proposed.lowest - FAR_APART:
             doubts.append(f"ASPECTS on the {proposed.side} is scored {score}, but {proposed.score} was proposed.")
     return doubts
+
+
+def _is_dismissed(listed: Listed) -> bool:
+    """An infarct finding that the reader has rejected, called old, or called something else."""
+    finding = listed.finding
+    ruled_out = finding.verdict == Verdict.REJECTED or finding.age == OLD or bool(finding.diagnosis)
+    return ruled_out and not (finding.blood or finding.weak)
 
 
 def _scored(study: CtStudy, by_side: dict[str, Aspects]) -> CtStudy:

@@ -24,6 +24,8 @@ _BLEEDS = {
 _SIDE_PHRASES = {
     "midline": "in the midline",
     "probably midline": "probably in the midline",
+    "bilateral": "on both sides",
+    "probably bilateral": "probably on both sides",
     "probably left": "probably on the left",
     "probably right": "probably on the right",
 }
@@ -79,13 +81,14 @@ def side_text(listed: Listed) -> str:
         return "side unknown"
     where = listed.laterality
     other = "right" if where.side == "left" else "left"
-    text = "midline" if where.at_midline else f"{where.side} more than {other}" if where.both_sides else where.side
+    both = "bilateral" if where.even else f"{where.side} more than {other}"
+    text = "midline" if where.at_midline else both if where.both_sides else where.side
     return text if where.certain else f"probably {text}"
 
 
 def short_side(listed: Listed) -> str:
     where = listed.laterality
-    both = "L > R" if where.side == "left" else "R > L"
+    both = "both" if where.even else "L > R" if where.side == "left" else "R > L"
     text = "midline" if where.at_midline else both if where.both_sides else where.side
     return text if where.certain else f"{text}?"
 
@@ -94,7 +97,8 @@ def density_text(listed: Listed) -> str:
     density = listed.extent.density
     if density is None:
         return ""
-    comparable = density.mirror_hu is not None and not (listed.finding.blood or listed.laterality.at_midline)
+    where = listed.laterality
+    comparable = density.mirror_hu is not None and not (listed.finding.blood or where.at_midline or where.even)
     mirror = f" against {density.mirror_hu:.0f} HU on the mirror side" if comparable else ""
     return f"{density.mean_hu:.0f} HU{mirror}"
 

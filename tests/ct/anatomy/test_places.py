@@ -1,6 +1,7 @@
 import pytest
 
 from medclust_gui.ct.anatomy import structures
+from medclust_gui.ct.anatomy.names import RIGHT, Space
 from medclust_gui.ct.anatomy.places import blood_place, infarct_place
 from medclust_gui.ct.labels import Label
 from tests.ct.anatomy.fitted_heads import anatomy_of, cells, drawn, fit, lump
@@ -23,6 +24,11 @@ from tests.ct.heads import depth_mm, intracranial, millimetres, painted, phantom
 def test_an_infarcts_place(place, territory, words):
     found = infarct_place(anatomy_of(), cells(lump(*place)))
     assert (found.territory, found.words) == (territory, words)
+
+
+def test_an_infarct_that_only_clips_a_region_is_named_by_its_lobe():
+    found = infarct_place(anatomy_of(), cells(lump(48, -8, -24, 18) | lump(25, 2, 3, 11)))
+    assert found.words.startswith("temporal lobe") and "lentiform nucleus" in found.words
 
 
 def test_what_lies_outside_the_brain_has_no_place():
@@ -59,6 +65,13 @@ def test_bloods_compartments(blood, compartments):
     anatomy = fit(painted(phantom().volume, mask, 65))
     found = blood_place(anatomy, cells(mask, anatomy=anatomy))
     assert (found.compartments, found.normal) == (compartments, "")
+
+
+@pytest.mark.parametrize(("both", "words"), [(False, "lateral ventricle"), (True, "both lateral ventricles")])
+def test_blood_in_one_lateral_ventricle_or_in_both(both, words):
+    anatomy = anatomy_of()
+    filled = (anatomy.spaces == Space.LATERAL_VENTRICLE) & (both | (anatomy.lobes > RIGHT))
+    assert blood_place(anatomy, filled).words == words
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,4 @@
+import csv
 import json
 from dataclasses import replace
 
@@ -18,7 +19,7 @@ from medclust_gui.ct.phantom.first_brain import FIRST_BRAIN
 from medclust_gui.ct.reading.edits import Aspects, Verdict
 from medclust_gui.ct.symmetry.midline import DrawnMidline
 from medclust_gui.jobs.errors import UserError
-from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, decisions, narrative
+from medclust_gui.workflows.ct import anatomy, anatomy_exports, anatomy_scoring, decisions, narrative, wording
 from medclust_gui.workflows.ct.results import findings_of
 from tests.ct import heads, variants
 from tests.ct.anatomy.fitted_heads import anatomy_of, drawn, on_voxels
@@ -97,15 +98,63 @@ def test_an_infarct_of_undetermined_age_counts_and_one_only_suggested_to_be_old_
     assert left.score == 10 and held <= set(left.called(Call.DOUBTFUL))
 
 
-@pytest.mark.parametrize(("blood", "left_out"), [(False, "finding 1"), (True, "the blood")])
+@pytest.mark.parametrize(("blood", "left_out"), [(False, "Finding 1 holds too little"), (True, "Blood costs no")])
 def test_a_score_of_ten_says_which_finding_it_leaves_out(tmp_path, blood, left_out):
     occipital = drawn(oval((-6, 14, -88, 9, 9, 0), (12, 14, -88, 9, 9, 0))) * np.uint8(255)
     healthy = opened(tmp_path, heads.phantom().volume)
     assert healthy.kind.headline(healthy).score == "ASPECTS 10?"
     study = decisions.add_finding(healthy, Lesion((0, 0, 0), occipital, "left", 1.0), blood)
     ((text, _),) = anatomy_exports.aspects_lines(study)
-    assert text.startswith(f"Proposed ASPECTS 10 on both sides. No point is taken for {left_out}:")
+    assert text.startswith(f"Proposed ASPECTS 10 on both sides. {left_out}")
     assert study.kind.headline(study).score == ""
+
+
+@pytest.mark.parametrize(("age", "reason"), [("", "if it is old."), ("old", "being old.")])
+def test_an_age_that_costs_no_point_is_a_fact_only_once_confirmed(stroke, age, reason):
+    study = with_only(stroke, "old")
+    study = decisions.describe(
+        study, next(each.finding for each in findings_of(study) if each.finding.by_reader), age=age
+    )
+    assert anatomy_exports.aspects_lines(study)[-1][0].endswith(f"costs no point, {reason}")
+
+
+@pytest.mark.parametrize("change", [{"age": "old"}, {"verdict": Verdict.REJECTED}, {"diagnosis": "oedema"}])
+def test_a_score_left_over_from_a_dismissed_infarct_is_questioned(stroke, change):
+    scored = stroke.edited(aspects=(Aspects("left", ("I", "M2")),))
+    (doubt,) = anatomy_scoring.signing_doubts(decisions.describe(scored, first(scored).finding, **change))
+    assert doubt.startswith("ASPECTS 8 stands on the left")
+
+
+def score_rows(study, folder):
+    export_study(study, folder, report=False)
+    with (folder / "scores.csv").open(encoding="utf-8-sig") as file:
+        return {(row["measure"], row["side"], row["status"]): float(row["value"]) for row in csv.DictReader(file)}
+
+
+def test_the_spreadsheet_tells_confirmed_scores_from_proposed_ones(stroke, tmp_path):
+    study = anatomy_scoring.toggle_region(decisions.measure(stroke, anatomy.proposed_shift(stroke)), "left", "C")
+    rows, score = score_rows(study, tmp_path / "out"), proposed(stroke)["left"].score
+    assert (rows["aspects", "left", "proposed"], rows["aspects", "left", "confirmed"]) == (score, score - 1)
+    assert ("aspects", "right", "confirmed") not in rows
+    assert rows["midline_shift_mm", "right", "confirmed"] == anatomy_exports.summary(study)["midline_shift_proposed_mm"]
+
+
+def test_the_readers_score_is_in_the_spreadsheet_where_none_was_proposed(tmp_path):
+    study = opened(tmp_path / "scan", variants.part(heads.phantom("fresh").volume, slice(11, 14)))
+    rows = score_rows(anatomy_scoring.toggle_region(study, "left", "I"), tmp_path / "out")
+    assert rows == {("aspects", "left", "confirmed"): 9}
+
+
+@pytest.mark.parametrize(("right_mm", "words"), [(11, "on both sides"), (6, "left more than right")])
+def test_a_side_is_said_to_hold_more_only_if_it_plainly_does(stroke, right_mm, words):
+    index, row, column = 14, *np.mean(anatomy.true_midline(stroke).ends(14), axis=0)
+    voxels, mm = stroke.source.volume.voxels, stroke.source.volume.geometry.pixel_mm[0]
+    down, across = np.ogrid[: voxels.shape[1], : voxels.shape[2]]
+    grades = np.zeros(voxels.shape, np.uint8)
+    for centre, radius in ((22, 12), (-22, right_mm)):
+        grades[index][np.hypot((down - row) * mm, (across - column) * mm - centre) < radius] = 255
+    study = decisions.add_finding(stroke, Lesion((0, 0, 0), grades, "left", 1.0), blood=True)
+    assert wording.finding_sentence(first(study)).startswith(f"Blood, {words}, ")
 
 
 def test_rejecting_a_finding_of_high_confidence_is_questioned(stroke):
@@ -142,7 +191,7 @@ def test_a_toggle_makes_that_side_the_readers(stroke):
 
 def test_a_score_on_the_wrong_side_is_questioned(stroke):
     (doubt,) = anatomy_scoring.signing_doubts(anatomy_scoring.toggle_region(stroke, "right", "M2"))
-    assert doubt == "ASPECTS 9 is for the right side, but the recent infarct is on the left."
+    assert doubt == "ASPECTS 9 is for the right side, but the infarct is on the left."
     assert anatomy_scoring.signing_doubts(anatomy_scoring.confirm_scores(stroke)) == []
 
 
