@@ -1,11 +1,22 @@
 """The standard names of clusters and labels, and what follows from a name."""
 
+import re
+
 BACKGROUND = "Background"
 STANDARD_NAMES = ("Spike", "Seizure", "Eye", "Muscle", "Alpha", "Slow waves", "Artefact", BACKGROUND)
 AFTER_A_RUN = "slowing after a run"
 DETAIL = " · "
 BAND_EDGES = {"delta": 4.0, "theta": 8.0, "alpha": 13.0, "beta": float("inf")}  # Hz
 HARMLESS = ("alpha", "eye", "muscle", "artefact")
+# Readers word their own names, such as "Focal seizure" or "Muscle artefact", so these are looked for within a name.
+_SEIZURE = re.compile(r"seizure|absence|(?<![\w-])(?<!post )ictal", re.IGNORECASE)
+_SPIKE = re.compile(r"spike|sharp", re.IGNORECASE)
+_RHYTHM = re.compile(r"\b(rhythmic|evolving)", re.IGNORECASE)
+_REASSURING = re.compile(
+    r"\b(background|normal|alpha|awake|drows|sleep|eye|blink|muscle|emg|chew|movement|art[ei]fact|noise|low voltage"
+    rf"|flat|post[- ]?ictal|{AFTER_A_RUN})",
+    re.IGNORECASE,
+)
 
 
 def event_name(name: str) -> str:
@@ -25,17 +36,15 @@ def is_normal(name: str) -> bool:
 
 def reassures(name: str) -> bool:
     """Nobody looks for a seizure under such a name."""
-    others = ("artifact", "blink", "low voltage", "flat", "post-ictal", "postictal")
-    plain = event_name(name).casefold()
-    return is_normal(name) or plain in (*HARMLESS, *others) or plain.endswith(AFTER_A_RUN)
+    name = event_name(name)
+    return bool(_REASSURING.search(name)) and not _RHYTHM.search(name) and precedence(name) >= 0
 
 
 def band_of(hertz: float) -> str:
-    """By the whole hertz that a name shows, so that the two never disagree."""
-    return next(band for band, edge in BAND_EDGES.items() if round(hertz) < edge)
+    """By the tenths of a hertz that are shown beside a name, so that the two never disagree."""
+    return next(band for band, edge in BAND_EDGES.items() if round(hertz, 1) < edge)
 
 
 def precedence(name: str) -> int:
     """Seizures and spikes lead every list, and what is usually harmless ends it."""
-    ranks = {"seizure": -2, "spike": -1} | dict.fromkeys(HARMLESS, 1)
-    return ranks.get(name.casefold(), 0)
+    return -2 if _SEIZURE.search(name) else -1 if _SPIKE.search(name) else int(name.casefold() in HARMLESS)

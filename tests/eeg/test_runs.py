@@ -57,7 +57,7 @@ def test_no_kind_of_seizure_hides_in_a_lone_cluster_of_rest(pattern, place):
 @pytest.mark.parametrize(
     ("labels", "wave", "name"),
     [
-        (TEN_TWENTY, alpha(40, 8, 60), "Rhythmic alpha"),
+        (TEN_TWENTY, alpha(40, 8.2, 60), "Rhythmic alpha"),
         (LEFT_TEMPLE, alpha(40, 10, 60), "Left rhythmic alpha"),
         (("O2", "T6"), alpha(40, 12, 60), "Right rhythmic alpha"),
         (BEHIND, sine(40, 10, 60), "Rhythmic alpha"),
@@ -101,7 +101,7 @@ def test_sleep_spindles_make_no_run():
 def test_the_rhythmic_slowing_after_a_seizure_has_another_name_and_ranks_lower():
     wave = np.concatenate([sweep(150, 5, 2.5, 50), sine(45, 2, 40)])
     study = study_of(recording_of(added(noise(19, 150), TEN_TWENTY, wave, 20)), clusters=3)
-    assert runs_of(study) == [("Evolving theta", about(20), about(70)), ("Rhythmic delta", about(70), about(110))]
+    assert runs_of(study) == [("Evolving delta", about(20), about(70)), ("Rhythmic delta", about(70), about(110))]
     assert [each.reason for each in study.run.prepared.unusual if each.reason in (EVOLVES, RHYTHM)] == [EVOLVES, RHYTHM]
     assert accuracy.share_of(names_between(study, 20, 70), "Evolving") > 0.9
     assert accuracy.share_of(names_between(study, 72, 110), "Evolving") < 0.1
@@ -137,6 +137,21 @@ def test_a_buried_run_keeps_its_suggestion_and_its_colour_in_a_confirmed_backgro
     assert (review.title(1), review.colours[1] != BACKGROUND_COLOUR) == ("Left evolving theta?", True)
     assert not review.events
     assert "1 rhythmic run to name (1 evolving)" in buried.kind.headline(buried).text
+
+
+@pytest.mark.parametrize(
+    ("name", "is_open", "shows"),
+    [
+        ("Normal background", True, True),
+        ("Stage 2 sleep", True, True),
+        ("Muscle artefact", True, True),
+        ("Grundaktivität", True, False),
+        ("Focal seizure", False, False),
+    ],
+)
+def test_a_name_in_the_readers_own_words_closes_no_run_that_it_was_not_given_to(buried, name, is_open, shows):
+    review = review_of(buried.named({0: name}))
+    assert (bool(review.open_runs), "Left evolving theta" in review.names) == (is_open, shows)
 
 
 @pytest.mark.parametrize("name", ["Seizure", "Background"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from medclust_gui.eeg.labelling import NO_LABEL, overlaid
-from medclust_gui.eeg.names import reassures
+from medclust_gui.eeg.names import precedence, reassures
 from medclust_gui.eeg.runs import RhythmicRun
 from medclust_gui.workflows.eeg.prepared import EegStudy, PreparedEeg
 
@@ -19,8 +19,8 @@ class OpenRuns:
 def open_runs(study: EegStudy, labels: dict[int, np.ndarray]) -> OpenRuns:
     """`labels` has the labelled spans of each clustered trace. A run is named once half of it on one trace is.
 
-    A name that reassures does not cover a run, even when confirmed, unless runs are most of its cluster: it was given
-    to the rest.
+    A confirmed name covers a run if it says seizure or spike, or if runs are most of its cluster. Any other was given
+    to the rest, whatever its wording or language.
     """
     prepared, clusters = study.run.prepared, study.partition.clusters
     segments, runs = prepared.segments, prepared.runs
@@ -28,10 +28,10 @@ def open_runs(study: EegStudy, labels: dict[int, np.ndarray]) -> OpenRuns:
         return OpenRuns([], {})
     members, run = study.views.get("members of runs", prepared, lambda: _members(prepared))
     cluster, trace, seconds = study.partition.labels[members], segments.trace[members], segments.duration[members]
-    confirmed = np.array([each.confirmed for each in clusters])
-    buries = np.array([reassures(each.name) for each in clusters])
-    buries &= ~confirmed | (np.bincount(cluster, seconds, len(clusters)) < [each.size / 2 for each in clusters])
-    named = (confirmed & ~buries)[cluster]
+    covers = np.bincount(cluster, seconds, len(clusters)) >= [each.size / 2 for each in clusters]
+    covers |= [precedence(each.name) < 0 for each in clusters]
+    covers &= [each.confirmed for each in clusters]
+    named, buries = covers[cluster], ~covers & [reassures(each.name) for each in clusters]
     for at, spans in labels.items():
         own = slice(*np.searchsorted(trace, [at, at + 1]))
         times = segments.middle[members[own]]
