@@ -19,10 +19,11 @@ _TIME_UNIT = re.compile(r"\d\+? ?(min|h|d|w|mo|y)(ute|our|r|ay|eek|k|nth|ear)?s?
 
 def with_bands(column: Column) -> Column:
     """The column with an `order`, if it holds few values and some of them are bounds or ranges."""
-    present = ~column.missing & (column.counts > 0)
-    if column.order or np.count_nonzero(present) > MAX_BANDS or not _SIGN.search(" ".join(column.texts)):
+    if column.order or not _SIGN.search(" ".join(column.texts)):
         return column
-    entries = np.flatnonzero(present)
+    entries = np.flatnonzero(~column.missing & (column.counts > 0))
+    if len(entries) > MAX_BANDS:
+        return column
     hours = _hours_per_unit(column.words) if column.is_word[entries].all() else {}
     levels: dict[str, tuple[float, int, str]] = {}
     for entry in sorted(entries.tolist(), key=lambda entry: (-column.counts[entry], column.text(entry))):

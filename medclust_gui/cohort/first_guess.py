@@ -23,8 +23,8 @@ _DATED = re.compile(r"(.* )?(\w?date|datum|dob|birthdate|birthday|timestamp)( .*
 
 
 def guess_role(column: Column) -> Role:
-    n_known = len(column.cells) - column.counts[column.missing].sum()
-    n_words = column.counts[column.is_word].sum()
+    n_known = len(column.cells) - column.n_rows_with(column.missing)
+    n_words = column.n_rows_with(column.is_word)
     if n_known == 0:
         return Role.IGNORED
     name = name_in_words(column.name)

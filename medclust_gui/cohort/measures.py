@@ -55,6 +55,7 @@ MEASURES = (
     Measure("creatinine|lactate|bilirubin|urea|bun|crp|ldh|troponin|d dimer", UNBOUNDED, UNBOUNDED, HIGHEST),
     Measure("inr|alt|ast|ck|cpk|wbc|ferritin|psa|sofa|apache|apache ii", UNBOUNDED, UNBOUNDED, HIGHEST),
 )
+_NAMES = frozenset().union(*(each.names for each in MEASURES))
 _WHEN = r"(baseline|admission|initial|discharge|patient|serum|first|last|mean|min|max)"
 _UNIT = r"(y|yrs|years|bpm|beats|breaths|min|[cm]?m|(mm)?hg|[km]?g|c|f|meq|[muµμ]mol|d?l|score|total|at|on|in|\d)"
 _QUALIFIED = re.compile(rf"(?:{_WHEN} )?(?P<measure>.+?)(?: (?:{_WHEN}|{_UNIT}))*")
@@ -70,7 +71,7 @@ def _named(name: str) -> tuple[Measure, ...]:
     # "sp o 2" and "nihss score" both end in what may be a unit, so the heading is tried with and without its next word.
     bare, rest = found["measure"], words[found.end("measure") :].split()
     stems = (bare, " ".join([bare, *rest[:1]]))
-    return tuple(each for each in MEASURES if not each.names.isdisjoint(stems))
+    return () if _NAMES.isdisjoint(stems) else tuple(each for each in MEASURES if not each.names.isdisjoint(stems))
 
 
 def measure_of(column: Column) -> Measure | None:

@@ -93,10 +93,11 @@ def _levels(column: Column, labels: np.ndarray, sizes: np.ndarray) -> Iterator[T
 def telling_traits(traits: Sequence[Trait], cluster: int, count: int) -> list[Trait]:
     """The strongest in one cluster, each from another column."""
     strongest: dict[str, Trait] = {}
-    for trait in sorted(traits, key=lambda trait: -abs(trait.effects.item(cluster))):
-        if len(strongest) == count or abs(trait.effects[cluster]) < SMALL_EFFECT:
+    sizes = np.abs([trait.effects.item(cluster) for trait in traits])
+    for at in np.argsort(-sizes, kind="stable"):
+        if len(strongest) == count or sizes[at] < SMALL_EFFECT:
             break
-        strongest.setdefault(trait.column, trait)
+        strongest.setdefault(traits[at].column, traits[at])
     return list(strongest.values())
 
 

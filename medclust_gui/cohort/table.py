@@ -70,6 +70,10 @@ class Column:
         """Per entry, the rows that hold it."""
         return np.bincount(self.cells, minlength=len(self.numbers))
 
+    def n_rows_with(self, entries: np.ndarray) -> int:
+        """How many rows hold one of the entries of this mask."""
+        return int(self.counts[entries].sum()) if np.count_nonzero(entries) else 0
+
     @cached_property
     def values(self) -> np.ndarray:
         """Per row, the number; NaN where the cell is missing or a word."""
@@ -97,8 +101,8 @@ class Column:
         """Whether its first rows already show dozens of different small decimals, which spares a long column's sort."""
         if len(self.cells) < LONG_COLUMN:
             return False
-        first = np.unique(self.numbers[self.cells[:200]])
-        return len(first[(first % 1 > 0) & (first < 1000)]) > 60
+        first = self.numbers[self.cells[:200]]
+        return len({*first[(first % 1 > 0) & (first < 1000)].tolist()}) > 60  # `np.unique` would import `numpy.ma`
 
     @cached_property
     def is_word(self) -> np.ndarray:
@@ -122,7 +126,7 @@ class Column:
 
     @property
     def n_unknown(self) -> int:
-        return int(self.counts[self._unusable].sum())
+        return self.n_rows_with(self._unusable)
 
     @property
     def _unusable(self) -> np.ndarray:

@@ -121,7 +121,7 @@ def choose_cohort(source: Table, settings: TableSettings, need_target: bool = Fa
     rows = rows[order]
     cohort = Cohort(
         rows,
-        tuple(_stored_lean(column.take(order)) for column in factors),
+        tuple(_stored_lean(column, order) for column in factors),
         target and _restricted(target, rows, need_target),
         number_patients(None if joined else patient, rows),
         tuple(notes),
@@ -223,14 +223,14 @@ def _likely_target(table: Table) -> str:
     return (table.with_role(Role.CATEGORY) or table.columns)[-1].name
 
 
-def _stored_lean(column: Column) -> Column:
-    """How a known number was spelled matters to no analysis, and would be most of a saved project."""
+def _stored_lean(column: Column, rows: np.ndarray) -> Column:
+    """These rows. How a known number was spelled matters to no analysis, and would be most of a saved project."""
     if column.order:
-        return column
+        return column.take(rows)
     texts = [""] * len(column.texts)
     for entry in (column.is_word | column.missing)[: len(texts)].nonzero()[0].tolist():
         texts[entry] = column.texts[entry]
-    return replace(column, texts=tuple(texts))
+    return Column(column.name, column.role, tuple(texts), column.numbers, column.missing, column.cells[rows])
 
 
 def _restricted(target: Target, rows: np.ndarray, need_two: bool) -> Target:

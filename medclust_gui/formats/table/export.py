@@ -95,14 +95,16 @@ def _python_values(column: Any) -> Sequence[Any]:
 def _csv_numbers(columns: list[np.ndarray]) -> list[str]:
     """Neighbouring number columns, joined row by row. The JSON encoder prints floats several times faster than repr."""
     if len(columns) > len(columns[0]) and all(column.dtype == np.float64 for column in columns):
-        rows = b"[%b]" % b",".join(msgspec.json.encode(row.tolist()) for row in np.array(columns).T)  # stays in cache
+        lines = [_as_cells(row.tolist())[1:-1] for row in np.stack(columns, axis=1)]  # a row stays in the cache
     else:
-        rows = msgspec.json.encode(list(zip(*map(_python_values, columns), strict=True)))
-    rows = rows.replace(b".0,", b",")
-    lines = (rows.replace(b"null", b"") if b"n" in rows else rows).decode().split("],[")
-    lines[0] = lines[0][2:]
-    lines[-1] = lines[-1][:-2]
+        lines = _as_cells(list(zip(*map(_python_values, columns), strict=True)))[2:-2].split("],[")
     return [line.removesuffix(".0") for line in lines]
+
+
+def _as_cells(numbers: list[Any]) -> str:
+    """JSON with whole numbers bare and missing ones empty."""
+    text = msgspec.json.encode(numbers).replace(b".0,", b",")
+    return (text.replace(b"null", b"") if b"n" in text else text).decode()
 
 
 def _csv_cells(column: Any) -> list[str]:

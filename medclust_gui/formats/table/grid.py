@@ -75,7 +75,8 @@ class RawColumn:
         used[cells] = True
         first = int(used.argmax())
         if used[first:].all():  # as where the header alone is left out
-            return RawColumn(self.texts[first:], cells - np.int32(first), self.typed[first:], self.numbers[first:])
+            cells -= first
+            return RawColumn(self.texts[first:], cells, self.typed[first:], self.numbers[first:])
         places, written = used.astype(np.int32), used[: len(self.texts)]
         places[0] -= 1
         texts = [*compress(self.texts, written.tobytes())]

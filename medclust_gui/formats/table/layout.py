@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from medclust_gui.cohort.cells import UNIT, is_missing, parse_numbers
+from medclust_gui.cohort.cells import UNIT, are_missing, is_missing, parse_numbers
 from medclust_gui.cohort.table import FIRST_EDITION, level_key
-from medclust_gui.formats.table.grid import Grid
+from medclust_gui.formats.table.grid import Grid, RawColumn
 from medclust_gui.formats.table.margins import footnotes, further_headings, section_headings, summaries
 from medclust_gui.jobs.errors import UserError
 from medclust_gui.jobs.wording import counted, some_of
@@ -31,7 +31,7 @@ def find_layout(grid: Grid, header_row: int | None, edition: int) -> Layout:
     lines = np.flatnonzero(grid.filled)
     if len(lines) == 0:
         raise UserError("it is empty")
-    numeric = _numeric_columns(grid)
+    numeric = np.array([*map(_is_numeric, grid.columns)])
     if header_row is None:
         header, start = _find_header(grid, lines[:SEARCHED_LINES].tolist(), numeric)
     elif header_row and header_row - 1 not in lines:
@@ -66,7 +66,8 @@ def find_layout(grid: Grid, header_row: int | None, edition: int) -> Layout:
     if edition > FIRST_EDITION:
         end -= len(summaries(grid, lines[:end]))
     leave_out(lines[end:], "totals or notes below the table")
-    remarks = lines[grid.widths[lines] < np.median(grid.widths[lines])] if len(lines) else lines
+    widths = grid.widths[lines]
+    remarks = lines[widths < np.median(widths)] if len(lines) and np.ptp(widths) else lines[:0]
     first = grid.columns[0]
     leave_out(np.array([at for at in remarks.tolist() if first.text(at).startswith("#")]), "comments")
     if edition > FIRST_EDITION:
@@ -80,15 +81,14 @@ def find_layout(grid: Grid, header_row: int | None, edition: int) -> Layout:
     return Layout(header, names, lines, notes + _check_widths(grid, header, lines))
 
 
-def _numeric_columns(grid: Grid) -> np.ndarray:
-    numeric = []
-    for column in grid.columns:
-        is_number = ~np.isnan(column.numbers)
-        n_numbers = column.counts.sum(where=is_number)
-        others = np.flatnonzero(~is_number).tolist() if n_numbers else []
-        n_words = sum(column.counts[at] for at in others if not is_missing(column.texts[at]))
-        numeric.append(n_numbers > 0 and n_numbers >= n_words - 2)  # a title and a header are words too
-    return np.array(numeric)
+def _is_numeric(column: RawColumn) -> bool:
+    no_number = np.isnan(column.numbers)
+    if no_number.all():
+        return False
+    others = column.cells[no_number[column.cells]]
+    n_numbers = len(column.cells) - len(others)
+    allowed = n_numbers + 2  # a title and a header are words too
+    return n_numbers > 0 and (len(others) <= allowed or np.count_nonzero(~are_missing(column.texts)[others]) <= allowed)
 
 
 def _numbers_and_words(grid: Grid, line: int, among: np.ndarray) -> tuple[np.ndarray, int]:
@@ -176,7 +176,8 @@ def _footer(grid: Grid, lines: np.ndarray) -> np.ndarray:
     while end > max(1, len(lines) - SEARCHED_LINES):
         line = lines[end - 1]
         label, column = next((cell, column) for cell, column in zip(grid.line(line), grid.columns, strict=True) if cell)
-        once = column.counts[column.cells[line]] == 1 and np.isnan(column.numbers[column.cells[line]])
+        entry = column.cells[line]
+        once = np.isnan(column.numbers[entry]) and np.count_nonzero(column.cells == entry) == 1
         apart = line - lines[end - 2] > 1 or grid.widths[line] < grid.widths[lines[0]]
         remark = grid.filled[line] == 1 < usual and (label.count(" ") > 2 or (apart and not is_missing(label)))
         if not ((once and _SUMMARY.fullmatch(level_key(label))) or (remark and (once or label.startswith("`")))):
@@ -199,7 +200,7 @@ def _check_widths(grid: Grid, header: int | None, lines: np.ndarray) -> list[str
     surplus = np.zeros(len(lines), bool)
     for column in grid.columns[expected:]:
         surplus |= column.filled[lines]
-    needed = max(place for place, column in enumerate(grid.columns, 1) if column.filled[lines].any())
+    needed = next(place for place in range(len(grid.columns), 0, -1) if grid.columns[place - 1].filled[lines].any())
     short = widths < min(expected, needed)
     # Some programs stop a row at its last value. They never write an empty last cell.
     writes_empty_ends = not grid.columns[needed - 1].filled[lines[widths >= needed]].all()

@@ -5,16 +5,17 @@ Arrow's `to_numpy` and Python scalars are avoided, because they import pandas wh
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress, count, repeat
+from itertools import accumulate, compress, count, pairwise, repeat
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from medclust_gui.cohort.cells import EXACT_DIGITS, MISSING_WORDS, evident_marks
+from medclust_gui.cohort.cells import EXACT_DIGITS, MISSING_WORDS, evident_marks, parse_numbers
 from medclust_gui.formats.table.grid import Grid, RawColumn, tidy
 from medclust_gui.formats.table.options import check_size
 from medclust_gui.jobs.parallel import thread_count, thread_map
@@ -73,7 +74,7 @@ def _split_regular(body: bytes, ends: np.ndarray, dialect: _Dialect, progress: P
         return None
     top = _parse_ragged(body[:start], dialect)[2] if dialect.quoted else ends[: dialect.n_as_written]
     outer, order, widths = _parse_ragged(body[:start] + body[stop:], dialect)
-    margins = [RawColumn.of(*_coded(_tidied(column.to_pylist()))) for column in outer.columns]
+    margins = _as_written(outer)
     margins = margins if order is None else [column.take(order) for column in margins]
     marks = [dialect.mark(column.texts) if _holds_decimals(column) else "" for column in margins]
     mark = max(".,", key=marks.count)
@@ -81,12 +82,26 @@ def _split_regular(body: bytes, ends: np.ndarray, dialect: _Dialect, progress: P
         pa.float64() if each == mark else pa.string() if _never_repeats(column) else CODED
         for column, each in zip(margins, marks, strict=True)
     ]
-    inner = _parse(pa.py_buffer(body)[start:stop], dialect, types, mark)
+    # Arrow builds a search tree of these for every column, so those that cannot occur are left out.
+    found = {byte for byte in {word.encode()[:1] for word in BLANKS} if body.find(byte, start, stop) >= 0}
+    blanks = [word for word in BLANKS if word.encode()[:1] in found]
+    inner = _parse(pa.py_buffer(body)[start:stop], dialect, types, mark, blanks)
     progress(0.5, "Reading the table")
     columns = [_joined(margin, len(top), middle) for margin, middle in zip(margins, inner.columns, strict=True)]
     if not all(columns):
         return None
     return Grid([*filter(None, columns)], np.insert(widths, len(top), np.full(len(inner), dialect.width)))
+
+
+def _as_written(table: pa.Table) -> list[RawColumn]:
+    """The columns of a few lines. Their numbers are read in one go, since there may be thousands of columns."""
+    coded = [_coded(_tidied(column.to_pylist())) for column in table.columns]
+    numbers = parse_numbers([text for texts, _ in coded for text in texts])
+    bounds = pairwise(accumulate((len(texts) for texts, _ in coded), initial=0))
+    return [
+        RawColumn(texts, cells, np.zeros(len(texts), bool), numbers[start:stop])
+        for (texts, cells), (start, stop) in zip(coded, bounds, strict=True)
+    ]
 
 
 def _holds_decimals(column: RawColumn) -> bool:
@@ -108,7 +123,7 @@ def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn
             return None
         blank = np.isnan(numbers)
         if not blank.any():
-            return margin.with_lines(n_top, [], numbers, len(margin.texts) + np.arange(len(numbers), dtype=np.int32))
+            return margin.with_lines(n_top, [], numbers, _new_entries(margin, len(numbers)))
         texts = [] if "" in margin.texts else [""]
         cells = np.cumsum(~blank, dtype=np.int32) + np.int32(len(margin.texts) + len(texts) - 1)
         cells[blank] = [*margin.texts, ""].index("")
@@ -119,9 +134,7 @@ def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn
         strings = pa.concat_arrays(middle.chunks, pa.system_memory_pool())
         texts = _tidied(strings.to_pylist())
         if _all_differ(strings) and {*margin.texts}.isdisjoint(texts):
-            return margin.with_lines(
-                n_top, texts, np.zeros(0), len(margin.texts) + np.arange(len(texts), dtype=np.int32)
-            )
+            return margin.with_lines(n_top, texts, np.zeros(0), _new_entries(margin, len(texts)))
         texts, cells = _coded(texts)
     known = {text: entry for entry, text in enumerate(margin.texts)}
     entries = np.fromiter(map(known.get, texts, repeat(-1)), np.int32, len(texts))
@@ -130,19 +143,24 @@ def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn
     return margin.with_lines(n_top, [*compress(texts, new.tolist())], np.zeros(0), entries.take(cells))
 
 
+def _new_entries(margin: RawColumn, n_lines: int) -> np.ndarray:
+    return np.arange(len(margin.texts), len(margin.texts) + n_lines, dtype=np.int32)
+
+
 def _all_differ(strings: pa.StringArray) -> bool:
     """True if their last eight bytes show it, which is far quicker to learn than by a set."""
     _, offsets, data = strings.buffers()
     ends = np.frombuffer(offsets, np.int32, len(strings) + 1)
     windows = np.ndarray(ends[-1] + 1, "<u8", bytes(8) + memoryview(data)[: ends[-1]], strides=(1,))
-    keys = windows[ends[1:]] >> (8 * np.clip(8 - np.diff(ends), 0, 7)).astype(np.uint64)
+    lengths, keys = np.diff(ends), windows[ends[1:]]
+    keys >>= (8 * np.clip(8 - lengths, 0, 7)).astype(np.uint8)
     keys.sort()
-    return bool(np.diff(ends).all() and (keys[1:] != keys[:-1]).all())
+    return bool(lengths.all() and (keys[1:] != keys[:-1]).all())
 
 
 def _floats(column: pa.ChunkedArray) -> np.ndarray:
     """With NaN for a null."""
-    array = pa.concat_arrays(column.chunks, pa.system_memory_pool())
+    array = column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks, pa.system_memory_pool())
     validity, data = array.buffers()
     numbers = np.frombuffer(data, np.float64, len(array))
     if not array.null_count:
@@ -184,6 +202,7 @@ def _parse(
     dialect: _Dialect,
     types: list[pa.DataType],
     mark: str = ".",
+    blanks: Sequence[str] = (),
     short: list[csv.InvalidRow] | None = None,
 ) -> pa.Table:
     """A line that is too short is an error, unless there is a list for it."""
@@ -208,7 +227,7 @@ def _parse(
             invalid_row_handler=None if short is None else set_aside,
         ),
         csv.ConvertOptions(
-            column_types=dict(zip(names, types, strict=True)), check_utf8=False, null_values=BLANKS, decimal_point=mark
+            column_types=dict(zip(names, types, strict=True)), check_utf8=False, null_values=blanks, decimal_point=mark
         ),
         memory_pool=pa.system_memory_pool(),  # Arrow's own takes longer to set up than a usual table to read
     )

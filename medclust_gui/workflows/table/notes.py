@@ -23,7 +23,7 @@ def notes_on(study: Study) -> tuple[str, ...]:
     if study.state.run is not None:
         cohort, strength = study.run.prepared.cohort, subgroups_of(study).strength
         notes += cohort.notes
-        if not all(column.known.all() for column in cohort.factors):
+        if any(column.n_unknown for column in cohort.factors):
             notes.append(MISSING_RULE)
         if strength.weak:
             notes.append(strength.sentence)
