@@ -64,4 +64,4 @@ class Shortlist:
         # No cut can part equal values. Flat arrays are faster, and a column's last place has no gain anyway.
         flat = keys.ravel()
         gains.ravel()[:-1] *= (flat[1:] ^ flat[:-1]) > self._class_mask
-        return gains.max(axis=1)
+        return np.maximum.reduceat(gains.ravel(), np.arange(0, gains.size, len(rows)))  # faster than `max`

@@ -38,9 +38,11 @@ def best_split(records: RankedRecords, bins: np.ndarray, counts: np.ndarray, min
     if not len(bins):
         return None
     edges = np.searchsorted(bins, records.first_bin)
+    columns = np.flatnonzero(edges[1:] > edges[:-1])  # of a wide table, a few; below, `column` is a place among them
+    edges = np.append(edges[columns], len(bins))
     widths = np.diff(edges)
     two_classes = len(counts) == 2
-    by_subset = records.is_category & (widths > 2)
+    by_subset = records.is_category[columns] & (widths > 2)
     order = None
     if two_classes and by_subset.any():
         # In the order of their share of one class, categories can be scanned like numbers (Breiman et al., 1984).
@@ -69,7 +71,7 @@ def best_split(records: RankedRecords, bins: np.ndarray, counts: np.ndarray, min
     goes_left = subsets.get(column, places <= place)
     if order is not None:
         places = order[places]
-    return Split(int(column), places[goes_left], places[~goes_left])
+    return Split(int(columns[column]), places[goes_left], places[~goes_left])
 
 
 def _best_subset(counts: np.ndarray, min_leaf: int) -> tuple[float, np.ndarray]:

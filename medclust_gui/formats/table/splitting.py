@@ -90,7 +90,8 @@ def _split_regular(body: bytes, ends: np.ndarray, dialect: _Dialect, progress: P
     columns = [_joined(margin, len(top), middle) for margin, middle in zip(margins, inner.columns, strict=True)]
     if not all(columns):
         return None
-    return Grid([*filter(None, columns)], np.insert(widths, len(top), np.full(len(inner), dialect.width)))
+    widths = np.concatenate([widths[: len(top)], np.full(len(inner), dialect.width), widths[len(top) :]])
+    return Grid([*filter(None, columns)], widths)
 
 
 def _as_written(table: pa.Table) -> list[RawColumn]:

@@ -78,12 +78,12 @@ def _reader(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
 
 
 def split_cells(text: bytes, separator: str, decimal: str | None, progress: Progress) -> Grid:
-    grid = None
-    if len(_start(text)) > LONG_TEXT and separator != " ":
+    grid, start = None, _start(text)
+    if len(start) > LONG_TEXT and separator != " ":
         from medclust_gui.formats.table.splitting import split_with_arrow
 
         with suppress(csv.Error):  # the rows below name the place
-            width = max(map(len, islice(_reader(_start(text), separator, strict=False), SAMPLE_LINES)))
+            width = max(map(len, islice(_reader(start, separator, strict=False), SAMPLE_LINES)))
             grid = split_with_arrow(text, separator, max(width, 1), decimal, progress)
     return grid or grid_from_rows(_checked_rows(text.decode(), separator), tidy, progress)
 
