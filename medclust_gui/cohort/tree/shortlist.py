@@ -11,7 +11,7 @@ from medclust_gui.cohort.tree.ranks import RankedRecords
 MIN_COLUMNS = 50
 MIN_DISTINCT_SHARE = 0.1  # of the cells of the measured columns
 NEAR_BEST = 0.999  # far wider than the rounding of single precision
-_CELLS_AT_ONCE = 1 << 17  # which stay in the processor's cache
+_CELLS_AT_ONCE = 1 << 19  # with fewer, threads lose time in handing the interpreter to each other
 
 
 def is_wide(records: RankedRecords) -> bool:

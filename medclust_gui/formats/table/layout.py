@@ -88,7 +88,7 @@ def _is_numeric(column: RawColumn) -> bool:
     others = column.cells[no_number[column.cells]]
     n_numbers = len(column.cells) - len(others)
     allowed = n_numbers + 2  # a title and a header are words too
-    return n_numbers > 0 and (len(others) <= allowed or np.count_nonzero(~are_missing(column.texts)[others]) <= allowed)
+    return n_numbers > 0 and (len(others) <= allowed or int((~are_missing(column.texts))[others].sum()) <= allowed)
 
 
 def _numbers_and_words(grid: Grid, line: int, among: np.ndarray) -> tuple[np.ndarray, int]:
