@@ -55,7 +55,7 @@ def aspects_lines(study: CtStudy) -> list[Line]:
 def _left_out(study: CtStudy) -> list[str]:
     """Why some findings cost no point, since beside them a high score would falsely reassure."""
     whole = {each.side for each in proposal_of(study).aspects if not each.called(Call.AFFECTED)}
-    sentences = ["Blood costs no point."] if counted_findings(study, blood=True) else []
+    sentences = ["Blood is not scored."] if counted_findings(study, blood=True) else []
     for each in counted_findings(study, blood=False):
         if each.age == OLD:
             sentences.append(

@@ -221,9 +221,18 @@ def _replace_findings(study: CtStudy, old: Sequence[Finding], new: Sequence[Find
 
 
 def _reshape(study: CtStudy, finding: Finding, **changes: object) -> CtStudy:
-    """Shaping a weak candidate takes it up, or the work would show nowhere. A rejected one stays rejected."""
-    taken_up = finding.weak and finding.verdict == Verdict.OPEN
-    return describe(study, finding, verdict=Verdict.ACCEPTED if taken_up else finding.verdict, **changes)
+    """Shaping a weak candidate takes it up, or the work would show nowhere. A rejected one stays rejected.
+
+    The structures that were confirmed go back to being a suggestion if the new shape involves others.
+    """
+    if finding.weak and finding.verdict == Verdict.OPEN:
+        changes["verdict"] = Verdict.ACCEPTED
+    shaped = describe(study, finding, **changes)
+    if finding.place:
+        before, after = (anatomy.proposal_of(each).places.get(finding.key) for each in (study, shaped))
+        if after is None or after != before:
+            return describe(study, finding, place="", **changes)
+    return shaped
 
 
 def _drawn(study: CtStudy, stroke: Stroke) -> Lesion:

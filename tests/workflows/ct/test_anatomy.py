@@ -12,6 +12,7 @@ from medclust_gui.ct.anatomy.aspects import Call, propose_aspects
 from medclust_gui.ct.anatomy.compartments import Compartment, without_slivers
 from medclust_gui.ct.anatomy.names import Region, on_side
 from medclust_gui.ct.anatomy.solids import oval
+from medclust_gui.ct.corrections import Stroke
 from medclust_gui.ct.labels import Label
 from medclust_gui.ct.lesion import Lesion
 from medclust_gui.ct.phantom import make_phantom
@@ -98,7 +99,7 @@ def test_an_infarct_of_undetermined_age_counts_and_one_only_suggested_to_be_old_
     assert left.score == 10 and held <= set(left.called(Call.DOUBTFUL))
 
 
-@pytest.mark.parametrize(("blood", "left_out"), [(False, "Finding 1 holds too little"), (True, "Blood costs no")])
+@pytest.mark.parametrize(("blood", "left_out"), [(False, "Finding 1 holds too little"), (True, "Blood is not scored")])
 def test_a_score_of_ten_says_which_finding_it_leaves_out(tmp_path, blood, left_out):
     occipital = drawn(oval((-6, 14, -88, 9, 9, 0), (12, 14, -88, 9, 9, 0))) * np.uint8(255)
     healthy = opened(tmp_path, heads.phantom().volume)
@@ -123,6 +124,17 @@ def test_a_score_left_over_from_a_dismissed_infarct_is_questioned(stroke, change
     scored = stroke.edited(aspects=(Aspects("left", ("I", "M2")),))
     (doubt,) = anatomy_scoring.signing_doubts(decisions.describe(scored, first(scored).finding, **change))
     assert doubt.startswith("ASPECTS 8 stands on the left")
+
+
+def test_a_confirmed_place_lasts_only_while_the_outline_involves_those_structures(stroke):
+    words = anatomy.place_of(stroke, first(stroke)).words
+    study = decisions.describe(stroke, first(stroke).finding, territory="MCA", place=words)
+    listed, whole = first(study), np.ones(stroke.source.volume.voxels.shape[1:], bool)
+    speck = Stroke(listed.extent.centre[0], listed.extent.centre[1:], whole[:2, :2], False)
+    assert first(decisions.erase_findings(study, speck)).finding.place == words
+    upper = [Stroke(index, (0, 0), whole, False) for index in listed.extent.slices.tolist() if index >= 14]
+    cut = first(decisions.erase_findings(study, *upper)).finding
+    assert "M5" in words and (cut.territory, cut.place) == ("MCA", "")
 
 
 def score_rows(study, folder):
