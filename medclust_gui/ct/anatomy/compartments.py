@@ -57,8 +57,8 @@ def sort_blood(anatomy: Anatomy, blood: np.ndarray) -> np.ndarray:
             sorted_cells[slab][piece] = _within_brain(piece, spaces, depth, ventricular)
     if lengths:
         areas, arcs = np.array(lengths).T
-        lens = np.average(areas / arcs**2, weights=areas) > LENS_SHAPE
         height = anatomy.grid.extents_mm @ layers.any(axis=(1, 2))
+        lens = np.average(areas / arcs**2, weights=areas) > LENS_SHAPE and height >= SHORTEST_LAYER_MM
         crescent = Compartment.SUBDURAL if np.hypot(arcs.max(), height) > ONE_BONE_MM else Compartment.EXTRA_AXIAL
         layers |= sorted_cells == Compartment.EXTRA_AXIAL
         layers |= (sorted_cells == Compartment.SUBDURAL) & ~np.isin(anatomy.spaces, DURAL_FOLDS[:2])

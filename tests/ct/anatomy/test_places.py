@@ -36,11 +36,11 @@ def test_what_lies_outside_the_brain_has_no_place():
     assert infarct_place(anatomy_of(), outside) is blood_place(anatomy_of(), outside) is None
 
 
-def under_the_skull(half_length_mm, thickness_mm):
+def under_the_skull(half_length_mm, thickness_mm, height_mm=35):
     head = phantom()
     z, y, x = millimetres(head.volume)
     depth = depth_mm(intracranial(head.truth), head.volume)
-    return (depth > 0) & (x > 15) & (z > 0) & (z < 35) & (depth < thickness_mm * (1 - (y / half_length_mm) ** 2))
+    return (depth > 0) & (x > 15) & (z > 0) & (z < height_mm) & (depth < thickness_mm * (1 - (y / half_length_mm) ** 2))
 
 
 def ventricle():
@@ -54,6 +54,7 @@ def ventricle():
         (lambda: lump(44, 28, 24, 16), ("parenchymal",)),
         (lambda: under_the_skull(75, 9), ("subdural",)),
         (lambda: under_the_skull(28, 17), ("epidural",)),
+        (lambda: under_the_skull(20, 12, height_mm=6), ("extra-axial",)),
         (lambda: under_the_skull(30, 6), ("extra-axial",)),
         (lambda: drawn(structures.SUPRASELLAR_CISTERN, *structures.SYLVIAN_FISSURE), ("subarachnoid",)),
         (ventricle, ("ventricular",)),
