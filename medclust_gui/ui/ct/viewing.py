@@ -110,8 +110,11 @@ class Viewing(QObject):
         study = self.session.study
         if not (self.look.upright and self.session.has_run):
             return None
-        midline = true_midline(study) or study.run.prepared.midline
-        return midline if midline is not None and midline.trusted else None
+        symmetry, true = study.run.prepared.midline, true_midline(study)
+        if symmetry is None or true is None:
+            return symmetry if symmetry and symmetry.trusted else None
+        # The falx can lean in a level head, and a skull can be lopsided, each by some degrees.
+        return self.cache.get("upright", (symmetry, true), lambda: replace(true, roll=(symmetry.roll + true.roll) / 2))
 
     @property
     def section(self) -> Section:

@@ -1,5 +1,7 @@
 """Writing the report, regrouping findings and looking at the scan, by mouse and keys."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -136,6 +138,13 @@ def test_a_turned_head_is_shown_upright_and_paint_lands_on_the_acquired_voxels(o
     opened.workspace.toolbox.target.setCurrentText("New blood")
     drag(opened, (60, 55))
     assert opened.study.labels[index, 60, 55] == Label.HYPERDENSE
+
+
+def test_a_leaning_falx_does_not_alone_set_the_level_of_the_upright_view(opened, monkeypatch):
+    viewing, midline = opened.workspace.viewing, opened.study.run.prepared.midline
+    monkeypatch.setattr("medclust_gui.ui.ct.viewing.true_midline", lambda _: replace(midline, roll=midline.roll + 12))
+    opened.press("Shift+U")
+    assert viewing.upright_by.roll == pytest.approx(midline.roll + 6)
 
 
 def test_one_key_shows_the_regions_and_a_click_toggles_one(opened):
