@@ -15,12 +15,14 @@ LESION_RIM_MM = 5.0  # an infarct fades, and a clot's oedema reaches, about this
 SOLID_MM, SOLID = 2.0, 0.7  # blurred by the first, only a band thicker than 4 mm stays above the second
 EDGE_MM = 9.0  # how far a patch reaches beyond its core
 WHOLE_FROM = 0.8  # of a brain in view, for its middle to be known
+OVERPAINTED = 0.3  # of a finding's outline
 
 
 class BrainCells:
     """The slices of an analysis that has a midline, sampled on a coarse grid."""
 
-    def __init__(self, analysis: HeadAnalysis) -> None:
+    def __init__(self, analysis: HeadAnalysis, painted: np.ndarray | None = None) -> None:
+        """A finding that the reader has largely `painted` as something else is not kept clear of."""
         assert analysis.midline is not None and analysis.tissue_level is not None
         self._analysis, self._midline, geometry = analysis, analysis.midline, analysis.geometry
         self._shape = np.array(analysis.codes.shape[1:])
@@ -34,7 +36,7 @@ class BrainCells:
         self._brain = self.sampled(analysis.brain_mask())
         self._depths = np.array([cv2.distanceTransform(each.view(np.uint8), cv2.DIST_L2, 5) for each in self._brain])
         self.knows_height = analysis.coverage is not None and analysis.coverage.share >= WHOLE_FROM
-        self._by_lesion, self._by_fluid = self._near_lesions(), self._near_fluid()
+        self._by_lesion, self._by_fluid = self._near_lesions(painted), self._near_fluid()
 
     def sampled(self, voxels: np.ndarray) -> np.ndarray:
         rows, columns = (
@@ -74,11 +76,12 @@ class BrainCells:
     def _widened(self, cells: np.ndarray, radius_mm: float) -> np.ndarray:
         return np.array([widened(each, disc(radius_mm, self._mm)) for each in cells])
 
-    def _near_lesions(self) -> np.ndarray:
+    def _near_lesions(self, painted: np.ndarray | None) -> np.ndarray:
         outlined = np.zeros(self._analysis.codes.shape, bool)
         for lesion in (*self._analysis.infarcts, *self._analysis.blood):
-            if lesion.strength >= 1:
-                outlined[lesion.box] |= lesion.grades >= OUTLINE
+            outline = lesion.grades >= OUTLINE
+            if lesion.strength >= 1 and (painted is None or painted[lesion.box][outline].mean() < OVERPAINTED):
+                outlined[lesion.box] |= outline
         return self._widened(self._with_neighbours(np.ascontiguousarray(self.sampled(outlined))), LESION_RIM_MM)
 
     def _near_fluid(self) -> np.ndarray:

@@ -63,8 +63,11 @@ class CtTeacher(Teacher):
         if not (wanted and _has_places(analysis)):
             return ()
         names = [each.name if each.confirmed else each.suggested for each in clusters]
-        label_map, cells = LabelMap(analysis, study.partition.labels, names, paints, ()), BrainCells(analysis)
-        labels, regions = cells.sampled(label_map.labels()), []
+        label_map = LabelMap(analysis, study.partition.labels, names, paints, ())
+        by_brush = [label for label, name in label_map.label_names.items() if name.casefold() in wanted - everywhere]
+        voxels = label_map.labels()
+        cells = BrainCells(analysis, np.isin(voxels, by_brush, kind="sort"))
+        labels, regions = cells.sampled(voxels), []
         for label, name in label_map.label_names.items():
             if name.casefold() in wanted:
                 read = (labels == label).any(axis=(1, 2)) | (name.casefold() in everywhere)
