@@ -1,12 +1,14 @@
 """Lays the drawn anatomy on a scan, or says why it cannot be. The steps are described in docs/ct-method.md."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.ct.anatomy import model, regions
 from medclust_gui.ct.anatomy.bending import bent
+from medclust_gui.ct.anatomy.compartments import Compartment, sort_blood
 from medclust_gui.ct.anatomy.falx import SEPTUM_MM, Plane, find_true_plane, true_midline
 from medclust_gui.ct.anatomy.fitted import Anatomy, cells_of
 from medclust_gui.ct.anatomy.frame import Frame, fit_frame
@@ -59,9 +61,7 @@ def fit_anatomy(
     progress(0.6, ACTIVITY)
     maps = laid_on(head, blocks, infarcted)
     grid = head.grid
-    ventricles = among(maps["spaces"], VENTRICLES)
-    ventricles_ml = float(grid.extents_mm @ np.count_nonzero(ventricles, axis=(1, 2)) / 1000)
-    return Anatomy(
+    anatomy = Anatomy(
         geometry=volume.geometry,
         symmetry=midline,
         slab_edges=(*(group.start for group in grid.groups), grid.groups[-1].stop),
@@ -69,9 +69,15 @@ def fit_anatomy(
         region_hu=mean_densities(head, maps["regions"], infarcted),
         midline=true_midline(head, midline, plane),
         shift=shift_of(head, plane, septum) if septum else None,
-        ventricles_ml=ventricles_ml if _is_covered(head, frame, DRAWN) else None,
+        ventricles_ml=None,
         covers_regions=_is_covered(head, frame, regions.ASPECTS),
     )
+    if not _is_covered(head, frame, DRAWN):
+        return anatomy
+    ventricles = among(anatomy.spaces, VENTRICLES)
+    for lesion in blood:  # a clot distends a ventricle beyond the walls that its fluid shows
+        ventricles |= sort_blood(anatomy, _lesion_cells(head, [lesion])) == Compartment.VENTRICULAR
+    return replace(anatomy, ventricles_ml=float(grid.extents_mm @ np.count_nonzero(ventricles, axis=(1, 2)) / 1000))
 
 
 @one_blas_thread()

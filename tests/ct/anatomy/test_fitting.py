@@ -4,11 +4,15 @@ import cv2
 import numpy as np
 import pytest
 
+from medclust_gui import open_study
 from medclust_gui.ct.anatomy import structures
-from medclust_gui.ct.anatomy.fitting import NoAnatomyError
+from medclust_gui.ct.anatomy.compartments import Compartment, sort_blood
+from medclust_gui.ct.anatomy.fitted import cells_of
+from medclust_gui.ct.anatomy.fitting import NoAnatomyError, fit_anatomy
 from medclust_gui.ct.anatomy.names import RIGHT, Lobe, Region, Territory, on_side
 from medclust_gui.ct.geometry import regular_geometry
 from medclust_gui.ct.labels import Label
+from medclust_gui.ct.lesion import OUTLINE
 from medclust_gui.ct.symmetry.midline import DrawnMidline
 from tests.ct import variants
 from tests.ct.anatomy.fitted_heads import anatomy_of, drawn, fit, on_voxels
@@ -48,6 +52,16 @@ def test_the_ventricles_volume():
     true_ml = head.volume.geometry.millilitres(room & (head.truth == Label.CSF))
     assert anatomy_of().ventricles_ml == pytest.approx(true_ml, rel=0.2)
     assert anatomy_of("chronic").ventricles_ml > 1.4 * true_ml
+
+
+def test_the_ventricles_hold_the_clot_that_distends_them(real_data):
+    study = open_study(real_data / "ct" / "cq500-1").analysed()
+    analysis = study.run.prepared
+    blood = [each for each in analysis.blood if each.strength >= 1]
+    anatomy = fit_anatomy(study.source.volume, analysis.brain_mask(), analysis.midline, blood=blood)
+    cells = cells_of(anatomy.grid, blood[0].grades >= OUTLINE, blood[0].corner)
+    clot_ml = anatomy.millilitres(sort_blood(anatomy, cells), cells)[Compartment.VENTRICULAR]
+    assert anatomy.ventricles_ml > clot_ml + 5 > 25  # both frontal horns still hold fluid
 
 
 def test_a_mirrored_scan_gives_the_mirrored_anatomy():
