@@ -55,15 +55,19 @@ def _restating(factors: tuple[Column, ...], outcomes: list[Column]) -> list[Colu
     """The codes that tell a yes-or-no outcome all but exactly, as "dead, dependent or recovered" tells death."""
     answers = [outcome for outcome in outcomes if 2 <= outcome.n_levels <= 3]  # a third level is "unknown"
     coded = [c for c in factors if answers and len(c.distinct) <= MAX_LEVELS and c.n_levels <= MAX_LEVELS]
-    return [column for column in coded if any(_tells(column, outcome) for outcome in answers)]
+    sizes = [np.bincount(each.codes + 1, minlength=each.n_levels + 1)[1:] for each in answers]
+    return [column for column in coded if any(_tells(column, *each) for each in zip(answers, sizes, strict=True))]
 
 
-def _tells(column: Column, outcome: Column) -> bool:
-    shape = (column.n_levels + 1, outcome.n_levels + 1)
-    counts = count_table(column.codes + 1, outcome.codes + 1, shape=shape)[:, 1:]  # a blank code may tell too
-    counts = counts[:, np.argsort(counts.sum(axis=0))[-2:]]
-    n_rarer = counts[:, 0].sum()
-    return bool(n_rarer >= MIN_EVENTS and counts.min(axis=1).sum() <= MAX_EXCEPTIONS * n_rarer)
+def _tells(column: Column, outcome: Column, sizes: np.ndarray) -> bool:
+    """`sizes` are those of the outcome's levels. Most columns have too many exceptions in a share of the rows alone."""
+    shape, (rarer, commoner) = (column.n_levels + 1, outcome.n_levels + 1), np.argsort(sizes)[-2:]
+
+    def exceptions(step: int) -> int:
+        counts = count_table(column.codes[::step] + 1, outcome.codes[::step] + 1, shape=shape)  # a blank may tell too
+        return np.minimum(counts[:, rarer + 1], counts[:, commoner + 1]).sum()
+
+    return sizes[rarer] >= MIN_EVENTS and all(exceptions(step) <= MAX_EXCEPTIONS * sizes[rarer] for step in (8, 1))
 
 
 def _is_outcome(column: Column) -> bool:

@@ -96,6 +96,9 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
     def warm_up(self) -> None:
         """Load ahead of time whatever the first `read` would wait for."""
 
+    def warm_views(self, study: K) -> None:
+        """Work out whatever else its views would wait for."""
+
     def usual_settings(self, origin: Origin) -> S:
         """Those with which a case opens."""
         return (self.demo_settings if origin.demo else None) or self.settings_type()

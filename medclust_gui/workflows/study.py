@@ -146,6 +146,7 @@ class Study(Generic[Source, S, P, E]):
             study.kind.cluster_facts(study)
             study.kind.headline(study)
         _ = study.notes
+        study.kind.warm_views(study)
         return study
 
     def adopting(self, settings: S, clustering: Clustering) -> Self:

@@ -92,6 +92,9 @@ class TableKind(Kind[TableFile, SubgroupSettings, Patients, TableEdits, TableStu
         ages = "".join(f"{age};F\n" for age in range(100)) * (LONG_TEXT // 400)
         encode_patients(choose_cohort(read_bytes(f"âge;sexe\n{ages}".encode("cp1252")).table, SubgroupSettings()))
 
+    def warm_views(self, study: TableStudy) -> None:
+        _ = chosen_of(study).outcomes
+
     def settled_options(self, source: TableFile, options: ReadOptions) -> ReadOptions:
         return source.understood
 
