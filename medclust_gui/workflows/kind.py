@@ -57,6 +57,7 @@ class Kind(ABC, Generic[Source, S, P, E, K]):
     export_type: type = ExportSettings
     standard_names: tuple[str, ...] = ()
     names_are_proposals = True  # so that an unaided reader gets numbers in their place
+    groups_by_place = False  # whether a group can be part of an item, which its teacher then divides for each run
     demo_settings: S | None = None  # where the defaults do not suit the demo
     edition = 2  # raised by the first release that reads some file, or generates a demo, differently
     digest_is_of_files = True  # false where it is of the data as read, so that the files are hashed as well

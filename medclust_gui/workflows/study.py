@@ -165,7 +165,7 @@ class Study(Generic[Source, S, P, E]):
 
     def _taught(self, run: Run[S, P]) -> Run[S, P]:
         state = self.state
-        if state.scheme is None and not state.groups:
+        if state.scheme is None and not (state.groups and self.kind.groups_by_place):
             return replace(run, taught=None)
         return self.kind.teacher().lay_over(run, state.scheme, state.groups, self.cache)
 

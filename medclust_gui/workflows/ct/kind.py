@@ -47,6 +47,7 @@ class CtKind(Kind[CtSource, CtSettings, HeadAnalysis, CtEdits, CtStudy]):
     edits_type, export_type = CtEdits, CtExport
     digest_is_of_files = False
     names_are_proposals = False  # the tissues' names make the label map
+    groups_by_place = True
     standard_names = tuple(LABEL_NAMES[label] for label in _NAMEABLE)
 
     def read(self, path: Path, options: CtOptions, progress: Progress) -> CtSource:
