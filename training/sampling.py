@@ -57,9 +57,9 @@ class Sampler:
         def of(pool: Tensor | None) -> Callable[[int], Batch]:
             return lambda count: self._taken(self._rows(pool, count))
 
-        hosts, faded = of(self._hosts), augmentation.faded
+        hosts = of(self._hosts)
         recipes: list[tuple[float, Callable[[int], Batch], list[Callable[[Batch], Batch]]]] = [
-            (0.22, self._blended, [faded]),
+            (0.22, self._blended, [augmentation.faded]),
             (0.01, of(self._old), []),
             (0.05, of(self._outlined_blood), []),
             (0.07, of(self._marked_blood), []),

@@ -39,7 +39,7 @@ _DIGITS = {
 _ACCOUNTANTS_MINUS = re.compile(r"\(([\d.,]+)\)|(\d*[.,]\d+|\d\d+)-")
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 EXACT_DIGITS = 15  # a longer run of digits is a code, which a float would round into its neighbours
-_INEXACT = 10.0**EXACT_DIGITS
+INEXACT = 10.0**EXACT_DIGITS
 
 
 def is_missing(text: str) -> bool:
@@ -102,7 +102,7 @@ def parse_numbers(texts: Sequence[str]) -> np.ndarray:
         except ValueError:
             numbers.append(parse_number(candidates[len(numbers)]))
     parsed[hopeful] = numbers
-    unsure = (np.abs(parsed) >= _INEXACT).nonzero()[0].tolist()  # `float` also takes codes, inf and 1_000
+    unsure = (np.abs(parsed) >= INEXACT).nonzero()[0].tolist()  # `float` also takes codes, inf and 1_000
     for index in unsure + ([at for at, text in enumerate(texts) if "_" in text] if "_" in "".join(texts) else []):
         parsed[index] = parse_number(texts[index])
     return parsed

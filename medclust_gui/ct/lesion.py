@@ -14,6 +14,11 @@ RECENT, OLD, UNDETERMINED = "recent", "old", "undetermined"
 Voxel = tuple[int, int, int]
 
 
+def weakened(strength: float) -> float:
+    """Short of a finding, yet still in order of strength."""
+    return strength / (strength + 1)
+
+
 def box_at(corner: Iterable[int], shape: Iterable[int]) -> tuple[slice, ...]:
     return tuple(slice(start, start + size) for start, size in zip(corner, shape, strict=True))
 

@@ -31,7 +31,7 @@ BEFORE, LONGEST_TAIL = 5, 60  # steps
 
 def rhythmic_runs(segments: Segments, traces: Sequence[Trace], prominence: np.ndarray) -> tuple[RhythmicRun, ...]:
     """In order of time. A rhythm needs no size, since a recording that is mostly seizure has none to spare."""
-    rhythm = segments.rhythm or Rhythm.none(len(segments))
+    rhythm = segments.known_rhythm
     least = np.where(rhythm.misplaced & (rhythm.hertz >= ALPHA_HZ[0]), SHARED_ALPHA, RHYTHMIC)
     shared, own = (
         _sustained(segments, rhythm.notable & holds) for holds in (rhythm.shared >= least, rhythm.own >= OWN_RHYTHM)

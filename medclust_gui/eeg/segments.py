@@ -72,6 +72,11 @@ class Segments:
         found = rows.start + np.searchsorted(self.start[rows], times, "right") - 1
         return np.where((found >= rows.start) & (times <= self.end[found]), found, -1)
 
+    @property
+    def known_rhythm(self) -> Rhythm:
+        """Where it was never measured, no segment is rhythmic."""
+        return self.rhythm or Rhythm.none(len(self))
+
     def between(self, start: float, end: float, traces: Sequence[int] = ()) -> np.ndarray:
         """Those whose middles lie between these times, on these traces or else on all."""
         parts = (self.rows[trace] for trace in traces or self.rows)

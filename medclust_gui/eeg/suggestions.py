@@ -14,7 +14,6 @@ from medclust_gui.eeg.features import COLUMN, ratio
 from medclust_gui.eeg.montage import Trace
 from medclust_gui.eeg.names import AFTER_A_RUN, BACKGROUND, BAND_EDGES, DETAIL, band_of
 from medclust_gui.eeg.profiles import Profile, profile, spread_sample
-from medclust_gui.eeg.rhythm import Rhythm
 from medclust_gui.eeg.runs import RhythmicRun, during_and_after, rhythm_name
 from medclust_gui.eeg.scaling import PROMINENT
 from medclust_gui.eeg.segments import Segments
@@ -102,7 +101,7 @@ class _Describer:
         self, segments: Segments, traces: Sequence[Trace], prominence: np.ndarray, runs: Sequence[RhythmicRun]
     ) -> None:
         self._segments, self._traces, self._prominence = segments, traces, prominence
-        self._rhythm = segments.rhythm or Rhythm.none(len(segments))
+        self._rhythm = segments.known_rhythm
         self._raised = _raised(segments)
         self._evolving, self._after = during_and_after(segments, runs)
         self._usual = profile(segments, np.flatnonzero(~self._raised))

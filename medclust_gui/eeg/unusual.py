@@ -8,7 +8,7 @@ import numpy as np
 
 from medclust_gui.eeg.event_rules import merge_spans
 from medclust_gui.eeg.events import TAKES_PART
-from medclust_gui.eeg.rhythm import RHYTHMIC, Rhythm
+from medclust_gui.eeg.rhythm import RHYTHMIC
 from medclust_gui.eeg.runs import RUN_FROM, RhythmicRun
 from medclust_gui.eeg.segments import Segments
 
@@ -83,7 +83,7 @@ def involved(event: Unusual, segments: Segments, prominence: np.ndarray) -> dict
 
 
 def _stands_out(segments: Segments, prominence: np.ndarray) -> np.ndarray:
-    rhythm = segments.rhythm or Rhythm.none(len(segments))
+    rhythm = segments.known_rhythm
     found: np.ndarray = (prominence >= RUN_FROM) | ((rhythm.own >= RHYTHMIC) & rhythm.notable)
     return found
 

@@ -9,8 +9,9 @@ from medclust_gui.cluster.blas import one_blas_thread
 from medclust_gui.ct.anatomy.fitted import cells_of
 from medclust_gui.ct.anatomy.names import Space
 from medclust_gui.ct.anatomy.upright import morphed
+from medclust_gui.ct.brain.mask import DENSEST_CLOT_HU
 from medclust_gui.ct.finder import tuning
-from medclust_gui.ct.lesion import OUTLINE, Lesion
+from medclust_gui.ct.lesion import OUTLINE, Lesion, weakened
 from medclust_gui.ct.symmetry.midline import Midline
 from medclust_gui.ct.volume import Volume
 
@@ -27,7 +28,6 @@ NORMALLY_DENSE = {
 LARGEST_ML = max(ml for _, ml in NORMALLY_DENSE.values())
 LONE = (Space.PINEAL_GLAND, Space.DORSUM_SELLAE)  # these have no twin and no further stretch to compare with
 MOSTLY = 0.7
-CALCIUM_HU = 90.0  # no clot is denser
 # Tuned: the rest of a structure is like a finding if this share of the finding's size is within so much of its density.
 ALIKE_SHARE, ALIKE_HU = 0.2, 3.0
 TWIN_SHARE = 0.75  # tuned
@@ -63,7 +63,7 @@ def discount_normal(
 
 
 def _discounted(lesion: Lesion, space: Space) -> Lesion:
-    note, weak = f"It was put down to the normal {NORMALLY_DENSE[space][0]}.", lesion.strength / (lesion.strength + 1)
+    note, weak = f"It was put down to the normal {NORMALLY_DENSE[space][0]}.", weakened(lesion.strength)
     return replace(lesion, strength=weak, confidence=lesion.confidence and "low", note=note)
 
 
@@ -90,7 +90,7 @@ def _explained(volume: Volume, brain: np.ndarray, midline: Midline, lesions: lis
         space = normal_space(np.bincount(spaces_at(cells), cell_ml, max(Space) + 1))
         if space is None:
             continue
-        calcium = np.mean(head.hu[cells] * clear_of_bone[cells] > CALCIUM_HU) > ALIKE_SHARE
+        calcium = np.mean(head.hu[cells] * clear_of_bone[cells] > DENSEST_CLOT_HU) > ALIKE_SHARE
         own = morphed(cells | np.roll(cells, 1, axis=0) | np.roll(cells, -1, axis=0), cv2.MORPH_DILATE, OWN_RIM)
         as_dense = head.brain & (head.excess > np.percentile(head.excess[cells], 60) - ALIKE_HU)
         further = np.count_nonzero(spaces_at(as_dense & clear_of_bone & ~own) == space) > ALIKE_SHARE * len(cell_ml)

@@ -7,6 +7,7 @@ from medclust_gui.ct.anatomy import model, structures
 from medclust_gui.ct.anatomy.names import VENTRICLES, Space
 from medclust_gui.ct.anatomy.upright import UprightHead, among, morphed
 from medclust_gui.ct.grids.planes import CROSS
+from medclust_gui.ct.tissue.horns import LEAST_CLOT_ML
 from medclust_gui.jobs.boxes import box_around
 
 # Against the tissue level:
@@ -14,7 +15,6 @@ WHITE_HU = -7.0  # beside the ventricles, where it is darkest
 FLUID_HU = -15.0
 WALL_HU = (-20.0, -12.0)  # limits of the density at which the wall is drawn
 BLOODY_FLUID_HU, CLOT_HU = -9.0, 12.0
-LEAST_CLOT_ML = 2.0  # more than any calcified plexus
 CLOT_GROWTH_MM = 5  # a clot distends the ventricle that holds it
 LEAST_IN_PLACE = 0.2  # of a pool, within the model's ventricle
 INSULA_MM = 42.0  # from the midline: widening ventricles move nothing beyond this

@@ -8,6 +8,7 @@ import numpy as np
 from medclust_gui.ct.finder.evidence import Sign
 from medclust_gui.ct.finder.tuning import Tuning
 from medclust_gui.ct.grids.regions import label_regions
+from medclust_gui.ct.lesion import weakened
 from medclust_gui.ct.symmetry.hemispheres import Hemispheres
 
 FAINTEST = 0.3  # the evidence from which a cell can belong to a weak candidate
@@ -22,8 +23,7 @@ class Candidate:
     strength: float  # from 1 up it is a finding
 
     def doubted(self) -> "Candidate":
-        """Short of a finding, yet still in order of strength."""
-        return replace(self, strength=self.strength / (self.strength + 1))
+        return replace(self, strength=weakened(self.strength))
 
 
 def find_candidates(grid: Hemispheres, sign: Sign) -> list[Candidate]:

@@ -80,8 +80,14 @@ class Midline:
     def left_of_mm(self, index: int, point: tuple[float, ...]) -> float:
         """How far a pixel lies to the patient's left of its slice's line."""
         down, across = (point - self.centres[index]) * self.pixel_mm
-        along = self.backwards[index]
-        return float(across * along[0] - down * along[1])
+        return float(self.back_and_left(index, down, across)[1])
+
+    def back_and_left(
+        self, index: int | np.ndarray, down: np.ndarray, across: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Offsets from a slice's centre, as distances along its line and to the patient's left of it."""
+        cosine, sine = self.backwards[index].T
+        return down * cosine + across * sine, across * cosine - down * sine
 
 
 def find_midline(

@@ -91,5 +91,4 @@ def _from_midline_mm(head: HeadGrid, midline: Midline, index: int) -> tuple[np.n
             head.brain.shape[1:], head.blocks.pixel_mm, head.box, midline.centres[index], midline.pixel_mm, strict=True
         )
     )
-    along = midline.backwards[index]
-    return down[:, None] * along[0] + across * along[1], across * along[0] - down[:, None] * along[1]
+    return midline.back_and_left(index, down[:, None], across)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from medclust_gui.ct.analysis import HeadAnalysis
+from medclust_gui.ct.brain.coverage import ASSESSABLE_FROM
 from medclust_gui.ct.grids.planes import blur, disc, widened
 from medclust_gui.ct.labels import FIRST_FREE_LABEL
 from medclust_gui.ct.lesion import OUTLINE
@@ -14,7 +15,6 @@ RIM_MM = 2.5  # how far fluid darkens the tissue beside it, within a slice or fr
 LESION_RIM_MM = 5.0  # an infarct fades, and a clot's oedema reaches, about this far beyond its outline
 SOLID_MM, SOLID = 2.0, 0.7  # blurred by the first, only a band thicker than 4 mm stays above the second
 EDGE_MM = 9.0  # how far a patch reaches beyond its core
-WHOLE_FROM = 0.8  # of a brain in view, for its middle to be known
 OVERPAINTED = 0.3  # of a finding's outline
 
 
@@ -35,7 +35,7 @@ class BrainCells:
         self.densities = self._of_code.astype(np.float32)[self.sampled(analysis.codes)]
         self._brain = self.sampled(analysis.brain_mask())
         self._depths = np.array([cv2.distanceTransform(each.view(np.uint8), cv2.DIST_L2, 5) for each in self._brain])
-        self.knows_height = analysis.coverage is not None and analysis.coverage.share >= WHOLE_FROM
+        self.knows_height = analysis.coverage is not None and analysis.coverage.share >= ASSESSABLE_FROM
         self._by_lesion, self._by_fluid = self._near_lesions(painted), self._near_fluid()
 
     def sampled(self, voxels: np.ndarray) -> np.ndarray:
@@ -50,10 +50,10 @@ class BrainCells:
         geometry, midline = self._analysis.geometry, self._midline
         down = ((rows + 0.5) * self._pixels[0] - 0.5 - midline.centres[index, 0]) * geometry.pixel_mm[0]
         across = ((columns + 0.5) * self._pixels[1] - 0.5 - midline.centres[index, 1]) * geometry.pixel_mm[1]
-        cosine, sine = midline.backwards[index].T
+        back, left = midline.back_and_left(index, down, across)
         middle = np.average(geometry.depths_mm, weights=self._brain.sum(axis=(1, 2)) * self.ml + 1e-9)
         beneath, above = self._depths[cells] * np.mean(self._mm), geometry.depths_mm[index] - middle
-        return np.column_stack([beneath, np.abs(across * cosine - down * sine), down * cosine + across * sine, above])
+        return np.column_stack([beneath, np.abs(left), back, above])
 
     def _cores(self, cells: np.ndarray, is_fluid: bool) -> np.ndarray:
         """The middles of those patches that are thicker than a rim, away from findings and, if tissue, from fluid."""

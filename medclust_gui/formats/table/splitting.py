@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from medclust_gui.cohort.cells import EXACT_DIGITS, MISSING_WORDS, evident_marks, parse_numbers
+from medclust_gui.cohort.cells import EXACT_DIGITS, INEXACT, MISSING_WORDS, evident_marks, parse_numbers
 from medclust_gui.formats.table.grid import Grid, RawColumn, tidy
 from medclust_gui.formats.table.options import check_size
 from medclust_gui.jobs.parallel import thread_count, thread_map
@@ -120,7 +120,7 @@ def _joined(margin: RawColumn, n_top: int, middle: pa.ChunkedArray) -> RawColumn
     """The column of the file's two ends with the lines between them. None if a number is too long to be exact."""
     if middle.type == pa.float64():
         numbers = _floats(middle)
-        if np.fmax.reduce(numbers) >= 10.0**EXACT_DIGITS or np.fmin.reduce(numbers) <= -(10.0**EXACT_DIGITS):
+        if np.fmax.reduce(numbers) >= INEXACT or np.fmin.reduce(numbers) <= -INEXACT:
             return None
         blank = np.isnan(numbers)
         if not blank.any():

@@ -8,7 +8,6 @@ from medclust_gui.cluster.clustering import Clustering
 from medclust_gui.eeg.event_rules import event_rule, event_spans
 from medclust_gui.eeg.moments import LOG_FEATURES, STEP_S, Moments
 from medclust_gui.eeg.names import event_name, is_background
-from medclust_gui.eeg.rhythm import Rhythm
 from medclust_gui.eeg.segments import Segments
 from medclust_gui.eeg.suggestions import MOSTLY
 from medclust_gui.review.teaching.matching import UNNAMED, ProposedEvent, Suggestion, Taught
@@ -29,13 +28,9 @@ def described_moments(moments: Moments) -> Described:
     return Described(LOG_FEATURES, moments.logs, np.full(len(moments.times), STEP_S), slack=SLACK)
 
 
-def notable_rhythm(segments: Segments) -> np.ndarray:
-    return (segments.rhythm or Rhythm.none(len(segments))).notable
-
-
 def rhythmic_shares(moments: Moments, segments: Segments) -> np.ndarray:
     """Of the channels, at each moment."""
-    shares: np.ndarray = notable_rhythm(segments)[moments.segments].mean(axis=0)
+    shares: np.ndarray = segments.known_rhythm.notable[moments.segments].mean(axis=0)
     return shares
 
 

@@ -22,7 +22,6 @@ from medclust_gui.workflows.eeg.proposals import (
     SLACK,
     described_moments,
     lasts,
-    notable_rhythm,
     proposed_events,
     rhythmic_shares,
 )
@@ -60,10 +59,8 @@ class EegTeacher(Teacher):
     def teach(self, scheme: Scheme, prepared: PreparedEeg, clustering: Clustering) -> Taught:
         """Segments alone can mislead: a rhythm is never Background, and a lasting name needs an event of its own."""
         segments, moments = prepared.segments, moments_of(prepared.segments)
-        taught, notable = (
-            self.matched(scheme, _described_segments(segments, moments), clustering),
-            notable_rhythm(segments),
-        )
+        taught = self.matched(scheme, _described_segments(segments, moments), clustering)
+        notable = segments.known_rhythm.notable
         examples = [each.moments for each in scheme.examples if each.moments and each.moments.members]
         taught = replace(taught, events=proposed_events(segments, moments, examples, taught, clustering))
         absent = {each.name for example in examples for each in example.members}

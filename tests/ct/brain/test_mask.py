@@ -117,13 +117,18 @@ def test_real_neck_muscle_is_not_taken_for_a_brain_without_its_skull(real_data):
     assert find_brain(neck).sum() * np.prod(neck.geometry.pixel_mm) < 800
 
 
-def test_the_dorsum_sellae_is_skull_but_free_calcium_is_not():
+def dorsum_and_plate(slices_above):
     head = phantom()
     _, y, x = millimetres(head.volume)
     plate = ((abs(x) < 8) & (abs(y + 14) < 2))[0]
     floor = int(np.argmax(intracranial(head.truth)[:, plate].all(axis=1)))
-    dorsum, calcium = np.zeros((2, *head.truth.shape), bool)
-    dorsum[: floor + 2, plate], calcium[floor + 5, plate] = True, True
+    dorsum, above = np.zeros((2, *head.truth.shape), bool)
+    dorsum[: floor + 2, plate], above[floor + 1 + slices_above, plate] = True, True
+    return head, dorsum, above
+
+
+def test_the_dorsum_sellae_is_skull_but_free_calcium_is_not():
+    head, dorsum, calcium = dorsum_and_plate(slices_above=4)
     brain = find_brain(painted(head.volume, dorsum | calcium, 400))
     assert not brain[dorsum].any()
     assert brain[calcium].all()
@@ -131,11 +136,6 @@ def test_the_dorsum_sellae_is_skull_but_free_calcium_is_not():
 
 @pytest.mark.parametrize(("hu", "is_skull"), [(92, True), (68, False)])
 def test_the_thinly_cut_top_of_the_dorsum_is_skull_but_a_clot_on_it_is_not(hu, is_skull):
-    head = phantom()
-    _, y, x = millimetres(head.volume)
-    plate = ((abs(x) < 8) & (abs(y + 14) < 2))[0]
-    floor = int(np.argmax(intracranial(head.truth)[:, plate].all(axis=1)))
-    dorsum, top = np.zeros((2, *head.truth.shape), bool)
-    dorsum[: floor + 2, plate], top[floor + 2, plate] = True, True
+    head, dorsum, top = dorsum_and_plate(slices_above=1)
     brain = find_brain(painted(painted(head.volume, dorsum, 400), top, hu))
     assert brain[top].mean() == (0 if is_skull else 1)
