@@ -148,7 +148,8 @@ class Teaching(QObject):
     def _save(self) -> None:
         session = self._session
         if session and (path := dialogs.pick_new_file(self._window, "Save scheme", f"names{SCHEME_SUFFIX}")):
-            session.submit("scheme", partial(_shared, session.study, path), session.said.emit, essential=True)
+            job = partial(_shared, session.study, self._kept(), path)  # read now, as they may be forgotten next
+            session.submit("scheme", job, session.said.emit, essential=True)
 
     def _forget(self) -> None:
         session = self._session
@@ -171,12 +172,12 @@ def _in_words(scheme: "Scheme") -> str:
     return f"{counted(len(scheme.examples), 'example')}: {some_of(scheme.names)}"
 
 
-def _shared(study: "Study", path: Path, _: object) -> str:
+def _shared(study: "Study", kept: "Scheme | None", path: Path, _: object) -> str:
     """Write the examples, and with them the names on the screen."""
     from medclust_gui.review.teaching.scheme import joined, write_scheme
     from medclust_gui.workflows.examples import NothingTaughtError, learn
 
-    schemes = [kept] if (kept := standing_examples(study.kind.name)) else []
+    schemes = [kept] if kept else []
     with suppress(NothingTaughtError):
         schemes.append(learn(study))
     if not schemes:

@@ -1,5 +1,7 @@
 """The real window: names given in one case arrive in the next, and readers are kept apart and then compared."""
 
+from threading import Event
+
 import pytest
 from edfio import EdfAnnotation
 from PySide6.QtCore import Qt
@@ -13,6 +15,7 @@ from medclust_gui.review.teaching.scheme import read_scheme
 from medclust_gui.ui.ct.overlays import legend
 from medclust_gui.ui.eeg.opinions import ReaderLanes
 from medclust_gui.ui.readers.differences import DifferencesPage
+from medclust_gui.ui.shell import teaching
 from medclust_gui.workflows.eeg.review import labelled, review_of
 from tests.eeg.builders import noise, write_edf
 from tests.workflows.ct.cases import accepted
@@ -246,3 +249,20 @@ def test_a_contested_table_lists_the_disputed_rows_with_each_readers_name(driver
     assert cells.rows.tolist() == (truth == names[0]).nonzero()[0].tolist()
     assert [(cells.heading(at)[0], cells.cell(0, at).text) for at in (0, 1)] == [("bob", "Frail"), ("ann", names[0])]
     assert cells.heading(2)[0] == "Cluster"
+
+
+def test_examples_that_are_forgotten_while_their_scheme_is_written_are_in_it(driver, tmp_path, monkeypatch):
+    for seed in (0, 1):
+        write_cohort(tmp_path / f"{seed}.csv", seed)
+    driver.open(tmp_path / "0.csv")
+    name_cluster(driver, 0, "Frail")
+    teach_and_open(driver, tmp_path / "1.csv")
+    forgotten, write = Event(), teaching._shared
+    monkeypatch.setattr(teaching, "_shared", lambda *given: forgotten.wait(60) and write(*given))
+    driver.paths.append(tmp_path / "names.medscheme")
+    driver.window.teaching.save.trigger()
+    driver.answers.append("Stop")
+    driver.window.teaching.forget.trigger()
+    forgotten.set()
+    driver.settle()
+    assert read_scheme(tmp_path / "names.medscheme").names == ["Frail"]
